@@ -1,0 +1,78 @@
+package exposition
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// newline is a line end inside a JSON string.
+const newline = `\n`
+
+// splittable reports whether text is the inside of a JSON string in which
+// every line end is spelled \n.
+func splittable(text []byte) bool {
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c < ' ' || c == '"' {
+			return false
+		}
+		if c != '\\' {
+			continue
+		}
+		if i++; i == len(text) {
+			return false
+		}
+		if text[i] != 'u' {
+			if strings.IndexByte(`"n\/bfrt`, text[i]) < 0 {
+				return false
+			}
+			continue
+		}
+		if i+4 >= len(text) {
+			return false
+		}
+		if code, err := strconv.ParseUint(string(text[i+1:i+5]), 16, 16); err != nil || code == '\n' {
+			return false
+		}
+	}
+	return true
+}
+
+// lineLength returns the length of the first line of splittable text, with its
+// line end if it has one.
+func lineLength(text []byte) int {
+	for i := 0; ; i += 2 {
+		next := bytes.IndexByte(text[i:], '\\')
+		if next < 0 {
+			return len(text)
+		}
+		if i += next; text[i+1] == 'n' {
+			return i + len(newline)
+		}
+	}
+}
+
+// unescape decodes splittable text that is cut between escapes.
+func unescape(text []byte) string {
+	var decoded string
+	_ = json.Unmarshal([]byte(`"`+string(text)+`"`), &decoded) // splittable has vouched for it
+	return decoded
+}
+
+// guessHead returns the length of a sample line's series and the space after
+// it, or 0. The guess is wrong if a label value holds "} ".
+func guessHead(line []byte) int {
+	space := bytes.IndexByte(line, ' ')
+	if space < 0 || line[0] == '#' {
+		return 0
+	}
+	if bytes.IndexByte(line[:space], '{') < 0 {
+		return space + 1
+	}
+	if brace := bytes.Index(line, []byte("} ")); brace >= 0 {
+		return brace + 2
+	}
+	return 0
+}

@@ -1,0 +1,45 @@
+package schema
+
+// Plan says what a run measures.
+type Plan struct {
+	Targets []Target `json:"targets"`
+	GPUs    []GPU    `json:"gpus"`
+
+	Source        string   `json:"source,omitempty"` // the form of JOB that gave it
+	Name          string   `json:"name,omitempty"`
+	FrontendType  string   `json:"frontend_type,omitempty"`
+	PublicURL     string   `json:"public_url,omitempty"` // where clients connect; no path
+	Concurrencies []int    `json:"concurrencies,omitempty"`
+	BenchmarkType string   `json:"benchmark_type,omitempty"`
+	PowerPort     int      `json:"power_port,omitempty"`
+	Unverified    bool     `json:"unverified,omitempty"` // the frontend may be nginx, and processes may be missing
+	Warnings      []string `json:"warnings,omitempty"`
+}
+
+// Target is one endpoint to scrape.
+type Target struct {
+	URL    string `json:"url"` // safe to print; without a path, the scraper finds one
+	Role   string `json:"role"`
+	Worker string `json:"worker"` // such as decode-1
+	Rank   int    `json:"rank"`
+
+	Host   string `json:"host,omitempty"`
+	Direct bool   `json:"direct,omitempty"` // a worker that clients reach without a frontend
+	Engine string `json:"engine,omitempty"` // if the job names it
+	Why    string `json:"why,omitempty"`
+
+	// SecretURL is URL with its credentials, if it has any. It is never stored.
+	SecretURL string `json:"-"`
+}
+
+// GPU assigns one GPU to one worker. A GPU that workers share has an entry for each.
+type GPU struct {
+	Host   string `json:"host"`
+	Index  int    `json:"index"`
+	Role   string `json:"role"`
+	Worker string `json:"worker"`
+
+	WorkerIndex int  `json:"-"`
+	Process     int  `json:"-"` // the rank of the worker's process that uses it
+	HetGroup    *int `json:"-"`
+}

@@ -1,0 +1,43 @@
+// Package schema defines every file that srtscope reads or writes, and the
+// version of each format. docs/formats.md and docs/tables.md describe the same
+// files for people.
+//
+// Formats only grow: a key or a column is never renamed or removed.
+package schema
+
+import "fmt"
+
+// Format versions. A reader accepts its own version and all earlier ones.
+const (
+	CaptureVersion = 1 // records and capture.json
+	PowerVersion   = 1 // manifest.json and windows; set by the upstream contract
+	TablesVersion  = 1 // the Parquet tables and summary.json
+)
+
+// Roles of a target.
+const (
+	RoleFrontend = "frontend"
+	RolePrefill  = "prefill"
+	RoleDecode   = "decode"
+	RoleAgg      = "agg"
+	RoleGPU      = "gpu"
+)
+
+// VersionError refuses a file that a later release wrote.
+type VersionError struct {
+	File             string
+	Found, Supported int
+}
+
+func (e *VersionError) Error() string {
+	return fmt.Sprintf("%s has format version %d, and this srtscope reads up to version %d: upgrade srtscope",
+		e.File, e.Found, e.Supported)
+}
+
+// CheckVersion returns a *VersionError if found is newer than supported.
+func CheckVersion(file string, found, supported int) error {
+	if found > supported {
+		return &VersionError{File: file, Found: found, Supported: supported}
+	}
+	return nil
+}
