@@ -1,0 +1,66 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/sidecar"
+	"srtscope/launcher"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		job  launcher.Job
+		opts sidecar.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "run JOB --log-dir DIR [flags] [-- COMMAND...]",
+		Short: "Poll every target until the command ends, the duration passes or a signal comes",
+		Long: `Poll every target, and append the bodies to raw_prometheus.jsonl in the log directory.
+
+The run lasts until --duration, the end of COMMAND, or SIGINT or SIGTERM.
+COMMAND runs whatever happens to the capture, and its exit status is kept.`,
+		Example: `  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh`,
+		Args:    onlyAfterDash,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkRunFlags(opts); err != nil {
+				return err
+			}
+			plan, err := launcher.Plan(job)
+			if err != nil {
+				return cli.Usagef("%w", err)
+			}
+			opts.Plan, opts.Command, opts.Logger = plan, userCommand(cmd, args), cli.Logger(cmd)
+			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
+			return sidecar.Run(opts)
+		},
+	}
+	flags, s := cmd.Flags(), &opts.Scraper
+	flags.SortFlags = false
+	flags.StringArrayVar(&job.Targets, "target", nil, "scrape `ROLE=URL`; ROLE is frontend, prefill, decode or agg (repeatable)")
+	flags.StringVar(&s.Dir, "log-dir", "", "write the capture into `DIR` (required)")
+	flags.DurationVar(&s.Interval, "interval", time.Second, "time between scrapes; at least 500ms")
+	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
+	flags.DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
+	s.MaxBody, s.MaxQueue, s.MinFree = 64<<20, 256<<20, 1<<30
+	flags.Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
+	flags.Var((*cli.Size)(&s.MaxQueue), "max-queue", "drop scrapes when this much is waiting for the disk")
+	flags.Var((*cli.Size)(&s.MinFree), "min-free", "store no bodies while the disk has less free space")
+	flags.Var((*cli.Size)(&s.MaxBytes), "max-bytes", "store no bodies once the capture is this large (default no limit)")
+	return cmd
+}
+
+func checkRunFlags(opts sidecar.Options) error {
+	s := opts.Scraper
+	switch {
+	case s.Dir == "":
+		return cli.Usagef("--log-dir is required: it names the directory for the capture")
+	case s.Interval < 0 || opts.Duration < 0:
+		return cli.Usagef("--interval and --duration cannot be negative")
+	case s.Timeout <= 0 || s.MaxBody <= 0 || s.MaxQueue <= 0:
+		return cli.Usagef("--timeout, --max-body and --max-queue must be above 0")
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package sidecar
+
+import (
+	"time"
+
+	"srtscope/schema"
+)
+
+// minClockStep is far above what NTP slews in a second (0.5 ms), and above the
+// noise between two readings of the clocks.
+const minClockStep = 100 * time.Millisecond
+
+// clockWatch compares the wall clock with the monotonic one, each second.
+type clockWatch struct{ quit, done chan struct{} }
+
+func watchClock(wallClock func() int64, stepped func(schema.ClockStep)) *clockWatch {
+	w := &clockWatch{make(chan struct{}), make(chan struct{})}
+	wall, mono := readClocks(wallClock)
+	go func() {
+		defer close(w.done)
+		for last := false; !last; {
+			select {
+			case <-w.quit:
+				last = true
+			case <-time.After(time.Second):
+			}
+			newWall, newMono := readClocks(wallClock)
+			if step := time.Duration(newWall-wall) - newMono.Sub(mono); step.Abs() >= minClockStep {
+				stepped(schema.ClockStep{BeforeNS: wall, AfterNS: newWall, StepS: step.Seconds()})
+			}
+			wall, mono = newWall, newMono
+		}
+	}()
+	return w
+}
+
+// readClocks reads both clocks at one moment. It tries again if the goroutine
+// was held up between them, which would look like a step.
+func readClocks(wallClock func() int64) (wall int64, mono time.Time) {
+	for range 10 {
+		mono, wall = time.Now(), wallClock()
+		if time.Since(mono) < minClockStep/10 {
+			break
+		}
+	}
+	return wall, mono
+}
+
+func (w *clockWatch) stop() {
+	close(w.quit)
+	<-w.done
+}

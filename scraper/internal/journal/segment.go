@@ -1,0 +1,119 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"srtscope/schema"
+)
+
+// checkEvery paces the system calls that watch the disk, and the attempts to
+// start a new segment after a failure.
+const checkEvery = time.Second
+
+// segmentWriter appends only to files that it created. After a failed write,
+// which may have left half a record, it moves on to a new segment.
+type segmentWriter struct {
+	disk    *Disk
+	segment schema.Segment
+
+	file    *os.File
+	out     io.WriteCloser // stores each Write before it returns
+	checked time.Time
+	refusal error // holds until the next check
+}
+
+func (w *segmentWriter) write(line []byte) error {
+	if time.Since(w.checked) >= checkEvery {
+		w.checked, w.refusal = time.Now(), w.check()
+	}
+	if w.refusal != nil {
+		return w.refusal
+	}
+	if w.holdsBodies() {
+		if err := w.disk.checkSize(len(line)); err != nil {
+			return err
+		}
+	}
+	if _, err := w.out.Write(line); err != nil {
+		w.refusal = err
+		w.abandon()
+	}
+	return w.refusal
+}
+
+func (w *segmentWriter) holdsBodies() bool { return w.segment.Stream != schema.StreamErrors }
+
+func (w *segmentWriter) check() error {
+	if w.file != nil {
+		if _, err := os.Stat(w.file.Name()); errors.Is(err, fs.ErrNotExist) {
+			w.disk.Warnf("%s was removed or moved: the capture goes on in a new file", w.file.Name())
+			_ = w.close() // nobody will read it under this name
+		}
+	}
+	if w.file == nil {
+		if err := w.open(); err != nil {
+			return err
+		}
+	}
+	if w.holdsBodies() {
+		return w.disk.checkFree()
+	}
+	return nil
+}
+
+func (w *segmentWriter) open() error {
+	if err := os.MkdirAll(w.disk.Dir, 0o777); err != nil {
+		return err
+	}
+	for ; ; w.segment.Number++ {
+		// O_APPEND, in case srt-slurm's scraper opens the same file later.
+		file, err := os.OpenFile(filepath.Join(w.disk.Dir, w.segment.Name()), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		w.file, w.out = file, countedFile{file, w.disk}
+		return nil
+	}
+}
+
+// abandon closes a segment after a failed write, and removes it if it is empty,
+// so that a full disk does not collect a file a second.
+func (w *segmentWriter) abandon() {
+	if info, err := w.file.Stat(); err == nil && info.Size() == 0 {
+		_ = os.Remove(w.file.Name()) // an empty segment does no harm
+	}
+	_ = w.close() // the write's error says it all
+}
+
+func (w *segmentWriter) close() error {
+	if w.file == nil {
+		return nil
+	}
+	err := w.out.Close()
+	w.file, w.out = nil, nil
+	if err != nil {
+		return fmt.Errorf("closing %s: %w", w.segment.Name(), err)
+	}
+	return nil
+}
+
+// countedFile adds what is written to the disk's total.
+type countedFile struct {
+	*os.File
+	disk *Disk
+}
+
+func (f countedFile) Write(p []byte) (int, error) {
+	n, err := f.File.Write(p)
+	f.disk.written.Add(int64(n))
+	return n, err
+}
