@@ -1,0 +1,24 @@
+// Command srt-process turns what srt-capture recorded into Parquet tables,
+// power verdicts and a report.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"srtscope/internal/cli"
+)
+
+func main() {
+	// Most of the heap is a few large buffers that live throughout. The default
+	// would let as much garbage again pile up, though collecting it is cheap.
+	debug.SetGCPercent(20)
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	root := processCommand()
+	os.Exit(cli.Execute(ctx, root))
+}

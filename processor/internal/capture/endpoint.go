@@ -1,0 +1,77 @@
+package capture
+
+import (
+	"cmp"
+	"net/url"
+
+	"srtscope/internal/exposition"
+	"srtscope/schema"
+)
+
+// Endpoint is one URL, as one target of the capture.
+type Endpoint struct {
+	Index   int // in Reader.Endpoints
+	URL     string
+	Address string // host:port
+	Host    string
+	Role    string
+	Worker  string
+	Rank    *int64 // srt-slurm records none
+	Foreign bool   // srt-slurm's scraper wrote it
+
+	owner *cursor // the segment whose records of it count; the reading goroutine's
+	cache *exposition.Cache
+	ids   []int32 // by the cache's number: 1 + the series' id, or 0
+	known bool    // it is in Reader.Endpoints
+}
+
+type endpointKey struct {
+	url, role, worker string
+	rank              int
+}
+
+// endpoints finds the Endpoint of each record.
+type endpoints map[endpointKey]*Endpoint
+
+func (es endpoints) of(r *schema.Record) *Endpoint {
+	key := endpointKey{r.EndpointURL, cmp.Or(r.Mode, r.Role), r.Worker, -1}
+	if r.Rank != nil {
+		key.rank = *r.Rank
+	}
+	if e := es[key]; e != nil {
+		return e
+	}
+	e := &Endpoint{URL: key.url, Address: key.url, Role: key.role, Foreign: r.Worker == "", cache: exposition.NewCache()}
+	if u, err := url.Parse(key.url); err == nil && u.Host != "" {
+		e.Address, e.Host = u.Host, u.Hostname()
+		if u.User != nil {
+			u.User = nil
+			e.URL = u.String()
+		}
+	}
+	if r.WorkerID != nil {
+		e.Host = *r.WorkerID
+	}
+	if r.Rank != nil {
+		e.Rank = new(int64(*r.Rank))
+	}
+	e.Worker = cmp.Or(r.Worker, e.Address)
+	es[key] = e
+	return e
+}
+
+// Series is one series of an endpoint. Its methods may be called only from
+// Scan's visit function, and after Scan.
+type Series struct {
+	Endpoint *Endpoint
+	number   int32
+}
+
+// Name returns the sample's name as sent.
+func (s Series) Name() string { return s.Endpoint.cache.Name(s.number) }
+
+// Labels returns the labels as sent, sorted by name.
+func (s Series) Labels() exposition.Labels { return s.Endpoint.cache.Labels(s.number) }
+
+// Family returns what the endpoint has declared about the series.
+func (s Series) Family() exposition.Family { return s.Endpoint.cache.Family(s.Name()) }

@@ -1,0 +1,197 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"srtscope/internal/exposition"
+	"srtscope/schema"
+)
+
+// DefaultMaxSeries is the limit on the series of a run.
+const DefaultMaxSeries = 5_000_000
+
+// Options configures a pass over a capture. The zero value reads all of it.
+type Options struct {
+	MaxSeries int
+	MaxLine   int
+	// Keep selects the records to parse. It runs on another goroutine than Scan's visit.
+	Keep     func(role string, timestampNS int64) bool
+	Progress func(done, total int64)
+}
+
+// Scrape is one attempt. Its Series are indexes into Reader.Series.
+type Scrape struct {
+	Endpoint    *Endpoint
+	TimestampNS int64
+	DurationS   *float64
+	Error       string // "" if it succeeded
+	// Superseded marks a record of a period that another scraper covers. It stays out of every sum.
+	Superseded bool
+	exposition.Body
+}
+
+// Reader makes one pass over a Dir.
+type Reader struct {
+	// Endpoints and Series grow during Scan, in order of first appearance.
+	Endpoints []*Endpoint
+	Series    []Series
+
+	dir    *Dir
+	opts   Options
+	merger *merger
+	losses map[*cursor]loss // found while parsing
+}
+
+// NewReader prepares a pass.
+func (d *Dir) NewReader(opts Options) *Reader {
+	opts.MaxSeries = cmp.Or(opts.MaxSeries, DefaultMaxSeries)
+	return &Reader{dir: d, opts: opts, merger: newMerger(d.segments, cmp.Or(opts.MaxLine, DefaultMaxLine)), losses: map[*cursor]loss{}}
+}
+
+// Scan calls visit for every attempt, in order. The Scrape is valid during the call only.
+func (r *Reader) Scan(ctx context.Context, visit func(*Scrape) error) error {
+	free, full := make(chan *round, 2), make(chan *round, 2)
+	for range cap(free) {
+		free <- newRound()
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(full)
+		defer r.merger.close()
+		return r.read(ctx, free, full)
+	})
+	group.Go(func() error {
+		for round := range full {
+			round.parse()
+			if err := r.deliver(round, visit); err != nil {
+				return err
+			}
+			round.reset()
+			free <- round
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// read fills rounds, while the one before is parsed.
+func (r *Reader) read(ctx context.Context, free <-chan *round, full chan<- *round) error {
+	known, current := endpoints{}, <-free
+	for ctx.Err() == nil {
+		c, err := r.merger.next()
+		if err != nil || c == nil {
+			full <- current
+			return err
+		}
+		e := known.of(&c.head)
+		superseded := c.Stream == schema.StreamMetrics && r.superseded(c, e)
+		if r.opts.Keep != nil && !r.opts.Keep(e.Role, c.headNS) {
+			continue
+		}
+		if !current.fits(c) {
+			full <- current
+			select {
+			case current = <-free:
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+		current.add(c, e, superseded)
+	}
+	return context.Cause(ctx)
+}
+
+// superseded decides between scrapers that overlap: ours wins over srt-slurm's,
+// and of two of ours, the first to reach an endpoint keeps it while it runs.
+func (r *Reader) superseded(c *cursor, e *Endpoint) bool {
+	if e.Foreign && r.merger.ownOpen > 0 {
+		return true
+	}
+	if e.owner == nil || e.owner.done {
+		e.owner = c
+	}
+	return e.owner != c
+}
+
+func (r *Reader) deliver(round *round, visit func(*Scrape) error) error {
+	for i := range round.records {
+		rec := &round.records[i]
+		if rec.corrupt {
+			l := r.losses[rec.from]
+			l.add(loss{1, rec.lineNumber})
+			r.losses[rec.from] = l
+			continue
+		}
+		r.register(&rec.Scrape)
+		if len(r.Series) > r.opts.MaxSeries {
+			return r.tooManySeries()
+		}
+		if err := visit(&rec.Scrape); err != nil {
+			return err
+		}
+	}
+	if r.opts.Progress != nil {
+		r.opts.Progress(r.merger.progress.Load(), r.dir.Size())
+	}
+	return nil
+}
+
+// register turns the cache's series numbers into the run's.
+func (r *Reader) register(s *Scrape) {
+	e := s.Endpoint
+	if !e.known {
+		e.known, e.Index = true, len(r.Endpoints)
+		r.Endpoints = append(r.Endpoints, e)
+	}
+	for i, number := range s.Series {
+		for int(number) >= len(e.ids) {
+			e.ids = append(e.ids, 0)
+		}
+		if e.ids[number] == 0 {
+			r.Series = append(r.Series, Series{e, number})
+			e.ids[number] = int32(len(r.Series))
+		}
+		s.Series[i] = e.ids[number] - 1
+	}
+}
+
+func (r *Reader) tooManySeries() error {
+	counts := map[string]int{}
+	for _, s := range r.Series {
+		counts[s.Name()]++
+	}
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+	names = names[:min(len(names), 5)]
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%q (%d)", name, counts[name])
+	}
+	return fmt.Errorf("%s has more than %d series, most of them in %s: raise --max-series to process it anyway",
+		r.dir.Path, r.opts.MaxSeries, strings.Join(names, ", "))
+}
+
+// Losses returns, after Scan, how many lines were no records, and warnings that say where.
+func (r *Reader) Losses() (lines int64, warnings []string) {
+	for _, c := range r.merger.all {
+		l := c.loss
+		l.add(r.losses[c])
+		if lines += l.lines; l.lines > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: %d torn or corrupt lines were left out; the first is line %d", c.Name(), l.lines, l.firstLine))
+		}
+		if c.lines.tooLong {
+			warnings = append(warnings, fmt.Sprintf("%s has lines over %d bytes: raise --max-line to read them", c.Name(), c.lines.maxLine))
+		}
+		if c.lines.damage != nil {
+			warnings = append(warnings, fmt.Sprintf("%s breaks off at line %d (%v); the records before that were read", c.Name(), c.lines.number, c.lines.damage))
+		}
+	}
+	return lines, warnings
+}

@@ -1,0 +1,43 @@
+package schema
+
+// Summary is summary.json: what srt-process found in one log directory.
+type Summary struct {
+	Version   int     `json:"schema_version"`
+	Format    string  `json:"format"` // SummaryFormat
+	Program   Program `json:"program"`
+	RunID     string  `json:"run_id"`
+	Name      string  `json:"name"` // of the log directory
+	Simulated bool    `json:"simulated"`
+
+	StartNS *int64 `json:"start_ns"` // of the first and last successful scrape
+	EndNS   *int64 `json:"end_ns"`
+	ScrapeTotals
+	Series         int64 `json:"series"`
+	CorruptRecords int64 `json:"corrupt_records"`
+
+	Targets  []TargetSummary `json:"targets"`
+	Warnings []string        `json:"warnings"`
+}
+
+// SummaryFormat tells our summary.json from any other file of that name.
+const SummaryFormat = "srtscope.summary"
+
+// ScrapeTotals adds up scrapes.
+type ScrapeTotals struct {
+	Scrapes        int64 `json:"scrapes"` // successful ones
+	FailedScrapes  int64 `json:"failed_scrapes"`
+	Samples        int64 `json:"samples"`
+	BadLines       int64 `json:"bad_lines"`
+	DuplicateLines int64 `json:"duplicate_lines"`
+}
+
+// TargetSummary is what one target gave. A planned target that gave nothing is listed too.
+type TargetSummary struct {
+	URL    string  `json:"url"`
+	Role   string  `json:"role"`
+	Worker string  `json:"worker"`
+	Rank   *int64  `json:"rank"`
+	Engine *string `json:"engine"`
+	ScrapeTotals
+	LastError string `json:"last_error,omitempty"`
+}

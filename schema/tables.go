@@ -1,0 +1,66 @@
+package schema
+
+// Files of a processed directory.
+const (
+	ProcessedDir = "processed"
+	SamplesTable = "samples.parquet"
+	SeriesTable  = "series.parquet"
+	ScrapesTable = "scrapes.parquet"
+	SummaryFile  = "summary.json"
+)
+
+// TablesVersionKey is the key of TablesVersion in each table's metadata.
+const TablesVersionKey = "srtscope.schema_version"
+
+// InWindow places a row in the window with start <= time < end, if there is one.
+type InWindow struct {
+	WindowID    *string `parquet:"window_id"`
+	Concurrency *int64  `parquet:"concurrency"`
+}
+
+// SampleRow is one sample line of a scrape.
+type SampleRow struct {
+	RunID       string `parquet:"run_id"`
+	TimestampNS int64  `parquet:"timestamp_ns"`
+	SeriesID    int64  `parquet:"series_id"`
+	Metric      string `parquet:"metric"`
+	Role        string `parquet:"role"`
+	Worker      string `parquet:"worker"`
+	Rank        *int64 `parquet:"rank"`
+	InWindow
+	Value float64 `parquet:"value"`
+}
+
+// SeriesRow is one series of an endpoint.
+type SeriesRow struct {
+	RunID       string            `parquet:"run_id,dict"`
+	SeriesID    int64             `parquet:"series_id"`
+	Metric      string            `parquet:"metric,dict"`
+	Family      string            `parquet:"family,dict"`
+	Type        string            `parquet:"type,dict"`
+	Help        *string           `parquet:"help,dict"`
+	Labels      map[string]string `parquet:"labels"`
+	EndpointURL string            `parquet:"endpoint_url,dict"`
+	Role        string            `parquet:"role,dict"`
+	Worker      string            `parquet:"worker,dict"`
+	Rank        *int64            `parquet:"rank"`
+}
+
+// ScrapeRow is one attempt to scrape. What a failed one cannot know is null.
+type ScrapeRow struct {
+	RunID       string `parquet:"run_id,dict"`
+	TimestampNS int64  `parquet:"timestamp_ns"`
+	EndpointURL string `parquet:"endpoint_url,dict"`
+	Role        string `parquet:"role,dict"`
+	Worker      string `parquet:"worker,dict"`
+	Rank        *int64 `parquet:"rank"`
+	InWindow
+	Up             bool     `parquet:"up"`
+	DurationS      *float64 `parquet:"duration_s"`
+	Bytes          *int64   `parquet:"bytes"`
+	Samples        *int64   `parquet:"samples"`
+	BadLines       *int64   `parquet:"bad_lines"`
+	DuplicateLines *int64   `parquet:"duplicate_lines"`
+	Error          *string  `parquet:"error,dict"`
+	Superseded     bool     `parquet:"superseded"` // another scraper covered the same period
+}
