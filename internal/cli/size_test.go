@@ -14,7 +14,7 @@ func TestSize(t *testing.T) {
 		assert.Equal(t, want, s, text)
 	}
 	for _, text := range []string{"", "-1", "1ib", "lots", "1e30", "NaN"} {
-		assert.Error(t, new(Size).Set(text), text)
+		require.Error(t, new(Size).Set(text), text)
 	}
 	assert.Equal(t, "1.5GiB", Size(3<<29).String())
 }

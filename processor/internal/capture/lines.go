@@ -34,7 +34,7 @@ func openLines(s segment, progress *atomic.Int64) (*lineReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	var source io.Reader = io.LimitReader(file, s.size)
+	source := io.LimitReader(file, s.size)
 	if progress != nil {
 		source = countingReader{source, progress}
 	}

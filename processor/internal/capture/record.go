@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"math"
 
@@ -18,11 +19,15 @@ func decodeRecord(line []byte) (schema.Record, bool) {
 // envelopeBytes is how far from a line's ends the keys other than text are looked for.
 const envelopeBytes = 2048
 
+// placeholder stands in for the text. No capture holds it, so finding it in
+// the decoded envelope proves that the right key was replaced.
+var placeholder = rand.Text()
+
 // splitRecord is the fast way. It guesses where the text lies, and decodes only
 // the envelope around it. If the text then proves to be the inside of a JSON
 // string, the record is what decodeRecord gives; FuzzSplitRecord checks that.
 func splitRecord(line []byte) (r schema.Record, start, end int, ok bool) {
-	const key, placeholder = `"text":`, "-"
+	const key = `"text":`
 	start = bytes.Index(line[:min(len(line), envelopeBytes)], []byte(key))
 	if start < 0 {
 		return r, 0, 0, false
@@ -42,7 +47,5 @@ func splitRecord(line []byte) (r schema.Record, start, end int, ok bool) {
 	}
 	envelope := append(append(line[:start:start], placeholder...), line[end:]...)
 	r, ok = decodeRecord(envelope)
-	// Another text after this one would win over it.
-	later := bytes.Contains(bytes.ToLower(line[end:]), []byte(`"text"`))
-	return r, start, end, ok && !later && r.Text != nil && *r.Text == placeholder
+	return r, start, end, ok && r.Text != nil && *r.Text == placeholder
 }

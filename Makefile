@@ -1,0 +1,43 @@
+PREFIX  ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+COMMIT  ?= $(shell git rev-parse HEAD 2>/dev/null)
+BIN     ?= bin
+TESTFLAGS ?=
+
+STAMP = -X srtscope/internal/buildinfo.version=$(VERSION) -X srtscope/internal/buildinfo.commit=$(COMMIT)
+BUILD = go build -trimpath -ldflags '-s -w $(STAMP)' -o $(BIN)/
+TAGS  = corpus,integration,spark,soak
+
+.PHONY: build install sim demo test test-corpus test-integration lint clean
+
+build:
+	CGO_ENABLED=0 $(BUILD) ./cmd/srt-capture ./cmd/srt-process
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(BIN)/srt-capture $(BIN)/srt-process '$(DESTDIR)$(PREFIX)/bin'
+
+sim:
+	CGO_ENABLED=0 $(BUILD) ./internal/sim/srt-sim
+
+demo: build sim
+	rm -rf demo
+	PATH='$(abspath $(BIN))':"$$PATH" srt-sim serve -- examples/demo.sh demo
+
+test:
+	go test -count=1 $(TESTFLAGS) ./...
+
+# Checks against outside samples, in the folder that SRT_CORPUS names.
+test-corpus:
+	SRT_CORPUS='$(abspath $(SRT_CORPUS))' go test -count=1 -tags corpus -run '^TestCorpus' ./...
+
+# Needs the programs that .ci/install provides; a missing one fails its test.
+test-integration:
+	go test -count=1 -tags integration -run '^TestIntegration' $(TESTFLAGS) ./tests
+
+lint:
+	go vet -tags $(TAGS) ./...
+	golangci-lint run --build-tags $(TAGS) ./...
+
+clean:
+	rm -rf bin dist demo

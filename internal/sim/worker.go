@@ -1,0 +1,142 @@
+package sim
+
+import (
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// A decode step takes stepTime up to fullBatch requests and then grows with
+// them, so a worker's throughput stops growing at 1600 tokens a second.
+const (
+	stepTime  = 5 * time.Millisecond
+	fullBatch = 8
+)
+
+// worker is a vLLM engine under Dynamo.
+type worker struct {
+	deployment *Deployment
+	name       string
+
+	slots       chan struct{}
+	kvRequests  int // how many fill the KV cache
+	prefillTime time.Duration
+	slowdown    int64
+
+	running, waiting atomic.Int64
+	metrics          atomic.Pointer[workerMetrics]
+	restart          sync.Once
+}
+
+type workerMetrics struct {
+	registry
+	running, waiting, kv                            prometheus.Gauge
+	prompt, cached, generated, finished, preemption prometheus.Counter
+	firstToken, betweenTokens, endToEnd             prometheus.Histogram
+}
+
+func newWorkerMetrics() *workerMetrics {
+	r := newRegistry(prometheus.Labels{"engine": "0", "model_name": model})
+	r.gauge("dynamo_component_uptime_seconds")
+	return &workerMetrics{
+		registry:      r,
+		running:       r.gauge("vllm:num_requests_running"),
+		waiting:       r.gauge("vllm:num_requests_waiting"),
+		kv:            r.gauge("vllm:kv_cache_usage_perc"),
+		prompt:        r.counter("vllm:prompt_tokens_total"),
+		cached:        r.counter("vllm:prefix_cache_hits_total"),
+		generated:     r.counter("vllm:generation_tokens_total"),
+		finished:      r.counter("vllm:request_success_total"),
+		preemption:    r.counter("vllm:num_preemptions_total"),
+		firstToken:    r.histogram("vllm:time_to_first_token_seconds", 0.001),
+		betweenTokens: r.histogram("vllm:inter_token_latency_seconds", 0.001),
+		endToEnd:      r.histogram("vllm:e2e_request_latency_seconds", 0.01),
+	}
+}
+
+func newWorker(d *Deployment, name string) *worker {
+	w := &worker{deployment: d, name: name, slots: make(chan struct{}, 256), kvRequests: 128, prefillTime: 5 * time.Millisecond, slowdown: 1}
+	switch {
+	case d.strikes(FullKV, name, "decode-0"):
+		w.kvRequests = 6
+	case d.strikes(PrefillQueue, name, "prefill-0"):
+		w.slots, w.prefillTime = make(chan struct{}, 1), 40*time.Millisecond
+	case d.strikes(DecodeQueue, name, "decode-1"):
+		w.slots = make(chan struct{}, 4)
+	case d.strikes(LaggingWorker, name, "decode-1"):
+		w.slowdown = 3
+	}
+	w.metrics.Store(newWorkerMetrics())
+	return w
+}
+
+// ServeHTTP serves the worker's /metrics.
+func (w *worker) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+	d := w.deployment
+	age := time.Since(d.started)
+	if d.strikes(Restart, w.name, "decode-0") && age >= faultStart {
+		w.restart.Do(func() { w.metrics.Store(newWorkerMetrics()) })
+	}
+	switch {
+	case request.URL.Path != "/metrics":
+		http.NotFound(response, request)
+	case d.strikes(Outage, w.name, "decode-1") && age >= faultStart && age < faultEnd:
+		http.Error(response, "simulated outage", http.StatusServiceUnavailable)
+	default:
+		m, running := w.metrics.Load(), float64(w.running.Load())
+		m.running.Set(running)
+		m.waiting.Set(float64(w.waiting.Load()))
+		m.kv.Set(min(1, running/float64(w.kvRequests)))
+		m.ServeHTTP(response, request)
+	}
+}
+
+// serve runs one request: it waits for a slot, then calls emit after each step.
+func (w *worker) serve(promptTokens, outputTokens int, step func() time.Duration, emit func()) {
+	arrived := time.Now()
+	w.waiting.Add(1)
+	w.slots <- struct{}{}
+	w.waiting.Add(-1)
+	if w.running.Add(1) > int64(w.kvRequests) {
+		w.metrics.Load().preemption.Inc()
+	}
+	w.metrics.Load().prompt.Add(float64(promptTokens))
+
+	last := arrived
+	for i := range outputTokens {
+		time.Sleep(step())
+		m := w.metrics.Load()
+		m.generated.Inc()
+		last = observeToken(i, last, m.firstToken, m.betweenTokens)
+		emit()
+	}
+	w.running.Add(-1)
+	<-w.slots
+	m := w.metrics.Load()
+	m.finished.Inc()
+	m.endToEnd.Observe(time.Since(arrived).Seconds())
+}
+
+// prefill generates one token, as a real prefill worker does. A quarter of the prompt is cached.
+func (w *worker) prefill(promptTokens int) {
+	w.metrics.Load().cached.Add(float64(promptTokens / 4))
+	w.serve(promptTokens, 1, func() time.Duration { return w.prefillTime }, func() {})
+}
+
+func (w *worker) decode(promptTokens, outputTokens int, emit func()) {
+	w.serve(promptTokens, outputTokens, func() time.Duration {
+		return stepTime * time.Duration(w.slowdown*max(w.running.Load(), fullBatch)) / fullBatch
+	}, emit)
+}
+
+// observeToken records the wait for token i, and returns the time now.
+func observeToken(i int, last time.Time, first, between prometheus.Histogram) time.Time {
+	if i == 0 {
+		between = first
+	}
+	between.Observe(time.Since(last).Seconds())
+	return time.Now()
+}

@@ -1,0 +1,89 @@
+package processor
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"srtscope/internal/testkit"
+	"srtscope/schema"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// epoch is the time from which tests count their seconds.
+const epoch = 1_800_000_000
+
+func ns(seconds float64) int64 { return epoch*1e9 + int64(seconds*1e9) }
+
+// scrape is a record of ours. The worker's name, such as decode-1, gives its role and host.
+func scrape(seconds float64, worker, body string) string {
+	role, _, _ := strings.Cut(worker, "-")
+	r := schema.NewRecord(schema.Target{URL: "http://" + worker + ":1/metrics", Role: role, Worker: worker, Host: worker})
+	r.TimestampNS = ns(seconds)
+	return string(r.AppendLine(nil, []byte(body)))
+}
+
+// foreignScrape is a record as srt-slurm writes it.
+func foreignScrape(t *testing.T, seconds float64, url, role, body string) string {
+	return testkit.JSON(t, map[string]any{"timestamp_ns": ns(seconds), "endpoint_url": url, "role": role, "worker_id": nil, "text": body})
+}
+
+func failure(seconds float64, worker, message string) string {
+	line := scrape(seconds, worker, "")
+	return strings.Replace(line, `"text":""`, `"error":"`+message+`"`, 1)
+}
+
+// files is the content of a log directory, by path.
+type files map[string]string
+
+func (fs files) write(t *testing.T) string {
+	dir := t.TempDir()
+	for name, content := range fs {
+		testkit.Write(t, filepath.Join(dir, name), content)
+	}
+	return dir
+}
+
+func raw(records ...string) files { return files{"raw_prometheus.jsonl": strings.Join(records, "")} }
+
+// processed is the outcome of Process.
+type processed struct {
+	*schema.Summary
+	t   *testing.T
+	out string
+}
+
+func process(t *testing.T, dir string) processed { return processInput(t, Input{Dir: dir}) }
+
+func processInput(t *testing.T, in Input) processed {
+	t.Helper()
+	out := t.TempDir()
+	summary, err := Process(t.Context(), in, out)
+	require.NoError(t, err)
+	return processed{summary, t, out}
+}
+
+func (p processed) samples() []schema.SampleRow {
+	return testkit.Rows[schema.SampleRow](p.t, p.out, "samples.parquet")
+}
+
+func (p processed) series() []schema.SeriesRow {
+	return testkit.Rows[schema.SeriesRow](p.t, p.out, "series.parquet")
+}
+
+func (p processed) scrapes() []schema.ScrapeRow {
+	return testkit.Rows[schema.ScrapeRow](p.t, p.out, "scrapes.parquet")
+}
+
+func (p processed) warnings() string { return strings.Join(p.Warnings, "\n") }
+
+func values(rows []schema.SampleRow) (list []float64) {
+	for _, r := range rows {
+		list = append(list, r.Value)
+	}
+	return list
+}

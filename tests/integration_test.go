@@ -1,0 +1,34 @@
+//go:build integration
+
+package tests
+
+import (
+	"net"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/testkit"
+)
+
+// freeAddress returns a loopback address for a program that cannot pick its own port.
+func freeAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func awaitOK(t *testing.T, url string) {
+	eventually(t, url+" answers 200", func() bool {
+		response, err := http.Get(url)
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+}
+
+// duckdb runs a query of numbers in dir.
+func duckdb(t *testing.T, dir, query string) [][]float64 {
+	const script = `import duckdb, json, os, sys; os.chdir(sys.argv[1]); print(json.dumps(duckdb.sql(sys.argv[2]).fetchall()))`
+	return testkit.Decode[[][]float64](t, run(t, "python", "-c", script, dir, query))
+}

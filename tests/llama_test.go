@@ -1,0 +1,39 @@
+//go:build integration
+
+package tests
+
+import (
+	"net"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/testkit"
+)
+
+func startLlama(t *testing.T) (url string) {
+	model, address := filepath.Join(t.TempDir(), "tiny.gguf"), freeAddress(t)
+	run(t, "python", "testdata/tiny_model.py", model)
+	host, port, err := net.SplitHostPort(address)
+	require.NoError(t, err)
+	start(t, "llama-server", "-m", model, "--host", host, "--port", port, "--metrics", "--parallel", "4", "--threads", "1")
+	awaitOK(t, "http://"+address+"/health")
+	return "http://" + address
+}
+
+func TestIntegrationLlamaCountersEqualTheClients(t *testing.T) {
+	t.Parallel()
+	url, dir := startLlama(t), t.TempDir()
+	result := filepath.Join(dir, "result.json")
+	run(t, capture(url, dir, "--", "python", "testdata/llama_client.py", url, "2", "3", result)...)
+	assert.Empty(t, process(t, dir).Warnings)
+
+	client := testkit.Decode[map[string]float64](t, testkit.Read(t, result))
+	require.Positive(t, client["total_output_tokens"])
+	assert.Equal(t, [][]float64{{client["total_input_tokens"]}, {client["total_output_tokens"]}}, duckdb(t, dir, `
+		select arg_max(value, timestamp_ns) - arg_min(value, timestamp_ns) from 'processed/samples.parquet'
+		where metric in ('llamacpp:prompt_tokens_total', 'llamacpp:tokens_predicted_total')
+		group by metric order by metric`))
+}

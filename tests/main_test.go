@@ -1,0 +1,145 @@
+// Package tests runs the built programs as users do. Tests named TestIntegration
+// need other programs too, and the build tag "integration".
+package tests
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/testkit"
+	"srtscope/schema"
+)
+
+func TestMain(m *testing.M) {
+	// These tests mostly wait, so more of them can run than there are cores.
+	_ = flag.Set("test.parallel", "6")
+	bin, err := os.MkdirTemp("", "srtscope-bin")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(bin)
+	build := exec.Command("make", "--no-print-directory", "-C", testkit.Root(), "BIN="+bin, "build", "sim")
+	if output, err := build.CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, output))
+	}
+	if err := os.Setenv("PATH", bin+":"+os.Getenv("PATH")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// patience bounds every wait. It is generous, since no test measures speed.
+const patience = 3 * time.Minute
+
+// program is a process that a test started.
+type program struct {
+	*exec.Cmd
+	t              *testing.T
+	stdout, stderr syncBuffer
+}
+
+type syncBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *syncBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}
+
+// start runs a program in the background, until the test ends at the latest.
+func start(t *testing.T, args ...string) *program {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	p := &program{Cmd: exec.CommandContext(ctx, args[0], args[1:]...), t: t}
+	p.Stdout, p.Stderr, p.WaitDelay = &p.stdout, &p.stderr, 5*time.Second
+	require.NoError(t, p.Start())
+	t.Cleanup(func() {
+		cancel()
+		_ = p.Wait()
+	})
+	return p
+}
+
+// exits waits for the program, and requires its exit status.
+func (p *program) exits(status int) *program {
+	p.t.Helper()
+	_ = p.Wait()
+	require.Equal(p.t, status, p.ProcessState.ExitCode(), "%v\n%s\n%s", p.Args, p.stdout.String(), p.stderr.String())
+	return p
+}
+
+// run requires a program to succeed, and returns its output.
+func run(t *testing.T, args ...string) string {
+	t.Helper()
+	return start(t, args...).exits(0).stdout.String()
+}
+
+func eventually(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	require.Eventually(t, condition, patience, 10*time.Millisecond, what)
+}
+
+// awaitText waits until the file holds text.
+func awaitText(t *testing.T, path, text string) {
+	t.Helper()
+	eventually(t, path+" holds "+text, func() bool {
+		data, err := os.ReadFile(path)
+		return err == nil && strings.Contains(string(data), text)
+	})
+}
+
+// serve returns the URL of the metrics of a server on loopback.
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL + "/metrics"
+}
+
+func serveText(t *testing.T, body string) string {
+	return serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+}
+
+const vllmBody = "vllm:num_requests_running 1\n"
+
+// capture returns the arguments of a run with one aggregate worker.
+func capture(url, dir string, more ...string) []string {
+	return append([]string{"srt-capture", "run", "--min-free", "0", "--target", "agg=" + url, "--log-dir", dir}, more...)
+}
+
+func state(t *testing.T, dir string) schema.Capture {
+	return testkit.Decode[schema.Capture](t, testkit.Read(t, dir, "capture.json"))
+}
+
+func process(t *testing.T, dir string, flags ...string) schema.Summary {
+	t.Helper()
+	return testkit.Decode[schema.Summary](t, run(t, append([]string{"srt-process", "--json", dir}, flags...)...))
+}
+
+func table[T any](t *testing.T, dir, name string) []T {
+	return testkit.Rows[T](t, filepath.Join(dir, "processed", name+".parquet"))
+}
