@@ -33,7 +33,7 @@ test-corpus:
 
 # Needs the programs that .ci/install provides; a missing one fails its test.
 test-integration:
-	go test -count=1 -tags integration -run '^TestIntegration' $(TESTFLAGS) ./tests
+	go test -count=1 -tags integration -run '^TestIntegration' $(TESTFLAGS) ./...
 
 lint:
 	go vet -tags $(TAGS) ./...

@@ -4,21 +4,100 @@
 package launcher
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
+	"srtscope/launcher/internal/deploy"
+	"srtscope/launcher/internal/jobfile"
+	"srtscope/launcher/internal/srtenv"
 	"srtscope/schema"
 )
 
-// Job describes a deployment.
+// Defaults of a Job.
+const (
+	DefaultRouterPort = 29000
+	DefaultMaxNodes   = 100_000
+)
+
+// Job describes a deployment, in the terms of srt-capture's flags. With neither
+// File nor Recipe, srt-slurm's variables describe it.
 type Job struct {
-	Targets []string // ROLE=URL
+	File     string
+	Recipe   string
+	Nodelist string   // for Recipe; by default from SLURM's variables
+	Targets  []string // ROLE=URL
+	GPUs     []string // ROLE=HOST:0,1
+
+	Concurrencies string
+	AllRanks      bool
+	RouterPort    int
+	MaxNodes      int
+
+	Getenv func(string) string
 }
 
-// Plan makes the plan of job.
+// FlagError is a mistake on the command line itself, as opposed to one in the
+// files and variables that it points to.
+type FlagError struct{ error }
+
+// Plan makes the plan of job. With an error other than a FlagError it also
+// returns what could be planned in spite of it, which may be nothing.
 func Plan(job Job) (schema.Plan, error) {
-	plan := schema.Plan{Source: "flags", GPUs: []schema.GPU{}}
-	if len(job.Targets) == 0 {
-		return plan, errors.New("no targets: give --target ROLE=URL")
+	flags, err := parseFlags(job)
+	if err != nil {
+		return schema.Plan{}, FlagError{err}
 	}
-	return plan, addTargets(&plan, job.Targets)
+	plan, err := planDeployment(job)
+	if err != nil {
+		plan = schema.Plan{}
+	}
+	flags.addTo(&plan)
+	if err == nil && len(plan.Targets)+len(plan.GPUs) == 0 {
+		err = errors.New("no job is described: give --target ROLE=URL, --job FILE or --recipe FILE, or run inside an srt-slurm custom benchmark")
+	}
+	if plan.Unverified {
+		plan.Warnings = append(plan.Warnings, "the plan is unverified: srt-slurm's variables cannot tell a frontend from nginx, "+
+			"and name no data-parallel processes and no GPUs; add --recipe")
+	}
+	return plan, errors.Join(err, setConcurrencies(&plan, flags.concurrencies, job.Getenv))
+}
+
+func planDeployment(job Job) (schema.Plan, error) {
+	var d *deploy.Deployment
+	var err error
+	switch {
+	case job.File != "":
+		d, err = jobfile.Read(job.File)
+	case job.Recipe != "":
+		d, err = deployRecipe(job)
+	default:
+		d, err = srtenv.Read(job.Getenv)
+	}
+	if d == nil || err != nil {
+		return schema.Plan{}, err
+	}
+	plan, err := d.Plan(deploy.Options{AllRanks: job.AllRanks, RouterPort: cmp.Or(job.RouterPort, DefaultRouterPort)})
+	if err != nil {
+		return plan, fmt.Errorf("%s: %w", cmp.Or(job.File, job.Recipe, "srt-slurm's variables"), err)
+	}
+	return plan, nil
+}
+
+// setConcurrencies prefers what the client really runs to what a file lists.
+func setConcurrencies(plan *schema.Plan, fromFlag []int, getenv func(string) string) error {
+	if len(fromFlag) > 0 {
+		plan.Concurrencies = fromFlag
+		return nil
+	}
+	for _, name := range []string{"CONC_LIST", "CONC"} {
+		list, err := deploy.ParseConcurrencies(getenv(name))
+		if err != nil || len(list) > 0 {
+			if plan.Concurrencies = list; err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			break
+		}
+	}
+	return nil
 }

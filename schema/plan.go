@@ -12,7 +12,8 @@ type Plan struct {
 	Concurrencies []int    `json:"concurrencies,omitempty"`
 	BenchmarkType string   `json:"benchmark_type,omitempty"`
 	PowerPort     int      `json:"power_port,omitempty"`
-	Unverified    bool     `json:"unverified,omitempty"` // the frontend may be nginx, and processes may be missing
+	WantsPower    bool     `json:"wants_power,omitempty"` // the recipe turns telemetry on
+	Unverified    bool     `json:"unverified,omitempty"`  // the frontend may be nginx, and processes may be missing
 	Warnings      []string `json:"warnings,omitempty"`
 }
 

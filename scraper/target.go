@@ -99,7 +99,7 @@ func (t *target) request(ctx context.Context, tick, scheduledNS int64) (timedOut
 	contentType, err := t.endpoint.Get(ctx, body)
 	scrape := Scrape{
 		Target: t.index, URL: t.endpoint.URL(), Tick: tick,
-		TimestampNS: t.scraper.opts.WallClock(), Duration: time.Since(began), Err: t.explain(ctx, err),
+		TimestampNS: t.scraper.opts.WallClock(), Duration: time.Since(began), Err: explain(ctx, err, t.timeout, t.timeoutFlag),
 	}
 	if err == nil {
 		scrape.Body, t.lastSize = body.Bytes(), body.Len()
@@ -119,12 +119,13 @@ func (t *target) request(ctx context.Context, tick, scheduledNS int64) (timedOut
 	return scrape.TimedOut()
 }
 
-func (t *target) explain(ctx context.Context, err error) error {
+// explain rewords the error of a request that ctx cut off.
+func explain(ctx context.Context, err error, timeout time.Duration, flag string) error {
 	switch {
 	case err == nil || ctx.Err() == nil:
 		return err
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("timeout after %s (%s): %w", t.timeout, t.timeoutFlag, ctx.Err())
+		return fmt.Errorf("timeout after %s (%s): %w", timeout, flag, ctx.Err())
 	default:
 		return errors.New("no answer before the run ended")
 	}

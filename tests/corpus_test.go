@@ -22,3 +22,14 @@ func TestCorpusBodiesEqualThePythonClientsReading(t *testing.T) {
 	assert.EqualValues(t, 15, process(t, dir).Scrapes)
 	assert.Equal(t, "2804\n", run(t, "python", "testdata/same_samples.py", raw, filepath.Join(dir, "processed")))
 }
+
+func TestCorpusRecipes(t *testing.T) {
+	recipes := testkit.Glob(t, testkit.Corpus(t, "recipes"), "*.yaml")
+	assert.Len(t, recipes, 48)
+	for _, recipe := range recipes {
+		want := testkit.Decode[map[string]any](t, testkit.Read(t, strings.TrimSuffix(recipe, ".yaml")+".expected.json"))
+		got := run(t, "srt-capture", "targets", "--json", "--recipe", recipe, "--nodelist", want["nodelist"].(string))
+		delete(want, "nodelist")
+		assert.JSONEq(t, testkit.JSON(t, want), got, recipe)
+	}
+}

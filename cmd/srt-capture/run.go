@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"srtscope/internal/cli"
 	"srtscope/internal/sidecar"
 	"srtscope/launcher"
+	"srtscope/scraper"
 )
 
 func runCommand() *cobra.Command {
@@ -21,44 +23,54 @@ func runCommand() *cobra.Command {
 		Long: `Poll every target, and append the bodies to raw_prometheus.jsonl in the log directory.
 
 The run lasts until --duration, the end of COMMAND, or SIGINT or SIGTERM.
-COMMAND runs whatever happens to the capture, and its exit status is kept.`,
+COMMAND runs whatever happens to the capture, and its exit status is kept.
+
+` + jobHelp,
 		Example: `  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh`,
 		Args:    onlyAfterDash,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkRunFlags(opts); err != nil {
+			if err := checkRunFlags(opts, args); err != nil {
 				return err
 			}
 			plan, err := launcher.Plan(job)
-			if err != nil {
+			if _, wrongFlag := errors.AsType[launcher.FlagError](err); wrongFlag || (err != nil && len(args) == 0) {
 				return cli.Usagef("%w", err)
 			}
-			opts.Plan, opts.Command, opts.Logger = plan, userCommand(cmd, args), cli.Logger(cmd)
+			opts.Plan, opts.PlanErr, opts.Command, opts.Logger = plan, err, userCommand(cmd, args), cli.Logger(cmd)
 			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
 			return sidecar.Run(opts)
 		},
 	}
 	flags, s := cmd.Flags(), &opts.Scraper
-	flags.SortFlags = false
-	flags.StringArrayVar(&job.Targets, "target", nil, "scrape `ROLE=URL`; ROLE is frontend, prefill, decode or agg (repeatable)")
+	addJobFlags(cmd, &job)
 	flags.StringVar(&s.Dir, "log-dir", "", "write the capture into `DIR` (required)")
 	flags.DurationVar(&s.Interval, "interval", time.Second, "time between scrapes; at least 500ms")
 	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
-	flags.DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
-	s.MaxBody, s.MaxQueue, s.MinFree = 64<<20, 256<<20, 1<<30
-	flags.Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
+	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for /health to answer 200, and exit 1 if it never does")
+	flags.Var(&opts.Shard, "shard", "scrape only share I of N, counted from 0")
+	addRequestFlags(cmd, s)
+	s.MaxQueue, s.MinFree = 256<<20, 1<<30
 	flags.Var((*cli.Size)(&s.MaxQueue), "max-queue", "drop scrapes when this much is waiting for the disk")
 	flags.Var((*cli.Size)(&s.MinFree), "min-free", "store no bodies while the disk has less free space")
 	flags.Var((*cli.Size)(&s.MaxBytes), "max-bytes", "store no bodies once the capture is this large (default no limit)")
 	return cmd
 }
 
-func checkRunFlags(opts sidecar.Options) error {
+func addRequestFlags(cmd *cobra.Command, s *scraper.Options) {
+	s.MaxBody = 64 << 20
+	cmd.Flags().DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
+	cmd.Flags().Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
+}
+
+func checkRunFlags(opts sidecar.Options, command []string) error {
 	s := opts.Scraper
 	switch {
 	case s.Dir == "":
 		return cli.Usagef("--log-dir is required: it names the directory for the capture")
-	case s.Interval < 0 || opts.Duration < 0:
-		return cli.Usagef("--interval and --duration cannot be negative")
+	case s.Interval < 0 || opts.Duration < 0 || opts.WaitReady < 0:
+		return cli.Usagef("--interval, --duration and --wait-ready cannot be negative")
+	case opts.Shard.Count > 0 && len(command) > 0:
+		return cli.Usagef("--shard takes no COMMAND: start the shards in the background, and the benchmark beside them")
 	case s.Timeout <= 0 || s.MaxBody <= 0 || s.MaxQueue <= 0:
 		return cli.Usagef("--timeout, --max-body and --max-queue must be above 0")
 	}

@@ -25,7 +25,7 @@ func startRecording(opts Options, log *warn.Log) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets := opts.Plan.Targets
+	targets := opts.Shard.of(opts.Plan.Targets)
 	r := &recording{opts: opts, log: log, state: state, health: newHealth(targets, log)}
 
 	opts.Scraper.Segment, opts.Scraper.Warnf, opts.Scraper.Observe = state.number, log.Warnf, r.health.observe

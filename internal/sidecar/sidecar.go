@@ -37,9 +37,12 @@ const (
 
 // Options configures a run.
 type Options struct {
-	Plan     schema.Plan
-	Scraper  scraper.Options // Run sets Segment, Observe and Warnf
-	Duration time.Duration   // 0 for no limit
+	Plan      schema.Plan
+	PlanErr   error // why Plan is incomplete, if it is
+	Shard     Shard
+	WaitReady time.Duration
+	Scraper   scraper.Options // Run sets Segment, Observe and Warnf
+	Duration  time.Duration   // 0 for no limit
 	// Command has no Args if there is nothing to run. Its Env, Stderr and Signals are also the sidecar's.
 	Command child.Command
 	Logger  *slog.Logger
@@ -59,8 +62,11 @@ func Run(opts Options) error {
 		log.Warnf("--interval %s is below the floor: using %s", opts.Scraper.Interval, MinInterval)
 		opts.Scraper.Interval = MinInterval
 	}
-	for _, warning := range opts.Plan.Warnings {
-		log.Warnf("%s", warning)
+	warnOfPlan(opts, log)
+	if opts.WaitReady > 0 {
+		if err := waitReady(opts); err != nil {
+			return err
+		}
 	}
 
 	rec, err := within(setupPatience, func() (*recording, error) { return startRecording(opts, log) })
@@ -77,6 +83,20 @@ func Run(opts Options) error {
 		return nil
 	}
 	return runRecorded(opts, rec, expired)
+}
+
+const noPlan = "THE PLAN COULD NOT BE MADE"
+
+func warnOfPlan(opts Options, log *warn.Log) {
+	if opts.PlanErr != nil {
+		log.Warnf("%s, and the command runs with %d targets: %v", noPlan, len(opts.Plan.Targets), opts.PlanErr)
+	}
+	for _, warning := range opts.Plan.Warnings {
+		log.Warnf("%s", warning)
+	}
+	if opts.getenv("AIPERF_SERVER_METRICS_URLS") != "" {
+		log.Warnf("AIPERF_SERVER_METRICS_URLS makes AIPerf poll the servers too, which doubles that load: unset it to poll once")
+	}
 }
 
 func runRecorded(opts Options, rec *recording, expired <-chan time.Time) error {

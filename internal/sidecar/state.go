@@ -78,7 +78,7 @@ func newCapture(opts Options) schema.Capture {
 	return schema.Capture{
 		Version: schema.CaptureVersion, Program: buildinfo.Program("srt-capture"),
 		Host: host, JobID: opts.getenv("SLURM_JOB_ID"), UTCOffsetS: offset,
-		Plan: opts.Plan, IntervalS: opts.Scraper.Interval.Seconds(), StartedNS: opts.Scraper.WallClock(),
+		Plan: opts.Plan, Shard: opts.Shard.String(), IntervalS: opts.Scraper.Interval.Seconds(), StartedNS: opts.Scraper.WallClock(),
 	}
 }
 

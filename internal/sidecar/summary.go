@@ -39,13 +39,17 @@ func (r *recording) printSummary() {
 			}
 		}
 	}
-	for _, problem := range problems {
+	if r.opts.PlanErr != nil {
+		problems = append(problems, noPlan+": "+r.opts.PlanErr.Error())
+	}
+	for _, problem := range append(problems, r.opts.Plan.Warnings...) {
 		fmt.Fprintln(table, "WARNING:", cli.Plain(problem))
 	}
 	if r.health.simulated.Load() {
 		fmt.Fprintln(table, "The deployment is simulated.")
 	}
-	if servers > 0 && useful == 0 {
+	// A run may measure power alone, and there may be more shards than targets.
+	if useful == 0 && (servers > 0 || len(counts)+r.opts.Shard.Count == 0) {
 		fmt.Fprintf(table, "ERROR: %s: no samples were stored from any of the %d targets\n", nothingCaptured, servers)
 	}
 }

@@ -44,9 +44,9 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// Get reads the body at u into body, and returns its content type. Its errors
+// get reads the body at u into body, and returns its content type. Its errors
 // never hold u, which may have credentials.
-func Get(ctx context.Context, client *http.Client, u *url.URL, maxBody int64, body *bytes.Buffer) (string, error) {
+func get(ctx context.Context, client *http.Client, u *url.URL, maxBody int64, body *bytes.Buffer) (string, error) {
 	body.Reset()
 	request := (&http.Request{Method: http.MethodGet, URL: u, Header: http.Header{
 		// Negotiation changes names, and compressing runs on the server's event loop.

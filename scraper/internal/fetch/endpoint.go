@@ -72,6 +72,12 @@ func (e *Endpoint) Get(ctx context.Context, body *bytes.Buffer) (contentType str
 	return contentType, e.afterJSON(err)
 }
 
+// Health returns nil if the server's /health answers 200.
+func (e *Endpoint) Health(ctx context.Context) error {
+	_, err := get(ctx, e.client, new(e.at("/health")), e.maxBody, new(bytes.Buffer))
+	return err
+}
+
 func (e *Endpoint) search(ctx context.Context, body *bytes.Buffer) (string, error) {
 	contentType, first := e.get(ctx, e.at(prometheusPath), body)
 	if first == nil && !strings.HasPrefix(contentType, "text/html") {
@@ -114,7 +120,7 @@ func (e *Endpoint) at(path string) url.URL {
 }
 
 func (e *Endpoint) get(ctx context.Context, u url.URL, body *bytes.Buffer) (string, error) {
-	contentType, err := Get(ctx, e.client, &u, e.maxBody, body)
+	contentType, err := get(ctx, e.client, &u, e.maxBody, body)
 	// The first byte rules out JSON for a body of metrics, so this costs nothing.
 	if err == nil && json.Valid(body.Bytes()) {
 		return "", ErrJSON

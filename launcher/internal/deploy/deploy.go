@@ -1,0 +1,82 @@
+// Package deploy is the one description of a deployment that every form of job
+// is read into, and the rule that picks its targets.
+package deploy
+
+import (
+	"cmp"
+	"net"
+	"slices"
+	"strconv"
+
+	"srtscope/schema"
+)
+
+// Deployment is a frontend and the processes of its workers.
+type Deployment struct {
+	FrontendType string
+	Frontends    []Address // never nginx, if that can be known
+	Public       Address   // where clients connect
+	Processes    []Process
+	Engine       string // "" if unknown
+
+	// Facts holds the parts of the plan other than its targets and GPUs.
+	Facts schema.Plan
+}
+
+// Address is a host and a port.
+type Address struct {
+	Host string
+	Port int
+}
+
+func (a Address) String() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
+
+// Process is one process of a worker. Rank 0 leads it.
+type Process struct {
+	Role         string
+	Worker, Rank int
+	Host         string
+	SysPort      int
+	HTTPPort     int
+	GPUs         []int
+	DataParallel bool // it runs engines that its leader does not report
+	HetGroup     *int
+
+	Known *Address // where its metrics are, if the launcher said so
+}
+
+// WorkerRoles lists the roles of workers, in the order they are placed.
+var WorkerRoles = []string{schema.RolePrefill, schema.RoleDecode, schema.RoleAgg}
+
+// WorkerName returns a name such as decode-1.
+func WorkerName(role string, index int) string { return role + "-" + strconv.Itoa(index) }
+
+// Name returns the name of the process's worker.
+func (p Process) Name() string { return WorkerName(p.Role, p.Worker) }
+
+// Leaders returns the indexes in Processes of the leaders of a role.
+func (d *Deployment) Leaders(role string) (indexes []int) {
+	for i, p := range d.Processes {
+		if p.Role == role && p.Rank == 0 {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// Sort orders the processes by role, worker and rank.
+func (d *Deployment) Sort() {
+	slices.SortStableFunc(d.Processes, func(a, b Process) int {
+		return cmp.Or(slices.Index(WorkerRoles, a.Role)-slices.Index(WorkerRoles, b.Role), a.Worker-b.Worker, a.Rank-b.Rank)
+	})
+}
+
+// Assignments returns the process's GPU assignments.
+func (p Process) Assignments() (gpus []schema.GPU) {
+	for _, index := range p.GPUs {
+		gpus = append(gpus, schema.GPU{
+			Host: p.Host, Index: index, Role: p.Role, Worker: p.Name(), WorkerIndex: p.Worker, Process: p.Rank, HetGroup: p.HetGroup,
+		})
+	}
+	return gpus
+}

@@ -1,0 +1,88 @@
+// Package jobfile reads the explicit description of a deployment given by --job.
+package jobfile
+
+import (
+	"math"
+
+	"srtscope/launcher/internal/deploy"
+	"srtscope/launcher/internal/yamldoc"
+	"srtscope/schema"
+)
+
+// Read reads the job file at path. Unlike a recipe it is ours alone, so an unknown key is an error.
+func Read(path string) (*deploy.Deployment, error) {
+	root, err := yamldoc.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if key := root.Get("resources").Or(root.Get("roles")); key.Present() {
+		return nil, key.Failf("this is a key of srt-slurm's recipes: give such a file with --recipe")
+	}
+	root.Only("frontend", "concurrencies", "processes", "name")
+	frontend := root.Get("frontend")
+	frontend.Only("type", "endpoints")
+	d := &deploy.Deployment{
+		FrontendType: frontend.Get("type").OneOf("", deploy.FrontendTypes()...),
+		Facts: schema.Plan{
+			Source: "job", Name: root.Get("name").Text(""),
+			Concurrencies: root.Get("concurrencies").Numbers(deploy.ParseConcurrencies),
+		},
+		Processes: readProcesses(root.Get("processes")),
+	}
+	for _, endpoint := range frontend.Get("endpoints").List() {
+		address, ok := deploy.ParseAddress(endpoint.Text(""))
+		if !ok {
+			_ = endpoint.Failf("expected HOST:PORT, such as node01:8000") // not quoted: it may hold a password
+		}
+		d.Frontends = append(d.Frontends, address)
+	}
+	if len(d.Frontends) > 0 {
+		d.Public = d.Frontends[0]
+	} else if !d.Direct() {
+		d.Facts.Warnings = []string{path + ": frontend.endpoints is empty, so no frontend is scraped"}
+	}
+	d.Sort()
+	return d, root.Err()
+}
+
+func readProcesses(list yamldoc.Value) (processes []deploy.Process) {
+	type identity struct {
+		worker string
+		rank   int
+	}
+	items, seen := list.List(), map[identity]bool{}
+	if len(items) == 0 {
+		list.Expected("a list, with an entry for each process")
+	}
+	for _, item := range items {
+		p := readProcess(item)
+		if seen[identity{p.Name(), p.Rank}] {
+			_ = item.Failf("%s rank %d is listed twice: expected another worker or rank", p.Name(), p.Rank)
+		}
+		seen[identity{p.Name(), p.Rank}], processes = true, append(processes, p)
+	}
+	for i, p := range processes {
+		if !seen[identity{p.Name(), 0}] {
+			_ = items[i].Get("rank").Failf("%s has no leader: expected a process of rank 0", p.Name())
+		}
+	}
+	return processes
+}
+
+func readProcess(item yamldoc.Value) deploy.Process {
+	item.Only("role", "worker", "rank", "host", "sys_port", "http_port", "gpus", "data_parallel")
+	p := deploy.Process{
+		Role:         item.Get("role").OneOf("", deploy.WorkerRoles...),
+		Worker:       item.Get("worker").Int(0, 0, math.MaxInt32),
+		Rank:         item.Get("rank").Int(0, 0, math.MaxInt32),
+		Host:         item.Get("host").Text(""),
+		SysPort:      item.Get("sys_port").Port(),
+		HTTPPort:     item.Get("http_port").Port(),
+		GPUs:         item.Get("gpus").Numbers(deploy.ParseGPUs),
+		DataParallel: item.Get("data_parallel").Bool(false),
+	}
+	if !deploy.IsHost(p.Host) {
+		item.Get("host").Expected("a host name or an IP address")
+	}
+	return p
+}

@@ -1,0 +1,95 @@
+// Package srtenv reads the variables that srt-slurm gives a custom benchmark.
+package srtenv
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"srtscope/launcher/internal/deploy"
+	"srtscope/schema"
+)
+
+func variable(role string) string { return "SRT_" + strings.ToUpper(role) + "_ENDPOINTS" }
+
+// Read returns the deployment as far as the variables tell it, or nil if they are not set.
+func Read(getenv func(string) string) (*deploy.Deployment, error) {
+	d := &deploy.Deployment{
+		FrontendType: cmp.Or(getenv("SRTCTL_FRONTEND_TYPE"), deploy.Dynamo),
+		Facts:        schema.Plan{Source: "environment", Unverified: true},
+	}
+	for _, role := range deploy.WorkerRoles {
+		for worker, text := range strings.FieldsFunc(getenv(variable(role)), func(r rune) bool { return r == ',' || r == ' ' }) {
+			address, ok := deploy.ParseAddress(text)
+			if !ok {
+				return nil, fmt.Errorf("%s: expected IP:PORT,IP:PORT,..., and entry %d is not that", variable(role), worker+1)
+			}
+			d.Processes = append(d.Processes, deploy.Process{Role: role, Worker: worker, Host: address.Host, Known: &address})
+		}
+	}
+	if host := getenv("SRT_FRONTEND_HOST"); host != "" {
+		var ok bool
+		if d.Public, ok = deploy.ParseAddress(net.JoinHostPort(host, cmp.Or(getenv("SRT_FRONTEND_PORT"), "8000"))); !ok {
+			return nil, fmt.Errorf("SRT_FRONTEND_HOST and SRT_FRONTEND_PORT: expected a host and a port, not %q and %q", host, getenv("SRT_FRONTEND_PORT"))
+		}
+		d.Frontends = []deploy.Address{d.Public}
+	}
+	if len(d.Processes)+len(d.Frontends) == 0 {
+		return nil, nil
+	}
+	if !slices.Contains(deploy.FrontendTypes(), d.FrontendType) {
+		return nil, fmt.Errorf("SRTCTL_FRONTEND_TYPE: expected one of %s, not %q", strings.Join(deploy.FrontendTypes(), ", "), d.FrontendType)
+	}
+	// Earlier versions of srt-slurm call the router "sglang". Without one, the worker has the public port.
+	if d.FrontendType == deploy.SGLang && (len(d.Processes) != 1 || d.Processes[0].Known.Port != d.Public.Port) {
+		d.FrontendType = deploy.SGLangRouter
+	}
+	if d.Direct() && len(d.Processes) == 0 {
+		d.Processes = []deploy.Process{{Role: schema.RoleAgg, Host: d.Public.Host, Known: &d.Public}}
+	}
+	return d, nil
+}
+
+// Apply gives the leaders of a recipe's deployment their addresses from env,
+// and warns where the two disagree.
+func Apply(d, env *deploy.Deployment) {
+	disagree := func(format string, args ...any) {
+		d.Facts.Warnings = append(d.Facts.Warnings, "the recipe and srt-slurm's variables disagree: "+fmt.Sprintf(format, args...)+"; is this the job's recipe?")
+	}
+	if env.FrontendType != d.FrontendType {
+		disagree("the frontend is %s in the recipe, and %s by SRTCTL_FRONTEND_TYPE", d.FrontendType, env.FrontendType)
+	}
+	for _, role := range deploy.WorkerRoles {
+		planned, given := d.Leaders(role), env.Leaders(role)
+		if len(planned) != len(given) {
+			disagree("the recipe has %d %s workers, and %s lists %d", len(planned), role, variable(role), len(given))
+		}
+		for i, index := range given {
+			leader := env.Processes[index]
+			if i >= len(planned) {
+				d.Processes = append(d.Processes, leader)
+				continue
+			}
+			p := &d.Processes[planned[i]]
+			if address, _ := d.MetricsAddress(*p); differ(address, *leader.Known) {
+				disagree("%s is at %s by the recipe, and at %s by %s, which is used", p.Name(), address, leader.Known, variable(role))
+			}
+			p.Known = leader.Known
+		}
+	}
+	if env.Public.Host != "" {
+		if len(d.Frontends) == 1 && d.Frontends[0] == d.Public { // no nginx: the public endpoint is the frontend
+			d.Frontends[0] = env.Public
+		}
+		d.Public = env.Public
+	}
+	d.Sort()
+}
+
+// differ compares a node's name with an IP address by the ports alone, since nothing is resolved.
+func differ(planned, given deploy.Address) bool {
+	alike := (net.ParseIP(planned.Host) == nil) == (net.ParseIP(given.Host) == nil) && given.Host != "localhost"
+	return planned.Port != given.Port || (alike && planned.Host != given.Host)
+}

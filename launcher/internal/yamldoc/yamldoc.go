@@ -1,0 +1,188 @@
+// Package yamldoc reads values out of a YAML file by key, the way srt-slurm's
+// Python does: quoted numbers and yes/no count, and of a repeated key the last
+// wins. The first wrong value becomes an error with its file, line and key, so
+// callers read on and check once.
+package yamldoc
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"srtscope/schema"
+)
+
+// Value is a place in a document. It may be absent.
+type Value struct {
+	doc  *document
+	key  string
+	line int // its own, or else of the nearest value above it
+	node *yaml.Node
+}
+
+type document struct {
+	path string
+	err  error
+}
+
+// Read parses the file at path, which must hold a mapping.
+func Read(path string) (Value, error) {
+	data, err := schema.ReadText(path)
+	if err != nil {
+		return Value{}, err
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(data, &root); err != nil {
+		return Value{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
+		return Value{}, fmt.Errorf("%s: expected a YAML mapping, with lines such as \"frontend:\"", path)
+	}
+	return Value{doc: &document{path: path}}.child("", root.Content[0]), nil
+}
+
+// Err returns the first error met in v's document.
+func (v Value) Err() error { return v.doc.err }
+
+// Failf records an error at v, and returns the document's first.
+func (v Value) Failf(format string, args ...any) error {
+	if v.doc.err == nil {
+		v.doc.err = fmt.Errorf("%s:%d: %s: %s", v.doc.path, v.line, v.key, fmt.Sprintf(format, args...))
+	}
+	return v.doc.err
+}
+
+// Expected records that v is not what it should be.
+func (v Value) Expected(what string) {
+	switch {
+	case !v.Present():
+		_ = v.Failf("missing: expected %s", what)
+	case v.IsText():
+		_ = v.Failf("expected %s, not %.60q", what, v.node.Value)
+	default:
+		_ = v.Failf("expected %s", what)
+	}
+}
+
+func (v Value) child(key string, node *yaml.Node) Value {
+	c := Value{doc: v.doc, key: strings.TrimPrefix(v.key+key, "."), line: v.line}
+	if node != nil {
+		if c.line, c.node = node.Line, resolve(node); c.node.ShortTag() == "!!null" {
+			c.node = nil
+		}
+	}
+	return c
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// Key returns the dotted path of v.
+func (v Value) Key() string { return v.key }
+
+// Present reports whether v has a value other than null.
+func (v Value) Present() bool { return v.node != nil }
+
+// IsText reports whether v is a single value, not a mapping or a list.
+func (v Value) IsText() bool { return v.Present() && v.node.Kind == yaml.ScalarNode }
+
+// Get follows a dotted path. In keys, - and _ are the same.
+func (v Value) Get(path string) Value {
+	for key := range strings.SplitSeq(path, ".") {
+		var found *yaml.Node
+		for _, e := range v.entries() {
+			if strings.ReplaceAll(e.key.Value, "-", "_") == strings.ReplaceAll(key, "-", "_") {
+				found = e.value
+			}
+		}
+		v = v.child("."+key, found)
+	}
+	return v
+}
+
+// Or returns v if it is present, else other if that is.
+func (v Value) Or(other Value) Value {
+	if !v.Present() && other.Present() {
+		return other
+	}
+	return v
+}
+
+type entry struct{ key, value *yaml.Node }
+
+// entries lists a mapping's keys, those that win last.
+func (v Value) entries() []entry {
+	if !v.Present() {
+		return nil
+	}
+	if v.node.Kind != yaml.MappingNode {
+		v.Expected("a mapping of keys to values")
+		return nil
+	}
+	all := appendEntries(nil, v.node, map[*yaml.Node]bool{})
+	slices.Reverse(all)
+	return all
+}
+
+// appendEntries adds those of node, the winners first. It visits each merged mapping once.
+func appendEntries(all []entry, node *yaml.Node, seen map[*yaml.Node]bool) []entry {
+	if node = resolve(node); seen[node] {
+		return all
+	}
+	seen[node] = true
+	merged := node.Content
+	if node.Kind == yaml.MappingNode {
+		merged = nil
+		for i := len(node.Content) - 2; i >= 0; i -= 2 {
+			if key := node.Content[i]; key.ShortTag() == "!!merge" {
+				merged = append(merged, node.Content[i+1])
+			} else {
+				all = append(all, entry{key, node.Content[i+1]})
+			}
+		}
+	}
+	for _, m := range merged {
+		all = appendEntries(all, m, seen)
+	}
+	return all
+}
+
+// Only refuses other keys than the given ones, and a key written twice. A key
+// whose value has an anchor is taken to be there for the anchor's sake.
+func (v Value) Only(keys ...string) {
+	for _, e := range v.entries() {
+		if !slices.Contains(keys, strings.ReplaceAll(e.key.Value, "-", "_")) && e.value.Anchor == "" && !strings.HasPrefix(e.key.Value, "x-") {
+			_ = v.child("."+e.key.Value, e.key).Failf("unknown key: expected one of %s", strings.Join(keys, ", "))
+		}
+	}
+	seen := map[string]bool{}
+	for i := 0; v.Present() && v.node.Kind == yaml.MappingNode && i < len(v.node.Content); i += 2 {
+		key := v.node.Content[i]
+		if seen[key.Value] {
+			_ = v.child("."+key.Value, key).Failf("written twice: expected once")
+		}
+		seen[key.Value] = true
+	}
+}
+
+// List returns the items of a list. Any other value is a list of one.
+func (v Value) List() []Value {
+	if !v.Present() {
+		return nil
+	}
+	if v.node.Kind != yaml.SequenceNode {
+		return []Value{v}
+	}
+	items := make([]Value, len(v.node.Content))
+	for i, node := range v.node.Content {
+		items[i] = v.child("["+strconv.Itoa(i)+"]", node)
+	}
+	return items
+}

@@ -1,0 +1,74 @@
+package launcher
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"srtscope/launcher/internal/deploy"
+	"srtscope/launcher/internal/nodelist"
+	"srtscope/launcher/internal/recipe"
+	"srtscope/launcher/internal/srtenv"
+)
+
+func deployRecipe(job Job) (*deploy.Deployment, error) {
+	r, err := recipe.Read(job.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	env, err := srtenv.Read(job.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := nodeGroups(job)
+	if err != nil {
+		return nil, err
+	}
+	if groups == nil {
+		missing := job.Recipe + " needs the job's nodes, and SLURM_JOB_NODELIST is not set: give --nodelist"
+		if env == nil {
+			return nil, errors.New(missing)
+		}
+		env.Facts.Warnings = append(env.Facts.Warnings, missing)
+		return env, nil
+	}
+	d, err := r.Deploy(groups)
+	if err == nil && env != nil {
+		srtenv.Apply(d, env)
+	}
+	return d, err
+}
+
+// nodeGroups returns the job's nodes: one list, two in a heterogeneous job, or none if they are unknown.
+func nodeGroups(job Job) (groups [][]string, err error) {
+	type source struct{ name, list string }
+	variable := func(name string) source { return source{name, job.Getenv(name)} }
+	var sources []source
+	switch hetSize := job.Getenv("SLURM_HET_SIZE"); {
+	case job.Nodelist != "":
+		sources = []source{{"--nodelist", job.Nodelist}}
+	case hetSize == "2":
+		sources = []source{variable("SLURM_JOB_NODELIST_HET_GROUP_0"), variable("SLURM_JOB_NODELIST_HET_GROUP_1")}
+	case hetSize != "" && hetSize != "1":
+		return nil, fmt.Errorf("SLURM_HET_SIZE: expected 2, a group for prefill and one for decode, not %q: describe this job with --job", hetSize)
+	case job.Getenv("SLURM_JOB_NODELIST") != "":
+		sources = []source{variable("SLURM_JOB_NODELIST")}
+	case job.Getenv("SLURM_NODELIST") != "":
+		sources = []source{variable("SLURM_NODELIST")}
+	}
+	seen := map[string]bool{}
+	for _, s := range sources {
+		nodes, err := nodelist.Expand(s.list, cmp.Or(job.MaxNodes, DefaultMaxNodes))
+		if err != nil {
+			return nil, fmt.Errorf("the nodelist in %s: %w", s.name, err)
+		}
+		for _, node := range nodes {
+			if seen[node] {
+				return nil, fmt.Errorf("the nodelist in %s: expected each node once, not %s twice", s.name, node)
+			}
+			seen[node] = true
+		}
+		groups = append(groups, nodes)
+	}
+	return groups, nil
+}

@@ -1,0 +1,47 @@
+package launcher
+
+import (
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"srtscope/schema"
+)
+
+// endpointKey is the same for URLs that lead to the same metrics: one without
+// a path ends up at one of the two usual ones.
+func endpointKey(address string) string {
+	address = strings.TrimSuffix(address, "/")
+	if base, ok := strings.CutSuffix(address, "/prometheus/metrics"); ok {
+		return base
+	}
+	return strings.TrimSuffix(address, "/metrics")
+}
+
+var secretParameter = regexp.MustCompile(`(?i)((?:^|&)[^=&]*(?:token|key|secret|pass|pwd|auth|sig|credential)[^=&]*=)[^&]*`)
+
+// parseTarget parses a URL, whose scheme may be left out, and sets its credentials apart.
+func parseTarget(address string) (schema.Target, bool) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(strings.TrimSpace(address))
+	// An @ after the host is the rest of a password with an unescaped / ? or # in it.
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
+		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return schema.Target{}, false
+	}
+	if port, err := strconv.Atoi(u.Port()); u.Port() != "" && (err != nil || !isPort(port)) {
+		return schema.Target{}, false
+	}
+	u.Fragment = ""
+	t := schema.Target{Host: u.Hostname(), SecretURL: u.String()}
+	u.User, u.RawQuery = nil, secretParameter.ReplaceAllString(u.RawQuery, "${1}REDACTED")
+	if t.URL = u.String(); t.URL == t.SecretURL {
+		t.SecretURL = ""
+	}
+	return t, true
+}
+
+func isPort(port int) bool { return port > 0 && port < 1<<16 }
