@@ -20,7 +20,7 @@ func main() {
 		Short:   "Record the metrics and GPU power of an inference deployment during a benchmark",
 		Example: "  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh",
 	}
-	root.AddCommand(runCommand(), targetsCommand())
+	root.AddCommand(runCommand(), targetsCommand(), windowCommand())
 	os.Exit(cli.Execute(context.Background(), root))
 }
 

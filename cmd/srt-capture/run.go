@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,8 +27,9 @@ The run lasts until --duration, the end of COMMAND, or SIGINT or SIGTERM.
 COMMAND runs whatever happens to the capture, and its exit status is kept.
 
 ` + jobHelp,
-		Example: `  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh`,
-		Args:    onlyAfterDash,
+		Example: `  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh
+  srt-capture run --recipe recipe.yaml --require-power --log-dir logs -- ./sweep.sh`,
+		Args: onlyAfterDash,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkRunFlags(opts, args); err != nil {
 				return err
@@ -38,6 +40,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 			}
 			opts.Plan, opts.PlanErr, opts.Command, opts.Logger = plan, err, userCommand(cmd, args), cli.Logger(cmd)
 			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
+			opts.Power.On = opts.Power.On || opts.Power.Required
 			return sidecar.Run(opts)
 		},
 	}
@@ -48,6 +51,11 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
 	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for /health to answer 200, and exit 1 if it never does")
 	flags.Var(&opts.Shard, "shard", "scrape only share I of N, counted from 0")
+	flags.BoolVar(&opts.Power.On, "power", false, "poll each node's GPU exporter, and write the power package")
+	flags.BoolVar(&opts.Power.Required, "require-power", false, "--power; run COMMAND only once every GPU answers, and exit 3 if the package is invalid")
+	flags.IntVar(&opts.Power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
+	flags.DurationVar(&opts.Power.Wait, "power-wait", 30*time.Second, "how long the GPU exporters may take to start")
+	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")
 	addRequestFlags(cmd, s)
 	s.MaxQueue, s.MinFree = 256<<20, 1<<30
 	flags.Var((*cli.Size)(&s.MaxQueue), "max-queue", "drop scrapes when this much is waiting for the disk")
@@ -71,8 +79,10 @@ func checkRunFlags(opts sidecar.Options, command []string) error {
 		return cli.Usagef("--interval, --duration and --wait-ready cannot be negative")
 	case opts.Shard.Count > 0 && len(command) > 0:
 		return cli.Usagef("--shard takes no COMMAND: start the shards in the background, and the benchmark beside them")
-	case s.Timeout <= 0 || s.MaxBody <= 0 || s.MaxQueue <= 0:
-		return cli.Usagef("--timeout, --max-body and --max-queue must be above 0")
+	case s.Timeout <= 0 || s.PowerTimeout <= 0 || opts.Power.Wait <= 0 || s.MaxBody <= 0 || s.MaxQueue <= 0:
+		return cli.Usagef("--timeout, --power-timeout, --power-wait, --max-body and --max-queue must be above 0")
+	case opts.Power.Port < 0 || opts.Power.Port > math.MaxUint16:
+		return cli.Usagef("--power-port: expected a port from 1 to 65535")
 	}
 	return nil
 }

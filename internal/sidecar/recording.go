@@ -3,8 +3,13 @@ package sidecar
 import (
 	"context"
 	"errors"
+	"os"
+	"sync"
 	"time"
 
+	"srtscope/dcgm"
+	"srtscope/dcgm/audit"
+	"srtscope/internal/cli"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
@@ -18,6 +23,8 @@ type recording struct {
 	health  *health
 	scraper *scraper.Scraper
 	clock   *clockWatch
+	power   power
+	audit   *audit.Report // of the final package
 }
 
 func startRecording(opts Options, log *warn.Log) (*recording, error) {
@@ -25,10 +32,24 @@ func startRecording(opts Options, log *warn.Log) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
+	r := &recording{opts: opts, log: log, state: state}
+	if r.power, err = startPower(opts, log); err != nil {
+		return nil, errors.Join(err, os.Remove(state.path))
+	}
 	targets := opts.Shard.of(opts.Plan.Targets)
-	r := &recording{opts: opts, log: log, state: state, health: newHealth(targets, log)}
+	servers := len(targets)
+	if r.power.collector != nil {
+		targets = append(targets, r.power.collector.Targets()...)
+	}
+	r.health = newHealth(targets, log)
 
-	opts.Scraper.Segment, opts.Scraper.Warnf, opts.Scraper.Observe = state.number, log.Warnf, r.health.observe
+	opts.Scraper.Segment, opts.Scraper.Warnf, opts.Scraper.PowerInterval = state.number, log.Warnf, dcgm.Interval
+	opts.Scraper.Observe = func(s scraper.Scrape) {
+		r.health.observe(s)
+		if s.Target >= servers {
+			r.power.observe(s.Target-servers, s)
+		}
+	}
 	if r.scraper, err = scraper.Start(targets, opts.Scraper); err != nil {
 		return nil, err
 	}
@@ -39,6 +60,27 @@ func startRecording(opts Options, log *warn.Log) (*recording, error) {
 	state.keepFresh(r.describe, log)
 	opts.Logger.Info("capturing", "targets", len(targets), "interval", opts.Scraper.Interval, "dir", opts.Scraper.Dir)
 	return r, nil
+}
+
+// awaitStart waits for the first scrapes and, if power is required, for every GPU.
+func (r *recording) awaitStart() (ready bool, signal os.Signal) {
+	signals, late := r.opts.Command.Signals, time.After(r.opts.Power.Wait)
+	if len(r.opts.Command.Args) > 0 {
+		signal = await(signals, r.scraper.FirstRound(), time.After(firstRoundPatience))
+	}
+	if signal != nil || !r.opts.Power.Required {
+		return true, signal
+	}
+	signal = await(signals, r.power.collector.Ready(), late)
+	return isClosed(r.power.collector.Ready()), signal
+}
+
+// verdict follows finish. It is an error if power is required and not valid.
+func (r *recording) verdict() error {
+	if r.opts.Power.Required && (r.audit == nil || !r.audit.Valid()) {
+		return cli.Exitf(cli.Invalid, "--require-power: the power package is not valid")
+	}
+	return nil
 }
 
 // describe fills in the parts of capture.json that change during the run.
@@ -57,17 +99,22 @@ func (r *recording) finish(end ending) {
 	r.clock.stop()
 	stoppedNS := r.opts.Scraper.WallClock()
 
-	_, err := within(files, func() (struct{}, error) {
-		// A stalled capture file must leave time for capture.json.
+	// Side by side, so that one stalled file does not cost the others.
+	var stateErr, powerErr error
+	var both sync.WaitGroup
+	both.Go(func() {
+		r.audit, powerErr = within(files, func() (*audit.Report, error) { return r.power.finish(end) })
+	})
+	_, stateErr = within(files, func() (struct{}, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), files/2)
 		defer cancel()
-		closeErr := r.scraper.Close(ctx)
-		return struct{}{}, errors.Join(closeErr, r.state.finish(func(c *schema.Capture) {
+		return struct{}{}, errors.Join(r.scraper.Close(ctx), r.state.finish(func(c *schema.Capture) {
 			r.describe(c)
 			c.StoppedNS, c.StopReason, c.ExitStatus = &stoppedNS, end.reason, end.status
 		}))
 	})
-	if err != nil {
+	both.Wait()
+	if err := errors.Join(stateErr, powerErr); err != nil {
 		r.log.Warnf("finishing the files in %s: %v", r.opts.Scraper.Dir, err)
 	}
 	r.printSummary()

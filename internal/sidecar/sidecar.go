@@ -6,10 +6,11 @@
 package sidecar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,7 @@ const (
 type Options struct {
 	Plan      schema.Plan
 	PlanErr   error // why Plan is incomplete, if it is
+	Power     Power
 	Shard     Shard
 	WaitReady time.Duration
 	Scraper   scraper.Options // Run sets Segment, Observe and Warnf
@@ -53,6 +55,9 @@ type ending struct {
 	reason  string
 	hurried bool // SLURM's SIGKILL is on its way
 	status  *int // the command's, if it has ended
+
+	interrupted bool // a signal cut the command short
+	clientDead  bool // nothing of the command is left
 }
 
 // Run records until the run ends. Its error carries the exit code.
@@ -63,6 +68,10 @@ func Run(opts Options) error {
 		opts.Scraper.Interval = MinInterval
 	}
 	warnOfPlan(opts, log)
+	settlePower(&opts, log)
+	if opts.Power.Required && (opts.PlanErr != nil || len(opts.Plan.GPUs) == 0) {
+		return cli.Usagef("--require-power needs a plan with GPUs: %w", cmp.Or(opts.PlanErr, errors.New(gpusHint)))
+	}
 	if opts.WaitReady > 0 {
 		if err := waitReady(opts); err != nil {
 			return err
@@ -77,12 +86,26 @@ func Run(opts Options) error {
 	if opts.Duration > 0 {
 		expired = time.After(opts.Duration)
 	}
-	if len(opts.Command.Args) == 0 {
-		signal := await(opts.Command.Signals, nil, expired)
-		rec.finish(endingBy(signal))
-		return nil
+	runs := len(opts.Command.Args) > 0
+	ready, signal := rec.awaitStart()
+	switch {
+	case signal != nil && runs:
+		rec.finish(ending{reason: "signal", hurried: true, interrupted: true, clientDead: true})
+		return cli.Exitf(child.SignalStatus(signal), "%s before the command started", signal)
+	case signal == nil && !ready:
+		rec.finish(ending{reason: "not every GPU answered", clientDead: true})
+		return cli.Exitf(cli.Invalid, "--require-power: not every GPU answered within --power-wait %s, so nothing was run", opts.Power.Wait)
+	case runs:
+		return runRecorded(opts, rec, expired)
+	case signal == nil:
+		signal = await(opts.Command.Signals, nil, expired)
 	}
-	return runRecorded(opts, rec, expired)
+	end := ending{reason: "--duration passed"}
+	if signal != nil {
+		end = ending{reason: "signal", hurried: true}
+	}
+	rec.finish(end)
+	return rec.verdict()
 }
 
 const noPlan = "THE PLAN COULD NOT BE MADE"
@@ -100,10 +123,7 @@ func warnOfPlan(opts Options, log *warn.Log) {
 }
 
 func runRecorded(opts Options, rec *recording, expired <-chan time.Time) error {
-	if signal := await(opts.Command.Signals, rec.scraper.FirstRound(), time.After(firstRoundPatience)); signal != nil {
-		rec.finish(endingBy(signal))
-		return cli.Exitf(child.SignalStatus(signal), "%s before the command started", signal)
-	}
+	opts.Command.Env = append(slices.Clip(opts.Command.Env), rec.power.environment(opts.Plan)...)
 	process, status, err := child.Start(opts.Command)
 	if err != nil {
 		rec.finish(ending{reason: "the command could not be started", status: &status})
@@ -119,20 +139,25 @@ func runRecorded(opts Options, rec *recording, expired <-chan time.Time) error {
 		opts.Logger.Info("--duration has passed: the capture ends, and the command goes on")
 	}
 	if isClosed(process.Interrupted) {
-		end = ending{reason: "signal", hurried: true}
-		process.Gone(commandGrace)
+		end = ending{reason: "signal", hurried: true, interrupted: true, clientDead: process.Gone(commandGrace)}
+	} else {
+		end.clientDead = process.Gone(0)
 	}
 	if isClosed(process.Exited) {
 		end.status = new(process.Wait())
 	}
 	rec.finish(end)
-	return cli.Exit(process.Wait())
+	return cmp.Or(cli.Exit(process.Wait()), rec.verdict())
 }
 
 // runUnrecorded runs the command although nothing can be recorded.
 func runUnrecorded(opts Options, cause error) error {
-	if len(opts.Command.Args) == 0 {
+	if len(opts.Command.Args) == 0 || opts.Power.Required {
 		return cause
+	}
+	// A client that writes windows may rely on the variable, whether or not it can write there.
+	if opts.getenv(schema.WindowDirVariable) == "" {
+		opts.Command.Env = append(slices.Clip(opts.Command.Env), power{windowDir: windowDir(opts)}.environment(opts.Plan)...)
 	}
 	complain := func() { opts.Logger.Error(nothingCaptured + ": " + cause.Error()) }
 	complain()
@@ -142,60 +167,6 @@ func runUnrecorded(opts Options, cause error) error {
 	}
 	defer complain() // the first is far up in the job's log by now
 	return cli.Exit(process.Wait())
-}
-
-// await waits for done or timeout and returns nil, or returns a signal to end.
-func await(signals <-chan os.Signal, done <-chan struct{}, timeout <-chan time.Time) os.Signal {
-	for {
-		select {
-		case <-done:
-			return nil
-		case <-timeout:
-			return nil
-		case signal := <-signals:
-			if child.Ends(signal) {
-				return signal
-			}
-		}
-	}
-}
-
-func endingBy(signal os.Signal) ending {
-	if signal == nil {
-		return ending{reason: "--duration passed"}
-	}
-	return ending{reason: "signal", hurried: true}
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
-var errStalled = errors.New("the disk has stalled")
-
-// within runs work that touches the disk, and leaves it behind if it takes
-// longer than patience: a system call on a stalled disk cannot be cancelled.
-func within[T any](patience time.Duration, work func() (T, error)) (result T, err error) {
-	type outcome struct {
-		result T
-		err    error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		result, err := work()
-		done <- outcome{result, err}
-	}()
-	select {
-	case o := <-done:
-		return o.result, o.err
-	case <-time.After(patience):
-		return result, errStalled
-	}
 }
 
 // getenv looks a variable up in the sidecar's environment.

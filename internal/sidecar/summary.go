@@ -3,6 +3,7 @@ package sidecar
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"text/tabwriter"
 
 	"srtscope/internal/cli"
@@ -45,11 +46,26 @@ func (r *recording) printSummary() {
 	for _, problem := range append(problems, r.opts.Plan.Warnings...) {
 		fmt.Fprintln(table, "WARNING:", cli.Plain(problem))
 	}
+	r.printPower(table)
 	if r.health.simulated.Load() {
 		fmt.Fprintln(table, "The deployment is simulated.")
 	}
 	// A run may measure power alone, and there may be more shards than targets.
 	if useful == 0 && (servers > 0 || len(counts)+r.opts.Shard.Count == 0) {
 		fmt.Fprintf(table, "ERROR: %s: no samples were stored from any of the %d targets\n", nothingCaptured, servers)
+	}
+}
+
+func (r *recording) printPower(w io.Writer) {
+	if r.audit == nil {
+		return
+	}
+	if r.audit.Valid() {
+		fmt.Fprintf(w, "Power is valid: %d GPUs, %d windows.\n", len(r.audit.Devices), len(r.audit.Windows))
+		return
+	}
+	fmt.Fprintln(w, "WARNING: power is NOT valid:")
+	for _, d := range schema.Fold(append(r.audit.AllFaults(), r.audit.Manifest.Own.Details...)) {
+		fmt.Fprintf(w, "  %s: %s\n", d.Code, cli.Plain(d.Message))
 	}
 }

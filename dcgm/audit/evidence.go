@@ -1,0 +1,76 @@
+package audit
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	"srtscope/schema"
+)
+
+// evidence returns what the manifest must say, by the files.
+func (r *Report) evidence() schema.Evidence {
+	e := schema.Evidence{
+		PublicationValid: r.Valid(), SampleRowCount: r.samples.rows,
+		ObservedDevices: []schema.ObservedDevice{}, WindowValidations: []schema.WindowValidation{},
+		ArtifactErrors: append([]schema.ArtifactError{}, r.artifactErrors...),
+	}
+	for _, d := range r.Devices {
+		e.ObservedDevices = append(e.ObservedDevices, schema.ObservedDevice{
+			Host: d.Host, Index: d.Index, UUIDs: d.UUIDs, FirstUnix: d.Readings[0].Unix, LastUnix: d.Readings[len(d.Readings)-1].Unix,
+		})
+	}
+	for _, w := range r.Windows {
+		v := schema.WindowValidation{ExpectedWindow: w.ExpectedWindow, CoverageValid: len(w.codes) == 0, ReasonCodes: w.codes, MaxGapS: map[string]float64{}}
+		maps.Copy(v.MaxGapS, w.gaps)
+		if w.File != nil {
+			v.WindowFile = new(schema.WindowsDir + "/" + w.ID + ".json")
+		}
+		e.WindowValidations = append(e.WindowValidations, v)
+	}
+	return e
+}
+
+// compare checks what a final manifest claims against the recomputation and its faults.
+func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (faults []schema.Detail) {
+	m := r.Manifest
+	mismatch := func(what string) {
+		faults = append(faults, fault(schema.EvidenceMismatch, "the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
+	}
+	if m.SamplesSHA256 != nil && r.samples.digest != "" && *m.SamplesSHA256 != r.samples.digest {
+		faults = append(faults, fault(schema.DigestMismatch, "%s was changed after it was finalized: restore the file as the collector wrote it", schema.SamplesFile))
+	}
+
+	evidence := r.evidence()
+	for i, v := range m.WindowValidations {
+		// For a window that fails coverage, srt-slurm keeps the gaps and InferenceX does not.
+		if i < len(evidence.WindowValidations) && !v.CoverageValid && len(v.MaxGapS) == 0 {
+			clear(evidence.WindowValidations[i].MaxGapS)
+		}
+	}
+	// Compared as plain values, so that an extra key shows too.
+	var want map[string]any
+	if data, err := json.Marshal(evidence); err != nil || json.Unmarshal(data, &want) != nil {
+		mismatch("evidence")
+	}
+	for _, key := range slices.Sorted(maps.Keys(want)) {
+		if !reflect.DeepEqual(want[key], stored[key]) {
+			mismatch(key)
+		}
+	}
+
+	codes := schema.Codes(recomputed...)
+	if slices.ContainsFunc(validityCodes, func(code string) bool { return slices.Contains(codes, code) != slices.Contains(m.ReasonCodes, code) }) {
+		mismatch("reason_codes")
+	}
+	if m.ScrapeCount <= r.samples.maxSeq {
+		mismatch("scrape_count")
+	}
+	if slices.ContainsFunc(evidence.ObservedDevices, func(d schema.ObservedDevice) bool {
+		return d.FirstUnix < m.StartedUnix || (m.StoppedUnix != nil && d.LastUnix > *m.StoppedUnix)
+	}) {
+		mismatch("started_at_unix or stopped_at_unix")
+	}
+	return faults
+}

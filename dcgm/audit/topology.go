@@ -1,0 +1,94 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"srtscope/schema"
+)
+
+// deviceFaults compares the GPUs that have samples with the expected ones.
+func (r *Report) deviceFaults() (faults []schema.Detail) {
+	if len(r.Manifest.ExpectedDevices) == 0 {
+		faults = append(faults, fault(schema.ExpectedDeviceMissing, "the manifest expects no GPU: name the workers' GPUs in the job"))
+	}
+	expected := map[deviceKey]bool{}
+	for _, e := range r.Manifest.ExpectedDevices {
+		key := deviceKey{e.Host, e.Index}
+		if expected[key] = true; r.samples.devices[key] == nil {
+			faults = append(faults, fault(schema.ExpectedDeviceMissing, "%s has no readings%s: check that an exporter on port %d of that node sees it",
+				key, r.dropped(), r.Manifest.Exporter.Port))
+		}
+	}
+	owners := map[string]*Device{}
+	for _, d := range r.Devices {
+		if !expected[deviceKey{d.Host, d.Index}] {
+			faults = append(faults, fault(schema.UnexpectedDevice, "%s has readings, and no worker uses it", d))
+		}
+		if len(d.UUIDs) > 1 {
+			faults = append(faults, uuidChanged(d))
+		}
+		for _, uuid := range d.UUIDs {
+			if other := owners[uuid]; other != nil {
+				faults = append(faults, fault(schema.GPUUUIDChanged, "%s and %s are both %s: two names lead to one exporter", other, d, uuid))
+			}
+			owners[uuid] = d
+		}
+	}
+	return faults
+}
+
+// dropped names the reasons for which the collector dropped readings, if any.
+func (r *Report) dropped() (text string) {
+	for _, code := range r.Manifest.ReasonCodes {
+		if slices.Contains(droppedCodes, code) {
+			text += ", " + code
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return " (the collector saw" + text[1:] + ")"
+}
+
+func uuidChanged(d *Device) schema.Detail {
+	return fault(schema.GPUUUIDChanged, "%s is first %s and then %s: its exporter was restarted with other GPUs visible", d, d.UUIDs[0], d.UUIDs[1])
+}
+
+func assignmentFaults(devices []schema.ExpectedDevice) (faults []schema.Detail) {
+	groups := map[string]int{} // by host; -1 for none
+	for _, d := range devices {
+		for _, a := range d.Assignments {
+			if first := d.Assignments[0]; a.Role != first.Role {
+				faults = append(faults, fault(schema.ConflictingRoles, "%s serves both %s and %s, so its energy cannot be split: give each role GPUs of its own",
+					deviceKey{d.Host, d.Index}, first.Role, a.Role))
+			}
+			group := *cmp.Or(a.HetGroup, new(-1))
+			if other, seen := groups[d.Host]; seen && other != group {
+				faults = append(faults, fault(schema.ConflictingHetGroups, "%s is in two groups of a heterogeneous job", d.Host))
+			}
+			groups[d.Host] = group
+		}
+	}
+	return faults
+}
+
+// Coverage checks that every expected GPU covers a window, and returns the
+// longest gap of each that brackets it, by host/UUID.
+func (r *Report) Coverage(start, end float64) (gaps map[string]float64, faults []schema.Detail) {
+	gaps = map[string]float64{}
+	for _, e := range slices.SortedFunc(slices.Values(r.Manifest.ExpectedDevices), func(a, b schema.ExpectedDevice) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
+	}) {
+		d := cmp.Or(r.Device(e.Host, e.Index), &Device{Host: e.Host, Index: e.Index})
+		if len(d.UUIDs) > 1 {
+			faults = append(faults, uuidChanged(d))
+			continue
+		}
+		gap, more := d.Cover(start, end)
+		if faults = append(faults, more...); gap >= 0 {
+			gaps[d.Host+"/"+d.UUIDs[0]] = gap
+		}
+	}
+	return gaps, faults
+}

@@ -1,0 +1,154 @@
+package audit
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"srtscope/schema"
+)
+
+// parse sets the file's window, its fault, or both.
+func (f *windowFile) parse(dir, logDir string) {
+	w := schema.Window{StartUnix: math.NaN(), ExpectedWindow: schema.ExpectedWindow{Concurrency: math.MinInt}}
+	data, err := readJSON(filepath.Join(dir, f.path()))
+	if err == nil {
+		err = json.Unmarshal(data, &w)
+		f.window = &w // even a wrong value leaves the other keys read
+	}
+	if err = cmp.Or(err, schema.CheckVersion("it", w.Version, schema.PowerVersion), checkIdentity(w)); err == nil && !validResultPath(w.ResultPath, f.name, logDir) {
+		f.fault = new(fault(schema.WindowResultPathInvalid, "%s: result_path is %q: expected a path below the log directory, with the window's stem", f.path(), w.ResultPath))
+	} else if err = cmp.Or(err, checkStatus(w)); err != nil {
+		f.fault = new(fault(schema.WindowMalformed, "%s: %v", f.path(), err))
+	}
+}
+
+// readJSON reads one JSON value as strictly as the upstream validators do.
+func readJSON(path string) ([]byte, error) {
+	const limit = 1 << 30
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit))
+	if err != nil {
+		return nil, err
+	}
+	if data = schema.NullNonFinite(data); !json.Valid(data) {
+		return nil, fmt.Errorf("expected one JSON object, in UTF-8 without a byte order mark: %w", json.Unmarshal(data, new(any)))
+	}
+	return data, nil
+}
+
+func checkIdentity(w schema.Window) error {
+	switch {
+	case w.Version != schema.PowerVersion || w.ClockSource != schema.ClockSource:
+		return fmt.Errorf("expected schema_version %d and clock_source %q", schema.PowerVersion, schema.ClockSource)
+	case w.BenchmarkType == "" || w.Concurrency == math.MinInt || math.IsNaN(w.StartUnix):
+		return errors.New("expected benchmark_type, concurrency and benchmark_start_time_unix")
+	}
+	return nil
+}
+
+// statuses says which keys each status of a window must have; it must not have the others.
+var statuses = map[string]struct{ ended, reason bool }{
+	schema.WindowRunning:     {},
+	schema.WindowCompleted:   {ended: true},
+	schema.WindowFailed:      {ended: true, reason: true},
+	schema.WindowInterrupted: {reason: true},
+}
+
+func checkStatus(w schema.Window) error {
+	want, known := statuses[w.Status]
+	switch {
+	case !known:
+		return fmt.Errorf("status is %q: expected running, completed, failed or interrupted", w.Status)
+	case want.ended != (w.EndUnix != nil) || want.ended != (w.DurationS != nil) || (want.ended && *w.DurationS <= 0):
+		return errors.New("expected an end and a duration above 0 if the status is completed or failed, and else null")
+	case want.reason != (w.Reason != nil) || (want.reason && *w.Reason == ""):
+		return errors.New("expected a reason if the status is failed or interrupted, and else null")
+	}
+	return nil
+}
+
+// Stem returns a file's name without its last extension.
+func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func validResultPath(path, windowName, logDir string) bool {
+	return filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "..") && Stem(path) == Stem(windowName) && StaysBelow(logDir, path)
+}
+
+// StaysBelow reports whether a relative path, with its links resolved, is below root. It need not exist.
+func StaysBelow(root, path string) bool {
+	resolve := func(path string) (string, error) {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return "", err
+		}
+		return filepath.EvalSymlinks(absolute)
+	}
+	realRoot, rootErr := resolve(root)
+	resolved, err := resolve(filepath.Join(root, path))
+	if errors.Is(err, fs.ErrNotExist) && rootErr == nil {
+		return StaysBelow(root, filepath.Dir(path))
+	}
+	relative, relErr := filepath.Rel(realRoot, resolved)
+	return errors.Join(rootErr, err, relErr) == nil && filepath.IsLocal(relative)
+}
+
+// checkFile stops at the first check that fails; coverage comes last.
+func (r *Report) checkFile(f windowFile, logDir string) *Window {
+	file := f.window
+	w := &Window{ExpectedWindow: file.ExpectedWindow, ID: Stem(f.name), File: file}
+	if file.Status != schema.WindowCompleted {
+		w.Faults = append(w.Faults, fault(schema.WindowIncomplete, "%s is %s (%s): run concurrency %d again",
+			f.path(), file.Status, *cmp.Or(file.Reason, new("its client had not ended")), file.Concurrency))
+		return w
+	}
+	if w.Faults = w.checkResult(logDir); w.Faults == nil {
+		w.gaps, w.Faults = r.Coverage(file.StartUnix, *file.EndUnix)
+	}
+	return w
+}
+
+func (w *Window) checkResult(logDir string) []schema.Detail {
+	file := w.File
+	if file.Inferred() {
+		if results, err := schema.ParseResults(file.Result, time.UTC); err == nil {
+			w.Result = &results[0]
+		}
+		return []schema.Detail{fault(schema.WindowResultMismatch,
+			"%s gives no wall-clock bounds: for valid power, use a client that does, such as InferenceX's or AIPerf", file.ResultPath)}
+	}
+	data, err := readJSON(filepath.Join(logDir, file.ResultPath))
+	if err != nil {
+		return []schema.Detail{fault(schema.WindowResultMissing, "%s cannot be read: %v", file.ResultPath, err)}
+	}
+	results, err := schema.ParseResults(data, time.UTC)
+	same := func(a, b *float64) bool { return a != nil && *a == *b }
+	if err != nil || results[0].AIPerf ||
+		!same(results[0].StartUnix, &file.StartUnix) || !same(results[0].EndUnix, file.EndUnix) || !same(results[0].DurationS, file.DurationS) {
+		return []schema.Detail{fault(schema.WindowResultMismatch,
+			"%s does not have the window's start, end and duration: a later run overwrote it, or it was edited", file.ResultPath)}
+	}
+	w.Result = &results[0]
+	return CheckClock(file.StartUnix, *file.EndUnix, *file.DurationS)
+}
+
+// CheckClock compares a client's wall-clock bounds with its duration.
+func CheckClock(start, end, durationS float64) []schema.Detail {
+	if wall, limit := end-start, max(0.5, durationS/100); wall <= 0 || math.Abs(wall-durationS) > limit {
+		return []schema.Detail{fault(schema.WindowClockMismatch, "from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
+			"the client's clock stepped, or it timed something else", clock(start), wall, durationS, limit)}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package dcgm
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"srtscope/schema"
+)
+
+// ErrTaken means that another collector is writing the log directory's power package.
+var ErrTaken = errors.New("another collector is writing the power package")
+
+// liveWithin is how soon a live collector's samples grow.
+const liveWithin = 3 * time.Second
+
+// ClearWay renames an earlier power/ to power.2, power.3 and so on, and returns
+// the new path, or "" if there was none. A live collector's is left: ErrTaken.
+func ClearWay(logDir string) (movedTo string, err error) {
+	dir := filepath.Join(logDir, schema.PowerDir)
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if m := readManifest(dir); (m == nil || !m.Final()) && grows(filepath.Join(dir, schema.SamplesFile)) {
+		return "", ErrTaken
+	}
+	for n := 2; ; n++ {
+		movedTo = fmt.Sprintf("%s.%d", dir, n)
+		if _, err := os.Lstat(movedTo); err != nil {
+			return movedTo, os.Rename(dir, movedTo)
+		}
+	}
+}
+
+// HasPackage reports whether power/ holds a measurement, and not only windows.
+func HasPackage(logDir string) bool {
+	_, err := os.Stat(filepath.Join(logDir, schema.PowerDir, schema.SamplesFile))
+	return err == nil
+}
+
+// readManifest returns nil if there is none to read.
+func readManifest(dir string) (m *schema.Manifest) {
+	if data, err := schema.ReadText(filepath.Join(dir, schema.ManifestFile)); err != nil || json.Unmarshal(data, &m) != nil {
+		return nil
+	}
+	return m
+}
+
+func grows(path string) bool {
+	size := func() int64 {
+		f, err := os.Open(path) // on NFS, opening gives a fresh size
+		if err != nil {
+			return 0
+		}
+		defer f.Close()
+		end, _ := f.Seek(0, io.SeekEnd) // 0 on failure
+		return end
+	}
+	first := size()
+	for deadline := time.Now().Add(liveWithin); time.Now().Before(deadline); {
+		if time.Sleep(100 * time.Millisecond); size() > first {
+			return true
+		}
+	}
+	return false
+}

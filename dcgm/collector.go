@@ -1,0 +1,159 @@
+// Package dcgm writes the power package: the collector turns exporters' answers
+// into samples.csv and a manifest, and a Window marks the time of one
+// concurrency. It does no polling of its own.
+package dcgm
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"srtscope/dcgm/internal/exporter"
+	"srtscope/schema"
+)
+
+// Interval is the time between two readings of a GPU, whatever the scrape interval is.
+const Interval = time.Second
+
+// Options configures a Collector.
+type Options struct {
+	LogDir   string
+	Plan     schema.Plan
+	Port     int
+	Timeout  time.Duration
+	Wait     time.Duration // for one tick that sees every GPU
+	Required bool
+
+	Program   schema.Program
+	JobID     string
+	WallClock func() int64 // epoch nanoseconds
+	// Warn logs a warning; those with the same key are repeats.
+	Warn func(key, message string)
+}
+
+// Answer is the outcome of one request to an exporter.
+type Answer struct {
+	Node      int // its index in Targets
+	Tick      int64
+	ArrivedNS int64
+	Duration  time.Duration
+	Body      []byte
+	Err       error
+}
+
+// Collector keeps one power package.
+type Collector struct {
+	opts   Options
+	nodes  []*node
+	writer *writer
+	ready  chan struct{}
+	late   *time.Timer
+
+	mu       sync.Mutex
+	manifest schema.Manifest
+	complete map[int64]int // by recent tick, the nodes that gave all their GPUs; nil once ready
+}
+
+type node struct {
+	host       string
+	gpus       []int
+	lastUnix   float64
+	unresolved bool // its name has never resolved
+	answered   bool
+}
+
+// Start creates the package in the log directory, which ClearWay must have cleared.
+func Start(opts Options) (*Collector, error) {
+	c := &Collector{opts: opts, ready: make(chan struct{}), manifest: newManifest(opts), complete: map[int64]int{}}
+	for _, d := range c.manifest.ExpectedDevices {
+		if len(c.nodes) == 0 || c.nodes[len(c.nodes)-1].host != d.Host {
+			c.nodes = append(c.nodes, &node{host: d.Host, lastUnix: c.manifest.StartedUnix})
+		}
+		n := c.nodes[len(c.nodes)-1]
+		n.gpus = append(n.gpus, d.Index)
+	}
+	var err error
+	if c.writer, err = startWriter(opts.LogDir, c.snapshot, opts.Warn); err != nil {
+		return nil, err
+	}
+	c.late = time.AfterFunc(opts.Wait, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.noteLate()
+	})
+	return c, nil
+}
+
+// Targets returns the exporters to poll.
+func (c *Collector) Targets() (targets []schema.Target) {
+	for _, n := range c.nodes {
+		address := net.JoinHostPort(n.host, strconv.Itoa(c.opts.Port))
+		targets = append(targets, schema.Target{URL: "http://" + address + "/metrics", Role: schema.RoleGPU, Worker: address, Host: n.host})
+	}
+	return targets
+}
+
+// Ready is closed once one tick has seen every expected GPU.
+func (c *Collector) Ready() <-chan struct{} { return c.ready }
+
+// Observe takes one answer. It does not wait for the disk.
+func (c *Collector) Observe(a Answer) {
+	n := c.nodes[a.Node]
+	var body exporter.Body
+	if a.Err == nil {
+		body = exporter.Parse(a.Body, n.gpus)
+	}
+	for _, d := range body.Dropped {
+		c.opts.Warn(n.host+d.Code, fmt.Sprintf("%s: %s (%s)", n.host, d.Message, d.Code))
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := &c.manifest
+	m.ScrapeCount = max(m.ScrapeCount, a.Tick+1)
+	if m.MaxScrapeDurationS == nil || a.Duration.Seconds() > *m.MaxScrapeDurationS {
+		m.MaxScrapeDurationS = new(a.Duration.Seconds())
+	}
+	if a.Err != nil {
+		c.noteFailure(n, a.Err)
+		return
+	}
+	n.answered, n.unresolved = true, false
+	c.noteSource(n.host, body.Source)
+	for _, d := range body.Dropped {
+		c.note(d.Code, n.host+": "+d.Message)
+	}
+	// After the clock steps back, readings wait until it has caught up: times must increase.
+	if unix := schema.Unix(a.ArrivedNS - int64(a.Duration/2)); unix > n.lastUnix || (unix == n.lastUnix && a.Tick == 0) {
+		n.lastUnix = unix
+		c.writer.add(rows(n.host, a.Tick, unix, body.Readings))
+		if len(body.Readings) == len(n.gpus) {
+			c.noteComplete(a.Tick)
+		}
+	}
+}
+
+func rows(host string, tick int64, unix float64, readings []exporter.Reading) (rows [][]string) {
+	for _, r := range readings {
+		rows = append(rows, []string{
+			"1", strconv.FormatFloat(unix, 'f', -1, 64), strconv.FormatInt(tick, 10), host, strconv.Itoa(r.Index), r.UUID,
+			strconv.FormatFloat(r.Watts, 'f', -1, 64),
+		})
+	}
+	return rows
+}
+
+func (c *Collector) noteComplete(tick int64) {
+	const longestRequest = 100 // ticks
+	if c.complete == nil {
+		return
+	}
+	delete(c.complete, tick-longestRequest)
+	if c.complete[tick]++; c.complete[tick] == len(c.nodes) {
+		c.complete, c.manifest.Status = nil, schema.StatusRunning
+		c.writer.manifestChanged()
+		close(c.ready)
+	}
+}

@@ -1,0 +1,81 @@
+package dcgm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"srtscope/dcgm/audit"
+	"srtscope/internal/atomicfile"
+	"srtscope/schema"
+)
+
+// Ending says how the run ended.
+type Ending struct {
+	Interrupted bool // by a signal, before the benchmark had ended
+	ClientAlive bool // the benchmark outlived that signal
+}
+
+// Finish audits the package and makes its manifest final. No Observe may follow.
+func (c *Collector) Finish(end Ending) (*audit.Report, error) {
+	c.late.Stop()
+	closeErr := c.writer.close()
+	c.conclude(end, closeErr)
+	if !c.writer.stillOurs() {
+		return nil, fmt.Errorf("%s was moved or removed during the run, so it has no final manifest", c.writer.dir)
+	}
+	m := c.snapshot()
+	report := audit.Seal(c.writer.dir, c.opts.LogDir, &m)
+	return report, c.writer.writeManifest(m)
+}
+
+// conclude sets the final status, and the reasons for it.
+func (c *Collector) conclude(end Ending, closeErr error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := &c.manifest
+	m.Status, m.StoppedUnix = schema.StatusComplete, new(max(m.StartedUnix, schema.Unix(c.opts.WallClock())))
+	for _, n := range c.nodes {
+		*m.StoppedUnix = max(*m.StoppedUnix, n.lastUnix)
+		if n.unresolved {
+			c.note(schema.EndpointResolutionFailed, n.host+" never resolved")
+		}
+	}
+	incomplete := func(code, message string) {
+		m.Status = schema.StatusIncomplete
+		c.note(code, message)
+	}
+	switch {
+	case closeErr != nil:
+		incomplete(schema.CollectorException, closeErr.Error())
+	case end.Interrupted:
+		incomplete(schema.CollectorInterrupted, "a signal ended the run")
+	case m.Required && (c.complete != nil || slices.Contains(m.ReasonCodes, schema.ExporterStartupTimeout)):
+		m.Status = schema.StatusFailed
+		c.noteLate()
+	}
+	if end.ClientAlive {
+		incomplete(schema.ChildReapTimeout, "the command had not ended")
+	}
+}
+
+// InterruptWindows marks the windows in dir that are still running. Their client must be dead.
+func InterruptWindows(dir, reason string) error {
+	entries, _ := os.ReadDir(dir) // without the folder there is nothing to mark
+	var errs []error
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		data, err := schema.ReadText(path)
+		var keys map[string]any // another writer's keys are kept
+		if !entry.Type().IsRegular() || filepath.Ext(path) != ".json" || cmp.Or(err, json.Unmarshal(data, &keys)) != nil || keys["status"] != schema.WindowRunning {
+			continue // the audit reports what is broken
+		}
+		keys["status"], keys["reason"] = schema.WindowInterrupted, reason
+		errs = append(errs, atomicfile.WriteJSON(path, filepath.Dir(dir), keys))
+	}
+	return errors.Join(errs...)
+}

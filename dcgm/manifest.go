@@ -1,0 +1,111 @@
+package dcgm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"srtscope/dcgm/internal/exporter"
+	"srtscope/schema"
+)
+
+func newManifest(opts Options) schema.Manifest {
+	benchmarkType := cmp.Or(opts.Plan.BenchmarkType, schema.DefaultBenchmarkType)
+	m := schema.Manifest{
+		Version: schema.PowerVersion, Producer: schema.Producer, ProducerVersion: opts.Program.Version,
+		SourceMetric: schema.PowerMetric, Unit: schema.PowerUnit, PowerScope: schema.PowerScope, TimestampSource: schema.ClockSource,
+		JobID: cmp.Or(opts.JobID, "none"), RunName: cmp.Or(opts.Plan.Name, filepath.Base(opts.LogDir)),
+		IntervalS: Interval.Seconds(), TimeoutS: opts.Timeout.Seconds(), Required: opts.Required,
+		StartedUnix: schema.Unix(opts.WallClock()), Status: schema.StatusStarting,
+		Exporter:        schema.Exporter{Image: exporter.External, Port: opts.Port, Command: exporter.External},
+		ExpectedDevices: expectedDevices(opts.Plan.GPUs), ExpectedWindows: []schema.ExpectedWindow{}, ReasonCodes: []string{},
+		// The evidence is claimed only once it has been audited.
+		Evidence: schema.Evidence{
+			ObservedDevices: []schema.ObservedDevice{}, WindowValidations: []schema.WindowValidation{}, ArtifactErrors: []schema.ArtifactError{},
+		},
+		Own: &schema.ManifestNotes{
+			Program: opts.Program, BenchmarkType: benchmarkType, Sources: map[string]string{}, WindowsUnlisted: len(opts.Plan.Concurrencies) == 0,
+		},
+	}
+	if opts.Program.Commit != "" {
+		m.ProducerCommit = &opts.Program.Commit
+	}
+	for _, concurrency := range opts.Plan.Concurrencies {
+		m.ExpectedWindows = append(m.ExpectedWindows, schema.ExpectedWindow{BenchmarkType: benchmarkType, Concurrency: concurrency})
+	}
+	return m
+}
+
+// expectedDevices lists each GPU once, by host and index.
+func expectedDevices(gpus []schema.GPU) (devices []schema.ExpectedDevice) {
+	for _, g := range slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPU) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
+	}) {
+		if last := len(devices) - 1; last < 0 || devices[last].Host != g.Host || devices[last].Index != g.Index {
+			devices = append(devices, schema.ExpectedDevice{Host: g.Host, Index: g.Index})
+		}
+		d := &devices[len(devices)-1]
+		d.Assignments = append(d.Assignments, schema.Assignment{Role: g.Role, Worker: g.WorkerIndex, Process: g.Process, HetGroup: g.HetGroup})
+	}
+	return devices
+}
+
+// snapshot returns a manifest that later answers do not change.
+func (c *Collector) snapshot() schema.Manifest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m, own := c.manifest, *c.manifest.Own
+	own.Sources, own.Details = maps.Clone(own.Sources), slices.Clone(own.Details)
+	m.Own, m.ReasonCodes = &own, slices.Clone(m.ReasonCodes)
+	return m
+}
+
+// The note methods need c.mu.
+
+// note records the first case of a reason.
+func (c *Collector) note(code, message string) {
+	if m := &c.manifest; !slices.Contains(m.ReasonCodes, code) {
+		m.ReasonCodes, m.Own.Details = append(m.ReasonCodes, code), append(m.Own.Details, schema.Detail{Code: code, Message: message})
+		c.writer.manifestChanged()
+	}
+}
+
+func (c *Collector) noteFailure(n *node, err error) {
+	code := schema.EndpointHTTPError
+	if errors.Is(err, context.DeadlineExceeded) {
+		code = schema.EndpointTimeout
+	}
+	_, lookup := errors.AsType[*net.DNSError](err)
+	n.unresolved = lookup && !n.answered
+	c.note(code, n.host+": "+err.Error())
+}
+
+func (c *Collector) noteLate() {
+	if c.complete != nil {
+		c.note(schema.ExporterStartupTimeout, "no tick saw every GPU within "+c.opts.Wait.String())
+	}
+}
+
+// noteSource keeps the manifest's account of where readings come from true.
+// Once a node has given readings from NVML, the package holds some for good.
+func (c *Collector) noteSource(host, source string) {
+	m := &c.manifest
+	if before := m.Own.Sources[host]; before == source || exporter.IsNVML(before) {
+		return
+	}
+	m.Own.Sources[host] = source
+	sources := slices.Compact(slices.Sorted(maps.Values(m.Own.Sources)))
+	m.Exporter.Command, m.Own.Simulated = strings.Join(sources, ", "), slices.Contains(sources, exporter.Simulated)
+	switch nvml := slices.ContainsFunc(sources, exporter.IsNVML); {
+	case nvml && len(sources) == 1:
+		m.SourceMetric, m.PowerScope = "NVML nvmlDeviceGetPowerUsage", "gpu_device_board_as_reported_by_nvml"
+	case nvml:
+		m.SourceMetric, m.PowerScope = "NVML nvmlDeviceGetPowerUsage and "+schema.PowerMetric, "gpu_device_board_as_reported_by_nvml_and_dcgm"
+	}
+	c.writer.manifestChanged()
+}

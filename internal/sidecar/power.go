@@ -1,0 +1,124 @@
+package sidecar
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"srtscope/dcgm"
+	"srtscope/dcgm/audit"
+	"srtscope/internal/buildinfo"
+	"srtscope/internal/warn"
+	"srtscope/schema"
+	"srtscope/scraper"
+)
+
+// DefaultPowerPort is where dcgm-exporter and srt-dcgm listen under srt-slurm.
+const DefaultPowerPort = 9401
+
+// Power configures the measurement of power.
+type Power struct {
+	On, Required bool
+	Port         int // 0 for the recipe's, else the default
+	Wait         time.Duration
+}
+
+// power is a run's part in the power package, which may be none.
+type power struct {
+	collector *dcgm.Collector // nil if this run collects no power
+	windowDir string
+	// ownsWindows is false if the windows are in a package that someone else finalizes.
+	ownsWindows bool
+}
+
+// settlePower turns power off where it is not this run's to collect.
+func settlePower(opts *Options, log *warn.Log) {
+	switch inherited := opts.getenv(schema.WindowDirVariable); {
+	case inherited != "":
+		opts.Logger.Info("srt-slurm owns the power package, since " + schema.WindowDirVariable + " is set: this run collects no power, and only windows are written")
+		opts.Power = Power{}
+	case opts.Shard.Index > 0:
+		opts.Power = Power{}
+	case !opts.Power.On && opts.Plan.WantsPower:
+		log.Warnf("the recipe turns telemetry on, but power is measured only with --power")
+	case opts.Power.On && len(opts.Plan.GPUs) == 0 && !opts.Power.Required:
+		log.Warnf("--power measures nothing, since the plan has no GPUs: %s", gpusHint)
+		opts.Power = Power{}
+	case opts.Power.On && len(opts.Plan.GPUs) > 0 && len(opts.Plan.Concurrencies) == 0:
+		log.Warnf("no concurrencies are listed, so a missing window cannot be noticed: give --concurrencies or CONC_LIST")
+	}
+}
+
+const gpusHint = "name them with --gpus, --job or --recipe"
+
+// startPower prepares power/. Only a failure of required power is an error.
+func startPower(opts Options, log *warn.Log) (power, error) {
+	if inherited := opts.getenv(schema.WindowDirVariable); inherited != "" {
+		return power{windowDir: inherited}, nil
+	}
+	p := power{windowDir: windowDir(opts)}
+	logDir, runs := filepath.Join(p.windowDir, "..", ".."), len(opts.Command.Args) > 0
+	var err error
+	// A command's windows would spoil an earlier package, even without --power.
+	if opts.Power.On || (runs && dcgm.HasPackage(logDir)) {
+		var moved string
+		if moved, err = dcgm.ClearWay(logDir); moved != "" && err == nil {
+			opts.Logger.Info("an earlier power package was renamed", "to", moved)
+		}
+	}
+	if err == nil && opts.Power.On {
+		p.collector, err = dcgm.Start(dcgm.Options{
+			LogDir: logDir, Plan: opts.Plan, Port: cmp.Or(opts.Power.Port, opts.Plan.PowerPort, DefaultPowerPort),
+			Timeout: opts.Scraper.PowerTimeout, Wait: opts.Power.Wait, Required: opts.Power.Required,
+			Program: buildinfo.Program("srt-capture"), JobID: opts.getenv("SLURM_JOB_ID"), WallClock: opts.Scraper.WallClock, Warn: log.Keyed,
+		})
+	}
+	if err == nil && runs {
+		p.ownsWindows, err = true, os.MkdirAll(p.windowDir, 0o777)
+	}
+	switch {
+	case err == nil:
+	case opts.Power.Required:
+		return p, fmt.Errorf("--require-power: %w", err)
+	case opts.Power.On || !errors.Is(err, dcgm.ErrTaken):
+		log.Warnf("this run collects no power: %v", err)
+	}
+	return p, nil
+}
+
+// windowDir is absolute if it can be, since the command may change directory.
+func windowDir(opts Options) string {
+	dir := filepath.Join(opts.Scraper.Dir, schema.PowerDir, schema.WindowsDir)
+	absolute, _ := filepath.Abs(dir) // "" if the working directory is gone
+	return cmp.Or(absolute, dir)
+}
+
+func (p power) observe(node int, s scraper.Scrape) {
+	p.collector.Observe(dcgm.Answer{Node: node, Tick: s.Tick, ArrivedNS: s.TimestampNS, Duration: s.Duration, Body: s.Body, Err: s.Err})
+}
+
+// environment returns what the command needs to write windows.
+func (p power) environment(plan schema.Plan) []string {
+	return []string{
+		schema.WindowDirVariable + "=" + p.windowDir,
+		schema.BenchmarkTypeVariable + "=" + cmp.Or(plan.BenchmarkType, schema.DefaultBenchmarkType),
+	}
+}
+
+// finish returns the audit of the package, or nil if this run has none.
+func (p power) finish(end ending) (report *audit.Report, err error) {
+	if p.ownsWindows && end.clientDead {
+		err = dcgm.InterruptWindows(p.windowDir, "the run ended before the client did: "+end.reason)
+	}
+	if p.collector == nil {
+		return nil, err
+	}
+	report, finishErr := p.collector.Finish(dcgm.Ending{Interrupted: end.interrupted, ClientAlive: end.interrupted && !end.clientDead})
+	if finishErr != nil {
+		report = nil
+	}
+	return report, errors.Join(err, finishErr)
+}
