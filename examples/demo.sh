@@ -1,9 +1,14 @@
 #!/bin/sh
 # The demo: sweep the simulated deployment under the sidecar, then process the capture.
-# `make demo` runs it under `srt-sim serve`, which sets SIM_JOB.
+# `make demo` runs it under `srt-sim serve`, which puts the --target and --gpus flags in SIM_JOB.
 set -eu
-logs=$1
+export LOGS="$1" CONC_LIST="2 8 32 64"
 
-srt-capture run $(echo "$SIM_JOB" | grep -o -- '--target [^ ]*') --log-dir "$logs" -- sh -c '
-  for c in 2 8 32 64; do srt-sim client --concurrency "$c" --result "$0/results/c$c.json"; done' "$logs"
-srt-process "$logs"
+srt-capture run $SIM_JOB --require-power --log-dir "$LOGS" -- sh -ec '
+  for c in $CONC_LIST; do
+    echo "simulated benchmark at concurrency $c"
+    srt-capture window --concurrency "$c" --result "$LOGS/results/c$c.json" -- \
+      srt-sim client --concurrency "$c" --duration 6s --result "$LOGS/results/c$c.json"
+  done'
+echo
+srt-process "$LOGS"

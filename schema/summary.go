@@ -17,6 +17,18 @@ type Summary struct {
 
 	Targets  []TargetSummary `json:"targets"`
 	Warnings []string        `json:"warnings"`
+	Windows  []WindowRow     `json:"windows"`
+	Power    *PowerReport    `json:"power"` // null if power was not measured
+	Findings []Finding       `json:"findings"`
+}
+
+// Finding is something that was seen in a run. docs/report.md gives the threshold of each code.
+type Finding struct {
+	Code        string  `json:"code"`
+	WindowID    *string `json:"window_id"`
+	Concurrency *int64  `json:"concurrency"`
+	Worker      *string `json:"worker"`
+	Message     string  `json:"message"`
 }
 
 // SummaryFormat tells our summary.json from any other file of that name.

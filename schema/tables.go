@@ -6,6 +6,11 @@ const (
 	SamplesTable = "samples.parquet"
 	SeriesTable  = "series.parquet"
 	ScrapesTable = "scrapes.parquet"
+	PowerTable   = "power.parquet"
+	SignalsTable = "signals.parquet"
+	WorkersTable = "workers.parquet"
+	WindowsTable = "windows.parquet"
+	ReportFile   = "report.html"
 	SummaryFile  = "summary.json"
 )
 

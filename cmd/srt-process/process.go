@@ -1,8 +1,9 @@
 package main
 
 import (
-	"cmp"
-	"path/filepath"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,33 +12,78 @@ import (
 	"srtscope/schema"
 )
 
+type processOptions struct {
+	inputFlags
+	out                          string
+	asJSON, requirePower, strict bool
+}
+
 func processCommand() *cobra.Command {
-	var (
-		in     processor.Input
-		out    string
-		asJSON bool
-	)
+	var opts processOptions
 	cmd := &cobra.Command{
-		Use:     "srt-process DIR [flags]",
-		Short:   "Turn a capture into Parquet tables",
-		Example: "  srt-process logs",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			show, erase := progressLine(cmd.ErrOrStderr())
-			in.Dir, in.Progress = args[0], show
-			out = cmp.Or(out, filepath.Join(in.Dir, schema.ProcessedDir))
-			summary, err := processor.Process(cmd.Context(), in, out)
-			erase()
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return cli.PrintJSON(cmd.OutOrStdout(), summary)
-			}
-			return printSummary(cmd.OutOrStdout(), summary, out)
-		},
+		Use:   "srt-process DIR... [flags]",
+		Short: "Turn log directories into Parquet tables, verdicts and a report",
+		Long: `Turn each log directory into Parquet tables, summary.json and report.html.
+
+The input is never changed. Of several directories, a bad one is named and the
+others are still processed.`,
+		Example: `  srt-process logs
+  srt-process runs/*/logs --out campaign --require-power`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: opts.run,
 	}
-	cmd.Flags().StringVar(&out, "out", "", "write into `DIR` (default DIR/processed)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print summary.json")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&opts.out, "out", "", "write into `DIR`, with a subfolder for each of several runs (default DIR/processed)")
+	flags.BoolVar(&opts.asJSON, "json", false, "print summary.json, one for each directory")
+	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless the power package and every window are valid")
+	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
+	opts.addTo(cmd)
 	return cmd
+}
+
+func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
+	outs, err := outputDirs(dirs, o.out)
+	if err != nil {
+		return err
+	}
+	var failed, invalid []string
+	for i, dir := range dirs {
+		summary, err := o.processOne(cmd, dir, outs[i])
+		switch {
+		case err != nil && (len(dirs) == 1 || cmd.Context().Err() != nil):
+			return err
+		case err != nil:
+			cli.Logger(cmd).Error("not processed", "dir", dir, "error", err)
+			failed = append(failed, dir)
+		case o.requirePower && !powerValid(summary.Power):
+			invalid = append(invalid, "--require-power: "+dir+" has no valid power")
+		case o.strict && len(summary.Warnings) > 0:
+			invalid = append(invalid, fmt.Sprintf("--strict: %s has %d warnings", dir, len(summary.Warnings)))
+		}
+	}
+	switch {
+	case len(failed) > 0:
+		return fmt.Errorf("%d of %d directories could not be processed: %s", len(failed), len(dirs), strings.Join(failed, ", "))
+	case len(invalid) > 0:
+		return cli.Exitf(cli.Invalid, "%s", strings.Join(invalid, "; "))
+	}
+	return nil
+}
+
+func (o *processOptions) processOne(cmd *cobra.Command, dir, out string) (*schema.Summary, error) {
+	in, erase := o.input(cmd, dir)
+	summary, err := processor.Process(cmd.Context(), in, out)
+	erase()
+	if err != nil {
+		return nil, err
+	}
+	if o.asJSON {
+		return summary, cli.PrintJSON(cmd.OutOrStdout(), summary)
+	}
+	return summary, printSummary(cmd.OutOrStdout(), summary, out)
+}
+
+func powerValid(report *schema.PowerReport) bool {
+	return report != nil && report.PublicationValid && !slices.ContainsFunc(report.Windows, func(w schema.PowerWindow) bool { return !w.PowerValid })
 }

@@ -143,6 +143,13 @@ func (d *Dir) addRun(s segment) error {
 	return nil
 }
 
+// Only returns the directory as if it had no other stream.
+func (d *Dir) Only(stream schema.Stream) *Dir {
+	only := *d
+	only.segments = slices.DeleteFunc(slices.Clone(d.segments), func(s segment) bool { return s.Stream != stream })
+	return &only
+}
+
 // Size returns the bytes that a pass reads.
 func (d *Dir) Size() (bytes int64) {
 	for _, s := range d.segments {
@@ -157,6 +164,20 @@ func (d *Dir) Zone() *time.Location {
 		return time.Local
 	}
 	return time.FixedZone("", d.Runs[0].UTCOffsetS)
+}
+
+// Stepped returns a step of the wall clock that touches the time from start to end, or nil.
+func (d *Dir) Stepped(startNS, endNS int64) *schema.ClockStep {
+	for _, run := range d.Runs {
+		for _, step := range run.ClockSteps {
+			// The step lies somewhere between two readings, and a step back repeats the times before it.
+			back := int64(min(step.StepS, 0) * 1e9)
+			if step.BeforeNS+back <= endNS && step.AfterNS-back >= startNS {
+				return &step
+			}
+		}
+	}
+	return nil
 }
 
 // Planned returns the targets of every run's plan, each once.

@@ -22,7 +22,7 @@ type Options struct {
 	MaxSeries int
 	MaxLine   int
 	// Keep selects the records to parse. It runs on another goroutine than Scan's visit.
-	Keep     func(role string, timestampNS int64) bool
+	Keep     func(timestampNS int64) bool
 	Progress func(done, total int64)
 }
 
@@ -34,6 +34,8 @@ type Scrape struct {
 	Error       string // "" if it succeeded
 	// Superseded marks a record of a period that another scraper covers. It stays out of every sum.
 	Superseded bool
+	// Covered is a kind of Superseded: the record is srt-slurm's, and ours stand in for its endpoint.
+	Covered bool
 	exposition.Body
 }
 
@@ -91,8 +93,13 @@ func (r *Reader) read(ctx context.Context, free <-chan *round, full chan<- *roun
 			return err
 		}
 		e := known.of(&c.head)
-		superseded := c.Stream == schema.StreamMetrics && r.superseded(c, e)
-		if r.opts.Keep != nil && !r.opts.Keep(e.Role, c.headNS) {
+		// Of scrapers that overlap, ours wins over srt-slurm's, and else the first to reach an endpoint keeps it while it runs.
+		if c.head.Error == "" && (e.owner == nil || e.owner.done) {
+			e.owner = c
+		}
+		repeated := c.head.Error == "" && e.owner != c
+		covered := !repeated && e.Foreign && c.Stream == schema.StreamMetrics && r.merger.ownOpen > 0
+		if r.opts.Keep != nil && !r.opts.Keep(c.headNS) {
 			continue
 		}
 		if !current.fits(c) {
@@ -103,21 +110,9 @@ func (r *Reader) read(ctx context.Context, free <-chan *round, full chan<- *roun
 				return context.Cause(ctx)
 			}
 		}
-		current.add(c, e, superseded)
+		current.add(c, Scrape{Endpoint: e, Superseded: repeated || covered, Covered: covered})
 	}
 	return context.Cause(ctx)
-}
-
-// superseded decides between scrapers that overlap: ours wins over srt-slurm's,
-// and of two of ours, the first to reach an endpoint keeps it while it runs.
-func (r *Reader) superseded(c *cursor, e *Endpoint) bool {
-	if e.Foreign && r.merger.ownOpen > 0 {
-		return true
-	}
-	if e.owner == nil || e.owner.done {
-		e.owner = c
-	}
-	return e.owner != c
 }
 
 func (r *Reader) deliver(round *round, visit func(*Scrape) error) error {

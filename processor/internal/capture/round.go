@@ -40,18 +40,16 @@ func (r *round) fits(c *cursor) bool {
 	return len(r.records) == 0 || (len(r.arena)+len(c.line) <= cap(r.arena) && len(r.records) < maxRoundRecords)
 }
 
-// add copies the head of c.
-func (r *round) add(c *cursor, e *Endpoint, superseded bool) {
+// add completes s with a copy of the head of c.
+func (r *round) add(c *cursor, s Scrape) {
 	if len(r.records) < cap(r.records) {
 		r.records = r.records[:len(r.records)+1] // keeps the slices of an earlier Body
 	} else {
 		r.records = append(r.records, record{})
 	}
 	rec := &r.records[len(r.records)-1]
-	*rec = record{from: c, lineNumber: c.lines.number, Scrape: Scrape{
-		Endpoint: e, TimestampNS: c.head.TimestampNS, DurationS: c.head.DurationS,
-		Error: c.head.Error, Superseded: superseded, Body: rec.Body,
-	}}
+	s.TimestampNS, s.DurationS, s.Error, s.Body = c.head.TimestampNS, c.head.DurationS, c.head.Error, rec.Body
+	*rec = record{Scrape: s, from: c, lineNumber: c.lines.number}
 	at := len(r.arena)
 	switch {
 	case rec.Error != "":

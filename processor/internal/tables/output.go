@@ -70,6 +70,15 @@ func (o *Output) Create(name string) (io.Writer, error) {
 	return staged, nil
 }
 
+// Write stages the named file, whole.
+func (o *Output) Write(name string, fill func(io.Writer) error) error {
+	w, err := o.Create(name)
+	if err != nil {
+		return err
+	}
+	return fill(w)
+}
+
 // Scratch returns a file that lasts until Discard. The caller closes it.
 func (o *Output) Scratch(name string) (*os.File, error) {
 	return os.Create(filepath.Join(o.dir, stagingDir, name+".tmp"))

@@ -61,7 +61,7 @@ func NewSamples(out *Output, reader *capture.Reader) (*Samples, error) {
 // Add appends the samples of s.
 func (t *Samples) Add(s *capture.Scrape, window schema.InWindow) error {
 	if len(t.filling.values)+len(s.Values) > batchRows || len(t.filling.scrapes) == batchScrapes {
-		if err := t.flush(); err != nil {
+		if err := t.Flush(); err != nil {
 			return err
 		}
 	}
@@ -69,7 +69,11 @@ func (t *Samples) Add(s *capture.Scrape, window schema.InWindow) error {
 	return nil
 }
 
-func (t *Samples) flush() error {
+// Flush starts encoding what has been added.
+func (t *Samples) Flush() error {
+	if len(t.filling.values) == 0 {
+		return nil
+	}
 	if err := t.encoding.Wait(); err != nil {
 		return err
 	}
@@ -104,7 +108,7 @@ func (t *Samples) encode() error {
 
 // Close writes what is left and ends the table.
 func (t *Samples) Close() error {
-	if err := t.flush(); err != nil {
+	if err := t.Flush(); err != nil {
 		return err
 	}
 	if err := t.encoding.Wait(); err != nil {

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"srtscope/internal/cli"
+	"srtscope/processor"
+	"srtscope/schema"
+)
+
+type powerOptions struct {
+	inputFlags
+	smi            processor.SMILog
+	asJSON, strict bool
+}
+
+func powerCommand() *cobra.Command {
+	var opts powerOptions
+	cmd := &cobra.Command{
+		Use:   "power {DIR | --smi-csv FILE --result FILE} [flags]",
+		Short: "Validate a power package or an nvidia-smi log, and give its energy",
+		Long: `Validate a power package, or the nvidia-smi log of one node, and give the energy of
+each window. It recomputes every verdict, writes nothing, and exits 3 unless all is valid.`,
+		Example: `  srt-process power logs
+  srt-process power --smi-csv gpu_metrics.csv --result result.json --gpus 0,1 --timezone UTC`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := opts.judge(cmd, args)
+			if err != nil {
+				return err
+			}
+			if opts.asJSON {
+				err = cli.PrintJSON(cmd.OutOrStdout(), report)
+			} else {
+				err = printPower(cmd.OutOrStdout(), report)
+			}
+			if err == nil && (!powerValid(report) || (opts.strict && len(report.Warnings) > 0)) {
+				return cli.Exit(cli.Invalid)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&opts.asJSON, "json", false, "print JSON")
+	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning too")
+	flags.StringVar(&opts.smi.CSV, "smi-csv", "", "read the nvidia-smi log in `FILE`, for the run of one --result")
+	flags.IntSliceVar(&opts.smi.GPUs, "gpus", nil, "with --smi-csv, the `LIST` of GPUs that the run used (default all in the log)")
+	opts.addTo(cmd)
+	return cmd
+}
+
+func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerReport, error) {
+	switch fromSMI := o.smi.CSV != ""; {
+	case fromSMI && len(args) == 0 && len(o.in.Results) == 1 && o.in.PowerDir == "":
+		o.smi.Result, o.smi.Zone = o.in.Results[0], o.zone.Location
+		return processor.PowerFromSMI(o.smi)
+	case !fromSMI && len(args) == 1 && o.smi.GPUs == nil:
+		in, erase := o.input(cmd, args[0])
+		defer erase()
+		return processor.Power(cmd.Context(), in)
+	}
+	return nil, cli.Usagef("give a log directory, or --smi-csv with one --result and perhaps --gpus; see '%s --help'", cmd.CommandPath())
+}
+
+func printPower(w io.Writer, report *schema.PowerReport) error {
+	table := newTable(w)
+	fmt.Fprintf(table, "Power is %s for publication%s.\n", validity(report.PublicationValid), simulated(report.Simulated))
+	if report.DroppedRows != nil {
+		fmt.Fprintf(table, "%d rows were dropped: without power, repeated, or without a line end.\n", *report.DroppedRows)
+	}
+	if len(report.Windows) > 0 {
+		fmt.Fprintln(table, "\nWINDOW\tPOWER\tSECONDS\tJOULES\tWATTS\tJ/OUTPUT TOKEN")
+	}
+	for _, p := range report.Windows {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", cli.Plain(p.Label()), validity(p.PowerValid), cli.Number(p.DurationS),
+			figure(p.TotalGPUEnergyJ, p.EstimatedTotalGPUEnergyJ), figure(p.AvgTotalGPUPowerW, p.EstimatedAvgTotalGPUPowerW),
+			figure(p.JoulesPerOutputToken, p.EstimatedJoulesPerOutputToken))
+	}
+	printList(table, "Power", powerNotes(report))
+	return table.Flush()
+}
+
+// powerNotes explains each estimate, reason and warning once.
+func powerNotes(report *schema.PowerReport) (notes []string) {
+	windows := map[schema.Detail][]string{}
+	var details []schema.Detail
+	for _, w := range report.Windows {
+		if w.EstimatedBasis != nil {
+			notes = append(notes, fmt.Sprintf("%s: ~ is an estimate (%s), within %s J by its bounds", w.Label(), *w.EstimatedBasis, cli.Number(w.EstimatedUncertaintyJ)))
+		}
+		for _, d := range w.Details {
+			if windows[d] = append(windows[d], w.Label()); len(windows[d]) == 1 {
+				details = append(details, d)
+			}
+		}
+	}
+	for _, d := range details {
+		where := windows[d][0]
+		if len(windows[d]) > 1 {
+			where = fmt.Sprintf("%d windows", len(windows[d]))
+		}
+		notes = append(notes, fmt.Sprintf("%s: %s: %s", where, d.Code, d.Message))
+	}
+	for _, d := range report.Details {
+		if !slices.ContainsFunc(details, func(other schema.Detail) bool { return other.Code == d.Code }) {
+			notes = append(notes, d.Code+": "+d.Message)
+		}
+	}
+	return notes
+}

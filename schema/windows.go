@@ -1,0 +1,138 @@
+package schema
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// Bounds identifies a window and says when it was. An expected window that was
+// never written has only its concurrency.
+type Bounds struct {
+	WindowID           *string  `json:"window_id" parquet:"window_id"`
+	Concurrency        *int64   `json:"concurrency" parquet:"concurrency"`
+	Status             *string  `json:"status" parquet:"status"`
+	StartNS            *int64   `json:"start_ns" parquet:"start_ns"`
+	EndNS              *int64   `json:"end_ns" parquet:"end_ns"`
+	DurationS          *float64 `json:"duration_s" parquet:"duration_s"`
+	BoundsSource       *string  `json:"bounds_source" parquet:"bounds_source"`
+	BoundsUncertaintyS *float64 `json:"bounds_uncertainty_s" parquet:"bounds_uncertainty_s"`
+}
+
+// Label names the window for people: by its concurrency, if it has one.
+func (b Bounds) Label() string {
+	if b.Concurrency != nil {
+		return "c=" + strconv.FormatInt(*b.Concurrency, 10)
+	}
+	return *cmp.Or(b.WindowID, new("?"))
+}
+
+// WindowRow is one window: a row of windows.parquet, and an entry of summary.json.
+type WindowRow struct {
+	RunID string `json:"run_id" parquet:"run_id"`
+	Bounds
+	Simulated bool `json:"simulated" parquet:"simulated"`
+
+	MetricsValid   bool     `json:"metrics_valid" parquet:"metrics_valid"`
+	PowerValid     bool     `json:"power_valid" parquet:"power_valid"`
+	Reasons        []string `json:"reasons" parquet:"reasons,list"` // of both
+	MetricsReasons []string `json:"metrics_reasons" parquet:"metrics_reasons,list"`
+	PowerReasons   []string `json:"power_reasons" parquet:"power_reasons,list"`
+	Warnings       []string `json:"warnings" parquet:"warnings,list"`
+
+	GPUs                    *int64   `json:"gpus" parquet:"gpus"`
+	OutputTokensPerS        *float64 `json:"output_tokens_per_s" parquet:"output_tokens_per_s"` // the client's, else the servers'
+	OutputTokensPerSPerGPU  *float64 `json:"output_tokens_per_s_per_gpu" parquet:"output_tokens_per_s_per_gpu"`
+	OutputTokensPerSPerUser *float64 `json:"output_tokens_per_s_per_user" parquet:"output_tokens_per_s_per_user"`
+	OutputTokensPerJoule    *float64 `json:"output_tokens_per_joule" parquet:"output_tokens_per_joule"`
+
+	ClientFigures
+	ServerFigures
+	Latencies
+	Energy
+	Estimate
+	GPUHealth
+}
+
+// Why a window's metrics are not valid, beside ClockStepped.
+const (
+	MetricsMissing      = "metrics_missing"
+	MetricsNoBounds     = "window_without_bounds"
+	MetricsNotBracketed = "target_not_bracketed"
+	MetricsGap          = "scrape_gap"
+	MetricsRestart      = "target_restarted"
+	MetricsInterleaved  = "frontend_interleaved"
+)
+
+// ClientFigures come from the client's result.
+type ClientFigures struct {
+	ClientDurationS        *float64 `json:"client_duration_s" parquet:"client_duration_s"`
+	ClientRequests         *float64 `json:"client_requests" parquet:"client_requests"`
+	ClientInputTokens      *float64 `json:"client_input_tokens" parquet:"client_input_tokens"`
+	ClientOutputTokens     *float64 `json:"client_output_tokens" parquet:"client_output_tokens"`
+	ClientRequestsPerS     *float64 `json:"client_requests_per_s" parquet:"client_requests_per_s"`
+	ClientOutputTokensPerS *float64 `json:"client_output_tokens_per_s" parquet:"client_output_tokens_per_s"`
+	ClientTotalTokensPerS  *float64 `json:"client_total_tokens_per_s" parquet:"client_total_tokens_per_s"`
+
+	ClientTTFTMeanS *float64 `json:"client_ttft_mean_s" parquet:"client_ttft_mean_s"`
+	ClientTTFTP50S  *float64 `json:"client_ttft_p50_s" parquet:"client_ttft_p50_s"`
+	ClientTTFTP99S  *float64 `json:"client_ttft_p99_s" parquet:"client_ttft_p99_s"`
+	ClientTPOTMeanS *float64 `json:"client_tpot_mean_s" parquet:"client_tpot_mean_s"`
+	ClientTPOTP50S  *float64 `json:"client_tpot_p50_s" parquet:"client_tpot_p50_s"`
+	ClientTPOTP99S  *float64 `json:"client_tpot_p99_s" parquet:"client_tpot_p99_s"`
+	ClientITLMeanS  *float64 `json:"client_itl_mean_s" parquet:"client_itl_mean_s"`
+	ClientITLP50S   *float64 `json:"client_itl_p50_s" parquet:"client_itl_p50_s"`
+	ClientITLP99S   *float64 `json:"client_itl_p99_s" parquet:"client_itl_p99_s"`
+	ClientE2EMeanS  *float64 `json:"client_e2e_mean_s" parquet:"client_e2e_mean_s"`
+	ClientE2EP50S   *float64 `json:"client_e2e_p50_s" parquet:"client_e2e_p50_s"`
+	ClientE2EP99S   *float64 `json:"client_e2e_p99_s" parquet:"client_e2e_p99_s"`
+}
+
+// ServerFigures add up the servers' signals over a window.
+type ServerFigures struct {
+	ServerLevel            *string  `json:"server_level" parquet:"server_level"` // the role whose tokens and requests are counted
+	ServerRequests         *float64 `json:"server_requests" parquet:"server_requests"`
+	ServerPromptTokens     *float64 `json:"server_prompt_tokens" parquet:"server_prompt_tokens"`
+	ServerOutputTokens     *float64 `json:"server_output_tokens" parquet:"server_output_tokens"`
+	ServerRequestsPerS     *float64 `json:"server_requests_per_s" parquet:"server_requests_per_s"`
+	ServerPromptTokensPerS *float64 `json:"server_prompt_tokens_per_s" parquet:"server_prompt_tokens_per_s"`
+	ServerOutputTokensPerS *float64 `json:"server_output_tokens_per_s" parquet:"server_output_tokens_per_s"`
+
+	// The servers' count minus the client's, and how much of that the scrapes at the two bounds can explain.
+	RequestsDiff          *float64 `json:"requests_diff" parquet:"requests_diff"`
+	RequestsTolerance     *float64 `json:"requests_tolerance" parquet:"requests_tolerance"`
+	PromptTokensDiff      *float64 `json:"prompt_tokens_diff" parquet:"prompt_tokens_diff"`
+	PromptTokensTolerance *float64 `json:"prompt_tokens_tolerance" parquet:"prompt_tokens_tolerance"`
+	OutputTokensDiff      *float64 `json:"output_tokens_diff" parquet:"output_tokens_diff"`
+	OutputTokensTolerance *float64 `json:"output_tokens_tolerance" parquet:"output_tokens_tolerance"`
+
+	// Levels are means over time. Those without a role are of the workers that generate tokens.
+	Running         *float64 `json:"running" parquet:"running"`
+	Waiting         *float64 `json:"waiting" parquet:"waiting"`
+	KVUsage         *float64 `json:"kv_usage" parquet:"kv_usage"`
+	KVUsageMax      *float64 `json:"kv_usage_max" parquet:"kv_usage_max"`
+	PrefillRunning  *float64 `json:"prefill_running" parquet:"prefill_running"`
+	PrefillWaiting  *float64 `json:"prefill_waiting" parquet:"prefill_waiting"`
+	PrefillKVUsage  *float64 `json:"prefill_kv_usage" parquet:"prefill_kv_usage"`
+	FrontendRunning *float64 `json:"frontend_running" parquet:"frontend_running"`
+	FrontendWaiting *float64 `json:"frontend_waiting" parquet:"frontend_waiting"`
+	CacheHitRate    *float64 `json:"cache_hit_rate" parquet:"cache_hit_rate"`
+	Preemptions     *float64 `json:"preemptions" parquet:"preemptions"`
+
+	FrontendFigures
+}
+
+// FrontendFigures are those that only a Dynamo frontend has.
+type FrontendFigures struct {
+	RouterQueue            *float64 `json:"router_queue" parquet:"router_queue"`
+	EventLoopStalls        *float64 `json:"event_loop_stalls" parquet:"event_loop_stalls"`
+	EventLoopDelayP99S     *float64 `json:"event_loop_delay_p99_s" parquet:"event_loop_delay_p99_s"`
+	EventLoopDelayP99LowS  *float64 `json:"event_loop_delay_p99_low_s" parquet:"event_loop_delay_p99_low_s"`
+	EventLoopDelayP99HighS *float64 `json:"event_loop_delay_p99_high_s" parquet:"event_loop_delay_p99_high_s"`
+}
+
+// GPUHealth comes from the exporters' bodies.
+type GPUHealth struct {
+	GPUUtilPct        *float64 `json:"gpu_util_pct" parquet:"gpu_util_pct"`
+	GPUUtilImpossible *int64   `json:"gpu_util_impossible" parquet:"gpu_util_impossible"` // readings that were left out
+	GPUThrottledShare *float64 `json:"gpu_throttled_share" parquet:"gpu_throttled_share"` // of the time, on the GPU throttled most
+}
