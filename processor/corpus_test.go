@@ -3,6 +3,9 @@
 package processor
 
 import (
+	"cmp"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,4 +19,36 @@ func TestCorpusSrtSlurmRun(t *testing.T) {
 	assert.EqualValues(t, 27, p.Scrapes)
 	assert.EqualValues(t, 4572, p.Samples)
 	assert.Equal(t, plainSamples(t, testkit.Read(t, dir, "raw_prometheus.jsonl")), p.described())
+}
+func TestCorpusSrtSlurmRunsEnergy(t *testing.T) {
+	report := judge(t, Input{Dir: testkit.Corpus(t, "real", "srt-slurm-run")})
+	assert.True(t, report.PublicationValid)
+	assert.InDelta(t, 2201.7664635, *report.Windows[0].TotalGPUEnergyJ, 1e-7)
+	assert.InDelta(t, 2201.7625267, *report.Windows[1].TotalGPUEnergyJ, 1e-7)
+}
+
+// sumOf adds up a metric's samples in a body, by pattern matching alone. It is nil if there are none.
+func sumOf(t *testing.T, body string, names ...string) (sum *float64) {
+	for _, match := range regexp.MustCompile(`(?m)^(?:`+strings.Join(names, "|")+`)(?:\{.*\})? (\S+)$`).FindAllStringSubmatch(body, -1) {
+		sum = new(*cmp.Or(sum, new(0.0)) + testkit.Decode[float64](t, match[1]))
+	}
+	return sum
+}
+
+// After a first scrape without them, a body's counters all rose from 0.
+func TestCorpusSignals(t *testing.T) {
+	for _, path := range testkit.Glob(t, testkit.Corpus(t, "real"), "*", "*.prom") {
+		body := testkit.Read(t, path)
+		row := process(t, raw(scrape(0, "agg-0", "up 1\n"), scrape(1, "agg-0", body)).write(t)).signals()[1]
+		assert.Equal(t, []*float64{
+			sumOf(t, body, "vllm:num_requests_running", "sglang:num_running_reqs", "llamacpp:requests_processing"),
+			sumOf(t, body, "vllm:num_requests_waiting", "sglang:num_queue_reqs", "llamacpp:requests_deferred"),
+			cmp.Or(sumOf(t, body, "vllm:kv_cache_usage_perc", "sglang:token_usage", "trtllm_kv_cache_utilization"), sumOf(t, body, "vllm:gpu_cache_usage_perc")),
+			sumOf(t, body, `\w+:prompt_tokens_total`),
+			sumOf(t, body, "vllm:prefix_cache_hits_total"),
+			sumOf(t, body, `\w+:generation_tokens_total`, "llamacpp:tokens_predicted_total"),
+			sumOf(t, body, "vllm:request_success_total"),
+			sumOf(t, body, "vllm:num_preemptions_total"),
+		}, []*float64{row.Running, row.Waiting, row.KVUsage, row.PromptTokens, row.CachedTokens, row.OutputTokens, row.Requests, row.Preemptions}, path)
+	}
 }

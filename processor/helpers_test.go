@@ -1,7 +1,12 @@
 package processor
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -9,13 +14,14 @@ import (
 	"go.uber.org/goleak"
 
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
 	"srtscope/schema"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // epoch is the time from which tests count their seconds.
-const epoch = 1_800_000_000
+const epoch = powerkit.Epoch
 
 func ns(seconds float64) int64 { return epoch*1e9 + int64(seconds*1e9) }
 
@@ -86,4 +92,66 @@ func values(rows []schema.SampleRow) (list []float64) {
 		list = append(list, r.Value)
 	}
 	return list
+}
+
+func (p processed) signals() []schema.SignalRow {
+	return testkit.Rows[schema.SignalRow](p.t, p.out, "signals.parquet")
+}
+
+func (p processed) workers() map[string]schema.WorkerRow {
+	rows := map[string]schema.WorkerRow{}
+	for _, row := range testkit.Rows[schema.WorkerRow](p.t, p.out, "workers.parquet") {
+		rows[row.Worker] = row
+	}
+	return rows
+}
+
+// found lists the findings as "code worker".
+func (p processed) found() (list []string) {
+	for _, f := range p.Findings {
+		list = append(list, strings.TrimSpace(f.Code+" "+*cmp.Or(f.Worker, new(""))))
+	}
+	return list
+}
+
+// shown prints figures to six digits, with - for null.
+func shown(figures ...*float64) string {
+	texts := make([]string, len(figures))
+	for i, f := range figures {
+		if texts[i] = "-"; f != nil {
+			texts[i] = strconv.FormatFloat(*f, 'g', 6, 64)
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
+// every returns a record of each worker for each second up to last. An empty body is no record.
+func every(last int, bodies map[string]func(second int) string) string {
+	var records strings.Builder
+	for second := range last + 1 {
+		for _, worker := range slices.Sorted(maps.Keys(bodies)) {
+			if body := bodies[worker](second); body != "" {
+				records.WriteString(scrape(float64(second), worker, body))
+			}
+		}
+	}
+	return records.String()
+}
+
+// rising returns bodies in which each metric grows by its rate each second.
+func rising(rates map[string]float64) func(int) string {
+	return func(second int) (body string) {
+		for _, name := range slices.Sorted(maps.Keys(rates)) {
+			body += fmt.Sprintln(name, rates[name]*float64(second))
+		}
+		return body
+	}
+}
+
+// inWindow processes a log directory with one window of concurrency 4, from 2.5 s to 12.5 s, and no power.
+func inWindow(t *testing.T, fs files) (processed, schema.WindowRow) {
+	dir := fs.write(t)
+	powerkit.Window{Concurrency: 4, From: 2.5, To: 12.5}.Write(t, dir)
+	p := process(t, dir)
+	return p, p.Windows[0]
 }

@@ -3,7 +3,9 @@
 package tests
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,5 +33,51 @@ func TestCorpusRecipes(t *testing.T) {
 		got := run(t, "srt-capture", "targets", "--json", "--recipe", recipe, "--nodelist", want["nodelist"].(string))
 		delete(want, "nodelist")
 		assert.JSONEq(t, testkit.JSON(t, want), got, recipe)
+	}
+}
+
+func TestCorpusPowerCases(t *testing.T) {
+	type verdicts struct {
+		SrtSlurm struct {
+			Valid bool     `json:"valid"`
+			Codes []string `json:"stored_reason_codes"`
+		} `json:"srt_slurm"`
+		InferenceX map[string]map[string]any `json:"inferencex"`
+	}
+	type report struct {
+		Valid             bool `json:"publication_valid"`
+		Reasons, Warnings []string
+		Windows           []map[string]any
+	}
+	ours := map[string]string{"forged-verdict": "manifest_evidence_mismatch", "edited-samples": "samples_digest_mismatch"}
+	cases := testkit.Glob(t, testkit.Corpus(t, "power-cases"), "*", "expected.json")
+	assert.Len(t, cases, 31)
+	for _, path := range cases {
+		name, want := filepath.Base(filepath.Dir(path)), testkit.Decode[verdicts](t, testkit.Read(t, path))
+		t.Run(name, func(t *testing.T) {
+			status := 3
+			if strings.HasPrefix(name, "valid") {
+				status = 0
+			}
+			got := testkit.Decode[report](t, start(t, "srt-process", "power", "--json", filepath.Dir(path)).exits(status).stdout.String())
+			assert.Equal(t, want.SrtSlurm.Valid, got.Valid)
+			assert.Subset(t, got.Reasons, append(want.SrtSlurm.Codes, strings.Fields(ours[name])...))
+			assert.Equal(t, name == "valid-frozen-readings", slices.Contains(got.Warnings, "power_readings_stale"))
+			switch name {
+			case "valid":
+				assert.Empty(t, got.Warnings)
+			case "zero-output-tokens":
+				assert.Equal(t, []any{"invalid_token_counts"}, got.Windows[1]["reasons"])
+			}
+			for _, window := range got.Windows {
+				for key, value := range want.InferenceX[fmt.Sprint(window["concurrency"])] {
+					if figure, ok := value.(float64); ok && got.Valid {
+						assert.InEpsilon(t, figure, window[key], 1e-9, key)
+					} else if got.Valid {
+						assert.Equal(t, value, window[key], key)
+					}
+				}
+			}
+		})
 	}
 }
