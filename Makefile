@@ -8,19 +8,27 @@ STAMP = -X srtscope/internal/buildinfo.version=$(VERSION) -X srtscope/internal/b
 BUILD = go build -trimpath -ldflags '-s -w $(STAMP)' -o $(BIN)/
 TAGS  = corpus,integration,spark,soak
 
-.PHONY: build install sim demo test test-corpus test-integration lint clean
+# The headers in go-nvml mark calls as deprecated that its own bindings make.
+export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-build:
+.PHONY: build static agent install sim demo test test-corpus test-integration lint clean
+
+build: static agent
+
+static:
 	CGO_ENABLED=0 $(BUILD) ./cmd/srt-capture ./cmd/srt-process
+
+agent:
+	CGO_ENABLED=1 $(BUILD) ./cmd/srt-dcgm
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(BIN)/srt-capture $(BIN)/srt-process '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(BIN)/srt-capture $(BIN)/srt-process $(BIN)/srt-dcgm '$(DESTDIR)$(PREFIX)/bin'
 
 sim:
 	CGO_ENABLED=0 $(BUILD) ./internal/sim/srt-sim
 
-demo: build sim
+demo: static sim
 	rm -rf demo
 	PATH='$(abspath $(BIN))':"$$PATH" srt-sim serve -- examples/demo.sh demo
 

@@ -3,6 +3,8 @@ module srtscope
 go 1.26.7
 
 require (
+	github.com/NVIDIA/go-dcgm v1.4611.2
+	github.com/NVIDIA/go-nvml v0.13.5-0
 	github.com/klauspost/compress v1.21.0
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/prometheus/client_golang v1.23.2
@@ -20,6 +22,7 @@ require (
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
+	github.com/bits-and-blooms/bitset v1.25.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect

@@ -10,6 +10,7 @@ import (
 	"srtscope/dcgm"
 	"srtscope/dcgm/audit"
 	"srtscope/internal/cli"
+	"srtscope/internal/patient"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
@@ -103,12 +104,12 @@ func (r *recording) finish(end ending) {
 	var stateErr, powerErr error
 	var both sync.WaitGroup
 	both.Go(func() {
-		r.audit, powerErr = within(files, func() (*audit.Report, error) { return r.power.finish(end) })
+		r.audit, powerErr = patient.Do(files, func() (*audit.Report, error) { return r.power.finish(end) })
 	})
-	_, stateErr = within(files, func() (struct{}, error) {
+	stateErr = patient.Run(files, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), files/2)
 		defer cancel()
-		return struct{}{}, errors.Join(r.scraper.Close(ctx), r.state.finish(func(c *schema.Capture) {
+		return errors.Join(r.scraper.Close(ctx), r.state.finish(func(c *schema.Capture) {
 			r.describe(c)
 			c.StoppedNS, c.StopReason, c.ExitStatus = &stoppedNS, end.reason, end.status
 		}))

@@ -16,6 +16,7 @@ import (
 
 	"srtscope/internal/child"
 	"srtscope/internal/cli"
+	"srtscope/internal/patient"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
@@ -78,7 +79,7 @@ func Run(opts Options) error {
 		}
 	}
 
-	rec, err := within(setupPatience, func() (*recording, error) { return startRecording(opts, log) })
+	rec, err := patient.Do(setupPatience, func() (*recording, error) { return startRecording(opts, log) })
 	if err != nil {
 		return runUnrecorded(opts, fmt.Errorf("cannot record in %s: %w", opts.Scraper.Dir, err))
 	}

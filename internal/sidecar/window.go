@@ -8,6 +8,7 @@ import (
 	"srtscope/dcgm"
 	"srtscope/internal/child"
 	"srtscope/internal/cli"
+	"srtscope/internal/patient"
 )
 
 // RunWindow writes the window around one run of a client, or without a command
@@ -23,8 +24,8 @@ func RunWindow(w *dcgm.Window, client child.Command, logger *slog.Logger) error 
 		if stalled {
 			return
 		}
-		_, err := within(setupPatience, func() (struct{}, error) { return struct{}{}, write() })
-		if stalled = errors.Is(err, errStalled); err != nil {
+		err := patient.Run(setupPatience, write)
+		if stalled = errors.Is(err, patient.ErrStalled); err != nil {
 			logger.Error(fmt.Sprintf("THE WINDOW OF CONCURRENCY %d IS NOT VALID: %v", w.Concurrency, err))
 		}
 	}

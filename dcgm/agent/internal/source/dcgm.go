@@ -1,0 +1,159 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/NVIDIA/go-dcgm/pkg/dcgm"
+
+	"srtscope/internal/engine"
+)
+
+// dcgmMetrics names the fields, which all have their metric's unit.
+var dcgmMetrics = map[dcgm.Short]string{
+	dcgm.DCGM_FI_DEV_BOARD_POWER_WATTS:                engine.GPUPower,
+	dcgm.DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION:         engine.GPUEnergy,
+	dcgm.DCGM_FI_DEV_GPU_UTIL_RATIO:                   engine.GPUUtilization, // a new name for the same field: it is in percent
+	dcgm.DCGM_FI_DEV_SM_CLOCK:                         engine.GPUSMClock,
+	dcgm.DCGM_FI_DEV_GPU_TEMP_CELSIUS:                 engine.GPUTemperature,
+	dcgm.DCGM_FI_DEV_FB_USED:                          engine.GPUMemoryUsed,
+	dcgm.DCGM_FI_DEV_BOARD_POWER_LIMIT_ENFORCED_WATTS: engine.GPUPowerLimit,
+	dcgm.DCGM_FI_DEV_CLOCKS_EVENT_REASONS:             engine.GPUThrottle,
+}
+
+var (
+	readingFields  = slices.Sorted(maps.Keys(dcgmMetrics))
+	identityFields = []dcgm.Short{
+		dcgm.DCGM_FI_DEV_GPU_UUID, dcgm.DCGM_FI_DEV_GPU_NAME, dcgm.DCGM_FI_DEV_PCI_BUS_ID,
+		dcgm.DCGM_FI_SYSTEM_DRIVER_VERSION, dcgm.DCGM_FI_DEV_GPU_MINOR_NUMBER,
+	}
+)
+
+type dcgmSource struct {
+	ids  []int
+	undo []func()
+}
+
+// OpenDCGM starts an embedded host engine, or attaches to the one at hostEngine
+// (HOST:PORT, or the path of its socket), and has it sample at interval.
+func OpenDCGM(hostEngine string, interval time.Duration) (Source, error) {
+	const remedy = "install DCGM 4 (datacenter-gpu-manager-4), or put it on LD_LIBRARY_PATH"
+	lib, err := openLibrary("libdcgm.so.4", remedy)
+	if err != nil {
+		return nil, err
+	}
+	mode, args, start, stop := dcgm.Embedded, []string{}, "dcgmStartEmbedded", "dcgmStopEmbedded"
+	if hostEngine != "" {
+		mode, args, start, stop = dcgm.Standalone, []string{hostEngine, "0"}, "dcgmConnect_v2", "dcgmDisconnect"
+		if strings.HasPrefix(hostEngine, "/") {
+			args[1] = "1"
+		}
+	}
+	err = lib.need(remedy, start, stop, "errorString", "dcgmInit", "dcgmShutdown", "dcgmGetAllSupportedDevices",
+		"dcgmGroupCreate", "dcgmGroupAddDevice", "dcgmGroupDestroy", "dcgmFieldGroupCreate", "dcgmFieldGroupDestroy",
+		"dcgmWatchFields", "dcgmUnwatchFields", "dcgmUpdateAllFields", "dcgmGetLatestValuesForFields")
+	if err != nil {
+		return nil, err
+	}
+	shutdown, err := dcgm.Init(mode, args...)
+	if err != nil {
+		return nil, fmt.Errorf("libdcgm: %w", err)
+	}
+	s := &dcgmSource{undo: []func(){shutdown}}
+	if err := s.watch(interval); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("libdcgm: %w", err)
+	}
+	return s, nil
+}
+
+// watch sets up the sampling. Undoing it can only fail if the host engine is gone, and the watches with it.
+func (s *dcgmSource) watch(interval time.Duration) error {
+	ids, err := dcgm.GetSupportedDevices()
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	name := fmt.Sprintf("srt-dcgm-%d", os.Getpid()) // a shared host engine refuses a name twice
+	gpus, err := dcgm.CreateGroup(name)
+	if err != nil {
+		return err
+	}
+	s.undo = append(s.undo, func() { _ = dcgm.DestroyGroup(gpus) })
+	for _, id := range ids {
+		s.ids = append(s.ids, int(id))
+		_ = dcgm.AddToGroup(gpus, id) // a lost GPU stays unwatched, and Identify reports it
+	}
+	fields, err := dcgm.FieldGroupCreate(name, slices.Concat(readingFields, identityFields))
+	if err != nil {
+		return err
+	}
+	s.undo = append(s.undo, func() { _ = dcgm.FieldGroupDestroy(fields) })
+	if err := dcgm.WatchFieldsWithGroupEx(fields, gpus, interval.Microseconds(), 0, 1); err != nil {
+		return err
+	}
+	s.undo = append(s.undo, func() { _ = dcgm.UnwatchFields(fields, gpus) })
+	return nil
+}
+
+func (s *dcgmSource) IDs() []int { return s.ids }
+
+func (s *dcgmSource) Identify(id int) (Identity, error) {
+	values, err := dcgm.GetLatestValuesForFields(uint(id), identityFields)
+	if err != nil {
+		return Identity{}, err
+	}
+	text := func(i int) string {
+		v := &values[i]
+		if v.Status != dcgm.DCGM_ST_OK || v.FieldType != dcgm.DCGM_FT_STRING || strings.HasPrefix(v.String(), "<<<") { // a blank
+			return ""
+		}
+		return v.String()
+	}
+	identity := Identity{UUID: text(0), Model: text(1), BusID: text(2), Driver: text(3)}
+	if minor, ok := number(&values[4], ""); ok {
+		identity.Minor = new(int(minor))
+	}
+	if identity.UUID == "" {
+		return identity, errors.New("it has no UUID")
+	}
+	return identity, nil
+}
+
+func (s *dcgmSource) Read(id int) (map[string]Reading, error) {
+	values, err := dcgm.GetLatestValuesForFields(uint(id), readingFields)
+	if err != nil {
+		return nil, err
+	}
+	readings, now := map[string]Reading{}, time.Now()
+	for i := range values {
+		metric := dcgmMetrics[readingFields[i]]
+		if value, ok := number(&values[i], metric); ok {
+			// DCGM gives its last value for ever, so its own time says how old that is.
+			readings[metric] = Reading{value, now.Add(-max(0, now.Sub(time.UnixMicro(values[i].TS))))}
+		}
+	}
+	return readings, nil
+}
+
+func number(v *dcgm.FieldValue_v1, metric string) (value float64, ok bool) {
+	switch v.FieldType {
+	case dcgm.DCGM_FT_DOUBLE:
+		value = v.Float64()
+	case dcgm.DCGM_FT_INT64:
+		value = float64(v.Int64())
+	default:
+		return 0, false
+	}
+	return value, v.Status == dcgm.DCGM_ST_OK && engine.IsReading(metric, value)
+}
+
+func (s *dcgmSource) Close() {
+	for _, undo := range slices.Backward(s.undo) {
+		undo()
+	}
+}

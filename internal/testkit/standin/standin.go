@@ -1,0 +1,34 @@
+// Package standin builds stand-ins for NVIDIA's libraries, so that the real
+// bindings run without a GPU. testdata/gpus.h says how they behave.
+package standin
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"srtscope/internal/testkit"
+)
+
+var libraries = map[string]struct{ module, headers, name string }{
+	"dcgm": {"github.com/NVIDIA/go-dcgm", "pkg/dcgm", "libdcgm.so.4"},
+	"nvml": {"github.com/NVIDIA/go-nvml", "pkg/nvml", "libnvidia-ml.so.1"},
+}
+
+// Build compiles the library of a source, "dcgm" or "nvml", into dir.
+func Build(compiler, source, dir string, flags ...string) error {
+	library := libraries[source]
+	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", library.module)
+	list.Dir = testkit.Root()
+	module, err := list.Output()
+	if err != nil {
+		return fmt.Errorf("finding %s: %w", library.module, err)
+	}
+	output, err := exec.Command(compiler, append(flags, "-shared", "-fPIC", "-I", filepath.Join(strings.TrimSpace(string(module)), library.headers),
+		"-o", filepath.Join(dir, library.name), testkit.Root("internal", "testkit", "standin", "testdata", source+".c"), "-lm")...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%s: %w\n%s", compiler, err, output)
+	}
+	return nil
+}
