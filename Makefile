@@ -6,12 +6,12 @@ TESTFLAGS ?=
 
 STAMP = -X srtscope/internal/buildinfo.version=$(VERSION) -X srtscope/internal/buildinfo.commit=$(COMMIT)
 BUILD = go build -trimpath -ldflags '-s -w $(STAMP)' -o $(BIN)/
-TAGS  = corpus,integration,spark,soak
+TAGS  = corpus,integration,spark,soak,bench
 
 # The headers in go-nvml mark calls as deprecated that its own bindings make.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build static agent install sim demo test test-corpus test-integration lint clean
+.PHONY: build static agent install sim demo test test-corpus test-integration bench lint clean
 
 build: static agent
 
@@ -42,6 +42,11 @@ test-corpus:
 # Needs the programs that .ci/install provides; a missing one fails its test.
 test-integration:
 	go test -count=1 -tags integration -run '^TestIntegration' $(TESTFLAGS) ./...
+
+# CAPTURE and RESTLESS name log directories to process in place of generated ones. BENCH selects by name.
+bench:
+	SRT_BENCH_CAPTURE='$(abspath $(CAPTURE))' SRT_BENCH_RESTLESS='$(abspath $(RESTLESS))' \
+	  go test -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h ./tests
 
 lint:
 	go vet -tags $(TAGS) ./...

@@ -52,3 +52,14 @@ func TestCorpusSignals(t *testing.T) {
 		}, []*float64{row.Running, row.Waiting, row.KVUsage, row.PromptTokens, row.CachedTokens, row.OutputTokens, row.Requests, row.Preemptions}, path)
 	}
 }
+
+func TestCorpusServerMetricsExport(t *testing.T) {
+	text, _ := exported(t, testkit.Corpus(t, "real", "srt-slurm-run"), Selection{Format: "server-metrics"})
+	samples := 0
+	for line := range strings.Lines(text) {
+		for _, list := range testkit.Decode[struct{ Metrics map[string][]any }](t, line).Metrics {
+			samples += len(list)
+		}
+	}
+	assert.Equal(t, 4572, samples)
+}

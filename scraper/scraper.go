@@ -21,8 +21,9 @@ const reservedRoom = 32 << 20
 // Options configures a Scraper. Targets of role "gpu" follow PowerInterval and
 // PowerTimeout, and are asked again at once after a timeout.
 type Options struct {
-	Dir     string
-	Segment int // the first segment number to try
+	Dir      string
+	Compress bool // the bodies, with zstd
+	Segment  int  // the first segment number to try
 
 	Interval, Timeout           time.Duration
 	PowerInterval, PowerTimeout time.Duration
@@ -113,6 +114,9 @@ func (s *Scraper) startJournal(stream schema.Stream) {
 	segment, room := schema.Segment{Stream: stream, Number: s.opts.Segment}, int64(reservedRoom)
 	if stream == schema.StreamMetrics {
 		room = s.opts.MaxQueue
+	}
+	if s.opts.Compress && stream != schema.StreamErrors {
+		segment.Compression = schema.Zstd
 	}
 	s.journals[stream] = journal.Start(s.disk, segment, room)
 }

@@ -35,13 +35,13 @@ func eachSource(t *testing.T, test func(t *testing.T, source string)) {
 
 // gpuNode is a folder of stand-in libraries, which also takes their faults.
 type gpuNode struct {
-	t       *testing.T
+	t       testing.TB
 	dir     string
 	command []string
 }
 
 // newNode builds a library for each source. The other is an empty file, which hides a real one.
-func newNode(t *testing.T, compiler string, flags []string, sources ...string) gpuNode {
+func newNode(t testing.TB, compiler string, flags []string, sources ...string) gpuNode {
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, "libdcgm.so.4"), "")
 	testkit.Write(t, filepath.Join(dir, "libnvidia-ml.so.1"), "")
@@ -51,7 +51,7 @@ func newNode(t *testing.T, compiler string, flags []string, sources ...string) g
 	return gpuNode{t, dir, []string{"env", "LD_LIBRARY_PATH=" + dir, "STANDIN_FAULTS=" + dir, "srt-dcgm"}}
 }
 
-func node(t *testing.T, sources ...string) gpuNode { return newNode(t, "cc", nil, sources...) }
+func node(t testing.TB, sources ...string) gpuNode { return newNode(t, "cc", nil, sources...) }
 
 func (n gpuNode) with(variable string) gpuNode {
 	n.command = slices.Insert(slices.Clone(n.command), 1, variable)

@@ -1,4 +1,4 @@
-//go:build integration
+//go:build integration || bench || spark
 
 package tests
 
@@ -13,14 +13,14 @@ import (
 )
 
 // freeAddress returns a loopback address for a program that cannot pick its own port.
-func freeAddress(t *testing.T) string {
+func freeAddress(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
 
-func awaitOK(t *testing.T, url string) {
+func awaitOK(t testing.TB, url string) {
 	eventually(t, url+" answers 200", func() bool {
 		response, err := http.Get(url)
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
@@ -28,7 +28,7 @@ func awaitOK(t *testing.T, url string) {
 }
 
 // duckdb runs a query of numbers in dir.
-func duckdb(t *testing.T, dir, query string) [][]float64 {
+func duckdb(t testing.TB, dir, query string) [][]float64 {
 	const script = `import duckdb, json, os, sys; os.chdir(sys.argv[1]); print(json.dumps(duckdb.sql(sys.argv[2]).fetchall()))`
 	return testkit.Decode[[][]float64](t, run(t, "python", "-c", script, dir, query))
 }

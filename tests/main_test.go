@@ -47,7 +47,7 @@ const patience = 3 * time.Minute
 // program is a process that a test started.
 type program struct {
 	*exec.Cmd
-	t              *testing.T
+	t              testing.TB
 	stdout, stderr syncBuffer
 }
 
@@ -69,7 +69,7 @@ func (b *syncBuffer) String() string {
 }
 
 // start runs a program in the background, until the test ends at the latest.
-func start(t *testing.T, args ...string) *program {
+func start(t testing.TB, args ...string) *program {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	p := &program{Cmd: exec.CommandContext(ctx, args[0], args[1:]...), t: t}
@@ -91,18 +91,18 @@ func (p *program) exits(status int) *program {
 }
 
 // run requires a program to succeed, and returns its output.
-func run(t *testing.T, args ...string) string {
+func run(t testing.TB, args ...string) string {
 	t.Helper()
 	return start(t, args...).exits(0).stdout.String()
 }
 
-func eventually(t *testing.T, what string, condition func() bool) {
+func eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
 	require.Eventually(t, condition, patience, 10*time.Millisecond, what)
 }
 
 // awaitText waits until the file holds text.
-func awaitText(t *testing.T, path, text string) {
+func awaitText(t testing.TB, path, text string) {
 	t.Helper()
 	eventually(t, path+" holds "+text, func() bool {
 		data, err := os.ReadFile(path)
@@ -111,7 +111,7 @@ func awaitText(t *testing.T, path, text string) {
 }
 
 // serve returns the URL of the metrics of a server on loopback.
-func serve(t *testing.T, handler http.HandlerFunc) string {
+func serve(t testing.TB, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -120,7 +120,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL + "/metrics"
 }
 
-func serveText(t *testing.T, body string) string {
+func serveText(t testing.TB, body string) string {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
 }
 
@@ -131,15 +131,15 @@ func capture(url, dir string, more ...string) []string {
 	return append([]string{"srt-capture", "run", "--min-free", "0", "--target", "agg=" + url, "--log-dir", dir}, more...)
 }
 
-func state(t *testing.T, dir string) schema.Capture {
+func state(t testing.TB, dir string) schema.Capture {
 	return testkit.Decode[schema.Capture](t, testkit.Read(t, dir, "capture.json"))
 }
 
-func process(t *testing.T, dir string, flags ...string) schema.Summary {
+func process(t testing.TB, dir string, flags ...string) schema.Summary {
 	t.Helper()
 	return testkit.Decode[schema.Summary](t, run(t, append([]string{"srt-process", "--json", dir}, flags...)...))
 }
 
-func table[T any](t *testing.T, dir, name string) []T {
+func table[T any](t testing.TB, dir, name string) []T {
 	return testkit.Rows[T](t, filepath.Join(dir, "processed", name+".parquet"))
 }

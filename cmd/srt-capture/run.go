@@ -49,6 +49,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.StringVar(&s.Dir, "log-dir", "", "write the capture into `DIR` (required)")
 	flags.DurationVar(&s.Interval, "interval", time.Second, "time between scrapes; at least 500ms")
 	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
+	flags.BoolVar(&s.Compress, "compress", false, "store the bodies as a zstd stream")
 	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for /health to answer 200, and exit 1 if it never does")
 	flags.Var(&opts.Shard, "shard", "scrape only share I of N, counted from 0")
 	flags.BoolVar(&opts.Power.On, "power", false, "poll each node's GPU exporter, and write the power package")

@@ -20,6 +20,6 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	root := processCommand()
-	root.AddCommand(powerCommand(), compareCommand())
+	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
 	os.Exit(cli.Execute(ctx, root))
 }

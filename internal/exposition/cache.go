@@ -1,66 +1,62 @@
 package exposition
 
-import (
-	"bytes"
-	"strings"
-)
+import "strings"
 
 // Cache parses the successive bodies of one endpoint. They hold the same lines
 // in the same order, so it parses a line once and from then on recognises its
 // bytes, still JSON-escaped as the capture has them. Only a changed value is
 // parsed again.
 type Cache struct {
+	shared   *Shared
 	series   seriesSet
 	families families
 
-	start  line             // start.next is the first line of the last body
-	heads  map[string]*line // sample lines, by their bytes up to the value
-	wholes map[string]*line // other lines, by all their bytes
+	start     line             // start.next is the first line of the last body
+	lines     map[string]*line // by head
+	mostLines int              // in any one body
 
-	mostLines int // in any one body
-	bodies    int64
-	seenIn    []int64 // by series: the last body that had it
+	bodies int64
+	seenIn []int64 // by series: the last body that had it
 }
 
 // Body is the outcome of parsing one body.
 type Body struct {
 	Series     []int32 // numbered from 0 within the Cache
 	Values     []float64
-	Bytes      int // unescaped
-	Bad        int // lines
-	Duplicates int // lines; a series keeps its first value
+	Keys       []Key // by that number; later bodies do not change it
+	Bytes      int   // unescaped
+	Bad        int   // lines
+	Duplicates int   // lines; a series keeps its first value
 }
 
 type lineKind uint8
 
 const (
-	ignored lineKind = iota
-	sample
-	bad
+	ignored     lineKind = iota // head is the whole line
+	bad                         // likewise
+	wholeSample                 // likewise, since guessHead is wrong about it
+	sample                      // head ends where the value begins
 )
 
-// line is a line as it was last seen. If head is 0, it only ever matches whole.
+// line is a line as it was last seen. It fills one line of a processor's cache.
 type line struct {
-	text     []byte
-	head     int // the length of text up to the value
+	head     string
 	next     *line
 	value    float64
-	size     int32 // of text, unescaped
-	headSize int32
 	series   int32
+	headSize int32 // unescaped
 	kind     lineKind
-	open     bool // it has no line end, so it matches only at the end of a body
+	tailSize uint8
+	tail     [22]byte // the value as it was spelled, and the line end, if they fit
 }
 
 // NewCache returns an empty Cache.
-func NewCache() *Cache {
-	return &Cache{
-		series:   seriesSet{numbers: map[string]int32{}},
-		families: families{},
-		heads:    map[string]*line{},
-		wholes:   map[string]*line{},
-	}
+func NewCache(shared *Shared) *Cache {
+	return &Cache{shared: shared, series: seriesSet{numbers: map[Key]int32{}}, families: families{}, lines: map[string]*line{}}
 }
+
+// Family returns the family of a metric name, by the bodies parsed so far.
+func (c *Cache) Family(metric string) Family { return c.families.of(metric) }
 
 // Parse reads a body given as the inside of a JSON string, and reuses the
 // slices of out. If escaped is not that, or spells a line end other than as \n,
@@ -71,24 +67,50 @@ func (c *Cache) Parse(escaped []byte, out *Body) bool {
 	previous, lines, checked := &c.start, 0, false
 	for ; len(escaped) > 0; lines++ {
 		l := previous.next
-		if l == nil || !l.match(escaped) {
+		length, size := l.match(escaped)
+		if length > 0 {
+			c.count(l, out)
+		} else {
 			// Matched lines are sound JSON already. Check the rest before learning from it.
 			if !checked && !splittable(escaped) {
 				return false
 			}
-			checked = true
-			l = c.lookup(escaped[:lineLength(escaped)])
+			checked, length = true, lineLength(escaped)
+			l, size = c.parseLine(escaped[:length], out)
 			previous.next = l
 		}
-		previous, escaped = l, escaped[len(l.text):]
-		c.count(l, out)
+		if escaped, out.Bytes = escaped[length:], out.Bytes+size; l != nil {
+			previous = l
+		}
 	}
 	c.forgetStale(lines)
+	out.Keys = c.series.keys
 	return true
 }
 
+// match returns the length, escaped and not, with which escaped starts with l:
+// as it was, or with a new plain number, which it then takes on. Else it returns 0.
+func (l *line) match(escaped []byte) (length, size int) {
+	if l == nil || len(escaped) < len(l.head) || string(escaped[:len(l.head)]) != l.head {
+		return 0, 0
+	}
+	if l.kind != sample {
+		return len(l.head), int(l.headSize)
+	}
+	rest, tail := escaped[len(l.head):], int(l.tailSize)
+	if tail == 0 || len(rest) < tail || string(rest[:tail]) != string(l.tail[:tail]) {
+		value, digits, ok := plainNumber(rest)
+		if !ok {
+			return 0, 0
+		}
+		if l.value, l.tailSize, tail = value, 0, digits+len(newline); tail <= len(l.tail) {
+			l.tailSize = uint8(copy(l.tail[:], rest[:tail]))
+		}
+	}
+	return len(l.head) + tail, int(l.headSize) + tail - 1
+}
+
 func (c *Cache) count(l *line, out *Body) {
-	out.Bytes += int(l.size)
 	switch {
 	case l.kind == ignored:
 	case l.kind == bad:
@@ -102,86 +124,70 @@ func (c *Cache) count(l *line, out *Body) {
 	}
 }
 
-// match reports whether escaped starts with l, as it was or with a new plain
-// number, which it then takes on.
-func (l *line) match(escaped []byte) bool {
-	if bytes.HasPrefix(escaped, l.text) {
-		return !l.open || len(escaped) == len(l.text)
-	}
-	if l.head == 0 || !bytes.HasPrefix(escaped, l.text[:l.head]) {
-		return false
-	}
-	rest := escaped[l.head:]
-	end := bytes.IndexByte(rest, '\\')
-	if end < 0 || end > 32 || end+1 == len(rest) || rest[end+1] != 'n' {
-		return false
-	}
-	value, ok := parseFloat(string(rest[:end]))
-	if !ok {
-		return false
-	}
-	l.text = append(l.text[:l.head], rest[:end+len(newline)]...)
-	l.value, l.kind, l.size, l.open = value, sample, l.headSize+int32(end)+1, false
-	return true
-}
-
-// lookup returns the line for text, which is one whole line.
-func (c *Cache) lookup(text []byte) *line {
-	head := guessHead(text)
-	if l := c.heads[string(text[:head])]; l != nil {
-		if !l.match(text) && !l.setValue(text) {
-			return c.learn(text, 0)
+// parseLine counts a line that was not the expected one. It returns what to
+// expect in its place next time, which may be nil, and its unescaped size.
+func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
+	if l := c.sampleLine(text[:guessHead(text)]); l != nil {
+		if length, size := l.match(text); length > 0 {
+			c.count(l, out)
+			return l, size
 		}
-		return l
+		// More than a plain number follows: a timestamp, an exemplar, a CR.
+		rest := unescape(text[len(l.head):])
+		if value, ok := parseValue(" " + rest); ok {
+			l.value, l.tailSize = value, 0
+			c.count(l, out)
+			return l, int(l.headSize) + len(rest)
+		}
 	}
-	if l := c.wholes[string(text)]; l != nil {
-		return l
+	l := c.lines[string(text)]
+	if l == nil || l.kind == sample { // a head alone is another line
+		decoded := unescape(text)
+		if l = c.wholeLine(text, decoded); !strings.HasSuffix(decoded, "\n") { // it would match the start of a longer line
+			c.count(l, out)
+			return nil, len(decoded)
+		}
+		c.lines[l.head] = l
 	}
-	return c.learn(text, head)
+	c.count(l, out)
+	return l, int(l.headSize)
 }
 
-// setValue takes on text, which has l's head and then more than a plain number.
-// It reports false if what follows the head is the labels after all.
-func (l *line) setValue(text []byte) bool {
-	rest := unescape(text[l.head:])
-	if strings.HasPrefix(strings.TrimLeft(rest, " \t"), "{") {
-		return false
+// sampleLine returns nil unless head is a series and a space.
+func (c *Cache) sampleLine(head []byte) *line {
+	if l := c.lines[string(head)]; l != nil || len(head) == 0 {
+		return l
 	}
-	l.text = append(l.text[:l.head], text[l.head:]...)
-	l.size, l.open = l.headSize+int32(len(rest)), !strings.HasSuffix(rest, "\n")
-	l.kind = bad
-	if value, ok := parseValue(" " + rest); ok {
-		l.kind, l.value = sample, value
+	h := c.shared.head(head)
+	if h.key == "" {
+		return nil
 	}
-	return true
+	l := &line{head: h.text, headSize: h.size, kind: sample, series: c.number(h.key)}
+	c.lines[l.head] = l
+	return l
 }
 
-// learn parses text the plain way. It keeps the guessed head only if that agrees.
-func (c *Cache) learn(text []byte, head int) *line {
-	decoded := unescape(text)
-	l := &line{text: bytes.Clone(text), size: int32(len(decoded)), open: !strings.HasSuffix(decoded, "\n")}
+func (c *Cache) wholeLine(text []byte, decoded string) *line {
+	l := &line{head: string(text), headSize: int32(len(decoded))}
 	switch trimmed := strings.Trim(decoded, blanks); {
 	case trimmed == "":
 	case trimmed[0] == '#':
 		c.families.declare(trimmed)
 	default:
-		s, ok := ParseSample(trimmed)
-		if !ok {
-			l.kind = bad
-			break
-		}
-		l.kind, l.value, l.series = sample, s.Value, c.series.number(s.Name, s.Labels)
-		if int(l.series) == len(c.seenIn) {
-			c.seenIn = append(c.seenIn, 0)
-		}
-		if series, _ := splitSample(trimmed); unescape(text[:head]) == series+" " {
-			l.head, l.headSize = head, int32(len(series)+1)
-			c.heads[string(text[:head])] = l
-			return l
+		l.kind = bad
+		if s, ok := ParseSample(trimmed); ok {
+			l.kind, l.value, l.series = wholeSample, s.Value, c.number(newKey(s.Name, s.Labels))
 		}
 	}
-	c.wholes[string(text)] = l
 	return l
+}
+
+func (c *Cache) number(key Key) int32 {
+	number := c.series.number(key)
+	if int(number) == len(c.seenIn) {
+		c.seenIn = append(c.seenIn, 0)
+	}
+	return number
 }
 
 // forgetStale empties the cache of lines once most of them are no longer sent,
@@ -189,9 +195,8 @@ func (c *Cache) learn(text []byte, head int) *line {
 // costs less than learning the stale ones did.
 func (c *Cache) forgetStale(currentLines int) {
 	c.mostLines = max(c.mostLines, currentLines)
-	if len(c.heads)+len(c.wholes) > 4*c.mostLines+1024 {
-		clear(c.heads)
-		clear(c.wholes)
+	if len(c.lines) > 4*c.mostLines+1024 {
+		clear(c.lines)
 		c.start.next = nil
 	}
 }

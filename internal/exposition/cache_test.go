@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -37,13 +38,13 @@ func parse(t *testing.T, c *Cache, text string) outcome {
 	var body Body
 	require.True(t, c.Parse(quoted[1:len(quoted)-1], &body))
 	require.Len(t, string([]rune(text)), body.Bytes)
-	return outcomeOf(c, body)
+	return outcomeOf(body)
 }
 
-func outcomeOf(c *Cache, body Body) outcome {
+func outcomeOf(body Body) outcome {
 	o := outcome{Bad: body.Bad, Duplicates: body.Duplicates}
 	for i, s := range body.Series {
-		o.Samples = append(o.Samples, show(c.Name(s), c.Labels(s), body.Values[i]))
+		o.Samples = append(o.Samples, show(body.Keys[s].Name(), body.Keys[s].Labels(), body.Values[i]))
 	}
 	return o
 }
@@ -105,7 +106,7 @@ func TestWhatRealServersSend(t *testing.T) {
 		"quoted name":           {"{\"a.b\",\"c.d\"=\"é\"} 1\n", outcome{Samples: []string{`a.b{c.d="é"} 1`}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cache := NewCache()
+			cache := NewCache(new(Shared))
 			assert.Equal(t, c.want, parse(t, cache, c.body), "first sight")
 			assert.Equal(t, c.want, parse(t, cache, c.body), "from the cache")
 		})
@@ -113,7 +114,7 @@ func TestWhatRealServersSend(t *testing.T) {
 }
 
 func TestTypeComesFromTYPEAlone(t *testing.T) {
-	c := NewCache()
+	c := NewCache(new(Shared))
 	parse(t, c, `# TYPE t counter
 # HELP t One\nTwo \\ three
 # TYPE g_count gauge
@@ -140,7 +141,7 @@ late 1
 // The generator keeps to what expfmt accepts or refuses on a line of its own.
 func TestCacheEqualsExpfmt(t *testing.T) {
 	labelValues := []string{"", "0", "é<>&", `a\"b`, `c\\`, `} 1`, `\n`, `x,y=z`, "😀"}
-	values := []string{"0", "1", "12", "12.5", "1e+06", "-0", "NaN", "+Inf", "oops", "7 1700000000000", "0.30000000000000004", ""}
+	values := []string{"0", "1", "12", "12.5", "1e+06", "-0", "NaN", "+Inf", "oops", "7 1700000000000", "0.30000000000000004", "007", "12.0", "12.00", "999999999999999.0", "9007199254740993", "1.0e3", ""}
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		pick := func(from []string) string { return from[random.IntN(len(from))] }
@@ -154,7 +155,7 @@ func TestCacheEqualsExpfmt(t *testing.T) {
 		for i := range lines {
 			lines[i] = [2]string{newSeries(), "0"}
 		}
-		cache := NewCache()
+		cache := NewCache(new(Shared))
 		for range 60 {
 			i, j := random.IntN(len(lines)), random.IntN(len(lines))
 			lines[i], lines[j] = lines[j], [2]string{newSeries(), "1"}
@@ -176,7 +177,7 @@ func FuzzCacheEqualsPlainParse(f *testing.F) {
 	f.Add(`a 1\n`, `a {x=\"1\"} 2\na 1\"\n`)
 	f.Add(`a{x=\u00221\u0022} 3\r\n# TYPE a gauge\n`, `a 1\u000ab 2\\n\ud83d`)
 	f.Fuzz(func(t *testing.T, first, second string) {
-		cache := NewCache()
+		cache := NewCache(new(Shared))
 		for _, escaped := range []string{first, second, first, second + first} {
 			var text string
 			err := json.Unmarshal([]byte(`"`+escaped+`"`), &text)
@@ -186,20 +187,35 @@ func FuzzCacheEqualsPlainParse(f *testing.F) {
 				continue
 			}
 			require.NoError(t, err)
-			require.Equal(t, parseWith(ParseSample, text), outcomeOf(cache, body))
+			require.Equal(t, parseWith(ParseSample, text), outcomeOf(body))
 			require.Len(t, text, body.Bytes)
 		}
 	})
 }
 
 func TestChurningLinesDoNotPileUp(t *testing.T) {
-	c := NewCache()
+	c := NewCache(new(Shared))
 	for i := range 5000 {
 		got := parse(t, c, fmt.Sprintf("stays 1\nchurns{id=\"%d\"} 2\nbad %d x y\n", i, i))
 		require.Len(t, got.Samples, 2)
 	}
-	assert.Less(t, len(c.heads)+len(c.wholes), 1100)
-	assert.Len(t, c.series.keys, 5001, "a series keeps its number when its line is forgotten")
+	assert.Less(t, len(c.lines), 1100)
+	var body Body
+	require.True(t, c.Parse([]byte(`churns{id=\"0\"} 1`), &body))
+	assert.Equal(t, []int32{1}, body.Series, "a series keeps its number when its line is forgotten")
+}
+
+func FuzzPlainNumber(f *testing.F) {
+	for _, seed := range []string{"0", "12.0", "1.32435563e+08", "0.1", "123456789012345e+22", "9007199254740993", "1.e+05", "1e+23", ".5", "-0", "1e+5", "."} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, length, ok := plainNumber([]byte(text + newline)); ok {
+			want, err := strconv.ParseFloat(strings.TrimPrefix(text[:length], "-"), 64)
+			require.NoError(t, err)
+			require.Equal(t, math.Float64bits(math.Abs(want)), math.Float64bits(math.Abs(got)))
+		}
+	})
 }
 
 func TestNegativeZeroKeepsItsSign(t *testing.T) {

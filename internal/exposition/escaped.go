@@ -56,8 +56,12 @@ func lineLength(text []byte) int {
 
 // unescape decodes splittable text that is cut between escapes.
 func unescape(text []byte) string {
-	var decoded string
-	_ = json.Unmarshal([]byte(`"`+string(text)+`"`), &decoded) // splittable has vouched for it
+	quoted := `"` + string(text) + `"`
+	// Go's escapes are JSON's, but for \/ and surrogates, which it refuses. It is several times faster.
+	decoded, err := strconv.Unquote(quoted)
+	if err != nil {
+		_ = json.Unmarshal([]byte(quoted), &decoded) // splittable has vouched for it
+	}
 	return decoded
 }
 

@@ -124,13 +124,3 @@ func (s *stateFile) write(describe func(*schema.Capture)) error {
 	return atomicfile.WriteJSON(s.path, filepath.Dir(s.path), s.capture)
 }
 
-func ownUsage(bytesWritten int64) *schema.Usage {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail with these arguments
-	return &schema.Usage{
-		CPUS:         time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds(),
-		PeakRSSBytes: usage.Maxrss << 10,
-		BytesWritten: bytesWritten,
-		Goroutines:   runtime.NumGoroutine(),
-	}
-}

@@ -1,12 +1,14 @@
 package capture
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/exposition"
@@ -40,6 +42,39 @@ func TestACaptureCutAtAnyByteKeepsEveryWholeRecord(t *testing.T) {
 	}
 }
 
+func TestCompressedSegmentsCutAtAnyByte(t *testing.T) {
+	type flusher interface {
+		io.WriteCloser
+		Flush() error
+	}
+	var zstdData, gzipData bytes.Buffer
+	zstdWriter, err := zstd.NewWriter(&zstdData)
+	require.NoError(t, err)
+	for ending, c := range map[string]struct {
+		data   *bytes.Buffer
+		writer flusher
+	}{".zst": {&zstdData, zstdWriter}, ".gz": {&gzipData, gzip.NewWriter(&gzipData)}} {
+		var flushed []int
+		for i := range 3 {
+			fmt.Fprint(c.writer, line(i))
+			require.NoError(t, c.writer.Flush())
+			flushed = append(flushed, c.data.Len())
+		}
+		require.NoError(t, c.writer.Close())
+		dir := t.TempDir()
+		for cut := range c.data.Len() + 1 {
+			testkit.Write(t, filepath.Join(dir, "raw_prometheus.jsonl"+ending), c.data.String()[:cut])
+			values, _ := readValues(t, dir)
+			whole, _ := slices.BinarySearch(flushed, cut+1)
+			require.GreaterOrEqual(t, len(values), whole, "%s cut at %d", ending, cut)
+			require.Equal(t, []float64{0, 1, 2}[:len(values)], values)
+		}
+		testkit.Write(t, filepath.Join(dir, "raw_prometheus.jsonl"), line(0)+line(1)+line(2))
+		values, _ := readValues(t, dir)
+		require.Equal(t, []float64{0, 1, 2}, values, "a compressed copy beside the original counts once")
+	}
+}
+
 func FuzzSplitRecord(f *testing.F) {
 	f.Add(strings.TrimSpace(line(1)))
 	f.Add(`{"text": "a 1", "endpoint_url": "u", "timestamp_ns": 1, "role": "x"}`)
@@ -48,7 +83,7 @@ func FuzzSplitRecord(f *testing.F) {
 	f.Add(`{"endpoint_url":"u","timestamp_ns":1,"text":"a 1\\n"}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		fast, start, end, ok := splitRecord([]byte(line))
-		if !ok || !exposition.NewCache().Parse([]byte(line[start:end]), new(exposition.Body)) {
+		if !ok || !exposition.NewCache(new(exposition.Shared)).Parse([]byte(line[start:end]), new(exposition.Body)) {
 			return // the plain way takes over
 		}
 		require.NoError(t, json.Unmarshal([]byte(`"`+line[start:end]+`"`), fast.Text))

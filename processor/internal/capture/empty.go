@@ -20,7 +20,7 @@ func (d *Dir) WhyEmpty() error {
 	for _, s := range d.segments {
 		if s.size > 0 {
 			return fmt.Errorf("%s holds no whole record: expected UTF-8 text with one JSON object a line, "+
-				"each with timestamp_ns, endpoint_url and text", s.path)
+				"each with timestamp_ns, endpoint_url and text, and compressed only if its name ends in .zst or .gz", s.path)
 		}
 	}
 	if len(d.segments) > 0 {

@@ -10,19 +10,21 @@ import (
 
 // Endpoint is one URL, as one target of the capture.
 type Endpoint struct {
-	Index   int // in Reader.Endpoints
-	URL     string
-	Address string // host:port
-	Host    string
-	Role    string
-	Worker  string
-	Rank    *int64 // srt-slurm records none
-	Foreign bool   // srt-slurm's scraper wrote it
+	Index      int // in Reader.Endpoints
+	URL        string
+	Address    string // host:port
+	Host       string
+	Role       string
+	RecordRole string // Role in srt-slurm's terms
+	Worker     string
+	Rank       *int64 // srt-slurm records none
+	Foreign    bool   // srt-slurm's scraper wrote it
 
-	owner *cursor // the segment whose records of it count; the reading goroutine's
-	cache *exposition.Cache
-	ids   []int32 // by the cache's number: 1 + the series' id, or 0
-	known bool    // it is in Reader.Endpoints
+	owner  *cursor       // the segment whose records of it count
+	parsed chan struct{} // of its latest record
+	cache  *exposition.Cache
+	ids    []int32 // by the cache's number: 1 + the series' id, or 0
+	known  bool    // it is in Reader.Endpoints
 }
 
 type endpointKey struct {
@@ -31,17 +33,20 @@ type endpointKey struct {
 }
 
 // endpoints finds the Endpoint of each record.
-type endpoints map[endpointKey]*Endpoint
+type endpoints struct {
+	byKey  map[endpointKey]*Endpoint
+	shared exposition.Shared
+}
 
-func (es endpoints) of(r *schema.Record) *Endpoint {
+func (es *endpoints) of(r *schema.Record) *Endpoint {
 	key := endpointKey{r.EndpointURL, cmp.Or(r.Mode, r.Role), r.Worker, -1}
 	if r.Rank != nil {
 		key.rank = *r.Rank
 	}
-	if e := es[key]; e != nil {
+	if e := es.byKey[key]; e != nil {
 		return e
 	}
-	e := &Endpoint{URL: key.url, Address: key.url, Role: key.role, Foreign: r.Worker == "", cache: exposition.NewCache()}
+	e := &Endpoint{URL: key.url, Address: key.url, Role: key.role, RecordRole: r.Role, Foreign: r.Worker == "", cache: exposition.NewCache(&es.shared)}
 	if u, err := url.Parse(key.url); err == nil && u.Host != "" {
 		e.Address, e.Host = u.Host, u.Hostname()
 		if u.User != nil {
@@ -56,22 +61,15 @@ func (es endpoints) of(r *schema.Record) *Endpoint {
 		e.Rank = new(int64(*r.Rank))
 	}
 	e.Worker = cmp.Or(r.Worker, e.Address)
-	es[key] = e
+	es.byKey[key] = e
 	return e
 }
 
-// Series is one series of an endpoint. Its methods may be called only from
-// Scan's visit function, and after Scan.
+// Series is one series of an endpoint.
 type Series struct {
 	Endpoint *Endpoint
-	number   int32
+	exposition.Key
 }
 
-// Name returns the sample's name as sent.
-func (s Series) Name() string { return s.Endpoint.cache.Name(s.number) }
-
-// Labels returns the labels as sent, sorted by name.
-func (s Series) Labels() exposition.Labels { return s.Endpoint.cache.Labels(s.number) }
-
-// Family returns what the endpoint has declared about the series.
+// Family returns what the endpoint has declared about the series. It must follow Scan.
 func (s Series) Family() exposition.Family { return s.Endpoint.cache.Family(s.Name()) }

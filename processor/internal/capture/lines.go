@@ -8,9 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"srtscope/schema"
 )
 
-const readBuffer = 1 << 20
+// readBuffer is small enough to stay in a core's cache.
+const readBuffer = 32 << 10
 
 // DefaultMaxLine admits a body of 64 MiB in which every byte needs an escape.
 const DefaultMaxLine = 160 << 20
@@ -21,7 +27,7 @@ type lineReader struct {
 	reader  *bufio.Reader
 	release func()
 	maxLine int
-	long    []byte // for a line that outgrows the reader's buffer
+	buffer  []byte // holds the last line
 
 	number  int   // of the last line
 	tooLong bool  // a line was over maxLine
@@ -39,12 +45,22 @@ func openLines(s segment, progress *atomic.Int64) (*lineReader, error) {
 		source = countingReader{source, progress}
 	}
 	l := &lineReader{file: file, release: func() {}, maxLine: DefaultMaxLine}
+	switch s.Compression {
+	case schema.Zstd:
+		decoder, err := zstd.NewReader(source)
+		if err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		source, l.release = decoder, decoder.Close
+	case schema.Gzip:
+		source, l.damage = gzip.NewReader(source)
+	}
 	l.reader = bufio.NewReaderSize(source, readBuffer)
 	return l, nil
 }
 
-// next returns the next line that is not blank, trimmed, or io.EOF. The line is
-// valid until the next call; it is nil if it was too long.
+// next returns the next line that is not blank, trimmed, or io.EOF. The line lies
+// in buffer; it is nil if it was too long.
 func (l *lineReader) next() ([]byte, error) {
 	for l.damage == nil {
 		line, dropped, err := l.read()
@@ -66,27 +82,23 @@ func (l *lineReader) next() ([]byte, error) {
 }
 
 func (l *lineReader) read() (line []byte, dropped bool, err error) {
-	line, err = l.reader.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		l.long = append(l.long[:0], line...)
-		for errors.Is(err, bufio.ErrBufferFull) {
-			if line, err = l.reader.ReadSlice('\n'); len(l.long) <= l.maxLine {
-				l.long = append(l.long, line...)
-			}
+	l.buffer, err = l.buffer[:0], bufio.ErrBufferFull
+	for errors.Is(err, bufio.ErrBufferFull) {
+		if line, err = l.reader.ReadSlice('\n'); len(l.buffer) <= l.maxLine {
+			l.buffer = append(l.buffer, line...)
 		}
-		line = l.long
 	}
-	if len(line) > l.maxLine {
+	if len(l.buffer) > l.maxLine {
 		l.tooLong = true
 		return nil, true, err
 	}
-	return line, false, err
+	return l.buffer, false, err
 }
 
 func (l *lineReader) close() {
 	l.release()
 	l.file.Close()
-	l.reader, l.long = nil, nil
+	l.reader, l.buffer = nil, nil
 }
 
 type countingReader struct {

@@ -21,10 +21,10 @@ type cursor struct {
 
 	headNS     int64
 	head       schema.Record
-	line       []byte // valid until the next advance
+	line       []byte // in the buffer of lines
 	start, end int    // of the escaped text in line; both 0 if head.Text has it
 
-	loss loss // touched by the reading goroutine alone
+	loss loss
 }
 
 // loss counts the lines of a segment that are no records.
@@ -68,9 +68,11 @@ func (m *merger) insert(c *cursor) {
 	m.waiting = slices.Insert(m.waiting, at, c)
 }
 
-// next returns the cursor whose head is the next record, or nil at the end.
-func (m *merger) next() (*cursor, error) {
+// next returns the cursor whose head is the next record, or nil at the end. The
+// caller keeps that cursor's buffer, and gives spare in exchange.
+func (m *merger) next(spare []byte) (*cursor, error) {
 	if c := m.current; c != nil {
+		m.current, c.lines.buffer = nil, spare
 		if err := m.advance(c); err != nil {
 			return nil, err
 		}

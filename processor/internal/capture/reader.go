@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"srtscope/internal/exposition"
-	"srtscope/schema"
 )
 
 // DefaultMaxSeries is the limit on the series of a run.
@@ -46,6 +46,7 @@ type Reader struct {
 	Series    []Series
 
 	dir    *Dir
+	size   int64
 	opts   Options
 	merger *merger
 	losses map[*cursor]loss // found while parsing
@@ -54,88 +55,38 @@ type Reader struct {
 // NewReader prepares a pass.
 func (d *Dir) NewReader(opts Options) *Reader {
 	opts.MaxSeries = cmp.Or(opts.MaxSeries, DefaultMaxSeries)
-	return &Reader{dir: d, opts: opts, merger: newMerger(d.segments, cmp.Or(opts.MaxLine, DefaultMaxLine)), losses: map[*cursor]loss{}}
+	return &Reader{dir: d, size: d.Size(), opts: opts, merger: newMerger(d.segments, cmp.Or(opts.MaxLine, DefaultMaxLine)), losses: map[*cursor]loss{}}
 }
 
 // Scan calls visit for every attempt, in order. The Scrape is valid during the call only.
 func (r *Reader) Scan(ctx context.Context, visit func(*Scrape) error) error {
-	free, full := make(chan *round, 2), make(chan *round, 2)
-	for range cap(free) {
-		free <- newRound()
-	}
+	defer r.merger.close()
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	p := newPipeline(r.merger, r.opts.Keep, workers)
 	group, ctx := errgroup.WithContext(ctx)
+	for range workers {
+		group.Go(func() error { return p.work(ctx) })
+	}
 	group.Go(func() error {
-		defer close(full)
-		defer r.merger.close()
-		return r.read(ctx, free, full)
-	})
-	group.Go(func() error {
-		for round := range full {
-			round.parse()
-			if err := r.deliver(round, visit); err != nil {
-				return err
-			}
-			round.reset()
-			free <- round
-		}
-		return nil
+		return p.inOrder(ctx, func(rec *record) error { return r.deliver(rec, visit) })
 	})
 	return group.Wait()
 }
 
-// read fills rounds, while the one before is parsed.
-func (r *Reader) read(ctx context.Context, free <-chan *round, full chan<- *round) error {
-	known, current := endpoints{}, <-free
-	for ctx.Err() == nil {
-		c, err := r.merger.next()
-		if err != nil || c == nil {
-			full <- current
-			return err
-		}
-		e := known.of(&c.head)
-		// Of scrapers that overlap, ours wins over srt-slurm's, and else the first to reach an endpoint keeps it while it runs.
-		if c.head.Error == "" && (e.owner == nil || e.owner.done) {
-			e.owner = c
-		}
-		repeated := c.head.Error == "" && e.owner != c
-		covered := !repeated && e.Foreign && c.Stream == schema.StreamMetrics && r.merger.ownOpen > 0
-		if r.opts.Keep != nil && !r.opts.Keep(c.headNS) {
-			continue
-		}
-		if !current.fits(c) {
-			full <- current
-			select {
-			case current = <-free:
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-		}
-		current.add(c, Scrape{Endpoint: e, Superseded: repeated || covered, Covered: covered})
-	}
-	return context.Cause(ctx)
-}
-
-func (r *Reader) deliver(round *round, visit func(*Scrape) error) error {
-	for i := range round.records {
-		rec := &round.records[i]
-		if rec.corrupt {
-			l := r.losses[rec.from]
-			l.add(loss{1, rec.lineNumber})
-			r.losses[rec.from] = l
-			continue
-		}
-		r.register(&rec.Scrape)
-		if len(r.Series) > r.opts.MaxSeries {
-			return r.tooManySeries()
-		}
-		if err := visit(&rec.Scrape); err != nil {
-			return err
-		}
-	}
+func (r *Reader) deliver(rec *record, visit func(*Scrape) error) error {
 	if r.opts.Progress != nil {
-		r.opts.Progress(r.merger.progress.Load(), r.dir.Size())
+		r.opts.Progress(r.merger.progress.Load(), r.size)
 	}
-	return nil
+	if rec.corrupt {
+		l := r.losses[rec.from]
+		l.add(loss{1, rec.lineNumber})
+		r.losses[rec.from] = l
+		return nil
+	}
+	if r.register(&rec.Scrape); len(r.Series) > r.opts.MaxSeries {
+		return r.tooManySeries()
+	}
+	return visit(&rec.Scrape)
 }
 
 // register turns the cache's series numbers into the run's.
@@ -150,7 +101,7 @@ func (r *Reader) register(s *Scrape) {
 			e.ids = append(e.ids, 0)
 		}
 		if e.ids[number] == 0 {
-			r.Series = append(r.Series, Series{e, number})
+			r.Series = append(r.Series, Series{e, s.Keys[number]})
 			e.ids[number] = int32(len(r.Series))
 		}
 		s.Series[i] = e.ids[number] - 1

@@ -17,6 +17,7 @@ type batch struct {
 }
 
 type batchScrape struct {
+	endpoint    int
 	timestampNS int64
 	window      schema.InWindow
 	start, end  int // its samples
@@ -29,7 +30,7 @@ func newBatch() batch {
 
 func (b *batch) add(s *capture.Scrape, window schema.InWindow) {
 	if len(s.Values) > 0 {
-		b.scrapes = append(b.scrapes, batchScrape{s.TimestampNS, window, len(b.values), len(b.values) + len(s.Values)})
+		b.scrapes = append(b.scrapes, batchScrape{s.Endpoint.Index, s.TimestampNS, window, len(b.values), len(b.values) + len(s.Values)})
 		b.series, b.values = append(b.series, s.Series...), append(b.values, s.Values...)
 	}
 }
@@ -57,7 +58,10 @@ type seriesRun struct {
 // fill is a counting sort, so its time is linear however the series come and go.
 func (s *sortedBatch) fill(b *batch, series []capture.Series) {
 	s.scrapes = append(s.scrapes[:0], b.scrapes...)
-	slices.SortStableFunc(s.scrapes, func(a, b batchScrape) int { return cmp.Compare(a.timestampNS, b.timestampNS) })
+	// One endpoint at a time, so that the rows being filled stay in the processor's cache.
+	slices.SortStableFunc(s.scrapes, func(a, b batchScrape) int {
+		return cmp.Or(a.endpoint-b.endpoint, cmp.Compare(a.timestampNS, b.timestampNS))
+	})
 	s.next = append(s.next, make([]int32, len(series)-len(s.next))...)
 	s.layOutRuns(b.series, series)
 

@@ -81,6 +81,9 @@ func (w *segmentWriter) open() error {
 			return err
 		}
 		w.file, w.out = file, countedFile{file, w.disk}
+		if w.segment.Compression == schema.Zstd {
+			w.out = newCompressor(w.out)
+		}
 		return nil
 	}
 }

@@ -1,0 +1,47 @@
+package exposition
+
+import (
+	"strings"
+	"sync"
+)
+
+// maxSharedHeads is several times the lines of the largest real body.
+const maxSharedHeads = 50_000
+
+// Shared holds the parsed starts of sample lines for all the Caches of a run.
+// Workers send mostly the same lines, so each is parsed and stored once. The
+// zero value is ready, and it is safe for concurrent use.
+type Shared struct {
+	mu    sync.Mutex
+	heads map[string]head
+}
+
+type head struct {
+	text string
+	key  Key   // "" if text is not a series and a space
+	size int32 // unescaped
+}
+
+func (s *Shared) head(text []byte) head {
+	s.mu.Lock()
+	h, known := s.heads[string(text)]
+	s.mu.Unlock()
+	if known {
+		return h
+	}
+	decoded := unescape(text)
+	h = head{text: string(text), size: int32(len(decoded))}
+	if series, rest := splitSample(decoded + "0"); rest == " 0" && strings.Trim(series, blanks) == series {
+		if name, labels, ok := parseSeries(series); ok {
+			h.key = newKey(name, labels)
+		}
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.heads == nil || len(s.heads) == maxSharedHeads {
+		s.heads = map[string]head{}
+	}
+	s.heads[h.text] = h
+	return h
+}
