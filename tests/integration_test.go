@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"io"
 	"net"
 	"net/http"
 	"testing"
@@ -31,4 +32,13 @@ func awaitOK(t testing.TB, url string) {
 func duckdb(t testing.TB, dir, query string) [][]float64 {
 	const script = `import duckdb, json, os, sys; os.chdir(sys.argv[1]); print(json.dumps(duckdb.sql(sys.argv[2]).fetchall()))`
 	return testkit.Decode[[][]float64](t, run(t, "python", "-c", script, dir, query))
+}
+
+func get(t testing.TB, url string) string {
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return string(body)
 }

@@ -25,11 +25,15 @@ func SurveyBody(body []byte) Survey {
 			s.Samples++
 			continue
 		}
-		// One line of each name must parse, so that an HTML page holds no samples.
-		if sample, ok := exposition.ParseSample(string(line)); ok {
+		// Until one line has parsed, the body may be an HTML page. Parsing more would hold up a tick.
+		if s.Samples > 0 && len(name) > 0 {
+			s.Add(string(name))
+		} else if sample, ok := exposition.ParseSample(string(line)); ok {
 			s.Add(sample.Name)
-			last = name
+		} else {
+			continue
 		}
+		last = name
 	}
 	return s
 }

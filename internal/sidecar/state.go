@@ -5,10 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"srtscope/internal/atomicfile"
@@ -123,4 +121,3 @@ func (s *stateFile) write(describe func(*schema.Capture)) error {
 	s.mu.Unlock()
 	return atomicfile.WriteJSON(s.path, filepath.Dir(s.path), s.capture)
 }
-

@@ -1,5 +1,16 @@
 package sidecar
 
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"srtscope/schema"
+)
+
 func ownUsage(bytesWritten int64) *schema.Usage {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail with these arguments

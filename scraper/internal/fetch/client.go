@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"runtime"
 )
 
 const maxRedirects = 5
@@ -61,6 +62,7 @@ func get(ctx context.Context, client *http.Client, u *url.URL, maxBody int64, bo
 		return "", err
 	}
 	defer response.Body.Close()
+	runtime.Gosched() // requests of this tick that are still to be sent go first
 	if response.StatusCode != http.StatusOK {
 		_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // a drained connection can be used again
 		return "", StatusError(response.StatusCode)

@@ -1,0 +1,78 @@
+//go:build bench
+
+package tests
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/testkit"
+)
+
+// cost is what a program took, by GNU time: a child of this large process would inherit its peak memory.
+type cost struct{ wallS, cpuS, peakMB float64 }
+
+func startTimed(b *testing.B, args ...string) (wait func() cost) {
+	path := filepath.Join(b.TempDir(), "cost")
+	p := start(b, append([]string{"/usr/bin/time", "-o", path, "-f", "%e %U %S %M"}, args...)...)
+	return func() (c cost) {
+		p.exits(0)
+		var systemS float64
+		_, err := fmt.Sscan(testkit.Read(b, path), &c.wallS, &c.cpuS, &systemS, &c.peakMB)
+		require.NoError(b, err)
+		return cost{c.wallS, c.cpuS + systemS, c.peakMB * 1024 / 1e6}
+	}
+}
+
+func timed(b *testing.B, args ...string) cost { return startTimed(b, args...)() }
+
+// inTurns runs commands in turn, five times, and returns the median cost of each.
+func inTurns(b *testing.B, commands ...[]string) (medians []cost) {
+	runs := make([][]cost, len(commands))
+	for range 5 {
+		for i, command := range commands {
+			runs[i] = append(runs[i], timed(b, command...))
+		}
+	}
+	for _, costs := range runs {
+		slices.SortFunc(costs, func(x, y cost) int { return cmp.Compare(x.wallS, y.wallS) })
+		medians = append(medians, costs[len(costs)/2])
+	}
+	return medians
+}
+
+// forSeconds wraps a server, so that it ends well.
+func forSeconds(seconds int, args ...string) []string {
+	return append([]string{"timeout", "--preserve-status", fmt.Sprint(seconds)}, args...)
+}
+
+func heading(title string) {
+	fmt.Printf("\n%s\n\n| Measure | Target | Measured | | From |\n|---|---|---|---|---|\n", title)
+}
+
+// row prints a measure against a target such as "<= 1.25".
+func row(measure, target string, value float64, from string, args ...any) {
+	var limit float64
+	_, _ = fmt.Sscan(target[2:], &limit)
+	verdict := "MISSED"
+	if value == limit || (value < limit) == strings.HasPrefix(target, "<=") {
+		verdict = "met"
+	}
+	fmt.Printf("| %s | %s | %.3g | %s | %s |\n", measure, target, value, verdict, fmt.Sprintf(from, args...))
+}
+
+func megabytes(b *testing.B, pattern ...string) (total float64) {
+	for _, path := range testkit.Glob(b, pattern...) {
+		info, err := os.Stat(path)
+		require.NoError(b, err)
+		total += float64(info.Size()) / 1e6
+	}
+	return total
+}
