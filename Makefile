@@ -11,7 +11,7 @@ TAGS  = corpus,integration,spark,soak,bench
 # The headers in go-nvml mark calls as deprecated that its own bindings make.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build static agent install sim demo test test-corpus test-integration bench lint clean
+.PHONY: build static agent install sim dist demo test test-corpus test-integration test-spark test-soak fuzz bench lint clean
 
 build: static agent
 
@@ -28,6 +28,10 @@ install: build
 sim:
 	CGO_ENABLED=0 $(BUILD) ./internal/sim/srt-sim
 
+# Needs a C compiler for each architecture, such as aarch64-linux-gnu-gcc.
+dist:
+	VERSION='$(VERSION)' MAKE='$(MAKE)' scripts/dist.sh '$(or $(DIST),dist)'
+
 demo: static sim
 	rm -rf demo
 	PATH='$(abspath $(BIN))':"$$PATH" srt-sim serve -- examples/demo.sh demo
@@ -41,7 +45,20 @@ test-corpus:
 
 # Needs the programs that .ci/install provides; a missing one fails its test.
 test-integration:
-	go test -count=1 -tags integration -run '^TestIntegration' $(TESTFLAGS) ./...
+	go test -count=1 -tags integration -run '^TestIntegration' -timeout 15m $(TESTFLAGS) ./...
+
+# Needs pyspark and Java: .ci/install pyspark
+test-spark:
+	go test -count=1 -tags integration,spark -run '^TestSpark' -v ./tests
+
+test-soak:
+	go test -count=1 -tags soak -run '^TestSoak' -timeout 30m -v ./tests
+
+# Runs each fuzzer for FUZZTIME. `make test` runs their seeds.
+fuzz:
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+	  go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) "$$(dirname "$$file")" || exit; \
+	done
 
 # CAPTURE and RESTLESS name log directories to process in place of generated ones. BENCH selects by name.
 bench:

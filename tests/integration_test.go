@@ -1,4 +1,4 @@
-//go:build integration || bench || spark
+//go:build integration || bench
 
 package tests
 

@@ -37,3 +37,19 @@ func TestIntegrationLlamaCountersEqualTheClients(t *testing.T) {
 		where metric in ('llamacpp:prompt_tokens_total', 'llamacpp:tokens_predicted_total')
 		group by metric order by metric`))
 }
+
+func TestIntegrationLlamaWindowsAgreeWithTheClient(t *testing.T) {
+	t.Parallel()
+	url, dir := startLlama(t), t.TempDir()
+	// The pauses keep one concurrency's tokens out of the next one's window.
+	run(t, capture(url, dir, "--", "sh", "-ec", `for c in 1 2 4; do
+		srt-capture window --concurrency $c --result "$1/c$c.json" -- python testdata/llama_client.py "$0" $c 8 "$1/c$c.json"; sleep 1; done`, url, dir)...)
+	windows := process(t, dir).Windows
+	require.Len(t, windows, 3)
+	for _, w := range windows {
+		t.Logf("%s: servers %.0f, client %.0f, explained %.0f", w.Label(), *w.ServerOutputTokens, *w.ClientOutputTokens, *w.OutputTokensTolerance)
+		assert.True(t, w.MetricsValid, w.Reasons)
+		assert.InDelta(t, *w.ClientOutputTokens, *w.ServerOutputTokens, *w.OutputTokensTolerance)
+		assert.Less(t, *w.OutputTokensTolerance, *w.ClientOutputTokens/2)
+	}
+}

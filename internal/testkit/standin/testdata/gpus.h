@@ -1,6 +1,7 @@
 // The simulated GPUs behind both stand-in libraries. They are set by variables:
 //
 //   STANDIN_MINORS  a digit for each visible GPU: its minor number (default "01")
+//   STANDIN_NODE    a name for the UUIDs (default "simulated")
 //   STANDIN_FAULTS  a folder; a file such as lost0, hang1, blank0 or frozen1 in it
 //                   is a fault of that GPU for as long as it is there
 //
@@ -46,6 +47,6 @@ static double millijoules(int gpu, double t) {
 
 #define MODEL "Simulated GPU"
 #define DRIVER "999.1"
-#define UUID_FORMAT "GPU-simulated-%d"
+#define UUID(gpu) "GPU-%s-%d", getenv("STANDIN_NODE") ? getenv("STANDIN_NODE") : "simulated", minor_of(gpu)
 #define BUS_OF(gpu) (0xe0 + minor_of(gpu))
 enum { UTILIZATION = 87, SM_MHZ = 1980, CELSIUS = 61, USED_MIB = 4096, LIMIT_W = 700 };

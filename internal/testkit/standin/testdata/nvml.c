@@ -19,7 +19,7 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned int index, nvmlDevice_t *dev
   return is_lost(index) ? NVML_ERROR_GPU_IS_LOST : NVML_SUCCESS;
 }
 
-nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *text, unsigned int size) GIVE(snprintf(text, size, UUID_FORMAT, minor_of(GPU)))
+nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *text, unsigned int size) GIVE(snprintf(text, size, UUID(GPU)))
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *text, unsigned int size) GIVE(snprintf(text, size, MODEL))
 nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned int *minor) GIVE(*minor = minor_of(GPU))
 nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t *pci) GIVE((pci->domain = 0xff, pci->bus = BUS_OF(GPU), pci->device = 0))
