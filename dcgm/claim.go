@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,19 +50,21 @@ func readManifest(dir string) (m *schema.Manifest) {
 	return m
 }
 
+// grows also reports a file that another has replaced meanwhile: that one's collector has just started.
 func grows(path string) bool {
-	size := func() int64 {
+	stat := func() os.FileInfo {
 		f, err := os.Open(path) // on NFS, opening gives a fresh size
 		if err != nil {
-			return 0
+			return nil
 		}
 		defer f.Close()
-		end, _ := f.Seek(0, io.SeekEnd) // 0 on failure
-		return end
+		info, _ := f.Stat() // nil on failure
+		return info
 	}
-	first := size()
+	first := stat()
 	for deadline := time.Now().Add(liveWithin); time.Now().Before(deadline); {
-		if time.Sleep(100 * time.Millisecond); size() > first {
+		time.Sleep(100 * time.Millisecond)
+		if now := stat(); now != nil && (first == nil || !os.SameFile(first, now) || now.Size() > first.Size()) {
 			return true
 		}
 	}

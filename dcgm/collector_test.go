@@ -143,5 +143,12 @@ func TestAnEarlierPackageIsMovedAndALiveOneLeft(t *testing.T) {
 		_, err := ClearWay(dir)
 		require.ErrorIs(t, err, ErrTaken)
 		assert.FileExists(t, samples)
+
+		time.AfterFunc(time.Second, func() { // another collector clears the way first
+			require.NoError(t, os.Rename(filepath.Dir(samples), filepath.Join(dir, "power.4")))
+			testkit.Write(t, samples, "new")
+		})
+		_, err = ClearWay(dir)
+		require.ErrorIs(t, err, ErrTaken)
 	})
 }

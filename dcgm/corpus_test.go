@@ -24,7 +24,8 @@ func TestCorpusExporters(t *testing.T) {
 		require.Len(t, body.Readings, gpus, name)
 		for i, match := range line.FindAllStringSubmatch(text, -1) {
 			r := body.Readings[i]
-			assert.Equal(t, match[1:], []string{fmt.Sprint(r.Index), r.UUID, fmt.Sprintf("%f", r.Watts)}, name)
+			got := []string{fmt.Sprint(r.Index), r.UUID, fmt.Sprintf("%f", r.Watts)}
+			assert.Equal(t, match[1:], got, name)
 		}
 	}
 }

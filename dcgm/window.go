@@ -95,6 +95,9 @@ func (w *Window) readResult() (result *schema.Result, info os.FileInfo, verbatim
 	if result = &results[len(results)-1]; w.started.IsZero() { // else the last is the one just appended
 		result = schema.ResultFor(results, w.Concurrency)
 	}
+	if result != &results[len(results)-1] && !result.HasBounds() {
+		return nil, nil, false, fmt.Errorf("%s holds several runs, and only the last can be placed in time: run the client under `srt-capture window`", w.ResultFile)
+	}
 	if result.DurationS == nil || *result.DurationS <= 0 {
 		return nil, nil, false, fmt.Errorf("%s has no duration above 0: expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", w.ResultFile)
 	}

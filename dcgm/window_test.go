@@ -138,4 +138,7 @@ func TestAFinishedResultWithoutBoundsEndsAtItsFilesTime(t *testing.T) {
 	require.NoError(t, newWindow(t, dir, 4, path).Complete())
 	file := audited(t, dir)[0].File
 	assert.Equal(t, []any{"result_file_time", 490.0, 500.0}, []any{file.Bounds, file.StartUnix, *file.EndUnix})
+
+	testkit.Write(t, path, `{"max_concurrency": 8, "duration": 1} {"max_concurrency": 16, "duration": 1}`)
+	require.ErrorContains(t, newWindow(t, dir, 8, path).Complete(), "only the last")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"srtscope/launcher/internal/deploy"
@@ -66,39 +67,66 @@ func parseGPUs(flag string) (p deploy.Process, err error) {
 	return deploy.Process{Role: role, Host: host, GPUs: gpus}, err
 }
 
-// addTo numbers the workers of the flags after those of plan. The nth --gpus of
-// a role goes to the worker of its nth --target.
+// addTo numbers the workers of the flags after those of plan.
 func (f flags) addTo(plan *schema.Plan) {
 	plan.Source = cmp.Or(plan.Source, "flags")
-	taken, known := map[string]bool{}, map[string]bool{}
+	names := workerNames{taken: map[string]bool{}, next: map[string]int{}}
+	known, shown := map[string]string{}, map[string]bool{} // workers by endpoint; URLs
 	for _, t := range plan.Targets {
-		taken[t.Worker], known[endpointKey(t.URL)] = true, true
+		names.taken[t.Worker], known[endpointKey(t)] = true, t.Worker
 	}
-	next := map[string]int{}
-	newWorker := func(role string) int {
-		for taken[deploy.WorkerName(role, next[role])] {
-			next[role]++
-		}
-		taken[deploy.WorkerName(role, next[role])] = true
-		return next[role]
-	}
-
-	added := map[string][]int{}
+	named := map[string][]string{} // by role, the worker of each --target
 	for _, t := range f.targets {
-		if known[endpointKey(t.URL)] {
+		if worker := known[endpointKey(t)]; worker != "" {
 			plan.Warnings = append(plan.Warnings, t.URL+" is named twice: it is scraped once")
+			named[t.Role] = append(named[t.Role], worker)
 			continue
 		}
-		worker := newWorker(t.Role)
-		t.Worker, added[t.Role], known[endpointKey(t.URL)] = deploy.WorkerName(t.Role, worker), append(added[t.Role], worker), true
+		if t.Worker = names.fresh(t.Role); shown[t.URL] { // they differ only in what is hidden
+			t.URL += "#" + t.Worker
+		}
+		named[t.Role], known[endpointKey(t)], shown[t.URL] = append(named[t.Role], t.Worker), t.Worker, true
 		plan.Targets = append(plan.Targets, t)
 	}
-	for _, p := range f.gpus {
-		if waiting := added[p.Role]; len(waiting) > 0 {
-			p.Worker, added[p.Role] = waiting[0], waiting[1:]
-		} else {
-			p.Worker = newWorker(p.Role)
-		}
-		plan.GPUs = append(plan.GPUs, p.Assignments()...)
+	for _, role := range deploy.WorkerRoles {
+		f.addGPUs(plan, role, named[role], names)
 	}
+}
+
+// addGPUs gives the nth --gpus of a role to the worker of its nth --target, and
+// further ones to the plan's workers that have no GPUs, then to new workers.
+func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names workerNames) {
+	gpus := slices.DeleteFunc(slices.Clone(f.gpus), func(p deploy.Process) bool { return p.Role != role })
+	if len(gpus) != len(workers) { // a repeated target has no --gpus of its own
+		seen := map[string]bool{}
+		workers = slices.DeleteFunc(append(workers, plan.WorkersWithoutGPUs()...), func(worker string) (drop bool) {
+			drop, seen[worker] = seen[worker] || !strings.HasPrefix(worker, role+"-"), true
+			return drop
+		})
+	}
+	for i, p := range gpus {
+		if i >= len(workers) || !strings.HasPrefix(workers[i], role+"-") {
+			workers = slices.Insert(workers, i, names.fresh(role))
+		}
+		p.Worker, _ = strconv.Atoi(strings.TrimPrefix(workers[i], role+"-")) // WorkerName wrote it
+		for _, g := range p.Assignments() {
+			if !slices.Contains(plan.GPUs, g) {
+				plan.GPUs = append(plan.GPUs, g)
+			}
+		}
+	}
+}
+
+type workerNames struct {
+	taken map[string]bool
+	next  map[string]int // by role
+}
+
+func (n workerNames) fresh(role string) string {
+	for n.taken[deploy.WorkerName(role, n.next[role])] {
+		n.next[role]++
+	}
+	name := deploy.WorkerName(role, n.next[role])
+	n.taken[name] = true
+	return name
 }

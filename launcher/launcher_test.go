@@ -24,6 +24,21 @@ func TestFlagsNumberWorkersPerRole(t *testing.T) {
 	assert.Contains(t, gpus(p), "decode-1 x:7")
 }
 
+func TestGPUsFindTheirWorkers(t *testing.T) {
+	for _, flags := range [][]string{{"agg=h:0", "agg=h:0", "agg=h:1"}, {"agg=h:0", "agg=h:1"}} {
+		p := plan(t, Job{Targets: []string{"agg=a:1", "agg=a:1", "agg=b:1"}, GPUs: flags}, nil)
+		assert.Equal(t, []string{"agg-0 h:0", "agg-1 h:1"}, gpus(p))
+	}
+	p := plan(t, Job{GPUs: []string{"decode=d:0"}}, env{"SRT_PREFILL_ENDPOINTS": "p:1", "SRT_DECODE_ENDPOINTS": "d:1"})
+	assert.Equal(t, []string{"decode-0 d:0"}, gpus(p))
+	assert.Equal(t, []string{"prefill-0"}, p.WorkersWithoutGPUs())
+}
+
+func TestURLsThatDifferOnlyInSecretsStayApart(t *testing.T) {
+	p := plan(t, Job{Targets: []string{"agg=a:1/m?key=1", "agg=a:1/m?key=2"}}, nil)
+	assert.Equal(t, []string{"agg-0.0 a:1/m?key=REDACTED", "agg-1.0 a:1/m?key=REDACTED#agg-1"}, targets(p))
+}
+
 func TestCredentialsStayOutOfThePlanAndItsErrors(t *testing.T) {
 	const url = "http://me:hunter2@a:1/metrics?api_key=hunter2&x=1"
 	p := plan(t, Job{Targets: []string{"agg=" + url}}, nil)
@@ -56,6 +71,7 @@ func TestAWrongJobFileNamesFileKeyAndExpectation(t *testing.T) {
 	const head = "frontend: {type: dynamo, endpoints: [a:1]}\nprocesses:\n"
 	for text, want := range map[string]string{
 		head + "- {role: agg, host: a, sysport: 2}":                            "in.yaml:3: processes[0].sysport: unknown key: expected one of role, worker",
+		head + "- {role: agg, host: a, gpu: &g [0]}":                           "processes[0].gpu: unknown key",
 		head + "- {role: agg, host: a}":                                        "in.yaml: processes: agg-0 rank 0 has no sys_port",
 		head + "- {role: agg, host: a, host: b}":                               "processes[0].host: written twice",
 		head + "- {role: all, host: a}":                                        "processes[0].role: expected one of prefill, decode, agg",

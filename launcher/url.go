@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -11,12 +12,14 @@ import (
 
 // endpointKey is the same for URLs that lead to the same metrics: one without
 // a path ends up at one of the two usual ones.
-func endpointKey(address string) string {
+func endpointKey(t schema.Target) string {
+	address, _, _ := strings.Cut(t.URL, "?")
+	_, query, _ := strings.Cut(cmp.Or(t.SecretURL, t.URL), "?")
 	address = strings.TrimSuffix(address, "/")
 	if base, ok := strings.CutSuffix(address, "/prometheus/metrics"); ok {
-		return base
+		return base + "?" + query
 	}
-	return strings.TrimSuffix(address, "/metrics")
+	return strings.TrimSuffix(address, "/metrics") + "?" + query
 }
 
 var secretParameter = regexp.MustCompile(`(?i)((?:^|&)[^=&]*(?:token|key|secret|pass|pwd|auth|sig|credential)[^=&]*=)[^&]*`)

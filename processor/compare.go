@@ -17,7 +17,7 @@ import (
 )
 
 // Compare matches the windows of two runs by concurrency. Each is a processed
-// directory or a log directory; one that was never processed is, out of sight.
+// directory or a log directory; one that is not processed, or has changed since, is processed out of sight.
 func Compare(ctx context.Context, a, b string) (*schema.Comparison, error) {
 	before, err := loadSummary(ctx, a)
 	if err != nil {
@@ -43,20 +43,9 @@ func Compare(ctx context.Context, a, b string) (*schema.Comparison, error) {
 
 func loadSummary(ctx context.Context, dir string) (*schema.Summary, error) {
 	for _, path := range []string{filepath.Join(dir, schema.ProcessedDir, schema.SummaryFile), filepath.Join(dir, schema.SummaryFile)} {
-		data, err := schema.ReadText(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
+		if s, err := readSummary(path); err != nil || (s != nil && !outdated(path, dir)) {
+			return s, err
 		}
-		var s schema.Summary
-		if err = cmp.Or(err, json.Unmarshal(data, &s)); s.Format == schema.SummaryFormat {
-			err = cmp.Or(schema.CheckVersion("it", s.Version, schema.TablesVersion), err)
-		} else if err == nil {
-			continue // someone else's
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		return &s, nil
 	}
 	scratch, err := os.MkdirTemp("", "srt-process")
 	if err != nil {
@@ -64,6 +53,38 @@ func loadSummary(ctx context.Context, dir string) (*schema.Summary, error) {
 	}
 	defer os.RemoveAll(scratch)
 	return Process(ctx, Input{Dir: dir}, scratch)
+}
+
+// readSummary returns nil if there is no such file of ours.
+func readSummary(path string) (*schema.Summary, error) {
+	data, err := schema.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var s schema.Summary
+	if err = cmp.Or(err, json.Unmarshal(data, &s)); s.Format == schema.SummaryFormat {
+		err = cmp.Or(schema.CheckVersion("it", s.Version, schema.TablesVersion), err)
+	} else if err == nil {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &s, nil
+}
+
+// outdated reports whether the log directory has changed since its summary was written.
+func outdated(summary, dir string) bool {
+	written, err := os.Stat(summary)
+	for _, pattern := range []string{"raw_*.jsonl*", "power/*", "power/windows/*", "results/*"} {
+		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
+		for _, path := range paths {
+			if info, statErr := os.Stat(filepath.Join(dir, path)); errors.Join(err, statErr) == nil && info.ModTime().After(written.ModTime()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func byConcurrency(s *schema.Summary) map[int64][]schema.WindowRow {
@@ -86,7 +107,7 @@ func throughput(w schema.WindowRow) (*float64, []string) {
 		return nil, []string{schema.WindowIncomplete}
 	case !w.MetricsValid && !slices.Equal(w.MetricsReasons, []string{schema.MetricsMissing}):
 		return nil, w.MetricsReasons
-	case w.ClientOutputTokensPerS == nil:
+	case w.ClientOutputTokensPerS == nil || slices.Contains(w.PowerReasons, schema.WindowForResultMissing) || slices.Contains(w.PowerReasons, schema.WindowClockMismatch):
 		return nil, w.PowerReasons // they say what is wrong with the result
 	case *w.ClientOutputTokensPerS <= 0:
 		return nil, []string{schema.InvalidTokenCounts}
@@ -111,7 +132,7 @@ func change(of measure, a, b []schema.WindowRow) (c schema.Change) {
 			if value != nil {
 				return value, nil
 			}
-			if slices.Contains(reasons, schema.ManifestMissing) && windows[0].ClientOutputTokensPerS != nil {
+			if slices.Equal(reasons, []string{schema.ManifestMissing}) {
 				return nil, new("not measured")
 			}
 			return nil, new("invalid: " + strings.Join(reasons, ", "))

@@ -49,7 +49,8 @@ func Export(ctx context.Context, in Input, selection Selection, w io.Writer) (sa
 	if r.dir.RunID == "" {
 		return 0, r.dir.WhyEmpty()
 	}
-	source := export.Source{RunID: r.id, Dir: r.dir, Options: in.scanOptions(), Window: r.sweep.At, Metric: selection.matches}
+	source := export.Source{RunID: r.id, Dir: r.dir, Options: in.scanOptions(), Window: r.sweep.At, Metric: selection.matches, Warn: in.warn}
+	in.warn(r.warnings...)
 	for _, c := range selection.Concurrencies {
 		if !slices.ContainsFunc(r.sweep.Windows, func(w *sweep.Window) bool { return w.Bounded() && maybe.Of(w.Concurrency) == float64(c) }) {
 			return 0, fmt.Errorf("%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows", in.Dir, c)

@@ -46,6 +46,14 @@ func TestExportsAreFiltered(t *testing.T) {
 		"endpoint_url":"http://agg-0:1/metrics","role":"agg","worker":"agg-0","rank":0,"window_id":"c4","concurrency":4,"value":6}`, testkit.JSON(t, row))
 }
 
+func TestAnExportSaysWhatItLost(t *testing.T) {
+	var warnings []string
+	in := Input{Dir: raw(scrape(0, "agg-0", "a 1\n"), "torn").write(t), Warn: func(message string) { warnings = append(warnings, message) }}
+	_, err := Export(t.Context(), in, Selection{Format: "server-metrics"}, new(bytes.Buffer))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"raw_prometheus.jsonl: 1 torn or corrupt lines were left out; the first is line 2"}, warnings)
+}
+
 func TestOpenMetrics(t *testing.T) {
 	body := `{"a.b",job="theirs",x="q\"\n",empty=""} NaN` + "\n"
 	dir := raw(scrape(1.25, "agg-0", body), scrape(1.2501, "agg-0", body), scrape(0.5, "agg-0", body)).write(t)

@@ -30,6 +30,8 @@ func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 	}); err != nil {
 		return nil, err
 	}
+	_, losses := reader.Losses()
+	in.warn(append(r.warnings, losses...)...)
 	meter := r.meter(counters)
 	var windows []schema.PowerWindow
 	for _, w := range r.sweep.Windows {

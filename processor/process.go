@@ -5,6 +5,7 @@ package processor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -21,6 +22,9 @@ import (
 	"srtscope/schema"
 )
 
+// ErrOtherRun is why Process refuses a directory under Input.KeepOtherRuns.
+var ErrOtherRun = errors.New("the output directory holds another run")
+
 // Process writes the tables, report.html and summary.json into the directory
 // out. If it fails, what was there before stays.
 func Process(ctx context.Context, in Input, out string) (*schema.Summary, error) {
@@ -30,6 +34,11 @@ func Process(ctx context.Context, in Input, out string) (*schema.Summary, error)
 	}
 	if r.id == "" {
 		return nil, r.dir.WhyEmpty()
+	}
+	if in.KeepOtherRuns {
+		if there, _ := readSummary(filepath.Join(out, schema.SummaryFile)); there != nil && there.RunID != r.id {
+			return nil, ErrOtherRun
+		}
 	}
 	output, err := tables.NewOutput(out, r.id)
 	if err != nil {
@@ -113,8 +122,6 @@ func (p *pass) windowWarnings(w answer.Window) (warnings []string) {
 	}
 	if p.hasPower {
 		add("power is not valid", w.PowerReasons)
-	} else if w.Status != nil && *w.Status != schema.WindowCompleted {
-		add("the client did not finish", []string{*w.Status})
 	}
 	add("the power readings are doubtful", w.Warnings)
 	return warnings

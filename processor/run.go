@@ -26,9 +26,21 @@ type Input struct {
 	Results  []string       // globs of results that have no window
 	Zone     *time.Location // of times without one; by default the capture's, else the local one
 
-	MaxSeries int                     // 0 for 5 million
-	MaxLine   int                     // bytes; 0 for 160 MiB
-	Progress  func(done, total int64) // bytes; may be nil
+	KeepOtherRuns bool // Process does not replace the output of another run
+
+	MaxSeries int // 0 for 5 million
+	MaxLine   int // bytes; 0 for 160 MiB
+	// Warn gets the warnings of Power and Export, whose results have no place for them. It may be nil.
+	Warn     func(message string)
+	Progress func(done, total int64) // bytes; may be nil
+}
+
+func (in Input) warn(messages ...string) {
+	for _, message := range messages {
+		if in.Warn != nil {
+			in.Warn(message)
+		}
+	}
 }
 
 func (in Input) scanOptions() capture.Options {
@@ -77,10 +89,33 @@ func open(ctx context.Context, in Input) (*run, error) {
 		return nil, err
 	}
 	r.warnings = slices.Concat(dir.Warnings, r.sweep.Warnings, r.sweep.Overlaps())
+	r.addWarnings()
 	if _, err := os.Stat(powerDir + ".2"); err == nil {
 		r.warnings = append(r.warnings, "there is an earlier power package, "+filepath.Base(powerDir)+".2: read it with --power-dir")
 	}
 	return r, nil
+}
+
+// addWarnings says what no verdict on power does.
+func (r *run) addWarnings() {
+	if !r.hasPower {
+		faults := slices.Clone(r.audit.Faults[1:]) // after the missing manifest
+		for _, w := range r.sweep.Windows {
+			if !w.Afterwards && (w.Source == schema.BoundsResult || w.Status != schema.WindowCompleted) {
+				faults = append(faults, w.Faults...)
+			}
+			faults = append(faults, energy.ResultFaults(w)...)
+		}
+		for _, d := range faults {
+			if d.Code != schema.WindowBoundsInferred {
+				r.warnings = append(r.warnings, d.Message)
+			}
+		}
+	} else if len(r.dir.Runs) > 0 {
+		if plan := r.dir.Runs[len(r.dir.Runs)-1].Plan; len(plan.GPUs) > 0 && plan.WorkersWithoutGPUs() != nil {
+			r.warnings = append(r.warnings, "the energy leaves out "+strings.Join(plan.WorkersWithoutGPUs(), ", ")+", whose GPUs were not in the plan")
+		}
+	}
 }
 
 // locatePower returns the package's folder, and the one that its result paths are relative to.

@@ -66,6 +66,7 @@ func TestIncreases(t *testing.T) {
 		"one that appears is new":   {[]string{"x 1", "x 1", a + "7", a + "8;" + b + "2"}, "- - 7 3", 0},
 		"one that returns goes on":  {[]string{a + "10", "x 1", a + "NaN", a + "15"}, "- - - 5", 0},
 		"an empty body starts none": {[]string{"", a + "1000", "", a + "1001"}, "- - - 1", 0},
+		"one restart, seen twice":   {[]string{a + "9;" + b + "9", a + "1", a + "2;" + b + "1"}, "- 1 2", 1},
 		"_created is no count":      {[]string{a + "1;vllm:generation_tokens_created 5", a + "2;vllm:generation_tokens_created 1"}, "- 1", 0},
 		"split by a label": {[]string{
 			`sglang:generation_tokens_total{is_streaming="true"} 1;sglang:generation_tokens_total{is_streaming="false"} 1`,

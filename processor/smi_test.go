@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,7 @@ func TestSMILogsAsTheyAreWritten(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.True(t, report.PublicationValid, "%s: %v", name, report.Details)
 		assert.Equal(t, "1750 3.5", shown(report.Windows[0].TotalGPUEnergyJ, report.Windows[0].JoulesPerOutputToken), name)
+		assert.Equal(t, name == "not available", slices.Contains(report.Warnings, "power_samples_lost"), name)
 		assert.Equal(t, c.dropped, *report.DroppedRows, name)
 	}
 	report, err := judgeSMI(t, clean, SMILog{})

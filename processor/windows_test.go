@@ -86,6 +86,8 @@ func TestMetricsValid(t *testing.T) {
 		"a gap of 3 intervals": {without(5, 6), "", "", "500"},
 		"a gap of 4":           {without(5, 7), "", "scrape_gap", "500"},
 		"a gap outside":        {without(14, 19), "", "", "500"},
+		"a gap mostly outside": {without(13, 18), "", "", "500"},
+		"counters vanish":      {func(second int) string { return "up 1\n" + without(8, 18)(second) }, "", "scrape_gap", "500"},
 		"starts late":          {without(0, 2), "", "target_not_bracketed", "-"},
 		"stops early":          {without(13, 99), "", "target_not_bracketed", "-"},
 		"a restart":            {func(second int) string { return steady((second + 1) % 8) }, "", "target_restarted", "450"},
@@ -109,6 +111,23 @@ func TestMetricsValid(t *testing.T) {
 		assert.Equal(t, c.reasons == "", w.MetricsValid, name)
 		assert.Equal(t, c.tokens, shown(w.ServerOutputTokens), name)
 	}
+}
+
+func TestABusyWorkerWithoutTokenCountersLeavesTheTotalUnknown(t *testing.T) {
+	p, w := inWindow(t, raw(every(15, bodies{
+		"decode-0": steady, "decode-1": rising(map[string]float64{`dynamo_component_requests_total{dynamo_endpoint="generate"}`: 1}),
+	})))
+	assert.Equal(t, "- 20", shown(w.ServerOutputTokens, w.ServerRequests))
+	assert.NotContains(t, p.found(), "idle_worker decode-1")
+}
+
+func TestBrokenWindowsWarnWithoutPowerToo(t *testing.T) {
+	fs := raw(every(15, bodies{"agg-0": steady}))
+	fs["power/windows/c8.json"] = "{"
+	dir := fs.write(t)
+	tenSeconds.Write(t, dir)
+	require.NoError(t, os.Remove(filepath.Join(dir, "results", "c4.json")))
+	assert.Regexp(t, "(?s)c8.json.*results/c4.json cannot be read", process(t, dir).warnings())
 }
 
 func TestActivityIsJudgedByCounters(t *testing.T) {

@@ -17,6 +17,20 @@ type Plan struct {
 	Warnings      []string `json:"warnings,omitempty"`
 }
 
+// WorkersWithoutGPUs lists the workers that a measurement of the plan's GPUs leaves out.
+func (p Plan) WorkersWithoutGPUs() (workers []string) {
+	seen := map[string]bool{}
+	for _, g := range p.GPUs {
+		seen[g.Worker] = true
+	}
+	for _, t := range p.Targets {
+		if t.Role != RoleFrontend && !seen[t.Worker] {
+			seen[t.Worker], workers = true, append(workers, t.Worker)
+		}
+	}
+	return workers
+}
+
 // Target is one endpoint to scrape.
 type Target struct {
 	URL    string `json:"url"` // safe to print; without a path, the scraper finds one

@@ -184,6 +184,10 @@ func TestLimitsAreRefusedUnderAMemoryCap(t *testing.T) {
 func TestCredentialsAreUsedAndNeverWritten(t *testing.T) {
 	t.Parallel()
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/metrics" {
+			http.Redirect(w, r, "http://"+r.Host+"/metrics/?"+r.URL.RawQuery, http.StatusTemporaryRedirect)
+			return
+		}
 		if user, password, _ := r.BasicAuth(); user+password+r.URL.Query().Get("token") != "someonehunter2hunter2" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}

@@ -52,6 +52,12 @@ func TestManyRunsGoOnPastABadOneAndNeverShareAFolder(t *testing.T) {
 	for n, name := range []string{"1-logs", "2-logs", "3-logs"} {
 		assert.EqualValues(t, n+1, testkit.Rows[schema.SampleRow](t, out, name, "samples.parquet")[0].Value)
 	}
+
+	out = t.TempDir()
+	for _, dir := range []string{dirs[0], dirs[1], dirs[1]} {
+		start(t, "srt-process", dir, bad, "--out", out).exits(1)
+	}
+	assert.Equal(t, []string{filepath.Join(out, "logs"), filepath.Join(out, "logs-2")}, testkit.Glob(t, out, "*"))
 }
 
 // testdata/v1 was written by the first release, and must never change.

@@ -3,6 +3,9 @@
 package tests
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,13 +20,20 @@ func onDisk(t *testing.T, disk, commands string, args ...string) *program {
 	return start(t, append([]string{"unshare", "--mount", "env", "DISK=" + disk, "sh", "-ec", commands, "sh"}, args...)...)
 }
 
+// noise is a body that takes room even when it is compressed.
+func noise(w http.ResponseWriter, _ *http.Request) {
+	for i := range 6000 {
+		fmt.Fprintf(w, "vllm:many{id=\"%d\"} %d\n", i, rand.Int32())
+	}
+}
+
 func TestIntegrationTheDiskFillsAndIsFreed(t *testing.T) {
 	t.Parallel()
 	for _, compress := range []string{"--compress=false", "--compress=true"} {
 		disk, saved := t.TempDir(), t.TempDir()
 		benchmark := `sleep 1.5; cat /dev/zero >"$DISK/fill" || true; sleep 3; rm "$DISK/fill"; sleep 3; exit 6`
 		p := onDisk(t, disk, `mount -t tmpfs -o size=4m none "$DISK"; trap 'cp -r "$DISK"/* `+saved+`' EXIT; "$@"`,
-			capture(serveText(t, manySeries(6000)), disk, compress, "--", "sh", "-c", benchmark)...).exits(6)
+			capture(serve(t, noise), disk, compress, "--", "sh", "-c", benchmark)...).exits(6)
 		assert.Contains(t, p.stderr.String(), "no space left")
 
 		counts := state(t, saved).Targets[0]
@@ -32,7 +42,7 @@ func TestIntegrationTheDiskFillsAndIsFreed(t *testing.T) {
 		segments := testkit.Glob(t, saved, "raw_prometheus*")
 		assert.Greater(t, len(segments), 1, "it went on once there was room")
 		if strings.HasSuffix(compress, "true") {
-			assert.Contains(t, run(t, "zstd", "-dc", segments[0]), `vllm:many{id=\"5999\"} 5999`)
+			assert.Contains(t, run(t, "zstd", "-dc", segments[0]), `vllm:many{id=\"5999\"} `)
 		}
 	}
 }

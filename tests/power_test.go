@@ -174,6 +174,7 @@ func TestFlagsThatTurnDoubtsIntoExit3(t *testing.T) {
 		{0, []string{"power", frozen}}, {3, []string{"power", "--strict", frozen}},
 		{0, []string{"--require-power", frozen}}, {3, []string{"--strict", frozen}},
 		{0, []string{"--strict", noPower}}, {3, []string{"--require-power", noPower}}, {3, []string{"power", noPower}},
+		{3, []string{"power", "--strict", "--result", "nothing*", powerkit.New(t, 5, []powerkit.GPU{powerkit.Steady("agg", 1)}, powerkit.Window{Concurrency: 4, From: 1, To: 4}).Seal().LogDir}},
 		{2, []string{"power", "--smi-csv", "log.csv"}},
 	} {
 		start(t, append([]string{"srt-process"}, c.args...)...).exits(c.status)
@@ -204,6 +205,11 @@ func TestCompare(t *testing.T) {
 		assert.Contains(t, p.stdout.String()+p.stderr.String(), c.says)
 		run(t, "srt-process", "compare", a, c.b)
 	}
+	stale := build(100, c4, c8)
+	process(t, stale.LogDir)
+	time.Sleep(20 * time.Millisecond) // file times are coarse
+	start(t, "srt-process", "compare", a, stale.Edit("results/c4.json", ":500", ":50").LogDir, "--max-regression", "5").exits(3)
+
 	points := testkit.Decode[schema.Comparison](t, run(t, "srt-process", "compare", "--json", "--max-regression", "0", build(100, c4).LogDir, a)).Points
 	assert.Equal(t, schema.Change{B: new(100.0), AProblem: new("missing")}, points[1].OutputTokensPerS)
 }

@@ -17,9 +17,8 @@ import (
 	"srtscope/schema"
 )
 
-func script(t *testing.T, path, text string) string {
+func script(t *testing.T, path, text string) {
 	require.NoError(t, os.Chmod(testkit.Write(t, path, "#!/bin/sh\n"+text+"\n"), 0o755))
-	return path
 }
 
 // inSlurm runs shell commands in dir, beside a SLURM cluster and the simulated servers of three-nodes.yaml.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -55,12 +56,14 @@ func exportCommand() *cobra.Command {
 	return cmd
 }
 
-// writeTo replaces a file only once it is whole. A device, a pipe or a link is written through.
+// writeTo replaces a file only once it is whole. A device or a pipe is written through.
 func writeTo(path string, stdout io.Writer, fill func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return fill(stdout)
 	}
-	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		target, _ := filepath.EvalSymlinks(path) // "" for a new file
+		path = cmp.Or(target, path)
 		return atomicfile.Write(path, filepath.Dir(path), fill)
 	}
 	file, err := os.Create(path)

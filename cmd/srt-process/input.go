@@ -12,6 +12,7 @@ type inputFlags struct {
 	in      processor.Input
 	zone    cli.Zone
 	maxLine cli.Size
+	warned  bool
 }
 
 func (f *inputFlags) addTo(cmd *cobra.Command) {
@@ -28,5 +29,10 @@ func (f *inputFlags) input(cmd *cobra.Command, dir string) (in processor.Input, 
 	in = f.in
 	in.Dir, in.Zone, in.MaxLine = dir, f.zone.Location, int(f.maxLine)
 	in.Progress, erase = progressLine(cmd.ErrOrStderr())
+	in.Warn = func(message string) {
+		erase()
+		f.warned = true
+		cli.Logger(cmd).Warn(message)
+	}
 	return in, erase
 }

@@ -38,7 +38,7 @@ each window. It recomputes every verdict, writes nothing, and exits 3 unless all
 			} else {
 				err = printPower(cmd.OutOrStdout(), report)
 			}
-			if err == nil && (!powerValid(report) || (opts.strict && len(report.Warnings) > 0)) {
+			if err == nil && (!powerValid(report) || (opts.strict && (len(report.Warnings) > 0 || opts.warned))) {
 				return cli.Exit(cli.Invalid)
 			}
 			return err

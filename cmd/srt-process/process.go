@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,7 @@ func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
 	if err != nil {
 		return err
 	}
+	o.in.KeepOtherRuns = o.out != "" && len(dirs) > 1
 	var failed, invalid []string
 	for i, dir := range dirs {
 		summary, err := o.processOne(cmd, dir, outs[i])
@@ -74,6 +76,10 @@ func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
 func (o *processOptions) processOne(cmd *cobra.Command, dir, out string) (*schema.Summary, error) {
 	in, erase := o.input(cmd, dir)
 	summary, err := processor.Process(cmd.Context(), in, out)
+	for n, taken := 2, out; errors.Is(err, processor.ErrOtherRun); n++ { // an earlier call gave its name away
+		out = fmt.Sprintf("%s-%d", taken, n)
+		summary, err = processor.Process(cmd.Context(), in, out)
+	}
 	erase()
 	if err != nil {
 		return nil, err

@@ -50,7 +50,9 @@ func Check(dir, logDir string) (*Report, error) {
 	}
 	if m == nil { // windows work without power, and samples stay readable
 		r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}})
-		r.Manifest, r.Faults = nil, faults
+		r.Manifest, r.Faults = nil, slices.Concat(faults, slices.DeleteFunc(r.Faults, func(d schema.Detail) bool {
+			return !slices.Contains([]string{schema.WindowMalformed, schema.WindowResultPathInvalid, schema.WindowArtifactInvalid}, d.Code)
+		}))
 		return r, r.samples.versionErr
 	}
 	r := recompute(dir, logDir, m)

@@ -43,8 +43,10 @@ func (r *Report) checkWindows(dir, logDir string) {
 			r.artifactError(f, f.fault.Code)
 			continue
 		}
-		same := append(sound[f.window.ExpectedWindow], f)
-		if sound[f.window.ExpectedWindow] = same; len(same) == 2 {
+		key := f.window.ExpectedWindow
+		sound[key] = append(sound[key], f)
+		same := sound[key]
+		if len(same) == 2 {
 			r.artifactError(same[0], schema.WindowDuplicate)
 		}
 		if len(same) > 1 {

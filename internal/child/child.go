@@ -1,5 +1,5 @@
 // Package child runs the user's command in a process group of its own. It
-// passes signals on, and never sends one of its own accord.
+// passes signals on, and never ends the command of its own accord.
 package child
 
 import (
@@ -83,6 +83,9 @@ func (p *Process) forward(signals <-chan os.Signal, interrupted chan struct{}) {
 				interrupted = nil
 			}
 			_ = syscall.Kill(-p.pid, signal.(syscall.Signal)) // fails only if the group has just ended
+			if Ends(signal) {
+				_ = syscall.Kill(-p.pid, syscall.SIGCONT) // a command that the terminal has stopped would never see it
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"srtscope/dcgm"
@@ -49,6 +50,9 @@ func settlePower(opts *Options, log *warn.Log) {
 		opts.Power = Power{}
 	case opts.Power.On && len(opts.Plan.GPUs) > 0 && len(opts.Plan.Concurrencies) == 0:
 		log.Warnf("no concurrencies are listed, so a missing window cannot be noticed: give --concurrencies or CONC_LIST")
+	}
+	if left := opts.Plan.WorkersWithoutGPUs(); opts.Power.On && len(left) > 0 {
+		log.Warnf("the energy will leave out %s, whose GPUs are not in the plan: %s", strings.Join(left, ", "), gpusHint)
 	}
 }
 

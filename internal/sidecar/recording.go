@@ -23,6 +23,7 @@ type recording struct {
 	state   *stateFile
 	health  *health
 	scraper *scraper.Scraper
+	started time.Time
 	clock   *clockWatch
 	power   power
 	audit   *audit.Report // of the final package
@@ -33,7 +34,7 @@ func startRecording(opts Options, log *warn.Log) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &recording{opts: opts, log: log, state: state}
+	r := &recording{opts: opts, log: log, state: state, started: time.Now()}
 	if r.power, err = startPower(opts, log); err != nil {
 		return nil, errors.Join(err, os.Remove(state.path))
 	}
@@ -68,6 +69,8 @@ func (r *recording) awaitStart() (ready bool, signal os.Signal) {
 	signals, late := r.opts.Command.Signals, time.After(r.opts.Power.Wait)
 	if len(r.opts.Command.Args) > 0 {
 		signal = await(signals, r.scraper.FirstRound(), time.After(firstRoundPatience))
+	} else if r.opts.Duration > 0 {
+		late = time.After(min(r.opts.Power.Wait, r.opts.Duration))
 	}
 	if signal != nil || !r.opts.Power.Required {
 		return true, signal
@@ -92,11 +95,17 @@ func (r *recording) describe(c *schema.Capture) {
 
 // finish scrapes once more, makes the files final and prints the summary.
 func (r *recording) finish(end ending) {
-	scrapes, files := r.opts.Scraper.Timeout, leisurelyFiles
-	if end.hurried {
-		scrapes, files = hurriedLastScrapes, hurriedFiles
+	hurried := !end.deadline.IsZero()
+	if hurried {
+		r.scraper.Stop(hurriedLastScrapes)
+	} else {
+		r.scraper.Stop(lastScrapes)
 	}
-	r.scraper.Stop(scrapes)
+	rows := int64(len(r.opts.Plan.GPUs)) * int64(time.Since(r.started)/dcgm.Interval)
+	files, auditing := filesPatience, filesPatience+time.Duration(rows*int64(auditPerRow))
+	if hurried {
+		files, auditing = min(files, time.Until(end.deadline)), time.Until(end.deadline)
+	}
 	r.clock.stop()
 	stoppedNS := r.opts.Scraper.WallClock()
 
@@ -104,7 +113,7 @@ func (r *recording) finish(end ending) {
 	var stateErr, powerErr error
 	var both sync.WaitGroup
 	both.Go(func() {
-		r.audit, powerErr = patient.Do(files, func() (*audit.Report, error) { return r.power.finish(end) })
+		r.audit, powerErr = patient.Do(auditing, func() (*audit.Report, error) { return r.power.finish(end) })
 	})
 	stateErr = patient.Run(files, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), files/2)

@@ -29,12 +29,15 @@ const (
 	setupPatience      = 8 * time.Second
 	firstRoundPatience = 3 * time.Second
 
-	// After a signal these three add up to under the 10 s that we promise.
-	commandGrace       = 4 * time.Second
-	hurriedLastScrapes = 2 * time.Second
-	hurriedFiles       = 3500 * time.Millisecond
+	// After a signal, the command, the last scrapes and the files share the 10 s
+	// that we promise. Without a command they have most of SLURM's 30 s.
+	afterSignal, afterSignalAlone = 9500 * time.Millisecond, 25 * time.Second
+	commandGrace                  = 4 * time.Second
+	hurriedLastScrapes            = 2 * time.Second
 
-	leisurelyFiles = 15 * time.Second
+	lastScrapes   = 5 * time.Second
+	filesPatience = 15 * time.Second
+	auditPerRow   = 10 * time.Microsecond // several times what it takes
 )
 
 // Options configures a run.
@@ -53,9 +56,9 @@ type Options struct {
 
 // ending is how a run ends.
 type ending struct {
-	reason  string
-	hurried bool // SLURM's SIGKILL is on its way
-	status  *int // the command's, if it has ended
+	reason   string
+	deadline time.Time // for the files, if SLURM's SIGKILL is on its way
+	status   *int      // the command's, if it has ended
 
 	interrupted bool // a signal cut the command short
 	clientDead  bool // nothing of the command is left
@@ -91,7 +94,7 @@ func Run(opts Options) error {
 	ready, signal := rec.awaitStart()
 	switch {
 	case signal != nil && runs:
-		rec.finish(ending{reason: "signal", hurried: true, interrupted: true, clientDead: true})
+		rec.finish(ending{reason: "signal", deadline: time.Now().Add(afterSignal), interrupted: true, clientDead: true})
 		return cli.Exitf(child.SignalStatus(signal), "%s before the command started", signal)
 	case signal == nil && !ready:
 		rec.finish(ending{reason: "not every GPU answered", clientDead: true})
@@ -103,7 +106,7 @@ func Run(opts Options) error {
 	}
 	end := ending{reason: "--duration passed"}
 	if signal != nil {
-		end = ending{reason: "signal", hurried: true}
+		end = ending{reason: "signal", deadline: time.Now().Add(afterSignalAlone)}
 	}
 	rec.finish(end)
 	return rec.verdict()
@@ -139,8 +142,11 @@ func runRecorded(opts Options, rec *recording, expired <-chan time.Time) error {
 		end.reason = "--duration passed"
 		opts.Logger.Info("--duration has passed: the capture ends, and the command goes on")
 	}
-	if isClosed(process.Interrupted) {
-		end = ending{reason: "signal", hurried: true, interrupted: true, clientDead: process.Gone(commandGrace)}
+	// SLURM signals every process of a step, and the command may end before our own signal is seen.
+	signalled := isClosed(process.Exited) && process.Wait() != 0 && await(opts.Command.Signals, process.Interrupted, time.After(100*time.Millisecond)) != nil
+	if signalled || isClosed(process.Interrupted) {
+		end = ending{reason: "signal", deadline: time.Now().Add(afterSignal), interrupted: true}
+		end.clientDead = process.Gone(commandGrace)
 	} else {
 		end.clientDead = process.Gone(0)
 	}

@@ -154,11 +154,11 @@ func appendEntries(all []entry, node *yaml.Node, seen map[*yaml.Node]bool) []ent
 	return all
 }
 
-// Only refuses other keys than the given ones, and a key written twice. A key
-// whose value has an anchor is taken to be there for the anchor's sake.
+// Only refuses other keys than the given ones, and a key written twice. A key at
+// the top whose value has an anchor is taken to be there for the anchor's sake.
 func (v Value) Only(keys ...string) {
 	for _, e := range v.entries() {
-		if !slices.Contains(keys, strings.ReplaceAll(e.key.Value, "-", "_")) && e.value.Anchor == "" && !strings.HasPrefix(e.key.Value, "x-") {
+		if !slices.Contains(keys, strings.ReplaceAll(e.key.Value, "-", "_")) && (e.value.Anchor == "" || v.key != "") && !strings.HasPrefix(e.key.Value, "x-") {
 			_ = v.child("."+e.key.Value, e.key).Failf("unknown key: expected one of %s", strings.Join(keys, ", "))
 		}
 	}

@@ -37,7 +37,7 @@ type Window struct {
 
 // Judge returns the verdict on w.
 func (m *Meter) Judge(w *sweep.Window) Window {
-	faults := slices.Concat(w.Faults, resultFaults(w), m.Faults)
+	faults := slices.Concat(w.Faults, ResultFaults(w), m.Faults)
 	var coverage []schema.Detail
 	covered := w.Bounded() && len(m.Fleet) > 0 && maybe.Known(w.UncertaintyS)
 	for i := 0; covered && i < len(m.Fleet); i++ {
@@ -66,8 +66,8 @@ func (m *Meter) Judge(w *sweep.Window) Window {
 	return out
 }
 
-// resultFaults are those by which InferenceX refuses a result that the contract accepts.
-func resultFaults(w *sweep.Window) (faults []schema.Detail) {
+// ResultFaults are those by which InferenceX refuses a result that the contract accepts.
+func ResultFaults(w *sweep.Window) (faults []schema.Detail) {
 	r := w.Result
 	if r == nil {
 		return nil

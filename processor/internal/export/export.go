@@ -17,6 +17,7 @@ type Source struct {
 	Options capture.Options
 	Window  func(timestampNS int64) schema.InWindow
 	Metric  func(name string) bool
+	Warn    func(messages ...string)
 	// Wanted may be nil. It is not Options.Keep, so that series keep the ids that the tables give them.
 	Wanted func(timestampNS int64) bool
 }
@@ -48,7 +49,7 @@ func scan[T any](ctx context.Context, source Source, prepare func(id int, s capt
 	reader := source.Dir.NewReader(source.Options)
 	var prepared []*T
 	var samples []sample[T]
-	return reader.Scan(ctx, func(s *capture.Scrape) error {
+	err := reader.Scan(ctx, func(s *capture.Scrape) error {
 		for id := len(prepared); id < len(reader.Series); id++ {
 			if prepared = append(prepared, nil); source.Metric(reader.Series[id].Name()) {
 				prepared[id] = prepare(id, reader.Series[id])
@@ -65,4 +66,9 @@ func scan[T any](ctx context.Context, source Source, prepare func(id int, s capt
 		}
 		return visit(s, samples)
 	})
+	if err == nil {
+		_, warnings := reader.Losses()
+		source.Warn(warnings...)
+	}
+	return err
 }

@@ -81,6 +81,7 @@ func sharedSeries(ctx context.Context, source Source) (map[serverSeries]bool, er
 		serverSeries
 		counted bool
 	}
+	source.Warn = func(...string) {} // the next pass says the same
 	owners, shared := map[serverSeries]string{}, map[serverSeries]bool{}
 	prepare := func(_ int, s capture.Series) *candidate { return &candidate{serverSeries: newServerSeries(s, false)} }
 	return shared, scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[candidate]) error {

@@ -90,7 +90,9 @@ func (t *Tracker) Add(s *capture.Scrape) (*Server, signals.Point) {
 			server.UnseenRestartNS = p.TimestampNS
 		}
 	}
-	server.last = p
+	if p.IntervalNS != 0 || server.last.TimestampNS == 0 {
+		server.last = p
+	}
 	return server, p
 }
 

@@ -79,8 +79,8 @@ func (s *stats) add(w *sweep.Window, last, p signals.Point, buckets []signals.Bu
 	if intervalS <= maxGapS {
 		s.coveredS += insideS
 	}
-	if intervalS > s.gapS {
-		s.gapS, s.gapNS = intervalS, fromNS
+	if insideS > s.gapS {
+		s.gapS, s.gapNS = insideS, fromNS+from
 	}
 	if p.Restarted {
 		if s.restarts++; s.restarts == 1 {

@@ -28,6 +28,7 @@ func addUp(all []*process, w *sweep.Window, match func(*process) bool) total {
 		coverage: 1, gapS: maybe.Unknown, restarts: maybe.Unknown,
 	}
 	levels, increases, kvEngines := true, true, 0.0
+	var uncounted []engine.Signal
 	for _, p := range all {
 		if !match(p) {
 			continue
@@ -38,6 +39,11 @@ func addUp(all []*process, w *sweep.Window, match func(*process) bool) total {
 		for _, s := range p.servers {
 			stats := s.windows[w]
 			t.add(stats)
+			// A busy leader without token counters has its engine metrics off. An idle one may not have begun to count.
+			if p.rank == 0 && (stats.sums[engine.Requests] > 0 || stats.sums[engine.Running] > 0) {
+				uncounted = append(uncounted, slices.DeleteFunc([]engine.Signal{engine.PromptTokens, engine.OutputTokens},
+					func(signal engine.Signal) bool { return maybe.Known(stats.sums[signal]) })...)
+			}
 			coveredS, kvEngines = coveredS+stats.coveredS, kvEngines+stats.kvEngines
 		}
 		t.coverage = min(t.coverage, coveredS/(float64(w.EndNS-w.StartNS)/1e9))
@@ -45,7 +51,7 @@ func addUp(all []*process, w *sweep.Window, match func(*process) bool) total {
 	t.values[engine.KVUsage] /= kvEngines
 	t.kvMax = maybe.Max(t.kvMax, t.values[engine.KVUsage]) // a short window may hold no scrape
 	for signal := range engine.FirstToken {
-		if (signal.IsLevel() && !levels) || (!signal.IsLevel() && !increases) {
+		if (signal.IsLevel() && !levels) || (!signal.IsLevel() && !increases) || slices.Contains(uncounted, signal) {
 			t.values[signal] = maybe.Unknown
 		}
 	}

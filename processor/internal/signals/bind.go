@@ -17,6 +17,7 @@ type (
 	binding struct {
 		cell *cell
 		last float64 // of a counter; one that appears late started from 0
+		seen int64   // the number of the last scrape that had it
 	}
 	cell struct {
 		group *group

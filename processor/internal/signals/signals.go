@@ -51,6 +51,7 @@ type endpoint struct {
 
 	started, counts bool
 	lastNS          int64
+	restartedIn     int64 // the number of a scrape
 }
 
 // NewTracker returns a Tracker of the scrapes that reader gives.
@@ -77,7 +78,12 @@ func (t *Tracker) Add(s *capture.Scrape) (Point, []Bucket) {
 	// An empty body is no baseline: the counters of the next did not start from 0.
 	counting := (!s.Superseded || s.Covered) && len(s.Series) > 0
 	p := Point{TimestampNS: s.TimestampNS, KVUsageMax: maybe.Unknown}
-	p.Restarted = t.fillCells(e, s, counting)
+	counted := false
+	if p.Restarted, counted = t.fillCells(e, s, counting); p.Restarted {
+		e.restartedIn = t.scrapes
+	}
+	// While all its counters are gone, the endpoint has a gap: their rise belongs to that whole time.
+	counting, e.counts = counting && (counted || !e.counts), e.counts || counted
 	p.Counts = e.counts
 	hasIncreases := counting && e.started && !s.Superseded
 	if hasIncreases {
@@ -103,7 +109,7 @@ func (t *Tracker) bindNewSeries() {
 }
 
 // fillCells takes increases per series, before anything is added.
-func (t *Tracker) fillCells(e *endpoint, s *capture.Scrape, counting bool) (restarted bool) {
+func (t *Tracker) fillCells(e *endpoint, s *capture.Scrape, counting bool) (restarted, counted bool) {
 	t.scrapes, t.cells = t.scrapes+1, t.cells[:0]
 	for i, id := range s.Series {
 		index := t.bindingOf[id]
@@ -117,9 +123,10 @@ func (t *Tracker) fillCells(e *endpoint, s *capture.Scrape, counting bool) (rest
 					continue
 				}
 				if value < b.last {
-					restarted, b.last = true, 0
+					// A labelled counter may come back long after the restart that reset it.
+					restarted, b.last = restarted || b.seen >= e.restartedIn, 0
 				}
-				value, b.last, e.counts = value-b.last, value, true
+				value, b.last, b.seen, counted = value-b.last, value, t.scrapes, true
 			}
 			if c := b.cell; c.seen != t.scrapes {
 				c.seen, c.value, t.cells = t.scrapes, value, append(t.cells, c)
@@ -128,7 +135,7 @@ func (t *Tracker) fillCells(e *endpoint, s *capture.Scrape, counting bool) (rest
 			}
 		}
 	}
-	return restarted
+	return restarted, counted
 }
 
 func (t *Tracker) fillGroups(e *endpoint) {

@@ -35,6 +35,7 @@ type Log struct {
 	zone     *time.Location
 	wanted   []int
 	byIndex  map[int]*audit.Device
+	rows     map[int]int32 // by GPU, dropped ones too
 	header   []string
 	columns  struct{ time, index, power int }
 	reported map[string]bool
@@ -51,7 +52,7 @@ func Read(path string, wanted []int, zone *time.Location) (*Log, error) {
 }
 
 func parse(name string, text io.Reader, wanted []int, zone *time.Location) (*Log, error) {
-	l := &Log{name: name, zone: zone, wanted: wanted, byIndex: map[int]*audit.Device{}, reported: map[string]bool{}}
+	l := &Log{name: name, zone: zone, wanted: wanted, byIndex: map[int]*audit.Device{}, rows: map[int]int32{}, reported: map[string]bool{}}
 	reader := bufio.NewReaderSize(text, maxLine)
 	for number, last := 1, false; !last; number++ {
 		line, err := reader.ReadSlice('\n')
@@ -134,6 +135,7 @@ func (l *Log) addRow(number int, cells []string) {
 		return
 	}
 	d, power := l.device(index), cells[l.columns.power]
+	l.rows[index]++
 	at, isTime := schema.ParseTime(cells[l.columns.time], l.zone)
 	watts, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(power, "W")), 64)
 	switch {
@@ -144,7 +146,7 @@ func (l *Log) addRow(number int, cells []string) {
 	case err != nil || !engine.IsReading(engine.GPUPower, watts):
 		malformed("watts such as 76.10 W", power)
 	default:
-		l.addReading(number, d, audit.Reading{Unix: schema.Unix(at.UnixNano()), Watts: watts, Seq: int32(len(d.Readings))})
+		l.addReading(number, d, audit.Reading{Unix: schema.Unix(at.UnixNano()), Watts: watts, Seq: l.rows[index]})
 	}
 }
 
@@ -153,6 +155,7 @@ func (l *Log) addReading(number int, d *audit.Device, r audit.Reading) {
 	case n == 0 || r.Unix > d.Readings[n-1].Unix:
 		d.Readings = append(d.Readings, r)
 	case r.Unix == d.Readings[n-1].Unix:
+		l.rows[d.Index]--
 		l.Dropped++
 	default:
 		l.fault(schema.TimestampNonMonotonic, "%s:%d: the time of GPU %d goes back by %.3f s: the clock stepped, summer time ended, or the rows were sorted",

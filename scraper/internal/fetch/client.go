@@ -39,6 +39,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
 		return fmt.Errorf("redirected to another host, %s://%s: name that one with --target", next.URL.Scheme, next.URL.Host)
 	}
+	next.URL.User = via[0].URL.User // an absolute Location has no credentials
 	if len(via) > maxRedirects {
 		return fmt.Errorf("redirected more than %d times", maxRedirects)
 	}

@@ -20,7 +20,6 @@ func float[T uint32 | uint64](value T, ret nvml.Return) (float64, nvml.Return) {
 	return float64(value), ret
 }
 
-//nolint:staticcheck // drivers in use lack the successors of the deprecated calls
 var nvmlFields = []nvmlField{
 	{engine.GPUPower, "nvmlDeviceGetPowerUsage", 1000, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetPowerUsage()) }},
 	{engine.GPUEnergy, "nvmlDeviceGetTotalEnergyConsumption", 1, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetTotalEnergyConsumption()) }},
