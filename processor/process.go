@@ -120,8 +120,10 @@ func (p *pass) windowWarnings(w answer.Window) (warnings []string) {
 	if len(p.load.Servers) > 0 {
 		add("metrics are not valid", w.MetricsReasons)
 	}
-	if p.hasPower {
-		add("power is not valid", w.PowerReasons)
+	if p.hasPower { // the package's own faults get one warning
+		add("power is not valid", slices.DeleteFunc(slices.Clone(w.PowerReasons), func(code string) bool {
+			return slices.Contains(schema.Codes(p.audit.Faults...), code)
+		}))
 	}
 	add("the power readings are doubtful", w.Warnings)
 	return warnings

@@ -85,15 +85,23 @@ func printPower(w io.Writer, report *schema.PowerReport) error {
 	return table.Flush()
 }
 
+func estimateNote(w schema.PowerWindow) []schema.Detail {
+	if w.EstimatedBasis == nil {
+		return nil
+	}
+	message := "~ marks an estimate, which cannot be published"
+	if u := w.EstimatedUncertaintyJ; u != nil && *u > 0 {
+		message += "; its bounds leave " + cli.Number(u) + " J in doubt"
+	}
+	return []schema.Detail{{Code: *w.EstimatedBasis, Message: message}}
+}
+
 // powerNotes explains each estimate, reason and warning once.
 func powerNotes(report *schema.PowerReport) (notes []string) {
 	windows := map[schema.Detail][]string{}
 	var details []schema.Detail
 	for _, w := range report.Windows {
-		if w.EstimatedBasis != nil {
-			notes = append(notes, fmt.Sprintf("%s: ~ is an estimate (%s), within %s J by its bounds", w.Label(), *w.EstimatedBasis, cli.Number(w.EstimatedUncertaintyJ)))
-		}
-		for _, d := range w.Details {
+		for _, d := range append(estimateNote(w), w.Details...) {
 			if windows[d] = append(windows[d], w.Label()); len(windows[d]) == 1 {
 				details = append(details, d)
 			}

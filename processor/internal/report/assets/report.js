@@ -62,8 +62,9 @@ function curve(title, unit, key) {
   const draw = (/** @type {uPlot} */ chart) => {
     const { ctx } = chart, scale = devicePixelRatio;
     const places = points.map((p) => [chart.valToPos(p.throughput, "x", true), chart.valToPos(p[key], "y", true)]);
+    const rising = points.at(-1)[key] > points[0][key]; // labels go on the side that the line leaves free
     ctx.save();
-    Object.assign(ctx, { strokeStyle: palette[0], lineWidth: 1.5 * scale, textAlign: "left", textBaseline: "bottom", font: `${12 * scale}px system-ui` });
+    Object.assign(ctx, { strokeStyle: palette[0], lineWidth: 1.5 * scale, textAlign: rising ? "right" : "left", textBaseline: "bottom", font: `${12 * scale}px system-ui` });
     ctx.beginPath();
     places.forEach(([x, y]) => ctx.lineTo(x, y));
     ctx.stroke();
@@ -77,7 +78,7 @@ function curve(title, unit, key) {
       if (labelled.some(([a, b]) => Math.abs(a - x) < 45 * scale && Math.abs(b - y) < 13 * scale)) return;
       labelled.push([x, y]);
       ctx.fillStyle = "#1c2430";
-      ctx.fillText(points[i].label, x + 6 * scale, y - 3 * scale);
+      ctx.fillText(points[i].label, x + (rising ? -4 : 6) * scale, y - 4 * scale);
     });
     ctx.restore();
   };
@@ -101,7 +102,8 @@ function shadeWindows(chart) {
     ctx.fillStyle = i % 2 ? "#1f6fd022" : "#1f6fd011";
     ctx.fillRect(left, bbox.top, width, bbox.height);
     ctx.fillStyle = "#566173";
-    if (ctx.measureText(p.label).width < width) ctx.fillText(p.label, left, bbox.top - 1);
+    const label = [p.label, p.label.replace("c=", "")].find((text) => ctx.measureText(text).width < width + 2);
+    if (label) ctx.fillText(label, left, bbox.top - 1);
   });
   ctx.restore();
 }
@@ -133,7 +135,7 @@ function timeline(figure, { title, lines }, colour) {
     readout.textContent = nearest ? `${clock(data.seconds[idx])} ${nearest.label}: ${nearest.values[idx].toLocaleString("en")}` : "";
   };
   return plot(figure, {
-    height: 180, padding: [16, 16, 0, 0], scales: { x: { time: false }, y: fromZero(1.05) },
+    height: 180, padding: [16, 28, 0, 0], scales: { x: { time: false }, y: fromZero(1.05) },
     cursor: { y: false, sync: { key: "time" } },
     hooks: { drawClear: [shadeWindows], setCursor: [showNearest], setScale: [shareZoom] },
     axes: [axis({ size: 30, space: 65, incrs: [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400, 864000], values: (_, ticks) => ticks.map(clock) }), axis()],
