@@ -99,7 +99,7 @@ func (w *Window) readResult() (result *schema.Result, info os.FileInfo, verbatim
 		return nil, nil, false, fmt.Errorf("%s holds several runs, and only the last can be placed in time: run the client under `srt-capture window`", w.ResultFile)
 	}
 	if result.DurationS == nil || *result.DurationS <= 0 {
-		return nil, nil, false, fmt.Errorf("%s has no duration above 0: expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", w.ResultFile)
+		return nil, nil, false, fmt.Errorf("%s has no duration that is a number above 0: expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", w.ResultFile)
 	}
 	return result, info, len(results) == 1 && !result.AIPerf && int64(len(data)) == info.Size(), nil
 }

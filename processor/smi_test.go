@@ -84,6 +84,8 @@ func TestSMILogsThatCannotBeUsed(t *testing.T) {
 	}
 	_, err := judgeSMI(t, strings.ReplaceAll(clean, ",", ";"), SMILog{})
 	require.ErrorContains(t, err, "separated by commas")
+	_, err = judgeSMI(t, strings.ReplaceAll(clean, "\n", "\r"), SMILog{})
+	require.ErrorContains(t, err, "gpu.csv:1: a line ends in a carriage return alone")
 }
 
 func FuzzSMILog(f *testing.F) {

@@ -3,6 +3,7 @@ package smi
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -58,6 +59,9 @@ func parse(name string, text io.Reader, wanted []int, zone *time.Location) (*Log
 		line, err := reader.ReadSlice('\n')
 		if last = errors.Is(err, io.EOF); err != nil && !last {
 			return nil, fmt.Errorf("%s:%d: %w: expected nvidia-smi's CSV, a row a line", name, number, err)
+		}
+		if bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
+			return nil, fmt.Errorf("%s:%d: a line ends in a carriage return alone: save the file with LF or CRLF line ends", name, number)
 		}
 		switch cells := split(string(line)); {
 		case cmp.Or(cells...) == "" || l.takeHeader(cells) || l.header == nil: // what comes before the header is a title

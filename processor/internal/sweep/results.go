@@ -85,7 +85,7 @@ func ReadResults(path string, zone *time.Location) ([]schema.Result, os.FileInfo
 // FromResult returns the window of a result, whose file was written at saved.
 func FromResult(id string, r *schema.Result, saved time.Time) (*Window, error) {
 	if !(maybe.Of(r.DurationS) > 0) {
-		return nil, errors.New("it has no duration above 0: expected the result of a benchmark client")
+		return nil, errors.New("it has no duration that is a number above 0: expected the result of a benchmark client")
 	}
 	w := &Window{Status: schema.WindowCompleted, Result: r, Afterwards: true}
 	w.WindowID = &id
