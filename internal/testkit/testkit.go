@@ -21,7 +21,7 @@ func Root(elements ...string) string {
 // Corpus returns a path in the folder of outside samples that SRT_CORPUS names.
 func Corpus(t testing.TB, elements ...string) string {
 	t.Helper()
-	require.DirExists(t, os.Getenv("SRT_CORPUS"), "SRT_CORPUS must name the folder of outside samples")
+	require.DirExists(t, filepath.Join(os.Getenv("SRT_CORPUS"), "real"), "SRT_CORPUS must name the folder of outside samples")
 	return filepath.Join(append([]string{os.Getenv("SRT_CORPUS")}, elements...)...)
 }
 
