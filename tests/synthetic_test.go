@@ -108,8 +108,10 @@ func serveSynthetic(t testing.TB, targets, hung, engines, size int) (urls []stri
 	for i := range targets {
 		source := newSynthetic(shape{engines: engines}, i)
 		var mu sync.Mutex
-		var body []byte
-		var made time.Time
+		body, made := source.next(nil), time.Now()
+		if size > 0 {
+			body = body[:bytes.LastIndexByte(body[:size], '\n')+1]
+		}
 		urls = append(urls, serve(t, func(w http.ResponseWriter, r *http.Request) {
 			if i < hung {
 				<-r.Context().Done()
@@ -117,10 +119,8 @@ func serveSynthetic(t testing.TB, targets, hung, engines, size int) (urls []stri
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if body == nil || (size == 0 && time.Since(made) > time.Second/2) { // small ones stay, to leave the cores to the poller
-				if body, made = source.next(body[:0]), time.Now(); size > 0 {
-					body = body[:bytes.LastIndexByte(body[:size], '\n')+1]
-				}
+			if size == 0 && time.Since(made) > time.Second/2 { // small ones stay, to leave the cores to the poller
+				body, made = source.next(body[:0]), time.Now()
 			}
 			w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 			_, _ = w.Write(body)

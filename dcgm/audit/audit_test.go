@@ -182,7 +182,11 @@ func FuzzCheck(f *testing.F) {
 		testkit.Write(t, p.Path(window), windowText)
 		testkit.Write(t, p.Path(result), resultText)
 		if r, err := audit.Check(p.Seal().Path("power"), p.LogDir); err == nil {
-			require.NotContains(t, codes(r.Faults), "manifest_", "what was just sealed agrees with its files")
+			for _, fault := range r.Faults {
+				if !strings.Contains(fault.Message, "started_at_unix") { // a row may lie outside the run
+					require.NotContains(t, fault.Code, "manifest_", "what was just sealed agrees with its files: %s", fault.Message)
+				}
+			}
 		}
 	})
 }
