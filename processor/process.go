@@ -90,7 +90,7 @@ func (p *pass) conclude() (*schema.Summary, []answer.Window) {
 	if slices.ContainsFunc(p.dir.Runs, func(c schema.Capture) bool { return c.Plan.Unverified }) {
 		s.Warnings = append(s.Warnings, "the plan is unverified: it came from srt-slurm's variables alone, so workers may be missing; give srt-capture --recipe")
 	}
-	s.Simulated = s.Simulated || p.powerReport(nil).Simulated
+	s.Simulated = s.Simulated || p.powerSimulated()
 	sources.Simulated = s.Simulated
 
 	windows := sources.Windows(p.sweep)

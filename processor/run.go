@@ -152,10 +152,14 @@ func (r *run) meter(counters *gpus.Tracker) *energy.Meter {
 
 func (r *run) powerReport(windows []schema.PowerWindow) *schema.PowerReport {
 	report := energy.Report(r.audit.AllFaults(), windows)
-	if m := r.audit.Manifest; m != nil && m.Own != nil {
-		if report.Simulated = m.Own.Simulated; !report.PublicationValid {
-			report.Details = append(report.Details, m.Own.Details...) // they tell why readings are missing
-		}
+	report.Simulated = r.powerSimulated()
+	if m := r.audit.Manifest; m != nil && m.Own != nil && !report.PublicationValid {
+		report.Details = append(report.Details, m.Own.Details...) // they tell why readings are missing
 	}
 	return report
+}
+
+func (r *run) powerSimulated() bool {
+	m := r.audit.Manifest
+	return m != nil && m.Own != nil && m.Own.Simulated
 }
