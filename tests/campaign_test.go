@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -77,25 +76,9 @@ func TestFilesOfTheFirstVersionStillOpen(t *testing.T) {
 	assert.Regexp(t, "summary.json.*format version 2", start(t, "srt-process", "compare", dir, newer).exits(1).stderr.String())
 }
 
-// columns lists a table's columns as "name type".
-func columns(t *testing.T, path string) (list []string) {
-	data := strings.NewReader(testkit.Read(t, path))
-	file, err := parquet.OpenFile(data, data.Size())
-	require.NoError(t, err)
-	version, _ := file.Lookup(schema.TablesVersionKey)
-	require.NotEmpty(t, version, path)
-	for _, field := range file.Schema().Fields() {
-		list = append(list, field.Name()+" "+field.Type().String())
-	}
-	return list
-}
-
 func TestEveryHelpEndsInAnExample(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{
-		"srt-capture", "srt-capture run", "srt-capture targets", "srt-capture window",
-		"srt-process", "srt-process power", "srt-process export", "srt-process compare", "srt-dcgm", "srt-dcgm check",
-	} {
+	for _, command := range commands {
 		assert.Regexp(t, `\nExamples:(\n  .*)+\n$`, run(t, append(strings.Fields(command), "--help")...))
 	}
 }
