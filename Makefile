@@ -11,7 +11,7 @@ TAGS  = corpus,integration,spark,soak,bench
 # The headers in go-nvml mark calls as deprecated that its own bindings make.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build static agent install sim dist demo test test-corpus test-integration test-spark test-soak fuzz bench lint clean
+.PHONY: build static agent install sim dist demo generate test test-corpus test-integration test-spark test-soak fuzz bench lint apidiff clean
 
 build: static agent
 
@@ -38,6 +38,10 @@ demo: static sim
 
 test:
 	go test -count=1 $(TESTFLAGS) ./...
+
+# Rewrites the golden files from what the programs do now. Read the diff before you commit it.
+generate:
+	go test -count=1 -run '^TestGolden' ./tests -update
 
 # Checks against outside samples, in the folder that SRT_CORPUS names.
 test-corpus:
@@ -68,6 +72,9 @@ bench:
 lint:
 	go vet -tags $(TAGS) ./...
 	golangci-lint run --build-tags $(TAGS) ./...
+
+apidiff:
+	scripts/apidiff.sh
 
 clean:
 	rm -rf bin dist demo
