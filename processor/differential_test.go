@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
@@ -96,12 +97,30 @@ func TestTablesEqualPlainJSONAndExpfmt(t *testing.T) {
 	}
 }
 
+// wideCapture has 600,000 samples, which is more than two row groups hold.
+func wideCapture() string {
+	var capture strings.Builder
+	for second := range 150 {
+		var body strings.Builder
+		for i := range 4000 {
+			fmt.Fprintf(&body, "m%d{id=\"%d\"} %d\n", i%50, i, i%3*second)
+		}
+		capture.WriteString(scrape(float64(second), fmt.Sprint("decode-", second%3), body.String()))
+	}
+	return capture.String()
+}
+
 func TestOutputDoesNotDependOnTheCores(t *testing.T) {
-	dir := raw(randomCapture(t, 0, 2500)).write(t)
+	dir := files{"raw_prometheus.jsonl": randomCapture(t, 0, 500), "raw_prometheus.2.jsonl": wideCapture()}.write(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	one := process(t, dir)
 	runtime.GOMAXPROCS(7)
 	seven := process(t, dir)
+
+	samples := strings.NewReader(testkit.Read(t, seven.out, "samples.parquet"))
+	table, err := parquet.OpenFile(samples, samples.Size())
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, len(table.RowGroups()), 3, "several cores must have had a group to encode")
 	for _, path := range testkit.Glob(t, one.out, "*") {
 		name := strings.TrimPrefix(path, one.out)
 		assert.True(t, testkit.Read(t, path) == testkit.Read(t, seven.out, name), name) //nolint:testifylint // a diff of binary files helps nobody

@@ -121,7 +121,11 @@ func TestReadingsThatCannotBeTrue(t *testing.T) {
 		report := judge(t, Input{Dir: pkg.LogDir})
 		assert.True(t, report.Windows[0].PowerValid, name)
 		assert.Equal(t, c.warnings, strings.Join(report.Warnings, " "), name)
-		assert.Contains(t, fmt.Sprint(report.Windows[0].Details), c.message, name)
+		if c.message == "" {
+			assert.Empty(t, report.Windows[0].Details, name)
+		} else {
+			assert.Contains(t, fmt.Sprint(report.Windows[0].Details), c.message, name)
+		}
 	}
 }
 

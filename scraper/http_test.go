@@ -46,7 +46,11 @@ func TestFindingThePath(t *testing.T) {
 				})})
 				counts := capture(t, opts, 1500*time.Millisecond, agg("http://a"+c.given))
 				assert.Equal(t, c.asked, asked)
-				assert.Contains(t, counts[0].LastError, c.lastError)
+				if c.lastError == "" {
+					assert.Empty(t, counts[0].LastError)
+				} else {
+					assert.Contains(t, counts[0].LastError, c.lastError)
+				}
 				raw := records(t, opts.Dir, "raw_prometheus.jsonl")
 				if c.storedAt == "" {
 					assert.Empty(t, raw)

@@ -32,10 +32,10 @@ func BenchmarkCapture(b *testing.B) {
 	// Prometheus starts to scrape after 5 s.
 	prometheus := timed(b, forSeconds(25, "prometheus", "--config.file", config, "--storage.tsdb.path", b.TempDir(), "--web.listen-address", freeAddress(b))...)
 	victoria := timed(b, forSeconds(20, "victoria-metrics", "-promscrape.config", config, "-storageDataPath", b.TempDir(), "-httpListenAddr", freeAddress(b))...)
-	row("CPU against Prometheus", "<= 0.333", ours.cpuS/prometheus.cpuS, "%.2f s, %.2f s; VictoriaMetrics %.2f s", ours.cpuS, prometheus.cpuS, victoria.cpuS)
-	row("Peak memory against Prometheus", "<= 0.2", ours.peakMB/prometheus.peakMB, "%.0f MB, %.0f MB; VictoriaMetrics %.0f MB", ours.peakMB, prometheus.peakMB, victoria.peakMB)
-	row("--compress: times smaller", ">= 25", megabytes(b, plain, rawName)/megabytes(b, compressed, rawName+".zst"), "%.1f MB", megabytes(b, compressed, rawName+".zst"))
-	row("--compress: CPU against plain", "<= 2", packed.cpuS/ours.cpuS, "%.2f s, %.0f MB", packed.cpuS, packed.peakMB)
+	row(b, "CPU against Prometheus", "<= 0.333", ours.cpuS/prometheus.cpuS, "%.2f s, %.2f s; VictoriaMetrics %.2f s", ours.cpuS, prometheus.cpuS, victoria.cpuS)
+	row(b, "Peak memory against Prometheus", "<= 0.2", ours.peakMB/prometheus.peakMB, "%.0f MB, %.0f MB; VictoriaMetrics %.0f MB", ours.peakMB, prometheus.peakMB, victoria.peakMB)
+	row(b, "--compress: times smaller", ">= 25", megabytes(b, plain, rawName)/megabytes(b, compressed, rawName+".zst"), "%.1f MB", megabytes(b, compressed, rawName+".zst"))
+	row(b, "--compress: CPU against plain", "<= 2", packed.cpuS/ours.cpuS, "%.2f s, %.0f MB", packed.cpuS, packed.peakMB)
 }
 
 func BenchmarkPacing(b *testing.B) {
@@ -54,8 +54,8 @@ func BenchmarkPacing(b *testing.B) {
 		lateMS = append(lateMS, float64(r.TimestampNS-r.ScheduledNS)/1e6-1000**r.DurationS)
 	}
 	slices.Sort(lateMS)
-	row("Ticks that healthy targets missed", "<= 0", float64(missed), "%d scrapes; %.2f s of CPU, %.0f MB", len(lateMS), c.cpuS, c.peakMB)
-	row("Start after the tick at the 99th percentile, ms", "<= 50", lateMS[len(lateMS)*99/100], "median %.1f ms", lateMS[len(lateMS)/2])
+	row(b, "Ticks that healthy targets missed", "<= 0", float64(missed), "%d scrapes; %.2f s of CPU, %.0f MB", len(lateMS), c.cpuS, c.peakMB)
+	row(b, "Start after the tick at the 99th percentile, ms", "<= 50", lateMS[len(lateMS)*99/100], "median %.1f ms", lateMS[len(lateMS)/2])
 }
 
 func BenchmarkAgent(b *testing.B) {
@@ -69,8 +69,8 @@ func BenchmarkAgent(b *testing.B) {
 			time.Sleep(time.Second)
 		}
 		c := wait()
-		row(source+": percent of a core", "<= 1", 100*c.cpuS/c.wallS, "%.2f s", c.cpuS)
-		row(source+": peak memory, MB", "<= 40", c.peakMB, "")
+		row(b, source+": percent of a core", "<= 1", 100*c.cpuS/c.wallS, "%.2f s", c.cpuS)
+		row(b, source+": peak memory, MB", "<= 40", c.peakMB, "")
 	}
 	fmt.Println()
 }

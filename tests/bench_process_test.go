@@ -103,27 +103,27 @@ func BenchmarkProcessing(b *testing.B) {
 	heading(fmt.Sprintf("Processing %.0f MB", megabytes(b, dir, rawName)))
 	costs := inTurns(b, processing(dir, out), []string{"md5sum", filepath.Join(dir, rawName)})
 	ours := costs[0]
-	row("Wall time against md5sum", "<= 1.25", ours.wallS/costs[1].wallS, "%.2f s, %.2f s", ours.wallS, costs[1].wallS)
+	row(b, "Wall time against md5sum", "<= 1.25", ours.wallS/costs[1].wallS, "%.2f s, %.2f s", ours.wallS, costs[1].wallS)
 
 	reference.restless = true
 	restless := generate(b, "SRT_BENCH_RESTLESS", reference)
 	costs = inTurns(b, processing(restless, b.TempDir()), []string{"md5sum", filepath.Join(restless, rawName)})
-	row("The same when every value changes", "<= 2.5", costs[0].wallS/costs[1].wallS, "%.2f s, %.2f s", costs[0].wallS, costs[1].wallS)
+	row(b, "The same when every value changes", "<= 2.5", costs[0].wallS/costs[1].wallS, "%.2f s, %.2f s", costs[0].wallS, costs[1].wallS)
 
 	summary := testkit.Decode[schema.Summary](b, testkit.Read(b, out, "summary.json"))
 	importS := victoriaImport(b, dir, summary.Samples)
-	row("Times faster than VictoriaMetrics' import", ">= 4", importS/ours.wallS, "%.1f s for %d samples", importS, summary.Samples)
-	row("Peak memory, MB", "<= 300", ours.peakMB, "")
+	row(b, "Times faster than VictoriaMetrics' import", ">= 4", importS/ours.wallS, "%.1f s for %d samples", importS, summary.Samples)
+	row(b, "Peak memory, MB", "<= 300", ours.peakMB, "")
 	size := megabytes(b, out, "samples.parquet")
-	row("Times smaller than the capture", ">= 100", megabytes(b, dir, rawName)/size, "%.1f MB", size)
+	row(b, "Times smaller than the capture", ">= 100", megabytes(b, dir, rawName)/size, "%.1f MB", size)
 	query := testkit.Decode[[]float64](b, run(b, "python", "testdata/query_time.py", filepath.Join(out, "samples.parquet"), b.TempDir()))
-	row("One metric in DuckDB, against its own file", "<= 2", query[0]/query[1], "%.1f ms, %.1f ms", 1000*query[0], 1000*query[1])
+	row(b, "One metric in DuckDB, against its own file", "<= 2", query[0]/query[1], "%.1f ms, %.1f ms", 1000*query[0], 1000*query[1])
 
 	longDir := tenTimes(b, dir, *summary.EndNS-*summary.StartNS+1e9)
 	run(b, "wc", "-l", filepath.Join(longDir, rawName)) // into the page cache, as the short one is
 	long := timed(b, processing(longDir, b.TempDir())...)
-	row("At ten times the length: memory", "<= 1.2", long.peakMB/ours.peakMB, "%.0f MB", long.peakMB)
-	row("At ten times the length: time", "<= 11", long.wallS/ours.wallS, "%.1f s", long.wallS)
+	row(b, "At ten times the length: memory", "<= 1.2", long.peakMB/ours.peakMB, "%.0f MB", long.peakMB)
+	row(b, "At ten times the length: time", "<= 11", long.wallS/ours.wallS, "%.1f s", long.wallS)
 }
 
 // victoriaImport returns the seconds that VictoriaMetrics takes for the capture's samples, given as its own text format.
@@ -172,7 +172,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"Length and windows, to 1000", shape{workers: 4, engines: 1, seconds: 300, windows: 100}, shape{workers: 4, engines: 1, seconds: 3000, windows: 1000}},
 	} {
 		costs := inTurns(b, processing(generate(b, "", c.small), b.TempDir()), processing(generate(b, "", c.large), b.TempDir()))
-		row(c.name, "<= 11", costs[1].wallS/costs[0].wallS, "%.2f s, %.2f s and %.0f MB", costs[0].wallS, costs[1].wallS, costs[1].peakMB)
+		row(b, c.name, "<= 11", costs[1].wallS/costs[0].wallS, "%.2f s, %.2f s and %.0f MB", costs[0].wallS, costs[1].wallS, costs[1].peakMB)
 	}
 }
 
@@ -183,7 +183,7 @@ func BenchmarkPower(b *testing.B) {
 		return []string{"srt-process", "power", powerkit.New(b, seconds, gpus, evenWindows(windows, seconds)...).Seal().LogDir}
 	}
 	costs := inTurns(b, audit(3600, 1), audit(36000, 1), audit(36000, 1000))
-	row("Peak memory for ten hours, MB", "<= 300", max(costs[1].peakMB, costs[2].peakMB), "")
-	row("Time for ten hours against one", "<= 11", costs[1].wallS/costs[0].wallS, "%.2f s, %.2f s", costs[1].wallS, costs[0].wallS)
-	row("Time for 1000 windows against one", "<= 1.5", costs[2].wallS/costs[1].wallS, "%.2f s", costs[2].wallS)
+	row(b, "Peak memory for ten hours, MB", "<= 300", max(costs[1].peakMB, costs[2].peakMB), "")
+	row(b, "Time for ten hours against one", "<= 11", costs[1].wallS/costs[0].wallS, "%.2f s, %.2f s", costs[1].wallS, costs[0].wallS)
+	row(b, "Time for 1000 windows against one", "<= 1.5", costs[2].wallS/costs[1].wallS, "%.2f s", costs[2].wallS)
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -57,13 +56,18 @@ func heading(title string) {
 	fmt.Printf("\n%s\n\n| Measure | Target | Measured | | From |\n|---|---|---|---|---|\n", title)
 }
 
-// row prints a measure against a target such as "<= 1.25".
-func row(measure, target string, value float64, from string, args ...any) {
+// row prints a measure against a target such as "<= 1.25", and fails the benchmark if it is missed.
+func row(b *testing.B, measure, target string, value float64, from string, args ...any) {
+	b.Helper()
+	var relation string
 	var limit float64
-	_, _ = fmt.Sscan(target[2:], &limit)
-	verdict := "MISSED"
-	if value == limit || (value < limit) == strings.HasPrefix(target, "<=") {
-		verdict = "met"
+	_, err := fmt.Sscan(target, &relation, &limit)
+	require.NoError(b, err)
+
+	verdict := "met"
+	if met := (relation == "<=" && value <= limit) || (relation == ">=" && value >= limit); !met {
+		verdict = "MISSED"
+		b.Errorf("%s: %.3g misses the target, %s", measure, value, target)
 	}
 	fmt.Printf("| %s | %s | %.3g | %s | %s |\n", measure, target, value, verdict, fmt.Sprintf(from, args...))
 }

@@ -49,7 +49,7 @@ func TestIntegrationLlamaWindowsAgreeWithTheClient(t *testing.T) {
 	for _, w := range windows {
 		t.Logf("%s: servers %.0f, client %.0f, explained %.0f", w.Label(), *w.ServerOutputTokens, *w.ClientOutputTokens, *w.OutputTokensTolerance)
 		assert.True(t, w.MetricsValid, w.Reasons)
-		assert.InDelta(t, *w.ClientOutputTokens, *w.ServerOutputTokens, *w.OutputTokensTolerance)
-		assert.Less(t, *w.OutputTokensTolerance, *w.ClientOutputTokens/2)
+		// Only the two intervals at the bounds can be miscounted, and each holds at most a second of the client's tokens.
+		assert.InDelta(t, *w.ClientOutputTokens, *w.ServerOutputTokens, 2**w.ClientOutputTokensPerS)
 	}
 }
