@@ -5,8 +5,16 @@ BIN     ?= bin
 TESTFLAGS ?=
 
 STAMP = -X srtscope/internal/buildinfo.version=$(VERSION) -X srtscope/internal/buildinfo.commit=$(COMMIT)
-BUILD = go build -trimpath -ldflags '-s -w $(STAMP)' -o $(BIN)/
 TAGS  = corpus,integration,spark,soak,bench
+
+# RACE=1 builds the programs with the race detector, which needs cgo. `make test TESTFLAGS=-race` runs those.
+ifdef RACE
+BUILD  = go build -race -ldflags '$(STAMP)' -o $(BIN)/
+STATIC = CGO_ENABLED=1
+else
+BUILD  = go build -trimpath -ldflags '-s -w $(STAMP)' -o $(BIN)/
+STATIC = CGO_ENABLED=0
+endif
 
 # The headers in go-nvml mark calls as deprecated that its own bindings make.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
@@ -16,7 +24,7 @@ export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 build: static agent
 
 static:
-	CGO_ENABLED=0 $(BUILD) ./cmd/srt-capture ./cmd/srt-process
+	$(STATIC) $(BUILD) ./cmd/srt-capture ./cmd/srt-process
 
 agent:
 	CGO_ENABLED=1 $(BUILD) ./cmd/srt-dcgm
@@ -26,7 +34,7 @@ install: build
 	install -m 755 $(BIN)/srt-capture $(BIN)/srt-process $(BIN)/srt-dcgm '$(DESTDIR)$(PREFIX)/bin'
 
 sim:
-	CGO_ENABLED=0 $(BUILD) ./internal/sim/srt-sim
+	$(STATIC) $(BUILD) ./internal/sim/srt-sim
 
 # Needs a C compiler for each architecture, such as aarch64-linux-gnu-gcc.
 dist:

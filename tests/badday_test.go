@@ -112,9 +112,9 @@ func TestTwoSidecarsInOneDirectory(t *testing.T) {
 	assert.EqualValues(t, tokens.Load()-10, counted, "each token counts once")
 }
 
-// capped runs a command with at most 1 GB of memory.
+// capped runs a command with at most 1 GB of memory, in which the race detector cannot start.
 func capped(args ...string) []string {
-	return append([]string{"sh", "-c", `ulimit -d 1000000; exec "$@"`, "sh"}, args...)
+	return append([]string{"env", "PATH=" + plainPath, "sh", "-c", `ulimit -d 1000000; exec "$@"`, "sh"}, args...)
 }
 
 func TestBadServersCostOnlyTheirOwnScrapes(t *testing.T) {
@@ -157,9 +157,20 @@ func TestBadServersCostOnlyTheirOwnScrapes(t *testing.T) {
 
 	summary := process(t, dir)
 	assert.EqualValues(t, 2, summary.Targets[0].Samples)
+	failures := map[string]string{}
+	for line := range strings.Lines(testkit.Read(t, dir, "scrape_errors.jsonl")) {
+		r := testkit.Decode[schema.Record](t, line)
+		failures[r.Worker] += r.Error + "\n"
+	}
 	for i, s := range servers {
-		assert.Contains(t, testkit.Read(t, dir, "scrape_errors.jsonl"), s.error)
-		assert.Equal(t, s.error == "", summary.Targets[i+1].Samples == 2, i)
+		target := summary.Targets[i+1]
+		if s.error == "" {
+			assert.Empty(t, target.LastError, i)
+			assert.EqualValues(t, 2, target.Samples, i)
+		} else {
+			assert.Contains(t, failures[target.Worker], s.error, i)
+			assert.Zero(t, target.Samples, i)
+		}
 	}
 	assert.Equal(t, "restart", summary.Findings[0].Code)
 }

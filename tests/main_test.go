@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,22 +25,59 @@ import (
 	"srtscope/schema"
 )
 
+// plainPath finds the programs as they are shipped, even if PATH finds them built with the race detector.
+var plainPath string
+
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them can run than there are cores.
 	_ = flag.Set("test.parallel", "6")
-	bin, err := os.MkdirTemp("", "srtscope-bin")
+	dir, err := os.MkdirTemp("", "srtscope-bin")
+	must(err)
+
+	buildOntoPath(filepath.Join(dir, "plain"))
+	plainPath = os.Getenv("PATH")
+	if underRaceDetector() {
+		buildOntoPath(filepath.Join(dir, "race"), "RACE=1")
+		// Reports go to files, since a program that a test kills has no exit status to tell of them.
+		must(os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(dir, "report")))
+	}
+
+	status := m.Run()
+	if printRaces(filepath.Join(dir, "report.*")) {
+		status = 1
+	}
+	must(os.RemoveAll(dir))
+	os.Exit(status)
+}
+
+func must(err error) {
 	if err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(bin)
-	build := exec.Command("make", "--no-print-directory", "-C", testkit.Root(), "BIN="+bin, "build", "sim")
-	if output, err := build.CombinedOutput(); err != nil {
+}
+
+func buildOntoPath(bin string, variables ...string) {
+	args := []string{"--no-print-directory", "-C", testkit.Root(), "BIN=" + bin, "build", "sim"}
+	if output, err := exec.Command("make", append(args, variables...)...).CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
-	if err := os.Setenv("PATH", bin+":"+os.Getenv("PATH")); err != nil {
-		panic(err)
+	must(os.Setenv("PATH", bin+":"+os.Getenv("PATH")))
+}
+
+func underRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func printRaces(pattern string) (found bool) {
+	paths, err := filepath.Glob(pattern)
+	must(err)
+	for _, path := range paths {
+		report, err := os.ReadFile(path)
+		must(err)
+		fmt.Printf("FAIL: a built program has a data race\n%s\n", report)
 	}
-	m.Run()
+	return len(paths) > 0
 }
 
 // patience bounds every wait. It is generous, since no test measures speed.
