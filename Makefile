@@ -47,9 +47,9 @@ demo: static sim
 test:
 	go test -count=1 $(TESTFLAGS) ./...
 
-# Rewrites the golden files from what the programs do now. Read the diff before you commit it.
+# Rewrites the golden files and the generated pages of docs/. Read the diff before you commit it.
 generate:
-	go test -count=1 -run '^TestGolden' ./tests -update
+	go test -count=1 -run '^TestGolden' ./tests ./internal/client -update
 
 # Checks against outside samples, in the folder that SRT_CORPUS names.
 test-corpus:

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"srtscope/internal/client"
 )
 
 // Unix turns epoch nanoseconds into the seconds of the power package.
@@ -20,10 +22,5 @@ func Nanoseconds(unix float64) int64 {
 
 // ParseTime parses a time as ISO 8601 or nvidia-smi writes it. zone applies if it names none.
 func ParseTime(text string, zone *time.Location) (time.Time, bool) {
-	text = strings.Replace(strings.ReplaceAll(text, "/", "-"), " ", "T", 1)
-	t, err := time.ParseInLocation("2006-01-02T15:04:05", text, zone)
-	if err != nil {
-		t, err = time.Parse(time.RFC3339, text)
-	}
-	return t, err == nil
+	return client.ParseTime(text, zone)
 }
