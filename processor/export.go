@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/export"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/sweep"
 )
 

@@ -4,10 +4,10 @@
 package audit
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -50,9 +50,9 @@ func Check(dir, logDir string) (*Report, error) {
 	}
 	if m == nil { // windows work without power, and samples stay readable
 		r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}})
-		r.Manifest, r.Faults = nil, slices.Concat(faults, slices.DeleteFunc(r.Faults, func(d schema.Detail) bool {
-			return !slices.Contains([]string{schema.WindowMalformed, schema.WindowResultPathInvalid, schema.WindowArtifactInvalid}, d.Code)
-		}))
+		ofFiles := slices.DeleteFunc(r.Faults, func(d schema.Detail) bool { return !reason.Of(d.Code).OfFile })
+		r.Manifest = nil
+		r.Faults = slices.Concat(faults, ofFiles)
 		return r, r.samples.versionErr
 	}
 	r := recompute(dir, logDir, m)
@@ -88,10 +88,6 @@ func recompute(dir, logDir string, m *schema.Manifest) *Report {
 	r.Faults = slices.Concat(r.samples.faults, r.deviceFaults(), assignmentFaults(m.ExpectedDevices))
 	r.checkWindows(dir, logDir)
 	return r
-}
-
-func fault(code, format string, args ...any) schema.Detail {
-	return schema.Detail{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func clock(unix float64) string {

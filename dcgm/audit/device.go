@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -57,13 +58,13 @@ func (d *Device) settle() (faults []schema.Detail) {
 	for _, r := range read {
 		if n := len(d.Readings); n > 0 && r.Seq == d.Readings[n-1].Seq {
 			if !repeated {
-				repeated, faults = true, append(faults, fault(schema.DuplicateSampleRow, "%s has two rows of scrape_seq %d: two collectors wrote one file, or it was edited", d, r.Seq))
+				repeated, faults = true, append(faults, reason.DuplicateSampleRow.Detailf("%s has two rows of scrape_seq %d: two collectors wrote one file, or it was edited", d, r.Seq))
 			}
 			continue
 		} else if n > 0 && r.Unix <= d.Readings[n-1].Unix && !backwards {
 			last := d.Readings[n-1].Unix
-			backwards, faults = true, append(faults, fault(schema.TimestampNonMonotonic,
-				"the time of %s goes back by %.3f s at %s: keep the collector's clock from stepping", d, last-r.Unix, clock(last)))
+			backwards, faults = true, append(faults, reason.TimeGoesBack.Detailf(
+				"the time of %s goes back by %.3f s at %s", d, last-r.Unix, clock(last)))
 		}
 		d.add(r, uuids[r.UUID])
 	}
@@ -98,21 +99,19 @@ func (d *Device) Cover(start, end float64) (gapS float64, faults []schema.Detail
 		}
 	}
 	if gapS > schema.MaxSampleGapS {
-		faults = append(faults, fault(schema.SampleGapExceeded, "%s has no reading for %.2f s from %s, which is %.2f s over the limit of %g s: "+
-			"see scrape_errors.jsonl, and give its exporter a free core", d, gapS, clock(at), gapS-schema.MaxSampleGapS, schema.MaxSampleGapS))
+		faults = append(faults, reason.SampleGap.Detailf("%s has no reading for %.2f s from %s, which is %.2f s over the limit of %g s",
+			d, gapS, clock(at), gapS-schema.MaxSampleGapS, schema.MaxSampleGapS))
 	}
 	return gapS, faults
 }
 
 func (d *Device) notBracketed(start, end float64) schema.Detail {
 	if len(d.Readings) == 0 {
-		return fault(schema.WindowNotBracketed, "%s has no readings: start its exporter before the benchmark, and use --require-power", d)
+		return reason.WindowNotBracketed.Detailf("%s has no readings", d)
 	}
 	if first := d.Readings[0].Unix; first > start {
-		return fault(schema.WindowNotBracketed, "the first reading of %s comes %.2f s after the window starts at %s: "+
-			"use --require-power, and check that the client has the collector's clock and time zone", d, first-start, clock(start))
+		return reason.ReadingsStartLate.Detailf("the first reading of %s comes %.2f s after the window starts at %s", d, first-start, clock(start))
 	}
-	return fault(schema.WindowNotBracketed, "the last reading of %s comes %.2f s before the window ends at %s: "+
-		"keep its exporter and the collector running until the client has ended, and check their clocks and time zones",
-		d, end-d.Readings[len(d.Readings)-1].Unix, clock(end))
+	last := d.Readings[len(d.Readings)-1].Unix
+	return reason.ReadingsEndEarly.Detailf("the last reading of %s comes %.2f s before the window ends at %s", d, end-last, clock(end))
 }

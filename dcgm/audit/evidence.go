@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -36,10 +37,10 @@ func (r *Report) evidence() schema.Evidence {
 func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (faults []schema.Detail) {
 	m := r.Manifest
 	mismatch := func(what string) {
-		faults = append(faults, fault(schema.EvidenceMismatch, "the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
+		faults = append(faults, reason.EvidenceMismatch.Detailf("the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
 	}
 	if m.SamplesSHA256 != nil && r.samples.digest != "" && *m.SamplesSHA256 != r.samples.digest {
-		faults = append(faults, fault(schema.DigestMismatch, "%s was changed after it was finalized: restore the file as the collector wrote it", schema.SamplesFile))
+		faults = append(faults, reason.DigestMismatch.Detail())
 	}
 
 	evidence := r.evidence()
@@ -61,7 +62,8 @@ func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (fau
 	}
 
 	codes := schema.Codes(recomputed...)
-	if slices.ContainsFunc(validityCodes, func(code string) bool { return slices.Contains(codes, code) != slices.Contains(m.ReasonCodes, code) }) {
+	differs := func(code string) bool { return slices.Contains(codes, code) != slices.Contains(m.ReasonCodes, code) }
+	if slices.ContainsFunc(reason.InContract(reason.FromFiles), differs) {
 		mismatch("reason_codes")
 	}
 	if m.ScrapeCount <= r.samples.maxSeq {

@@ -9,42 +9,18 @@ import (
 	"regexp"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
-// The contract's reason codes, by what they mean for a package.
-var (
-	validityCodes = []string{
-		schema.SamplesMissing, schema.SamplesHeaderMismatch, schema.SamplesMalformed, schema.DuplicateSampleRow,
-		schema.TimestampNonMonotonic, schema.ExpectedDeviceMissing, schema.UnexpectedDevice, schema.GPUUUIDChanged,
-		schema.ConflictingRoles, schema.ConflictingHetGroups, schema.WindowMissing, schema.WindowUnexpected,
-		schema.WindowDuplicate, schema.WindowMalformed, schema.WindowResultPathInvalid, schema.WindowArtifactInvalid,
-		schema.WindowIncomplete, schema.WindowResultMissing, schema.WindowResultMismatch, schema.WindowClockMismatch,
-		schema.WindowNotBracketed, schema.SampleGapExceeded,
-	}
-	droppedCodes = []string{
-		schema.MIGUnsupported, schema.GPUIndexMissing, schema.GPUUUIDMissing, schema.InvalidPowerValue, schema.DuplicatePowerMetric,
-		schema.PowerMetricMissing, schema.EndpointTimeout, schema.EndpointHTTPError, schema.EndpointParseError,
-	}
-	lifecycleCodes = map[string]string{
-		schema.ExporterExited:           "an exporter ended during the run: see its log",
-		schema.CollectorException:       "the collector failed: see its log",
-		schema.CollectorInterrupted:     "a signal ended the run before its benchmark: give the job more time",
-		schema.CollectorJoinTimeout:     "the collector did not stop in time",
-		schema.ChildReapTimeout:         "the benchmark was still running after the signal to end",
-		schema.ExporterStartupTimeout:   "not every GPU answered in time: start an exporter on each node first, or raise --power-wait",
-		schema.ExporterLaunchFailed:     "an exporter could not be started: see its log",
-		schema.EndpointResolutionFailed: "a node's name did not resolve: check the job's hosts",
-	}
-	objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-)
+var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // readManifest returns the manifest, and the same as plain JSON values. m is nil if it cannot be used.
 func readManifest(dir string) (m *schema.Manifest, stored map[string]any, faults []schema.Detail, err error) {
 	path := filepath.Join(dir, schema.ManifestFile)
 	data, err := readJSON(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, []schema.Detail{fault(schema.ManifestMissing, "there is no power manifest: measure power with `srt-capture run --power`, or give --power-dir")}, nil
+		return nil, nil, []schema.Detail{reason.ManifestMissing.Detail()}, nil
 	}
 	m = new(schema.Manifest)
 	if err == nil {
@@ -54,10 +30,10 @@ func readManifest(dir string) (m *schema.Manifest, stored map[string]any, faults
 		return nil, nil, nil, err
 	}
 	if err != nil {
-		return nil, nil, []schema.Detail{fault(schema.ManifestMalformed, "%s: %v", schema.ManifestFile, err)}, nil
+		return nil, nil, []schema.Detail{reason.ManifestMalformed.Detailf("%s: %v", schema.ManifestFile, err)}, nil
 	}
 	for _, expected := range unmet(m, stored) {
-		faults = append(faults, fault(schema.ManifestMalformed, "%s: expected %s", schema.ManifestFile, expected))
+		faults = append(faults, reason.ManifestMalformed.Detailf("%s: expected %s", schema.ManifestFile, expected))
 	}
 	return m, stored, faults, nil
 }
@@ -80,9 +56,8 @@ func unmet(m *schema.Manifest, stored map[string]any) (broken []string) {
 	need(m.ProducerCommit == nil || objectID.MatchString(*m.ProducerCommit), "null or a whole commit id in producer_git_commit")
 	need(m.IntervalS > 0 && m.IntervalS <= schema.MaxSampleGapS && m.TimeoutS > 0, "a sample interval of at most 3 s, and a request timeout")
 	need(m.StoppedUnix != nil && *m.StoppedUnix >= m.StartedUnix, "stopped_at_unix, not before started_at_unix")
-	need(distinct(m.ReasonCodes) && !slices.ContainsFunc(m.ReasonCodes, func(code string) bool {
-		return !slices.Contains(validityCodes, code) && !slices.Contains(droppedCodes, code) && lifecycleCodes[code] == ""
-	}), "only the contract's reason_codes, each once")
+	outsideContract := func(code string) bool { return reason.Of(code).Contract == 0 }
+	need(distinct(m.ReasonCodes) && !slices.ContainsFunc(m.ReasonCodes, outsideContract), "only the contract's reason_codes, each once")
 	need(distinct(m.ExpectedWindows), "each of expected_windows once")
 
 	var keys []deviceKey
@@ -108,18 +83,19 @@ func distinct[T comparable](list []T) bool {
 func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 	switch {
 	case !m.Final():
-		faults = append(faults, fault(schema.ManifestNotComplete, "the manifest's status is %s: the collector was killed, or is still running", m.Status))
+		faults = append(faults, reason.ManifestNotComplete.Detailf("the manifest's status is %s: the collector was killed, or is still running", m.Status))
 	case m.Status != schema.StatusComplete:
-		faults = append(faults, fault(schema.ManifestNotComplete, "the manifest's status is %q", m.Status))
+		faults = append(faults, reason.ManifestNotComplete.Detailf("the manifest's status is %q", m.Status))
 	}
 	for _, code := range m.ReasonCodes {
 		// Exporters that were only late do no harm, unless the run had to wait for them.
-		if message := lifecycleCodes[code]; message != "" && (code != schema.ExporterStartupTimeout || m.Required) {
-			faults = append(faults, fault(code, "%s", message))
+		harmless := code == schema.ExporterStartupTimeout && !m.Required
+		if r := reason.Of(code); r.Contract == reason.Lifecycle && !harmless {
+			faults = append(faults, r.Detail())
 		}
 	}
 	if len(m.ClockSyncFailures) > 0 {
-		faults = append(faults, fault(schema.ClockSyncFailed, "the manifest lists %d nodes whose clocks were not in step: fix their NTP", len(m.ClockSyncFailures)))
+		faults = append(faults, reason.ClockSyncFailed.Detailf("the manifest lists %d nodes whose clocks were not in step", len(m.ClockSyncFailures)))
 	}
 	return faults
 }

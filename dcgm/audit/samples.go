@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -42,7 +43,7 @@ func readSamples(dir string, final bool) samples {
 	path := filepath.Join(dir, schema.SamplesFile)
 	file, err := openRegular(path)
 	if err != nil {
-		s.faults = append(s.faults, fault(schema.SamplesMissing, "%v", err))
+		s.faults = append(s.faults, reason.SamplesMissing.Detailf("%v", err))
 		return s
 	}
 	defer file.Close()
@@ -50,7 +51,7 @@ func readSamples(dir string, final bool) samples {
 	source := io.TeeReader(file, hash)
 	err = s.parse(path, bufio.NewReaderSize(source, 64<<10), final)
 	if _, copyErr := io.Copy(io.Discard, source); err != nil || copyErr != nil {
-		s.faults = append(s.faults, fault(schema.SamplesMissing, "reading %s: %v", schema.SamplesFile, errors.Join(err, copyErr)))
+		s.faults = append(s.faults, reason.SamplesMissing.Detailf("reading %s: %v", schema.SamplesFile, errors.Join(err, copyErr)))
 	}
 	s.digest = hex.EncodeToString(hash.Sum(nil))
 	for _, d := range s.sorted() {
@@ -82,7 +83,7 @@ func (s *samples) parse(path string, reader *bufio.Reader, final bool) error {
 		}
 	}
 	if malformed > 0 {
-		s.faults = append(s.faults, fault(schema.SamplesMalformed,
+		s.faults = append(s.faults, reason.SamplesMalformed.Detailf(
 			"%d rows of %s are not a reading, the first on line %d: the file was cut or edited", malformed, schema.SamplesFile, firstMalformed))
 	}
 	return nil
@@ -123,7 +124,7 @@ func (s *samples) refuseHeader(path, header string, reader *bufio.Reader) {
 	if version, err := strconv.Atoi(first); err == nil {
 		s.versionErr = schema.CheckVersion(path, version, newest)
 	}
-	s.faults = append(s.faults, fault(schema.SamplesHeaderMismatch, "the header of %s is %.120q, not %s: restore the file as the collector wrote it",
+	s.faults = append(s.faults, reason.SamplesHeaderMismatch.Detailf("the header of %s is %.120q, not %s",
 		schema.SamplesFile, strings.TrimSpace(header), strings.Join(schema.SamplesHeader(1), ",")))
 }
 

@@ -4,33 +4,34 @@ import (
 	"cmp"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
 // deviceFaults compares the GPUs that have samples with the expected ones.
 func (r *Report) deviceFaults() (faults []schema.Detail) {
 	if len(r.Manifest.ExpectedDevices) == 0 {
-		faults = append(faults, fault(schema.ExpectedDeviceMissing, "the manifest expects no GPU: name the workers' GPUs in the job"))
+		faults = append(faults, reason.NoDeviceExpected.Detailf("the manifest expects no GPU"))
 	}
 	expected := map[deviceKey]bool{}
 	for _, e := range r.Manifest.ExpectedDevices {
 		key := deviceKey{e.Host, e.Index}
 		if expected[key] = true; r.samples.devices[key] == nil {
-			faults = append(faults, fault(schema.ExpectedDeviceMissing, "%s has no readings%s: check that an exporter on port %d of that node sees it",
+			faults = append(faults, reason.DeviceMissing.Detailf("%s has no readings%s: check that an exporter on port %d of that node sees it",
 				key, r.dropped(), r.Manifest.Exporter.Port))
 		}
 	}
 	owners := map[string]*Device{}
 	for _, d := range r.Devices {
 		if !expected[deviceKey{d.Host, d.Index}] {
-			faults = append(faults, fault(schema.UnexpectedDevice, "%s has readings, and no worker uses it", d))
+			faults = append(faults, reason.UnexpectedDevice.Detailf("%s has readings, and no worker uses it", d))
 		}
 		if len(d.UUIDs) > 1 {
 			faults = append(faults, uuidChanged(d))
 		}
 		for _, uuid := range d.UUIDs {
 			if other := owners[uuid]; other != nil {
-				faults = append(faults, fault(schema.GPUUUIDChanged, "%s and %s are both %s: two names lead to one exporter", other, d, uuid))
+				faults = append(faults, reason.UUIDChanged.Detailf("%s and %s are both %s: two names lead to one exporter", other, d, uuid))
 			}
 			owners[uuid] = d
 		}
@@ -41,7 +42,7 @@ func (r *Report) deviceFaults() (faults []schema.Detail) {
 // dropped names the reasons for which the collector dropped readings, if any.
 func (r *Report) dropped() (text string) {
 	for _, code := range r.Manifest.ReasonCodes {
-		if slices.Contains(droppedCodes, code) {
+		if reason.Of(code).Contract == reason.Dropped {
 			text += ", " + code
 		}
 	}
@@ -52,7 +53,7 @@ func (r *Report) dropped() (text string) {
 }
 
 func uuidChanged(d *Device) schema.Detail {
-	return fault(schema.GPUUUIDChanged, "%s is first %s and then %s: its exporter was restarted with other GPUs visible", d, d.UUIDs[0], d.UUIDs[1])
+	return reason.UUIDChanged.Detailf("%s is first %s and then %s: its exporter was restarted with other GPUs visible", d, d.UUIDs[0], d.UUIDs[1])
 }
 
 func assignmentFaults(devices []schema.ExpectedDevice) (faults []schema.Detail) {
@@ -60,12 +61,12 @@ func assignmentFaults(devices []schema.ExpectedDevice) (faults []schema.Detail) 
 	for _, d := range devices {
 		for _, a := range d.Assignments {
 			if first := d.Assignments[0]; a.Role != first.Role {
-				faults = append(faults, fault(schema.ConflictingRoles, "%s serves both %s and %s, so its energy cannot be split: give each role GPUs of its own",
+				faults = append(faults, reason.ConflictingRoles.Detailf("%s serves both %s and %s, so its energy cannot be split",
 					deviceKey{d.Host, d.Index}, first.Role, a.Role))
 			}
 			group := *cmp.Or(a.HetGroup, new(-1))
 			if other, seen := groups[d.Host]; seen && other != group {
-				faults = append(faults, fault(schema.ConflictingHetGroups, "%s is in two groups of a heterogeneous job", d.Host))
+				faults = append(faults, reason.ConflictingHetGroups.Detailf("%s is in two groups of a heterogeneous job", d.Host))
 			}
 			groups[d.Host] = group
 		}

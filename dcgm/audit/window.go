@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -25,9 +26,9 @@ func (f *windowFile) parse(dir, logDir string) {
 		f.window = &w // even a wrong value leaves the other keys read
 	}
 	if err = cmp.Or(err, schema.CheckVersion("it", w.Version, schema.PowerVersion), checkIdentity(w)); err == nil && !validResultPath(w.ResultPath, f.name, logDir) {
-		f.fault = new(fault(schema.WindowResultPathInvalid, "%s: result_path is %q: expected a path below the log directory, with the window's stem", f.path(), w.ResultPath))
+		f.fault = new(reason.ResultPathInvalid.Detailf("%s: result_path is %q: expected a path below the log directory, with the window's stem", f.path(), w.ResultPath))
 	} else if err = cmp.Or(err, checkStatus(w)); err != nil {
-		f.fault = new(fault(schema.WindowMalformed, "%s: %v", f.path(), err))
+		f.fault = new(reason.WindowMalformed.Detailf("%s: %v", f.path(), err))
 	}
 }
 
@@ -110,7 +111,7 @@ func (r *Report) checkFile(f windowFile, logDir string) *Window {
 	file := f.window
 	w := &Window{ExpectedWindow: file.ExpectedWindow, ID: Stem(f.name), File: file}
 	if file.Status != schema.WindowCompleted {
-		w.Faults = append(w.Faults, fault(schema.WindowIncomplete, "%s is %s (%s): run concurrency %d again",
+		w.Faults = append(w.Faults, reason.WindowIncomplete.Detailf("%s is %s (%s): run concurrency %d again",
 			f.path(), file.Status, *cmp.Or(file.Reason, new("its client had not ended")), file.Concurrency))
 		return w
 	}
@@ -126,18 +127,17 @@ func (w *Window) checkResult(logDir string) []schema.Detail {
 		if results, err := schema.ParseResults(file.Result, time.UTC); err == nil {
 			w.Result = &results[0]
 		}
-		return []schema.Detail{fault(schema.WindowResultMismatch,
-			"%s gives no wall-clock bounds: for valid power, use a client that does, such as InferenceX's or AIPerf", file.ResultPath)}
+		return []schema.Detail{reason.ResultWithoutBounds.Detailf("%s gives no wall-clock bounds", file.ResultPath)}
 	}
 	data, err := readJSON(filepath.Join(logDir, file.ResultPath))
 	if err != nil {
-		return []schema.Detail{fault(schema.WindowResultMissing, "%s cannot be read: %v", file.ResultPath, err)}
+		return []schema.Detail{reason.ResultMissing.Detailf("%s cannot be read: %v", file.ResultPath, err)}
 	}
 	results, err := schema.ParseResults(data, time.UTC)
 	same := func(a, b *float64) bool { return a != nil && *a == *b }
 	if err != nil || results[0].AIPerf ||
 		!same(results[0].StartUnix, &file.StartUnix) || !same(results[0].EndUnix, file.EndUnix) || !same(results[0].DurationS, file.DurationS) {
-		return []schema.Detail{fault(schema.WindowResultMismatch,
+		return []schema.Detail{reason.ResultMismatch.Detailf(
 			"%s does not have the window's start, end and duration: a later run overwrote it, or it was edited", file.ResultPath)}
 	}
 	w.Result = &results[0]
@@ -147,7 +147,7 @@ func (w *Window) checkResult(logDir string) []schema.Detail {
 // CheckClock compares a client's wall-clock bounds with its duration.
 func CheckClock(start, end, durationS float64) []schema.Detail {
 	if wall, limit := end-start, max(0.5, durationS/100); wall <= 0 || math.Abs(wall-durationS) > limit {
-		return []schema.Detail{fault(schema.WindowClockMismatch, "from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
+		return []schema.Detail{reason.ClockMismatch.Detailf("from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
 			"the client's clock stepped, or it timed something else", clock(start), wall, durationS, limit)}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -61,7 +62,7 @@ func (r *Report) checkWindows(dir, logDir string) {
 		expected = found
 	}
 	if len(expected) == 0 {
-		r.Faults = append(r.Faults, fault(schema.WindowMissing, "there is no window: run each concurrency under `srt-capture window`"))
+		r.Faults = append(r.Faults, reason.NoWindowAtAll.Detailf("there is no window"))
 	}
 
 	byKey := map[schema.ExpectedWindow]*Window{}
@@ -89,8 +90,7 @@ func (r *Report) checkExpected(key schema.ExpectedWindow, files []windowFile, lo
 	w := &Window{ExpectedWindow: key}
 	switch len(files) {
 	case 0:
-		w.Faults = append(w.Faults, fault(schema.WindowMissing, "concurrency %d of %s has no window: run it under `srt-capture window`, "+
-			"or leave it out of --concurrencies or CONC_LIST", key.Concurrency, key.BenchmarkType))
+		w.Faults = append(w.Faults, reason.WindowMissing.Detailf("concurrency %d of %s has no window", key.Concurrency, key.BenchmarkType))
 	case 1:
 		w = r.checkFile(files[0], logDir)
 	default:
@@ -101,7 +101,7 @@ func (r *Report) checkExpected(key schema.ExpectedWindow, files []windowFile, lo
 }
 
 func duplicate(files []windowFile) schema.Detail {
-	return fault(schema.WindowDuplicate, "%s and %s are both concurrency %d: run each concurrency once in a log directory",
+	return reason.WindowDuplicate.Detailf("%s and %s are both concurrency %d",
 		files[0].path(), files[1].path(), files[0].window.Concurrency)
 }
 
@@ -111,7 +111,7 @@ func (r *Report) addOthers(files []windowFile, expected bool, logDir string) {
 	if len(files) > 1 {
 		f = duplicate(files)
 	} else {
-		f = fault(schema.WindowUnexpected, "%s is concurrency %d of %s, which was not expected: list it in --concurrencies or CONC_LIST",
+		f = reason.WindowUnexpected.Detailf("%s is concurrency %d of %s, which was not expected",
 			files[0].path(), files[0].window.Concurrency, files[0].window.BenchmarkType)
 		r.artifactError(files[0], f.Code)
 	}
@@ -143,12 +143,12 @@ func readWindows(dir, logDir string) (files []windowFile) {
 		return nil
 	}
 	if err != nil || !StaysBelow(dir, schema.WindowsDir) {
-		return []windowFile{{fault: new(fault(schema.WindowArtifactInvalid, "%s is not a readable folder inside the package", schema.WindowsDir))}}
+		return []windowFile{{fault: new(reason.WindowsUnreadable.Detailf("%s is not a readable folder inside the package", schema.WindowsDir))}}
 	}
 	for _, entry := range entries {
 		f := windowFile{name: entry.Name()}
 		if !entry.Type().IsRegular() || !strings.HasSuffix(f.name, ".json") {
-			f.fault = new(fault(schema.WindowArtifactInvalid, "%s is not a window: keep only regular .json files there", f.path()))
+			f.fault = new(reason.NotAWindow.Detailf("%s is not a window", f.path()))
 		} else {
 			f.parse(dir, logDir)
 		}

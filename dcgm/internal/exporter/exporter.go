@@ -11,6 +11,7 @@ import (
 
 	"srtscope/internal/engine"
 	"srtscope/internal/exposition"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -52,7 +53,7 @@ func Parse(text []byte, wanted []int) Body {
 		sample, ok := exposition.ParseSample(string(line))
 		switch parsed = parsed || ok; {
 		case isPower && !ok:
-			b.drop(schema.InvalidPowerValue, "a power line is not a reading: %.200q", line)
+			b.drop(reason.InvalidPowerValue, "a power line is not a reading: %.200q", line)
 		case isPower:
 			power[name] = append(power[name], sample)
 		case name == engine.AgentInfo:
@@ -66,15 +67,15 @@ func Parse(text []byte, wanted []int) Body {
 		samples = power[engine.GPUBoardPower]
 	}
 	if !parsed && len(bytes.TrimSpace(text)) > 0 && text[0] != '#' {
-		b.drop(schema.EndpointParseError, "the answer is not metrics: check --power-port")
+		b.drop(reason.EndpointParseError, "the answer is not metrics")
 		return b
 	}
 	b.pick(samples, wanted)
 	return b
 }
 
-func (b *Body) drop(code, format string, args ...any) {
-	b.Dropped = append(b.Dropped, schema.Detail{Code: code, Message: fmt.Sprintf(format, args...)})
+func (b *Body) drop(why *reason.Reason, format string, args ...any) {
+	b.Dropped = append(b.Dropped, why.Detailf(format, args...))
 }
 
 func (b *Body) pick(samples []exposition.Sample, wanted []int) {
@@ -84,15 +85,15 @@ func (b *Body) pick(samples []exposition.Sample, wanted []int) {
 		uuid := strings.TrimSpace(s.Labels.Get("UUID"))
 		switch {
 		case err != nil || index < 0:
-			b.drop(schema.GPUIndexMissing, "a reading has no gpu label that is an index")
+			b.drop(reason.GPUIndexMissing, "a reading has no gpu label that is an index")
 			continue
 		case !slices.Contains(wanted, index):
 		case s.Labels.Get("GPU_I_ID") != "" || s.Labels.Get("GPU_I_PROFILE") != "":
-			b.drop(schema.MIGUnsupported, "GPU %d is split by MIG, and a slice has no power of its own: turn MIG off", index)
+			b.drop(reason.MIGUnsupported, "GPU %d is split by MIG, and a slice has no power of its own", index)
 		case uuid == "" || strings.ContainsFunc(uuid, unicode.IsControl):
-			b.drop(schema.GPUUUIDMissing, "GPU %d has no UUID label", index)
+			b.drop(reason.GPUUUIDMissing, "GPU %d has no UUID label", index)
 		case !engine.IsReading(engine.GPUPower, s.Value):
-			b.drop(schema.InvalidPowerValue, "GPU %d reads %g W, which is blank or impossible", index, s.Value)
+			b.drop(reason.InvalidPowerValue, "GPU %d reads %g W, which is blank or impossible", index, s.Value)
 		default:
 			byIndex[index] = append(byIndex[index], Reading{index, uuid, s.Value})
 		}
@@ -101,9 +102,9 @@ func (b *Body) pick(samples []exposition.Sample, wanted []int) {
 	for _, index := range wanted {
 		switch readings := byIndex[index]; {
 		case !seen[index]:
-			b.drop(schema.PowerMetricMissing, "GPU %d has no %s: check the exporter's fields, and that it sees all the node's GPUs", index, engine.GPUPower)
+			b.drop(reason.PowerMetricMissing, "GPU %d has no %s", index, engine.GPUPower)
 		case len(readings) > 1:
-			b.drop(schema.DuplicatePowerMetric, "GPU %d has %d readings in one answer", index, len(readings))
+			b.drop(reason.DuplicatePowerMetric, "GPU %d has %d readings in one answer", index, len(readings))
 		default:
 			b.Readings = append(b.Readings, readings...)
 		}

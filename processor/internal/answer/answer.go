@@ -6,9 +6,9 @@ import (
 	"cmp"
 	"slices"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/load"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

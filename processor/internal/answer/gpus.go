@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"srtscope/dcgm/audit"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/gpus"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"srtscope/dcgm/audit"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/gpus"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

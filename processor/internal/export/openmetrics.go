@@ -12,8 +12,8 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/maybe"
 )
 
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

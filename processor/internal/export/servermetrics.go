@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/maybe"
 	"srtscope/schema"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/answer"
 	"srtscope/processor/internal/load"
-	"srtscope/processor/internal/maybe"
 	"srtscope/schema"
 )
 

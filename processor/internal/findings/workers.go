@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

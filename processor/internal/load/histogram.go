@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"srtscope/internal/engine"
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 

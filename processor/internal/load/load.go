@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"

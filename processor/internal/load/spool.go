@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"srtscope/internal/engine"
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/signals"
 	"srtscope/schema"
 )

@@ -2,7 +2,7 @@ package load
 
 import (
 	"srtscope/internal/engine"
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/sweep"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"srtscope/internal/engine"
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

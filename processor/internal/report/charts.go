@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/load"
-	"srtscope/processor/internal/maybe"
 	"srtscope/processor/internal/timeline"
 	"srtscope/schema"
 )

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/answer"
-	"srtscope/processor/internal/maybe"
 	"srtscope/schema"
 )
 

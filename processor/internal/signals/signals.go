@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/maybe"
 )
 
 // Point is one scrape's signals. What is unknown is NaN.

@@ -12,7 +12,7 @@ import (
 	"sort"
 
 	"srtscope/dcgm/audit"
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 

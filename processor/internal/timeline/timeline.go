@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"srtscope/processor/internal/maybe"
+	"srtscope/internal/maybe"
 )
 
 const (

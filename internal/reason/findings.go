@@ -1,0 +1,140 @@
+package reason
+
+import (
+	"fmt"
+
+	"srtscope/internal/maybe"
+	"srtscope/schema"
+)
+
+// Findings that follow from one worker's figures.
+var (
+	FrontendStalled = add(Reason{
+		Code:       "frontend_stalled",
+		Kind:       Finding,
+		Meaning:    "the 99th percentile of a frontend's event loop delay is in a bucket above 50 ms, or the loop stalls at least once per 10 s",
+		Remedy:     "run more frontends, or give this one free cores",
+		WorkerRule: frontendStalled,
+	})
+	KVCacheFull = add(Reason{
+		Code:       "kv_cache_full",
+		Kind:       Finding,
+		Meaning:    "an engine's KV usage reaches 90%, and its worker preempts requests",
+		Remedy:     "give the KV cache more memory, or let the worker run fewer requests at once",
+		WorkerRule: kvCacheFull,
+	})
+	Queue = add(Reason{
+		Code: anyRole + "_queue",
+		Kind: Finding,
+		Meaning: "on average at least one request waits at a worker, and at least a quarter of those there; SGLang's transfer queues count " +
+			"(`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
+		Remedy:     "add workers of that role, or raise their limit on running requests",
+		WorkerRule: queue,
+	})
+)
+
+func frontendStalled(f Facts) string {
+	const (
+		longDelayS      = 0.05 // ten decode steps of a fast model
+		stallsPerSecond = 0.1
+	)
+	delayS := f.Low("event_loop_delay_p99_s")
+	stalls := f.Value("event_loop_stalls")
+
+	switch {
+	case f.Role != schema.RoleFrontend:
+		return ""
+	case delayS >= longDelayS:
+		return fmt.Sprintf("the event loop of %s was delayed by over %.0f ms at the 99th percentile", f.Worker, 1000*delayS)
+	case stalls >= max(1, stallsPerSecond*f.DurationS):
+		return fmt.Sprintf("the event loop of %s stalled %.0f times in %.1f s", f.Worker, stalls, f.DurationS)
+	}
+	return ""
+}
+
+func kvCacheFull(f Facts) string {
+	const (
+		full = 0.9
+		// Preemptions are interpolated at the bounds, so one inside the window may count as less than 1.
+		minPreemptions = 0.5
+	)
+	usage := f.Value("kv_usage_max")
+	preemptions := f.Value("preemptions")
+
+	if usage >= full && preemptions >= minPreemptions {
+		return fmt.Sprintf("the KV cache of %s reached %.0f%%, and it preempted %.0f requests", f.Worker, 100*usage, max(1, preemptions))
+	}
+	return ""
+}
+
+func queue(f Facts) string {
+	const (
+		minWaiting = 1
+		minShare   = 0.25 // of the worker's requests
+	)
+	forTransfer := f.Value("transfer_waiting")
+	waiting := maybe.Add(f.Value("waiting"), forTransfer)
+	running := f.Value("running")
+
+	queued := waiting >= minWaiting && waiting >= minShare*maybe.Add(waiting, running)
+	if !queued {
+		return ""
+	}
+
+	seen := fmt.Sprintf("%.1f requests were waiting at %s on average", waiting, f.Worker)
+	if forTransfer > 0 {
+		seen += fmt.Sprintf(" (%.1f of them for a KV transfer)", forTransfer)
+	}
+	if maybe.Known(running) {
+		seen += fmt.Sprintf(", while %.1f were running", running)
+	}
+	return seen
+}
+
+// Findings that compare windows or workers, or need more than figures. The
+// processor's analysis package raises them, and has their thresholds.
+var (
+	Plateau = add(Reason{
+		Code:    "throughput_plateau",
+		Kind:    Finding,
+		Meaning: "no higher concurrency has 10% more output throughput or, for a small step, a quarter of linear growth",
+		Remedy:  "serve at this concurrency or below, since more only adds latency",
+	})
+	IdleWorker = add(Reason{
+		Code:    "idle_worker",
+		Kind:    Finding,
+		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, at a concurrency of at least one per worker",
+		Remedy:  "check that the router knows the worker",
+	})
+	LaggingWorker = add(Reason{
+		Code: "lagging_worker",
+		Kind: Finding,
+		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, at a concurrency of at least two per worker; " +
+			"or it takes twice their time between tokens, and is in a higher bucket",
+		Remedy: "compare its settings and its GPUs with the others'",
+	})
+	GPUThrottled = add(Reason{
+		Code:    "gpu_throttled",
+		Kind:    Finding,
+		Meaning: "at least 10% of a GPU's readings show the power cap, a slowdown, heat or the power brake",
+		Remedy:  "check that node's power limit and cooling",
+	})
+	Restart = add(Reason{
+		Code:    "restart",
+		Kind:    Finding,
+		Meaning: "a server's counters fall, in a window or outside any",
+		Remedy:  "find in its log why it restarted",
+	})
+	CoverageGap = add(Reason{
+		Code:    "coverage_gap",
+		Kind:    Finding,
+		Meaning: "a server does not bracket the window, or has a gap of over 3 intervals in it",
+		Remedy:  "see scrape_errors.jsonl",
+	})
+	ClientServerMismatch = add(Reason{
+		Code:    "client_server_mismatch",
+		Kind:    Finding,
+		Meaning: "with valid metrics, the servers' output tokens or requests differ from the client's by more than the scrapes at the bounds can explain, plus 2%",
+		Remedy:  "check that nobody else uses the servers, and that every worker is scraped",
+	})
+)

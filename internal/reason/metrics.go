@@ -1,0 +1,59 @@
+package reason
+
+import "srtscope/schema"
+
+// Why a window's metrics are not valid. BoundsInferred and ClockStepped can say that too.
+var (
+	MetricsMissing = add(Reason{
+		Code:    schema.MetricsMissing,
+		Kind:    MetricsFault,
+		Meaning: "no server was scraped",
+		Remedy:  "name the servers with --target, --job or --recipe",
+		Brief:   true,
+		Servers: Invalidates,
+		Absence: true,
+	})
+	NoBounds = add(Reason{
+		Code:    schema.MetricsNoBounds,
+		Kind:    MetricsFault,
+		Meaning: "the window has no start and end",
+		Remedy:  "run its client again, to its end",
+		Brief:   true,
+		Servers: Invalidates,
+	})
+	TargetNotBracketed = add(Reason{
+		Code:    schema.MetricsNotBracketed,
+		Kind:    MetricsFault,
+		Meaning: "a planned or scraped server has no scrape at or beyond one of the window's bounds",
+		Remedy:  "start the sidecar before the client, and keep it and the servers running until the client has ended",
+		Brief:   true,
+		Servers: Invalidates,
+		ShownAs: CoverageGap,
+	})
+	ScrapeGap = add(Reason{
+		Code:    schema.MetricsGap,
+		Kind:    MetricsFault,
+		Meaning: "a server has no scrape for over 3 intervals inside the window",
+		Remedy:  "see scrape_errors.jsonl, and raise --timeout if the server was only slow",
+		Brief:   true,
+		Servers: Invalidates,
+		ShownAs: CoverageGap,
+	})
+	TargetRestarted = add(Reason{
+		Code:    schema.MetricsRestart,
+		Kind:    MetricsFault,
+		Meaning: "a server's counters fell during the window",
+		Remedy:  "find in its log why it restarted, and run the load again",
+		Brief:   true,
+		Servers: Invalidates,
+		ShownAs: Restart,
+	})
+	FrontendInterleaved = add(Reason{
+		Code:    schema.MetricsInterleaved,
+		Kind:    MetricsFault,
+		Meaning: "a frontend's counters go back and forth, as they do behind nginx",
+		Remedy:  "give --recipe or --job, so that each frontend is scraped",
+		Brief:   true,
+		Servers: Invalidates,
+	})
+)

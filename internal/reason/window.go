@@ -1,0 +1,158 @@
+package reason
+
+import "srtscope/schema"
+
+// Faults of a window's file in the power package.
+var (
+	WindowMissing = add(Reason{
+		Code:     schema.WindowMissing,
+		Kind:     WindowFault,
+		Meaning:  "an expected concurrency has no sound window in the package, or the window was made afterwards by --result",
+		Remedy:   "run it under `srt-capture window`, or leave it out of --concurrencies or CONC_LIST",
+		Energy:   Estimates,
+		Contract: FromFiles,
+	})
+	NoWindowAtAll        = WindowMissing.withRemedy("run each concurrency under `srt-capture window`")
+	WindowMadeAfterwards = WindowMissing.withRemedy("run the client under `srt-capture window` for valid power")
+	PlannedWindowMissing = WindowMissing.withRemedy("")
+
+	WindowUnexpected = add(Reason{
+		Code:     schema.WindowUnexpected,
+		Kind:     WindowFault,
+		Meaning:  "windows/ holds a concurrency that was not expected; this is a fault of the whole package",
+		Remedy:   "list it in --concurrencies or CONC_LIST",
+		Energy:   Estimates,
+		Contract: FromFiles,
+	})
+	WindowDuplicate = add(Reason{
+		Code:     schema.WindowDuplicate,
+		Kind:     WindowFault,
+		Meaning:  "a concurrency has several windows",
+		Remedy:   "run each concurrency once in a log directory",
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	WindowMalformed = add(Reason{
+		Code:     schema.WindowMalformed,
+		Kind:     WindowFault,
+		Meaning:  "a window's file is not JSON, or lacks a key that its status needs",
+		Remedy:   "write it with `srt-capture window`",
+		Brief:    true,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+		OfFile:   true,
+	})
+	ResultPathInvalid = add(Reason{
+		Code:     schema.WindowResultPathInvalid,
+		Kind:     WindowFault,
+		Meaning:  "a window's result_path leaves the log directory, or has another stem than its file",
+		Remedy:   "write it with `srt-capture window`",
+		Brief:    true,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+		OfFile:   true,
+	})
+	NotAWindow = add(Reason{
+		Code:     schema.WindowArtifactInvalid,
+		Kind:     WindowFault,
+		Meaning:  "windows/ holds something else than windows, or is no folder of the package; this is a fault of the whole package",
+		Remedy:   "keep only regular .json files there",
+		Energy:   Estimates,
+		Contract: FromFiles,
+		OfFile:   true,
+	})
+	WindowsUnreadable = NotAWindow.withRemedy("")
+)
+
+// Faults of the client's run, and of its result.
+var (
+	WindowIncomplete = add(Reason{
+		Code:     schema.WindowIncomplete,
+		Kind:     WindowFault,
+		Meaning:  "the window's client failed, or had not ended",
+		Remedy:   "run that concurrency again",
+		Brief:    true,
+		Client:   Invalidates,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	ResultMissing = add(Reason{
+		Code:     schema.WindowResultMissing,
+		Kind:     WindowFault,
+		Meaning:  "the result that a window points at cannot be read",
+		Remedy:   "keep the results in the log directory when you move it",
+		Brief:    true,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	ResultMismatch = add(Reason{
+		Code:     schema.WindowResultMismatch,
+		Kind:     WindowFault,
+		Meaning:  "the result has other bounds than its window, or none; where server activity supplies them, the energy is estimated",
+		Remedy:   "give each run of the client a result file of its own, and do not edit it",
+		Brief:    true,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	ResultWithoutBounds = ResultMismatch.withRemedy("for valid power, use a client that does, such as InferenceX's or AIPerf")
+
+	ClockMismatch = add(Reason{
+		Code:     schema.WindowClockMismatch,
+		Kind:     WindowFault,
+		Meaning:  "the result's end minus its start differs from its duration by over 0.5 s and 1%",
+		Remedy:   "keep the client's clock from stepping",
+		Brief:    true,
+		Client:   Invalidates,
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	InvalidTokenCounts = add(Reason{
+		Code:    schema.InvalidTokenCounts,
+		Kind:    WindowFault,
+		Meaning: "a count of requests or tokens in the result is not a positive whole number",
+		Remedy:  "see the client's log",
+		Energy:  Estimates,
+	})
+	OtherConcurrency = add(Reason{
+		Code:    schema.WindowForResultMissing,
+		Kind:    WindowFault,
+		Meaning: "the result is of another concurrency than its window",
+		Remedy:  "give `srt-capture window` the client's concurrency",
+		Client:  Invalidates,
+		Energy:  Invalidates,
+	})
+	BoundsInferred = add(Reason{
+		Code:    schema.WindowBoundsInferred,
+		Kind:    WindowFault,
+		Meaning: "the client gave no wall-clock bounds; it is a reason of the metrics only if no server activity fits the client's duration",
+		Remedy:  "use a client that gives bounds, such as InferenceX's or AIPerf",
+		Brief:   true,
+		Servers: Invalidates,
+		Energy:  Estimates,
+		Basis:   schema.BasisInferredBounds,
+	})
+)
+
+// Readings that do not cover a window.
+var (
+	WindowNotBracketed = add(Reason{
+		Code:     schema.WindowNotBracketed,
+		Kind:     WindowFault,
+		Meaning:  "a GPU has no reading at or beyond one of the window's bounds",
+		Remedy:   "start its exporter before the benchmark, and use --require-power",
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+	ReadingsStartLate = WindowNotBracketed.withRemedy("use --require-power, and check that the client has the collector's clock and time zone")
+	ReadingsEndEarly  = WindowNotBracketed.withRemedy(
+		"keep its exporter and the collector running until the client has ended, and check their clocks and time zones")
+
+	SampleGap = add(Reason{
+		Code:     schema.SampleGapExceeded,
+		Kind:     WindowFault,
+		Meaning:  "a GPU has no reading for over 3 s",
+		Remedy:   "see scrape_errors.jsonl, and give its exporter a free core",
+		Energy:   Invalidates,
+		Contract: FromFiles,
+	})
+)
