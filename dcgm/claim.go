@@ -1,7 +1,6 @@
 package dcgm
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"srtscope/internal/powerwindow"
 	"srtscope/schema"
 )
 
@@ -25,7 +25,7 @@ func ClearWay(logDir string) (movedTo string, err error) {
 	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	if m := readManifest(dir); (m == nil || !m.Final()) && grows(filepath.Join(dir, schema.SamplesFile)) {
+	if m := powerwindow.ReadManifest(dir); (m == nil || !m.Final()) && grows(filepath.Join(dir, schema.SamplesFile)) {
 		return "", ErrTaken
 	}
 	for n := 2; ; n++ {
@@ -40,14 +40,6 @@ func ClearWay(logDir string) (movedTo string, err error) {
 func HasPackage(logDir string) bool {
 	_, err := os.Stat(filepath.Join(logDir, schema.PowerDir, schema.SamplesFile))
 	return err == nil
-}
-
-// readManifest returns nil if there is none to read.
-func readManifest(dir string) (m *schema.Manifest) {
-	if data, err := schema.ReadText(filepath.Join(dir, schema.ManifestFile)); err != nil || json.Unmarshal(data, &m) != nil {
-		return nil
-	}
-	return m
 }
 
 // grows also reports a file that another has replaced meanwhile: that one's collector has just started.

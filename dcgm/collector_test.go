@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"srtscope/internal/powerwindow"
 	"srtscope/internal/testkit"
 	"srtscope/schema"
 )
@@ -44,7 +45,7 @@ func finish(t *testing.T, c *Collector, end Ending) (*schema.Manifest, string) {
 	_, err := c.Finish(end)
 	require.NoError(t, err)
 	_, rows, _ := strings.Cut(testkit.Read(t, c.writer.dir, "samples.csv"), "\n")
-	return readManifest(c.writer.dir), rows
+	return powerwindow.ReadManifest(c.writer.dir), rows
 }
 
 func TestReadingsThatAreKeptAndDropped(t *testing.T) {
@@ -82,7 +83,7 @@ func TestTheManifestIsTrueAtEveryMoment(t *testing.T) {
 		c := start(t, true)
 		current := func() *schema.Manifest {
 			synctest.Wait()
-			return readManifest(c.writer.dir)
+			return powerwindow.ReadManifest(c.writer.dir)
 		}
 		assert.Equal(t, "starting", current().Status)
 		c.Observe(Answer{Err: context.DeadlineExceeded})
