@@ -2,7 +2,6 @@ package processor
 
 import (
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -46,9 +45,9 @@ func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies .
 
 		signals, done, stepAt := make(chan os.Signal), make(chan error), time.Now().Add(5*time.Second)
 		go func() {
-			done <- sidecar.Run(sidecar.Options{
+			_, err := sidecar.Run(sidecar.Options{
 				Plan: plan, Power: sidecar.Power{On: true, Wait: time.Minute},
-				Command: child.Command{Stderr: io.Discard, Signals: signals}, Logger: slog.New(slog.DiscardHandler),
+				Command: child.Command{Signals: signals}, Finished: func(sidecar.Summary) {}, Logger: slog.New(slog.DiscardHandler),
 				Scraper: scraper.Options{
 					Dir: dir, Interval: time.Second, Timeout: 5 * time.Second, PowerTimeout: time.Second, MaxBody: 1 << 20, MaxQueue: 1 << 20, Transport: network,
 					WallClock: func() int64 {
@@ -59,6 +58,7 @@ func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies .
 					},
 				},
 			})
+			done <- err
 		}()
 		for _, concurrency := range concurrencies {
 			time.Sleep(1300 * time.Millisecond)

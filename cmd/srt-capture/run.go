@@ -38,10 +38,15 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 			if _, wrongFlag := errors.AsType[launcher.FlagError](err); wrongFlag || (err != nil && len(args) == 0) {
 				return cli.Usagef("%w", err)
 			}
-			opts.Plan, opts.PlanErr, opts.Command, opts.Logger = plan, err, userCommand(cmd, args), cli.Logger(cmd)
+
+			opts.Plan = plan
+			opts.PlanErr = err
+			opts.Command = userCommand(cmd, args)
+			opts.Logger = cli.Logger(cmd)
 			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
 			opts.Power.On = opts.Power.On || opts.Power.Required
-			return sidecar.Run(opts)
+			opts.Finished = func(s sidecar.Summary) { printSummary(cmd.ErrOrStderr(), opts, s) }
+			return exitFor(sidecar.Run(opts))
 		},
 	}
 	flags, s := cmd.Flags(), &opts.Scraper

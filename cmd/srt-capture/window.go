@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"srtscope/dcgm"
 	"srtscope/internal/cli"
 	"srtscope/internal/sidecar"
 	"srtscope/schema"
@@ -16,7 +15,7 @@ import (
 
 func windowCommand() *cobra.Command {
 	var (
-		w      dcgm.Window
+		opts   sidecar.WindowOptions
 		logDir string
 		zone   cli.Zone
 	)
@@ -32,23 +31,29 @@ SGLang's bench_serving, TensorRT-LLM or sa-bench. The result is never edited.`,
       vllm bench serve --max-concurrency 16 --save-result --result-filename logs/results/c16.json`,
 		Args: onlyAfterDash,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if w.Dir = os.Getenv(schema.WindowDirVariable); logDir != "" {
-				w.Dir = filepath.Join(logDir, schema.PowerDir, schema.WindowsDir)
+			opts.Dir = os.Getenv(schema.WindowDirVariable)
+			if logDir != "" {
+				opts.Dir = filepath.Join(logDir, schema.PowerDir, schema.WindowsDir)
 			}
 			switch {
-			case w.Concurrency < 1 || w.ResultFile == "":
+			case opts.Concurrency < 1 || opts.ResultFile == "":
 				return cli.Usagef("--result and a --concurrency of at least 1 are required")
-			case w.Dir == "":
+			case opts.Dir == "":
 				return cli.Usagef("%s is not set: run this under `srt-capture run`, or give the sidecar's --log-dir", schema.WindowDirVariable)
 			}
-			w.Dir, w.BenchmarkType, w.Zone = filepath.Clean(w.Dir), os.Getenv(schema.BenchmarkTypeVariable), cmp.Or(zone.Location, time.Local)
-			return sidecar.RunWindow(&w, userCommand(cmd, args), cli.Logger(cmd))
+
+			opts.Dir = filepath.Clean(opts.Dir)
+			opts.BenchmarkType = os.Getenv(schema.BenchmarkTypeVariable)
+			opts.Zone = cmp.Or(zone.Location, time.Local)
+			opts.Client = userCommand(cmd, args)
+			opts.Logger = cli.Logger(cmd)
+			return exitFor(sidecar.RunWindow(opts))
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&w.Concurrency, "concurrency", 0, "the client's concurrency, `N` (required)")
-	flags.StringVar(&w.ResultFile, "result", "", "the `FILE` that the client writes its result to (required)")
+	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the client's concurrency, `N` (required)")
+	flags.StringVar(&opts.ResultFile, "result", "", "the `FILE` that the client writes its result to (required)")
 	flags.StringVar(&logDir, "log-dir", "", "the `DIR` of a sidecar that runs in the background")
 	flags.Var(&zone, "timezone", "zone of the result's times, if they name none (default local)")
 	return cmd

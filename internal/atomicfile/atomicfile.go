@@ -29,10 +29,13 @@ func Write(path, tempDir string, fill func(io.Writer) error) error {
 
 // WriteJSON is Write for an indented JSON document.
 func WriteJSON(path, tempDir string, v any) error {
-	return Write(path, tempDir, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(v)
-	})
+	return Write(path, tempDir, func(w io.Writer) error { return EncodeJSON(w, v) })
+}
+
+// EncodeJSON writes v as all our JSON documents are written.
+func EncodeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
 }

@@ -4,7 +4,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"srtscope/internal/atomicfile"
 	"srtscope/internal/buildinfo"
 )
 
@@ -102,12 +102,7 @@ func Logger(cmd *cobra.Command) *slog.Logger {
 }
 
 // PrintJSON writes v as indented JSON.
-func PrintJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
-}
+func PrintJSON(w io.Writer, v any) error { return atomicfile.EncodeJSON(w, v) }
 
 // Plain makes text from a file or a server safe to print on a terminal.
 func Plain(text string) string {

@@ -60,37 +60,65 @@ const gpusHint = "name them with --gpus, --job or --recipe"
 
 // startPower prepares power/. Only a failure of required power is an error.
 func startPower(opts Options, log *warn.Log) (power, error) {
-	if inherited := opts.getenv(schema.WindowDirVariable); inherited != "" {
-		return power{windowDir: inherited}, nil
+	if opts.getenv(schema.WindowDirVariable) != "" {
+		return power{}, nil
 	}
+
 	p := power{windowDir: windowDir(opts)}
-	logDir, runs := filepath.Join(p.windowDir, "..", ".."), len(opts.Command.Args) > 0
-	var err error
-	// A command's windows would spoil an earlier package, even without --power.
-	if opts.Power.On || (runs && dcgm.HasPackage(logDir)) {
-		var moved string
-		if moved, err = dcgm.ClearWay(logDir); moved != "" && err == nil {
-			opts.Logger.Info("an earlier power package was renamed", "to", moved)
-		}
-	}
-	if err == nil && opts.Power.On {
-		p.collector, err = dcgm.Start(dcgm.Options{
-			LogDir: logDir, Plan: opts.Plan, Port: cmp.Or(opts.Power.Port, opts.Plan.PowerPort, DefaultPowerPort),
-			Timeout: opts.Scraper.PowerTimeout, Wait: opts.Power.Wait, Required: opts.Power.Required,
-			Program: buildinfo.Program("srt-capture"), JobID: opts.getenv("SLURM_JOB_ID"), WallClock: opts.Scraper.WallClock, Warn: log.Keyed,
-		})
-	}
-	if err == nil && runs {
-		p.ownsWindows, err = true, os.MkdirAll(p.windowDir, 0o777)
-	}
+	err := p.start(opts, log)
 	switch {
 	case err == nil:
 	case opts.Power.Required:
-		return p, fmt.Errorf("--require-power: %w", err)
+		_, finishErr := p.finish(failedSetUp)
+		return power{}, errors.Join(fmt.Errorf("--require-power: %w", err), finishErr)
 	case opts.Power.On || !errors.Is(err, dcgm.ErrTaken):
 		log.Warnf("this run collects no power: %v", err)
 	}
 	return p, nil
+}
+
+func (p *power) start(opts Options, log *warn.Log) error {
+	logDir := filepath.Join(p.windowDir, "..", "..")
+
+	// A command's windows would spoil an earlier package, even without --power.
+	if opts.Power.On || (opts.hasCommand() && dcgm.HasPackage(logDir)) {
+		movedTo, err := dcgm.ClearWay(logDir)
+		if err != nil {
+			return err
+		}
+		if movedTo != "" {
+			opts.Logger.Info("an earlier power package was renamed", "to", movedTo)
+		}
+	}
+
+	if opts.Power.On {
+		collector, err := dcgm.Start(collectorOptions(opts, logDir, log))
+		if err != nil {
+			return err
+		}
+		p.collector = collector
+	}
+
+	if !opts.hasCommand() {
+		return nil
+	}
+	p.ownsWindows = true
+	return os.MkdirAll(p.windowDir, 0o777)
+}
+
+func collectorOptions(opts Options, logDir string, log *warn.Log) dcgm.Options {
+	return dcgm.Options{
+		LogDir:    logDir,
+		Plan:      opts.Plan,
+		Port:      cmp.Or(opts.Power.Port, opts.Plan.PowerPort, DefaultPowerPort),
+		Timeout:   opts.Scraper.PowerTimeout,
+		Wait:      opts.Power.Wait,
+		Required:  opts.Power.Required,
+		Program:   buildinfo.Program("srt-capture"),
+		JobID:     opts.getenv("SLURM_JOB_ID"),
+		WallClock: opts.Scraper.WallClock,
+		Warn:      log.Keyed,
+	}
 }
 
 // windowDir is absolute if it can be, since the command may change directory.
@@ -104,11 +132,11 @@ func (p power) observe(node int, s scraper.Scrape) {
 	p.collector.Observe(dcgm.Answer{Node: node, Tick: s.Tick, ArrivedNS: s.TimestampNS, Duration: s.Duration, Body: s.Body, Err: s.Err})
 }
 
-// environment returns what the command needs to write windows.
-func (p power) environment(plan schema.Plan) []string {
+// windowVariables returns what the command needs to write windows. A client may rely on them even if nothing can be recorded.
+func windowVariables(opts Options) []string {
 	return []string{
-		schema.WindowDirVariable + "=" + p.windowDir,
-		schema.BenchmarkTypeVariable + "=" + cmp.Or(plan.BenchmarkType, schema.DefaultBenchmarkType),
+		schema.WindowDirVariable + "=" + cmp.Or(opts.getenv(schema.WindowDirVariable), windowDir(opts)),
+		schema.BenchmarkTypeVariable + "=" + cmp.Or(opts.Plan.BenchmarkType, schema.DefaultBenchmarkType),
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"srtscope/internal/child"
-	"srtscope/internal/cli"
 	"srtscope/schema"
 	"srtscope/scraper"
 )
@@ -31,7 +29,7 @@ func waitReady(opts Options) error {
 	<-done
 	switch {
 	case signal != nil:
-		return cli.Exitf(child.SignalStatus(signal), "%s while waiting for the server", signal)
+		return &SignalError{signal, "while waiting for the server"}
 	case err != nil:
 		return fmt.Errorf("/health of %s did not answer 200 within --wait-ready %s: %w", public.URL, opts.WaitReady, err)
 	}

@@ -9,123 +9,191 @@ import (
 
 	"srtscope/dcgm"
 	"srtscope/dcgm/audit"
-	"srtscope/internal/cli"
 	"srtscope/internal/patient"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
 )
 
-// recording is everything that a run writes.
+// recording is everything that a run writes. One goroutine, own, starts every
+// part and finishes every part that it started, however late its set-up returns.
 type recording struct {
-	opts    Options
-	log     *warn.Log
+	opts Options
+	log  *warn.Log
+
+	// The parts. Others may read them once setUp is closed, if setUpErr is nil.
 	state   *stateFile
+	power   power
 	health  *health
 	scraper *scraper.Scraper
-	started time.Time
 	clock   *clockWatch
-	power   power
-	audit   *audit.Report // of the final package
+	started time.Time
+
+	setUp    chan struct{}
+	setUpErr error
+	ending   chan ending
+	finished chan Summary
 }
 
-func startRecording(opts Options, log *warn.Log) (*recording, error) {
-	state, err := claimState(opts)
+// ending is how a run ends.
+type ending struct {
+	reason   string
+	deadline time.Time // for the files, if SLURM's SIGKILL is on its way
+	status   *int      // the command's, if it has ended
+
+	interrupted bool // a signal cut the command short
+	clientDead  bool // nothing of the command is left
+}
+
+// failedSetUp ends a part that was started before another failed to.
+var failedSetUp = ending{reason: "the set-up failed", interrupted: true, clientDead: true}
+
+// startRecording returns at once. finish must follow.
+func startRecording(opts Options, log *warn.Log) *recording {
+	r := &recording{
+		opts:     opts,
+		log:      log,
+		setUp:    make(chan struct{}),
+		ending:   make(chan ending, 1),
+		finished: make(chan Summary, 1),
+	}
+	go r.own()
+	return r
+}
+
+func (r *recording) own() {
+	r.setUpErr = r.startParts()
+	close(r.setUp)
+	if r.setUpErr == nil {
+		r.finished <- r.finishParts(<-r.ending)
+	}
+}
+
+// awaitSetUp returns why nothing is being recorded, if that is so after patience.
+func (r *recording) awaitSetUp(patience time.Duration) error {
+	select {
+	case <-r.setUp:
+		return r.setUpErr
+	case <-time.After(patience):
+		return patient.ErrStalled
+	}
+}
+
+// finish ends the recording. It returns nil if the set-up failed, or is still
+// stalled: should that return while the program lives, its parts are finished at once.
+func (r *recording) finish(end ending) *Summary {
+	r.ending <- end
+	if r.awaitSetUp(lateSetupPatience) != nil {
+		return nil
+	}
+	return new(<-r.finished)
+}
+
+// startParts leaves nothing running if it fails.
+func (r *recording) startParts() error {
+	var err error
+	r.state, err = claimState(r.opts)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := &recording{opts: opts, log: log, state: state, started: time.Now()}
-	if r.power, err = startPower(opts, log); err != nil {
-		return nil, errors.Join(err, os.Remove(state.path))
+	r.started = time.Now()
+
+	r.power, err = startPower(r.opts, r.log)
+	if err != nil {
+		return errors.Join(err, os.Remove(r.state.path))
 	}
-	targets := opts.Shard.of(opts.Plan.Targets)
+
+	if err := r.startScraper(); err != nil {
+		_, powerErr := r.power.finish(failedSetUp)
+		return errors.Join(err, powerErr, os.Remove(r.state.path))
+	}
+
+	r.clock = watchClock(r.opts.Scraper.WallClock, r.noteClockStep)
+	r.state.keepFresh(r.describe, r.log)
+	r.opts.Logger.Info("capturing", "targets", len(r.health.targets), "interval", r.opts.Scraper.Interval, "dir", r.opts.Scraper.Dir)
+	return nil
+}
+
+// startScraper polls this shard's servers, and after them in its list the GPU exporters.
+func (r *recording) startScraper() error {
+	targets := r.opts.Shard.of(r.opts.Plan.Targets)
 	servers := len(targets)
 	if r.power.collector != nil {
 		targets = append(targets, r.power.collector.Targets()...)
 	}
-	r.health = newHealth(targets, log)
+	r.health = newHealth(targets, r.log)
 
-	opts.Scraper.Segment, opts.Scraper.Warnf, opts.Scraper.PowerInterval = state.number, log.Warnf, dcgm.Interval
-	opts.Scraper.Observe = func(s scraper.Scrape) {
+	opts := r.opts.Scraper
+	opts.Segment = r.state.number
+	opts.PowerInterval = dcgm.Interval
+	opts.Warnf = r.log.Warnf
+	opts.Observe = func(s scraper.Scrape) {
 		r.health.observe(s)
 		if s.Target >= servers {
 			r.power.observe(s.Target-servers, s)
 		}
 	}
-	if r.scraper, err = scraper.Start(targets, opts.Scraper); err != nil {
-		return nil, err
-	}
-	r.clock = watchClock(opts.Scraper.WallClock, func(step schema.ClockStep) {
-		log.Keyed("clock", "the wall clock stepped by "+time.Duration(step.StepS*1e9).String())
-		state.addClockStep(step)
-	})
-	state.keepFresh(r.describe, log)
-	opts.Logger.Info("capturing", "targets", len(targets), "interval", opts.Scraper.Interval, "dir", opts.Scraper.Dir)
-	return r, nil
+
+	var err error
+	r.scraper, err = scraper.Start(targets, opts)
+	return err
 }
 
-// awaitStart waits for the first scrapes and, if power is required, for every GPU.
-func (r *recording) awaitStart() (ready bool, signal os.Signal) {
-	signals, late := r.opts.Command.Signals, time.After(r.opts.Power.Wait)
-	if len(r.opts.Command.Args) > 0 {
-		signal = await(signals, r.scraper.FirstRound(), time.After(firstRoundPatience))
-	} else if r.opts.Duration > 0 {
-		late = time.After(min(r.opts.Power.Wait, r.opts.Duration))
-	}
-	if signal != nil || !r.opts.Power.Required {
-		return true, signal
-	}
-	signal = await(signals, r.power.collector.Ready(), late)
-	return isClosed(r.power.collector.Ready()), signal
-}
-
-// verdict follows finish. It is an error if power is required and not valid.
-func (r *recording) verdict() error {
-	if r.opts.Power.Required && (r.audit == nil || !r.audit.Valid()) {
-		return cli.Exitf(cli.Invalid, "--require-power: the power package is not valid")
-	}
-	return nil
+func (r *recording) noteClockStep(step schema.ClockStep) {
+	r.log.Keyed("clock", "the wall clock stepped by "+time.Duration(step.StepS*1e9).String())
+	r.state.addClockStep(step)
 }
 
 // describe fills in the parts of capture.json that change during the run.
 func (r *recording) describe(c *schema.Capture) {
 	counts, written := r.scraper.Counts()
-	c.Targets, c.Usage, c.Warnings, c.Simulated = counts, ownUsage(written), r.log.All(), r.health.simulated.Load()
+	c.Targets = counts
+	c.Usage = ownUsage(written)
+	c.Warnings = r.log.All()
+	c.Simulated = r.health.simulated.Load()
 }
 
-// finish scrapes once more, makes the files final and prints the summary.
-func (r *recording) finish(end ending) {
-	hurried := !end.deadline.IsZero()
-	if hurried {
-		r.scraper.Stop(hurriedLastScrapes)
-	} else {
-		r.scraper.Stop(lastScrapes)
-	}
-	rows := int64(len(r.opts.Plan.GPUs)) * int64(time.Since(r.started)/dcgm.Interval)
-	files, auditing := filesPatience, filesPatience+time.Duration(rows*int64(auditPerRow))
-	if hurried {
-		files, auditing = min(files, time.Until(end.deadline)), time.Until(end.deadline)
-	}
+// finishParts scrapes once more, and makes the files final.
+func (r *recording) finishParts(end ending) Summary {
+	r.scraper.Stop(end.scrapesPatience())
 	r.clock.stop()
 	stoppedNS := r.opts.Scraper.WallClock()
 
 	// Side by side, so that one stalled file does not cost the others.
-	var stateErr, powerErr error
-	var both sync.WaitGroup
-	both.Go(func() {
-		r.audit, powerErr = patient.Do(auditing, func() (*audit.Report, error) { return r.power.finish(end) })
+	var (
+		report   *audit.Report
+		powerErr error
+		auditing sync.WaitGroup
+	)
+	auditing.Go(func() {
+		powerRows := int64(len(r.opts.Plan.GPUs)) * int64(time.Since(r.started)/dcgm.Interval)
+		report, powerErr = patient.Do(end.auditPatience(powerRows), func() (*audit.Report, error) {
+			return r.power.finish(end)
+		})
 	})
-	stateErr = patient.Run(files, func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), files/2)
-		defer cancel()
-		return errors.Join(r.scraper.Close(ctx), r.state.finish(func(c *schema.Capture) {
-			r.describe(c)
-			c.StoppedNS, c.StopReason, c.ExitStatus = &stoppedNS, end.reason, end.status
-		}))
-	})
-	both.Wait()
-	if err := errors.Join(stateErr, powerErr); err != nil {
+	captureErr := r.finishCapture(end, stoppedNS)
+	auditing.Wait()
+
+	if err := errors.Join(captureErr, powerErr); err != nil {
 		r.log.Warnf("finishing the files in %s: %v", r.opts.Scraper.Dir, err)
 	}
-	r.printSummary()
+	return r.summarize(report)
+}
+
+// finishCapture writes what is queued, in half of its time, and then the final capture.json.
+func (r *recording) finishCapture(end ending, stoppedNS int64) error {
+	patience := end.filesPatience()
+	return patient.Run(patience, func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), patience/2)
+		defer cancel()
+		scraperErr := r.scraper.Close(ctx)
+
+		stateErr := r.state.finish(func(c *schema.Capture) {
+			r.describe(c)
+			c.StoppedNS = &stoppedNS
+			c.StopReason = end.reason
+			c.ExitStatus = end.status
+		})
+		return errors.Join(scraperErr, stateErr)
+	})
 }

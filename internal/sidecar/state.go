@@ -11,7 +11,6 @@ import (
 
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/buildinfo"
-	"srtscope/internal/cli"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 )
@@ -63,7 +62,7 @@ func claimState(opts Options) (*stateFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(cli.PrintJSON(f, s.capture), f.Close()); err != nil {
+		if err := errors.Join(atomicfile.EncodeJSON(f, s.capture), f.Close()); err != nil {
 			return nil, errors.Join(err, os.Remove(s.path))
 		}
 		return s, nil

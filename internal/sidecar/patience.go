@@ -1,0 +1,46 @@
+package sidecar
+
+import "time"
+
+const (
+	setupPatience      = 8 * time.Second
+	firstRoundPatience = 3 * time.Second
+	// lateSetupPatience is the last chance of a set-up that has stalled, when the run ends.
+	lateSetupPatience = time.Second
+
+	// After a signal, the command, the last scrapes and the files share the 10 s
+	// that we promise. Without a command they have most of SLURM's 30 s.
+	afterSignal      = 9500 * time.Millisecond
+	afterSignalAlone = 25 * time.Second
+	commandGrace     = 4 * time.Second
+	// signalLag is how much later than the command we may see a signal that was sent to both.
+	signalLag = 100 * time.Millisecond
+
+	lastScrapes        = 5 * time.Second
+	hurriedLastScrapes = 2 * time.Second
+	lastWrites         = 15 * time.Second
+	auditPerRow        = 10 * time.Microsecond // several times what it takes
+)
+
+func (e ending) hurried() bool { return !e.deadline.IsZero() }
+
+func (e ending) scrapesPatience() time.Duration {
+	if e.hurried() {
+		return hurriedLastScrapes
+	}
+	return lastScrapes
+}
+
+func (e ending) filesPatience() time.Duration {
+	if e.hurried() {
+		return min(lastWrites, time.Until(e.deadline))
+	}
+	return lastWrites
+}
+
+func (e ending) auditPatience(rows int64) time.Duration {
+	if e.hurried() {
+		return time.Until(e.deadline)
+	}
+	return lastWrites + time.Duration(rows)*auditPerRow
+}
