@@ -7,12 +7,12 @@ import (
 
 	"srtscope/processor/internal/answer"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/capture/targets"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/gpus"
 	"srtscope/processor/internal/load"
 	"srtscope/processor/internal/report"
 	"srtscope/processor/internal/tables"
-	"srtscope/processor/internal/tally"
 	"srtscope/schema"
 )
 
@@ -22,7 +22,7 @@ type pass struct {
 	reader *capture.Reader
 	output *tables.Output
 
-	tally *tally.Tally
+	tally *targets.Counter
 	load  *load.Tracker
 	gpus  *gpus.Tracker
 
@@ -36,7 +36,7 @@ func newPass(r *run, output *tables.Output) (p *pass, err error) {
 	reader := r.dir.NewReader(r.scanOptions())
 	p = &pass{
 		run: r, reader: reader, output: output,
-		tally: tally.New(reader, r.dir.Planned()), load: load.NewTracker(r.dir, reader, r.sweep), gpus: gpus.NewTracker(reader, r.sweep),
+		tally: targets.NewCounter(reader, r.dir.Planned()), load: load.NewTracker(r.dir, reader, r.sweep), gpus: gpus.NewTracker(reader, r.sweep),
 	}
 	if p.samples, err = tables.NewSamples(output, reader); err != nil {
 		return nil, err

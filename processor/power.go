@@ -10,8 +10,8 @@ import (
 	"srtscope/dcgm/audit"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/energy/smi"
 	"srtscope/processor/internal/gpus"
-	"srtscope/processor/internal/smi"
 	"srtscope/processor/internal/sweep"
 	"srtscope/schema"
 )

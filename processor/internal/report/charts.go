@@ -10,7 +10,7 @@ import (
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/load"
-	"srtscope/processor/internal/timeline"
+	"srtscope/processor/internal/report/timeline"
 	"srtscope/schema"
 )
 
@@ -33,7 +33,7 @@ const powerTitle = "Power per GPU (W)"
 
 // Timelines gathers the lines of the report.
 type Timelines struct {
-	grid    *timeline.Timeline
+	grid    *timeline.Grid
 	startNS int64
 	tracker *load.Tracker
 	servers [][]*timeline.Line // by number, then as plotted
@@ -62,7 +62,7 @@ func NewTimelines(summary *schema.Summary, tracker *load.Tracker, fleet []energy
 		start, end, intervalS = 0, 0, 1
 	}
 	t := &Timelines{
-		grid:    timeline.New(start, end, intervalS, len(plotted)*len(tracker.Servers)+len(byWorker)),
+		grid:    timeline.NewGrid(start, end, intervalS, len(plotted)*len(tracker.Servers)+len(byWorker)),
 		startNS: start, tracker: tracker, power: map[string]*timeline.Line{},
 	}
 	for range tracker.Servers {

@@ -3,7 +3,7 @@ package tables
 import (
 	"sort"
 
-	"srtscope/processor/internal/chunks"
+	"srtscope/processor/internal/tables/chunks"
 )
 
 // groupEncoder turns rows of a sorted batch into a row group of schema.SampleRow.

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/chunks"
+	"srtscope/processor/internal/tables/chunks"
 	"srtscope/schema"
 )
 

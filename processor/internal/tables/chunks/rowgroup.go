@@ -29,13 +29,20 @@ type Encoder struct {
 
 // NewEncoder returns an encoder of row groups for f.
 func (f *File) NewEncoder() (*Encoder, error) {
-	compressor, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(512<<10), zstd.WithEncoderCRC(false))
+	compressor, err := zstd.NewWriter(nil,
+		zstd.WithEncoderLevel(zstd.SpeedFastest),
+		zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(512<<10),
+		zstd.WithEncoderCRC(false),
+	)
 	return &Encoder{schema: f.meta.Schema[1:], zstd: compressor}, err
 }
 
 // Begin starts a row group.
-func (e *Encoder) Begin(rows int) { e.group, e.err = &RowGroup{rows: rows}, nil }
+func (e *Encoder) Begin(rows int) {
+	e.group = &RowGroup{rows: rows}
+	e.err = nil
+}
 
 // End returns the row group.
 func (e *Encoder) End() (*RowGroup, error) { return e.group, e.err }
@@ -56,28 +63,42 @@ func (e *Encoder) dictionaryPage(entries int) {
 // dataPage writes e.page as the column's values, and ends the column.
 func (e *Encoder) dataPage(encoding format.Encoding, stats format.Statistics) {
 	e.column.DataPageOffset = int64(len(e.group.data))
-	e.writePage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
-		NumValues: int32(e.group.rows), Encoding: encoding, Statistics: format.Statistics{NullCount: stats.NullCount},
-		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
-	})})
-	c := e.column
-	c.Type, c.PathInSchema, c.Codec = e.element().Type.V, []string{e.element().Name}, format.Zstd
-	c.NumValues, c.Statistics, c.Encoding = int64(e.group.rows), stats, []format.Encoding{encoding, format.RLE}
-	if encoding == format.RLEDictionary {
-		c.Encoding = append(c.Encoding, format.Plain)
+	header := format.DataPageHeader{
+		NumValues:               int32(e.group.rows),
+		Encoding:                encoding,
+		Statistics:              format.Statistics{NullCount: stats.NullCount},
+		DefinitionLevelEncoding: format.RLE,
+		RepetitionLevelEncoding: format.RLE,
 	}
-	e.group.columns, e.column = append(e.group.columns, format.ColumnChunk{MetaData: c}), format.ColumnMetaData{}
+	e.writePage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(header)})
+
+	column := e.column
+	column.Type = e.element().Type.V
+	column.PathInSchema = []string{e.element().Name}
+	column.Codec = format.Zstd
+	column.NumValues = int64(e.group.rows)
+	column.Statistics = stats
+	column.Encoding = []format.Encoding{encoding, format.RLE}
+	if encoding == format.RLEDictionary {
+		column.Encoding = append(column.Encoding, format.Plain)
+	}
+
+	e.group.columns = append(e.group.columns, format.ColumnChunk{MetaData: column})
+	e.column = format.ColumnMetaData{}
 }
 
 func (e *Encoder) writePage(header format.PageHeader) {
 	e.compressed = e.zstd.EncodeAll(e.page, e.compressed[:0])
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.page)), int32(len(e.compressed))
+	header.UncompressedPageSize = int32(len(e.page))
+	header.CompressedPageSize = int32(len(e.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(e.compressed))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {
 		e.err = err
 	}
-	e.group.data = append(append(e.group.data, encoded...), e.compressed...)
+
+	e.group.data = append(e.group.data, encoded...)
+	e.group.data = append(e.group.data, e.compressed...)
 	e.column.TotalUncompressedSize += int64(len(encoded) + len(e.page))
 	e.column.TotalCompressedSize += int64(len(encoded) + len(e.compressed))
 	e.page = e.page[:0]

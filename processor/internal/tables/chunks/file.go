@@ -44,8 +44,11 @@ func NewFile[Row any](out io.Writer, options ...parquet.WriterOption) (*File, er
 // Append writes a row group that has all its columns.
 func (f *File) Append(g *RowGroup) error {
 	group := format.RowGroup{
-		Columns: g.columns, NumRows: int64(g.rows), FileOffset: f.offset,
-		TotalCompressedSize: int64(len(g.data)), Ordinal: int16(len(f.meta.RowGroups)),
+		Columns:             g.columns,
+		NumRows:             int64(g.rows),
+		FileOffset:          f.offset,
+		TotalCompressedSize: int64(len(g.data)),
+		Ordinal:             int16(len(f.meta.RowGroups)),
 	}
 	for i := range group.Columns {
 		column := &group.Columns[i].MetaData
@@ -55,6 +58,7 @@ func (f *File) Append(g *RowGroup) error {
 		}
 		group.TotalByteSize += column.TotalUncompressedSize
 	}
+
 	f.meta.RowGroups = append(f.meta.RowGroups, group)
 	f.meta.NumRows += group.NumRows
 	f.offset += int64(len(g.data))

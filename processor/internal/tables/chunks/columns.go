@@ -27,7 +27,9 @@ func (rs *Runs[T]) Add(value *T, rows int) {
 	if value != nil {
 		r.value = *value
 	}
-	if last := len(*rs) - 1; last >= 0 && (*rs)[last].null == r.null && (*rs)[last].value == r.value {
+
+	last := len(*rs) - 1
+	if last >= 0 && (*rs)[last].null == r.null && (*rs)[last].value == r.value {
 		(*rs)[last].rows += rows
 	} else {
 		*rs = append(*rs, r)
@@ -36,35 +38,44 @@ func (rs *Runs[T]) Add(value *T, rows int) {
 
 // Encode writes the runs as the next column of e, and empties them.
 func (rs *Runs[T]) Encode(e *Encoder) {
-	var dictionary []T
-	indexes, nulls := map[T]int{}, 0
-	for _, r := range *rs {
-		if r.null {
-			nulls += r.rows
-		} else if _, known := indexes[r.value]; !known {
-			indexes[r.value], dictionary = len(dictionary), append(dictionary, r.value)
-		}
-	}
+	runs := *rs
+	*rs = runs[:0]
+
+	dictionary, indexes, nulls := runs.distinct()
 	if e.optional() && len(dictionary) == 0 {
-		rs.appendLevels(e)
-		e.dataPage(format.Plain, format.Statistics{NullCount: int64(nulls)})
-		*rs = (*rs)[:0]
+		runs.appendLevels(e)
+		e.dataPage(format.Plain, format.Statistics{NullCount: nulls})
 		return
 	}
+
 	stats := writeDictionary(e, dictionary)
-	stats.NullCount = int64(nulls)
+	stats.NullCount = nulls
 	if e.optional() {
-		rs.appendLevels(e)
+		runs.appendLevels(e)
 	}
+
 	width := indexBytes(len(dictionary))
 	e.page = append(e.page, byte(8*width))
-	for _, r := range *rs {
+	for _, r := range runs {
 		if !r.null {
 			e.page = appendRun(e.page, r.rows, indexes[r.value], width)
 		}
 	}
 	e.dataPage(format.RLEDictionary, stats)
-	*rs = (*rs)[:0]
+}
+
+// distinct returns each value once, the place of each among them, and the rows that are null.
+func (rs *Runs[T]) distinct() (values []T, indexes map[T]int, nulls int64) {
+	indexes = map[T]int{}
+	for _, r := range *rs {
+		if r.null {
+			nulls += int64(r.rows)
+		} else if _, known := indexes[r.value]; !known {
+			indexes[r.value] = len(values)
+			values = append(values, r.value)
+		}
+	}
+	return values, indexes, nulls
 }
 
 // appendLevels says which rows are null: their length, then runs of 0 and 1.
@@ -83,13 +94,18 @@ func (rs *Runs[T]) appendLevels(e *Encoder) {
 // Indexed writes a required column whose row i is dictionary[indexes[i]].
 func (e *Encoder) Indexed(dictionary []int64, indexes []int32) {
 	stats := writeDictionary(e, dictionary)
+
 	// One bit-packed run, in groups of 8. Whole bytes let zstd find the repeats.
-	width, groups := indexBytes(len(dictionary)), (len(indexes)+7)/8
-	e.page = binary.AppendUvarint(append(e.page, byte(8*width)), uint64(groups)<<1|1)
+	width := indexBytes(len(dictionary))
+	groups := (len(indexes) + 7) / 8
+	e.page = append(e.page, byte(8*width))
+	e.page = binary.AppendUvarint(e.page, uint64(groups)<<1|1)
 	for _, index := range indexes {
 		e.page = appendIndex(e.page, int(index), width)
 	}
-	e.page = append(e.page, make([]byte, (8*groups-len(indexes))*width)...)
+
+	padding := (8*groups - len(indexes)) * width
+	e.page = append(e.page, make([]byte, padding)...)
 	e.dataPage(format.RLEDictionary, stats)
 }
 
@@ -110,7 +126,11 @@ func writeDictionary[T Value](e *Encoder, dictionary []T) format.Statistics {
 		e.page = appendValue(e.page, value)
 	}
 	e.dictionaryPage(len(dictionary))
-	return format.Statistics{MinValue: appendValue(nil, slices.Min(dictionary)), MaxValue: appendValue(nil, slices.Max(dictionary))}
+
+	return format.Statistics{
+		MinValue: appendValue(nil, slices.Min(dictionary)),
+		MaxValue: appendValue(nil, slices.Max(dictionary)),
+	}
 }
 
 func appendValue[T Value](dst []byte, value T) []byte {
@@ -123,7 +143,8 @@ func appendValue[T Value](dst []byte, value T) []byte {
 func indexBytes(entries int) int { return max(1, (bits.Len(uint(entries-1))+7)/8) }
 
 func appendRun(dst []byte, rows, index, width int) []byte {
-	return appendIndex(binary.AppendUvarint(dst, uint64(rows)<<1), index, width)
+	dst = binary.AppendUvarint(dst, uint64(rows)<<1)
+	return appendIndex(dst, index, width)
 }
 
 func appendIndex(dst []byte, index, width int) []byte {
