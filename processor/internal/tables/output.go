@@ -25,6 +25,7 @@ type Output struct {
 	lock    *os.File
 	created bool // dir did not exist
 	files   []*stagedFile
+	rename  func(from, to string) error
 }
 
 type stagedFile struct {
@@ -36,24 +37,33 @@ type stagedFile struct {
 // NewOutput prepares to write into dir. Discard must follow.
 func NewOutput(dir, runID string) (*Output, error) {
 	_, err := os.Stat(dir)
-	o := &Output{RunID: runID, dir: dir, created: errors.Is(err, fs.ErrNotExist)}
+	o := &Output{RunID: runID, dir: dir, created: errors.Is(err, fs.ErrNotExist), rename: os.Rename}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("%w: name a folder that can be written with --out", err)
 	}
 	if o.lock, err = os.Open(dir); err != nil {
 		return nil, err
 	}
+
 	// Any other error is from a file system without locks.
 	if err := syscall.Flock(int(o.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		o.lock.Close()
 		return nil, fmt.Errorf("another srt-process is writing to %s: wait for it, or use another --out", dir)
 	}
+
 	staging := filepath.Join(dir, stagingDir)
-	if err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777)); err != nil {
+	if err := makeEmptyDir(staging); err != nil {
 		o.Discard()
 		return nil, fmt.Errorf("%w: name a folder that can be written with --out", err)
 	}
 	return o, nil
+}
+
+func makeEmptyDir(path string) error {
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.Mkdir(path, 0o777)
 }
 
 // Create stages the named file.
@@ -81,7 +91,25 @@ func (o *Output) Write(name string, fill func(io.Writer) error) error {
 
 // Scratch returns a file that lasts until Discard. The caller closes it.
 func (o *Output) Scratch(name string) (*os.File, error) {
-	return os.Create(filepath.Join(o.dir, stagingDir, name+".tmp"))
+	return os.Create(o.stagedPath(name))
+}
+
+// stagedPath ends in .tmp, so that no search for tables finds it.
+func (o *Output) stagedPath(name string) string {
+	return filepath.Join(o.dir, stagingDir, name+".tmp")
+}
+
+// Open reads back a staged file that is whole.
+func (o *Output) Open(name string) (*os.File, error) {
+	for _, f := range o.files {
+		if f.name != name {
+			continue
+		}
+		if err := f.Flush(); err != nil {
+			return nil, err
+		}
+	}
+	return os.Open(o.stagedPath(name))
 }
 
 // checkOurs refuses to replace a user's file that has one of our names. Each
@@ -98,6 +126,7 @@ func checkOurs(path string) error {
 	if err != nil {
 		return err
 	}
+
 	edge := make([]byte, 4096)
 	for _, offset := range []int64{0, max(0, info.Size()-int64(len(edge)))} {
 		if n, _ := f.ReadAt(edge, offset); bytes.Contains(edge[:n], []byte("srtscope")) {
@@ -105,21 +134,6 @@ func checkOurs(path string) error {
 		}
 	}
 	return fmt.Errorf("%s was not written by srt-process, and would be lost: move it, or use another --out", path)
-}
-
-// Commit moves the staged files in, in the order they were created.
-func (o *Output) Commit() error {
-	for _, f := range o.files {
-		if err := errors.Join(f.Flush(), f.file.Sync()); err != nil {
-			return err
-		}
-	}
-	for _, f := range o.files {
-		if err := os.Rename(f.file.Name(), filepath.Join(o.dir, f.name)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Discard removes what was not committed. What it cannot remove, the next run does.
