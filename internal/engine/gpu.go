@@ -29,6 +29,16 @@ var ThrottleReasons = []struct {
 	Name string
 }{{0x4, "the power cap"}, {0x8, "a hardware slowdown"}, {0x20 | 0x40, "heat"}, {0x80, "the power brake"}}
 
+// ThrottledBy names what slowed a GPU down, by the bits of GPUThrottle.
+func ThrottledBy(bits uint64) (names []string) {
+	for _, r := range ThrottleReasons {
+		if bits&r.Bits != 0 {
+			names = append(names, r.Name)
+		}
+	}
+	return names
+}
+
 // IsReading reports whether a GPU metric's value is one, and not negative,
 // non-finite, or one of DCGM's blanks: 2^47 and up, or in 32-bit fields 0x7ffffff0 and up.
 func IsReading(metric string, value float64) bool {

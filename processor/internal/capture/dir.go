@@ -14,7 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"srtscope/schema"
 )
@@ -156,40 +155,4 @@ func (d *Dir) Size() (bytes int64) {
 		bytes += s.size
 	}
 	return bytes
-}
-
-// Zone returns the zone that the capture recorded, else the local one.
-func (d *Dir) Zone() *time.Location {
-	if len(d.Runs) == 0 {
-		return time.Local
-	}
-	return time.FixedZone("", d.Runs[0].UTCOffsetS)
-}
-
-// Stepped returns a step of the wall clock that touches the time from start to end, or nil.
-func (d *Dir) Stepped(startNS, endNS int64) *schema.ClockStep {
-	for _, run := range d.Runs {
-		for _, step := range run.ClockSteps {
-			// The step lies somewhere between two readings, and a step back repeats the times before it.
-			back := int64(min(step.StepS, 0) * 1e9)
-			if step.BeforeNS+back <= endNS && step.AfterNS-back >= startNS {
-				return &step
-			}
-		}
-	}
-	return nil
-}
-
-// Planned returns the targets of every run's plan, each once.
-func (d *Dir) Planned() []schema.Target {
-	var targets []schema.Target
-	seen := map[schema.Target]bool{}
-	for _, run := range d.Runs {
-		for _, t := range run.Plan.Targets {
-			if !seen[t] {
-				seen[t], targets = true, append(targets, t)
-			}
-		}
-	}
-	return targets
 }

@@ -1,0 +1,142 @@
+package stats
+
+import (
+	"slices"
+
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+// Totals adds up the servers of a window in the ways that figures need. None is nil.
+// For one worker each is that worker's own total, so that one formula serves both.
+type Totals struct {
+	// Counted is the one role at which a request counts: the frontends if they report tokens, else Generating.
+	Counted *Total
+	// Generating is the workers that generate tokens: decode or agg.
+	Generating *Total
+	Prefill    *Total
+	Frontend   *Total
+	// Workers is all that run the model.
+	Workers *Total
+}
+
+func sameTotals(t *Total) Totals {
+	return Totals{Counted: t, Generating: t, Prefill: t, Frontend: t, Workers: t}
+}
+
+// Unscraped returns totals in which everything is unknown.
+func Unscraped() Totals { return sameTotals(unscraped()) }
+
+// Deployment is what the servers did in one window.
+type Deployment struct {
+	Totals      Totals
+	CountedRole string // "" if no server of it was scraped
+	Workers     []Worker
+	Problems    []reason.Problem // none if its metrics are valid
+}
+
+// Worker is what one worker or frontend did in one window.
+type Worker struct {
+	Role   string
+	Name   string
+	Totals Totals
+	// LoadShare is its part of its role's work.
+	LoadShare float64
+}
+
+// In returns what the servers did in w. It follows Finish.
+func (ss *Servers) In(w *window.Window) Deployment {
+	if !w.Bounded() {
+		return withoutMetrics(reason.NoBounds)
+	}
+	processes := ss.processes(w)
+	if len(processes) == 0 {
+		return withoutMetrics(reason.MetricsMissing)
+	}
+
+	d := Deployment{Workers: workersOf(processes, w), Problems: ss.problemsOfWindow(w)}
+	for _, p := range processes {
+		d.Problems = append(d.Problems, ss.problems(p, w)...)
+		if p.inTotal() {
+			d.CountedRole = p.role
+		}
+	}
+	d.Totals = totalsOf(processes, d.CountedRole, w)
+	return d
+}
+
+func withoutMetrics(why *reason.Reason) Deployment {
+	return Deployment{Totals: Unscraped(), Problems: []reason.Problem{{Detail: why.Detail()}}}
+}
+
+// problemsOfWindow returns those that are no one server's.
+func (ss *Servers) problemsOfWindow(w *window.Window) (problems []reason.Problem) {
+	if w.Completed() && !w.Placed() {
+		detail := reason.BoundsInferred.Detailf("the window holds more than the client's run, and could not be narrowed")
+		problems = append(problems, reason.Problem{Detail: detail})
+	}
+	if step := ss.dir.Stepped(w.StartNS, w.EndNS); step != nil {
+		detail := reason.ClockStepped.Detailf("the wall clock stepped by %+.2f s", step.StepS)
+		problems = append(problems, reason.Problem{Detail: detail})
+	}
+	return problems
+}
+
+func totalsOf(processes []*process, countedRole string, w *window.Window) Totals {
+	ofRole := func(role string) *Total {
+		others := func(p *process) bool { return p.role != role }
+		return addUp(slices.DeleteFunc(slices.Clone(processes), others), w)
+	}
+	generating := generatingRole(processes)
+	onlyRoutes := func(p *process) bool { return p.role == schema.RoleFrontend && p.role != generating }
+
+	totals := Totals{
+		Counted:    unscraped(),
+		Generating: ofRole(generating),
+		Prefill:    ofRole(schema.RolePrefill),
+		Frontend:   ofRole(schema.RoleFrontend),
+		Workers:    addUp(slices.DeleteFunc(slices.Clone(processes), onlyRoutes), w),
+	}
+	if countedRole != "" {
+		totals.Counted = ofRole(countedRole)
+	}
+	return totals
+}
+
+func generatingRole(processes []*process) string {
+	role := schema.RoleFrontend // as srt-slurm calls a direct vLLM server
+	for _, p := range processes {
+		if p.role == schema.RoleDecode || p.role == schema.RoleAgg {
+			role = p.role
+		}
+	}
+	return role
+}
+
+func workersOf(processes []*process, w *window.Window) (workers []Worker) {
+	workOfRole := map[string]float64{}
+	for _, ranks := range byWorker(processes) {
+		role := ranks[0].role
+		total := addUp(ranks, w)
+		workers = append(workers, Worker{Role: role, Name: ranks[0].worker, Totals: sameTotals(total)})
+		workOfRole[role] += total.work(role)
+	}
+
+	for i, worker := range workers {
+		workers[i].LoadShare = worker.Totals.Counted.work(worker.Role) / workOfRole[worker.Role]
+	}
+	return workers
+}
+
+// byWorker cuts the processes where the worker changes.
+func byWorker(processes []*process) (groups [][]*process) {
+	for i, p := range processes {
+		if i == 0 || p.worker != processes[i-1].worker {
+			groups = append(groups, nil)
+		}
+		last := len(groups) - 1
+		groups[last] = append(groups[last], p)
+	}
+	return groups
+}

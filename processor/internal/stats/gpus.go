@@ -1,0 +1,149 @@
+package stats
+
+import (
+	"math"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/signals"
+	"srtscope/schema"
+)
+
+// GPUs follows what the exporters report beside power: the energy counter, utilization and throttling.
+type GPUs struct {
+	windows   *window.Index
+	byWindow  map[gpuInWindow]*GPUWindow
+	lastCount map[string]*EnergyCount // by UUID
+}
+
+type gpuInWindow struct {
+	uuid   string
+	window *window.Window
+}
+
+// EnergyCount is a reading of a GPU's energy counter.
+type EnergyCount struct {
+	Unix   float64
+	Joules float64
+}
+
+// GPUWindow is one GPU over one window.
+type GPUWindow struct {
+	// Before and After are the counter's readings that bracket the window, or nil.
+	Before, After *EnergyCount
+	CounterFell   bool
+
+	utilization Mean
+	impossible  int // readings of utilization
+
+	throttled    Mean // of 1 for a reading in which it was slowed, and else 0
+	throttleBits uint64
+}
+
+// NewGPUs returns a GPUs that has seen nothing.
+func NewGPUs(windows *window.Index) *GPUs {
+	return &GPUs{windows: windows, byWindow: map[gpuInWindow]*GPUWindow{}, lastCount: map[string]*EnergyCount{}}
+}
+
+// In returns what a GPU did in a window. It is empty if nothing is known.
+func (g *GPUs) In(uuid string, w *window.Window) GPUWindow {
+	if seen := g.byWindow[gpuInWindow{uuid, w}]; seen != nil {
+		return *seen
+	}
+	return GPUWindow{}
+}
+
+// Add takes the GPUs of one scrape.
+func (g *GPUs) Add(points []signals.GPUPoint) {
+	for _, point := range points {
+		if !math.IsNaN(point.Values[signals.EnergyMJ]) {
+			g.addCount(point)
+		}
+		// A reading on a bound counts.
+		for w := range g.windows.Overlapping(point.MidpointNS-1, point.MidpointNS+1) {
+			g.gathering(point.UUID, w).add(point)
+		}
+	}
+}
+
+func (g *GPUs) gathering(uuid string, w *window.Window) *GPUWindow {
+	key := gpuInWindow{uuid, w}
+	if g.byWindow[key] == nil {
+		g.byWindow[key] = &GPUWindow{}
+	}
+	return g.byWindow[key]
+}
+
+func (g *GPUs) addCount(point signals.GPUPoint) {
+	last := g.lastCount[point.UUID]
+	now := &EnergyCount{Unix: schema.Unix(point.MidpointNS), Joules: point.Values[signals.EnergyMJ] / 1000}
+	g.lastCount[point.UUID] = now
+	if last == nil {
+		return
+	}
+
+	for w := range g.windows.Overlapping(schema.Nanoseconds(last.Unix), point.MidpointNS) {
+		seen := g.gathering(point.UUID, w)
+		if now.Joules < last.Joules {
+			seen.CounterFell = true
+		}
+		if last.Unix <= w.Start {
+			seen.Before = last
+		}
+		if now.Unix >= w.End {
+			seen.After = now
+		}
+	}
+}
+
+func (s *GPUWindow) add(point signals.GPUPoint) {
+	if percent := point.Utilization(); maybe.Known(percent) {
+		s.utilization.Add(percent, 1)
+	} else if !math.IsNaN(point.Values[signals.UtilizationPct]) {
+		s.impossible++
+	}
+
+	bits, known := point.Throttling()
+	switch {
+	case !known:
+	case len(engine.ThrottledBy(bits)) > 0:
+		s.throttled.Add(1, 1)
+		s.throttleBits |= bits
+	default:
+		s.throttled.Add(0, 1)
+	}
+}
+
+// Throttling returns the share of readings in which the GPU was slowed down, and by what.
+func (s GPUWindow) Throttling() (share float64, by []string) {
+	return s.throttled.Value(), engine.ThrottledBy(s.throttleBits)
+}
+
+// GPUTotal is some GPUs over one window. What is unknown is NaN.
+type GPUTotal struct {
+	Count float64
+	// UtilizationPct is the mean of all their readings that can be true, and ImpossibleReadings counts the others.
+	UtilizationPct     float64
+	ImpossibleReadings float64
+	// ThrottledShare is that of the GPU which was slowed down most.
+	ThrottledShare float64
+}
+
+// Total adds up the GPUs with those UUIDs over a window.
+func (g *GPUs) Total(uuids []string, w *window.Window) GPUTotal {
+	total := GPUTotal{Count: maybe.Unknown, ImpossibleReadings: maybe.Unknown, ThrottledShare: maybe.Unknown}
+	var utilization Mean
+	for _, uuid := range uuids {
+		seen := g.In(uuid, w)
+		total.Count = maybe.Add(total.Count, 1)
+		total.ThrottledShare = maybe.Max(total.ThrottledShare, seen.throttled.Value())
+
+		utilization.Merge(seen.utilization)
+		if seen.impossible > 0 || maybe.Known(seen.utilization.Value()) {
+			total.ImpossibleReadings = maybe.Add(total.ImpossibleReadings, float64(seen.impossible))
+		}
+	}
+	total.UtilizationPct = utilization.Value()
+	return total
+}
