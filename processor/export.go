@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"srtscope/internal/maybe"
+	"srtscope/internal/window"
 	"srtscope/processor/internal/export"
-	"srtscope/processor/internal/sweep"
 )
 
 // Selection says what to export, and how.
@@ -42,25 +41,45 @@ func Export(ctx context.Context, in Input, selection Selection, w io.Writer) (sa
 	if err := selection.Check(); err != nil {
 		return 0, err
 	}
-	r, err := open(ctx, in)
+	logs, err := openLogDir(ctx, in)
 	if err != nil {
 		return 0, err
 	}
-	if r.dir.RunID == "" {
-		return 0, r.dir.WhyEmpty()
+	if logs.capture.RunID == "" {
+		return 0, logs.capture.WhyEmpty()
 	}
-	source := export.Source{RunID: r.id, Dir: r.dir, Options: in.scanOptions(), Window: r.sweep.At, Metric: selection.matches, Warn: in.warn}
-	in.warn(r.warnings...)
-	for _, c := range selection.Concurrencies {
-		if !slices.ContainsFunc(r.sweep.Windows, func(w *sweep.Window) bool { return w.Bounded() && maybe.Of(w.Concurrency) == float64(c) }) {
-			return 0, fmt.Errorf("%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows", in.Dir, c)
-		}
-		source.Wanted = func(ns int64) bool {
-			at := r.sweep.At(ns).Concurrency
-			return at != nil && slices.Contains(selection.Concurrencies, int(*at))
+	in.warn(logs.warnings...)
+
+	source := export.Source{
+		RunID:   logs.runID,
+		Dir:     logs.capture,
+		Options: in.scanOptions(),
+		Window:  logs.index.At,
+		Metric:  selection.matches,
+		Warn:    in.warn,
+	}
+	if len(selection.Concurrencies) > 0 {
+		source.Wanted, err = logs.timesOf(selection.Concurrencies)
+		if err != nil {
+			return 0, err
 		}
 	}
 	return export.Write(ctx, w, export.Formats[selection.Format], source)
+}
+
+// timesOf returns a test of whether a time lies in a window of one of the concurrencies.
+func (l *logDir) timesOf(concurrencies []int) (func(ns int64) bool, error) {
+	for _, concurrency := range concurrencies {
+		finished := func(w *window.Window) bool { return w.Bounded() && w.HasConcurrency(int64(concurrency)) }
+		if !slices.ContainsFunc(l.windows, finished) {
+			return nil, fmt.Errorf("%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows", l.Dir, concurrency)
+		}
+	}
+
+	return func(ns int64) bool {
+		concurrency := l.index.At(ns).Concurrency
+		return concurrency != nil && slices.Contains(concurrencies, int(*concurrency))
+	}, nil
 }
 
 func (s Selection) matches(metric string) bool {

@@ -1,99 +1,134 @@
 package processor
 
 import (
-	"cmp"
-	"os"
-	"slices"
+	"context"
 
-	"srtscope/processor/internal/answer"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/targets"
 	"srtscope/processor/internal/energy"
-	"srtscope/processor/internal/gpus"
-	"srtscope/processor/internal/load"
-	"srtscope/processor/internal/report"
+	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/signals"
+	"srtscope/processor/internal/stats"
 	"srtscope/processor/internal/tables"
 	"srtscope/schema"
 )
 
-// pass hands each scrape of a run to everything that needs it, and writes the tables.
+// pass reads a capture once, and hands each scrape to everything that needs it.
 type pass struct {
-	*run
+	logs   *logDir
 	reader *capture.Reader
 	output *tables.Output
 
-	tally *targets.Counter
-	load  *load.Tracker
-	gpus  *gpus.Tracker
+	targets    *targets.Counter
+	servers    *stats.Servers
+	gpuSignals *signals.GPUTracker
+	gpus       *stats.GPUs
 
-	samples   *tables.Samples
-	scrapes   *tables.Table[schema.ScrapeRow]
-	spool     *load.Spool
-	spoolFile *os.File
+	// The tables that grow with the capture.
+	sampleTable *tables.Samples
+	scrapeTable *tables.Table[schema.ScrapeRow]
+	gpuTable    *tables.GPUs
+	signalTable *tables.Signals
 }
 
-func newPass(r *run, output *tables.Output) (p *pass, err error) {
-	reader := r.dir.NewReader(r.scanOptions())
+// newPass stages the tables. If it succeeds, release must follow.
+func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
+	reader := logs.capture.NewReader(logs.scanOptions())
 	p = &pass{
-		run: r, reader: reader, output: output,
-		tally: targets.NewCounter(reader, r.dir.Planned()), load: load.NewTracker(r.dir, reader, r.sweep), gpus: gpus.NewTracker(reader, r.sweep),
+		logs:       logs,
+		reader:     reader,
+		output:     output,
+		targets:    targets.NewCounter(reader, logs.capture.Planned()),
+		servers:    stats.NewServers(logs.capture, reader, logs.index),
+		gpuSignals: signals.NewGPUTracker(reader),
+		gpus:       stats.NewGPUs(logs.index),
 	}
-	if p.samples, err = tables.NewSamples(output, reader); err != nil {
+
+	if p.sampleTable, err = tables.NewSamples(output, reader); err != nil {
 		return nil, err
 	}
-	if p.scrapes, err = tables.NewTable[schema.ScrapeRow](output, schema.ScrapesTable); err != nil {
+	if p.scrapeTable, err = tables.NewTable[schema.ScrapeRow](output, schema.ScrapesTable); err != nil {
 		return nil, err
 	}
-	if p.spoolFile, err = output.Scratch("spool"); err != nil {
+	if p.gpuTable, err = tables.NewGPUs(output, p.fleet()); err != nil {
 		return nil, err
 	}
-	p.spool = load.NewSpool(p.spoolFile)
+	if p.signalTable, err = tables.NewSignals(output); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
-func (p *pass) close() {
-	p.samples.Abort()
-	p.spoolFile.Close()
+func (p *pass) release() {
+	p.sampleTable.Abort()
+	p.signalTable.Release()
+}
+
+// fleet returns the deployment's GPUs: those of the power package, else those planned or reported so far.
+func (p *pass) fleet() energy.Fleet {
+	if fleet := energy.FleetOfPackage(p.logs.audit); len(fleet) > 0 {
+		return fleet
+	}
+	return energy.FleetOfPlan(p.logs.capture.PlannedGPUs(), p.gpuSignals.Reported)
+}
+
+func (p *pass) scan(ctx context.Context) error {
+	if err := p.reader.Scan(ctx, p.add); err != nil {
+		return err
+	}
+	p.servers.Finish()
+
+	// The last batch of samples is encoded during the stages that follow.
+	return p.sampleTable.Flush()
 }
 
 func (p *pass) add(s *capture.Scrape) error {
-	p.tally.Add(s)
-	if s.Endpoint.Role == schema.RoleGPU {
-		p.gpus.Add(s)
-	} else if server, point := p.load.Add(s); s.Error == "" {
-		if err := p.spool.Add(server, point, s.Superseded); err != nil {
-			return err
-		}
-	}
-	window := p.sweep.At(s.TimestampNS)
-	return cmp.Or(p.samples.Add(s, window), p.scrapes.Add(tables.ScrapeRow(p.id, s, window)))
-}
+	window := p.logs.index.At(s.TimestampNS)
+	p.targets.Add(s)
 
-func (p *pass) writeSignals(timelines *report.Timelines) error {
-	table, err := tables.NewTable[schema.SignalRow](p.output, schema.SignalsTable)
-	if err != nil {
+	if err := p.addSignals(s, window); err != nil {
 		return err
 	}
-	err = p.spool.Replay(p.load, func(server *load.Server, row schema.SignalRow, superseded bool) error {
-		if row.RunID = p.id; !superseded {
-			timelines.Add(server, row)
-		}
-		return table.Add(row)
-	})
-	return cmp.Or(err, table.Close())
+	if err := p.sampleTable.Add(s, window); err != nil {
+		return err
+	}
+	return p.scrapeTable.Add(tables.ScrapeRow(p.logs.runID, s, window))
 }
 
-func (p *pass) writeTables(windows []answer.Window) error {
-	var rows []schema.WindowRow
-	var workers []schema.WorkerRow
-	for _, w := range windows {
-		rows, workers = append(rows, w.WindowRow), append(workers, w.Workers...)
+func (p *pass) addSignals(s *capture.Scrape, window schema.InWindow) error {
+	if s.Endpoint.Role == schema.RoleGPU {
+		points := p.gpuSignals.Add(s)
+		p.gpus.Add(points)
+		return p.gpuTable.Add(points, s.TimestampNS, window)
 	}
-	return cmp.Or(
-		p.scrapes.Close(),
-		tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(p.id, p.reader.Series)),
-		tables.Write(p.output, schema.PowerTable, energy.Rows(p.id, p.audit, p.sweep)),
-		tables.Write(p.output, schema.WorkersTable, slices.Values(workers)),
-		tables.Write(p.output, schema.WindowsTable, slices.Values(rows)),
-	)
+
+	server, point := p.servers.Add(s)
+	if s.Error != "" {
+		return nil
+	}
+	return p.signalTable.Add(server, point, s.Superseded)
+}
+
+// finishTables writes what only the whole run can tell, and ends every table.
+func (p *pass) finishTables(r *run.Run) error {
+	logs := p.logs
+	if err := p.scrapeTable.Close(); err != nil {
+		return err
+	}
+	if err := p.gpuTable.Close(); err != nil {
+		return err
+	}
+	if err := p.signalTable.Write(p.servers, logs.index); err != nil {
+		return err
+	}
+	if err := tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(logs.runID, p.reader.Series)); err != nil {
+		return err
+	}
+	if err := tables.WritePower(p.output, logs.audit.Devices, energy.FleetOfPackage(logs.audit), logs.index); err != nil {
+		return err
+	}
+	if err := tables.WriteRun(p.output, r); err != nil {
+		return err
+	}
+	return p.sampleTable.Close()
 }

@@ -7,39 +7,54 @@ import (
 	"slices"
 	"time"
 
-	"srtscope/dcgm/audit"
+	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/energy/smi"
-	"srtscope/processor/internal/gpus"
-	"srtscope/processor/internal/sweep"
+	"srtscope/processor/internal/signals"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
 // Power validates the power package of a log directory, and writes nothing.
 func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
-	r, err := open(ctx, in)
+	logs, err := openLogDir(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	reader := r.dir.Only(schema.StreamGPU).NewReader(in.scanOptions())
-	counters := gpus.NewTracker(reader, r.sweep)
-	if err := reader.Scan(ctx, func(s *capture.Scrape) error {
-		counters.Add(s)
-		return nil
-	}); err != nil {
+	exporters, err := logs.scanExporters(ctx)
+	if err != nil {
 		return nil, err
 	}
-	_, losses := reader.Losses()
-	in.warn(append(r.warnings, losses...)...)
-	meter := r.meter(counters)
+	in.warn(logs.warnings...)
+
+	meter := logs.meter(exporters)
 	var windows []schema.PowerWindow
-	for _, w := range r.sweep.Windows {
-		if !w.Extra {
-			windows = append(windows, meter.Judge(w).PowerWindow)
+	for _, w := range logs.windows {
+		if !w.Unexpected {
+			windows = append(windows, judgePower(meter, w))
 		}
 	}
-	return r.powerReport(windows), nil
+	return logs.powerReport(windows), nil
+}
+
+// scanExporters reads the GPUs' part of the capture alone.
+func (l *logDir) scanExporters(ctx context.Context) (*stats.GPUs, error) {
+	reader := l.capture.Only(schema.StreamGPU).NewReader(l.scanOptions())
+	tracker := signals.NewGPUTracker(reader)
+	gpus := stats.NewGPUs(l.index)
+
+	err := reader.Scan(ctx, func(s *capture.Scrape) error {
+		gpus.Add(tracker.Add(s))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	_, losses := reader.Losses()
+	l.warnings = append(l.warnings, losses...)
+	return gpus, nil
 }
 
 // SMILog names the nvidia-smi log of one node, and the result of the run that it covers.
@@ -52,39 +67,34 @@ type SMILog struct {
 // PowerFromSMI judges such a log by the rules of a power package.
 func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	zone := cmp.Or(in.Zone, time.Local)
-	w, err := resultWindow(in.Result, zone)
+	w, err := readWindow(in.Result, zone)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", in.Result, err)
 	}
 	log, err := smi.Read(in.CSV, in.GPUs, zone)
 	if err != nil {
 		return nil, err
 	}
-	meter, faults := &energy.Meter{Faults: log.Faults}, slices.Concat(log.Faults, w.Faults)
-	for _, d := range log.Devices {
-		meter.Fleet = append(meter.Fleet, energy.GPU{Device: d})
-		if w.Result.HasBounds() {
-			_, more := d.Cover(w.Start, w.End)
-			faults = append(faults, more...)
-		}
+
+	meter := &energy.Meter{Fleet: energy.FleetOfLog(log.Devices), Faults: log.Faults}
+	judged := judgePower(meter, w)
+
+	faults := slices.Concat(log.Faults, w.Faults)
+	if w.Result.HasBounds() {
+		faults = append(faults, meter.Gaps(w)...)
+	} else {
+		faults = append(faults, judged.Details...)
 	}
-	window := meter.Judge(w).PowerWindow
-	if !w.Result.HasBounds() {
-		faults = append(faults, window.Details...)
-	}
-	report := energy.Report(faults, []schema.PowerWindow{window})
+
+	report := newPowerReport(faults, []schema.PowerWindow{judged})
 	report.DroppedRows = &log.Dropped
 	return report, nil
 }
 
-func resultWindow(path string, zone *time.Location) (*sweep.Window, error) {
-	results, info, err := sweep.ReadResults(path, zone)
+func readWindow(resultPath string, zone *time.Location) (*window.Window, error) {
+	file, err := window.ReadResultFile(resultPath, zone)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
-	w, err := sweep.FromResult(audit.Stem(path), &results[len(results)-1], info.ModTime())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return w, nil
+	return windowAfterwards(file)
 }

@@ -22,7 +22,7 @@ type Summary struct {
 	Findings []Finding       `json:"findings"`
 }
 
-// Finding is something that was seen in a run. docs/report.md gives the threshold of each code.
+// Finding is something that was seen in a run. docs/reasons.md gives the threshold of each code.
 type Finding struct {
 	Code        string  `json:"code"`
 	WindowID    *string `json:"window_id"`

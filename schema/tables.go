@@ -10,6 +10,8 @@ const (
 	SignalsTable = "signals.parquet"
 	WorkersTable = "workers.parquet"
 	WindowsTable = "windows.parquet"
+	FiguresTable = "figures.parquet"
+	GPUsTable    = "gpus.parquet"
 	ReportFile   = "report.html"
 	SummaryFile  = "summary.json"
 )

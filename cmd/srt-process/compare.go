@@ -38,7 +38,7 @@ invalid or missing is named, and not compared.`,
 				return err
 			}
 			if gate {
-				c.Failures = regressions(c, percent)
+				c.Failures = processor.Regressions(c, percent)
 			}
 			if asJSON {
 				err = cli.PrintJSON(cmd.OutOrStdout(), c)
@@ -56,50 +56,25 @@ invalid or missing is named, and not compared.`,
 	return cmd
 }
 
-type comparedFigure struct {
-	schema.Change
-	name  string
-	worse float64 // the sign of a change for the worse
-}
-
-func figuresOf(p schema.ComparedPoint) []comparedFigure {
-	return []comparedFigure{{p.OutputTokensPerS, "output tokens/s", -1}, {p.JoulesPerOutputToken, "J/output token", +1}}
-}
-
-func regressions(c *schema.Comparison, limit float64) (failures []string) {
-	const rounding = 1e-9 // exactly the limit passes
-	checked := false
-	for _, p := range c.Points {
-		for _, f := range figuresOf(p) {
-			switch checked = checked || f.A != nil; {
-			case f.A != nil && f.B == nil:
-				failures = append(failures, fmt.Sprintf("at concurrency %d, %s is valid in A, and in B %s", p.Concurrency, f.name, *f.BProblem))
-			case f.ChangePercent != nil && *f.ChangePercent*f.worse > limit+rounding:
-				failures = append(failures, fmt.Sprintf("at concurrency %d, %s changed by %+.1f%%", p.Concurrency, f.name, *f.ChangePercent))
-			}
-		}
-	}
-	if !checked {
-		return []string{"A has no valid figure, so nothing could be compared"}
-	}
-	return failures
-}
-
 func printComparison(w io.Writer, c *schema.Comparison) error {
 	table := newTable(w)
 	fmt.Fprintf(table, "A is run %s, B is run %s%s\n\n", cli.Plain(c.A), cli.Plain(c.B), simulated(c.Simulated))
 	fmt.Fprintln(table, "CONCURRENCY\tFIGURE\tA\tB\tCHANGE")
 	for _, p := range c.Points {
-		for _, f := range figuresOf(p) {
-			change := fmt.Sprintf("not compared: A %s; B %s", *cmp.Or(f.AProblem, new("valid")), *cmp.Or(f.BProblem, new("valid")))
-			if f.ChangePercent != nil {
-				change = fmt.Sprintf("%+.1f%%", *f.ChangePercent)
-			}
-			fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", p.Concurrency, f.name, cli.Number(f.A), cli.Number(f.B), cli.Plain(change))
-		}
+		printChange(table, p.Concurrency, "output tokens/s", p.OutputTokensPerS)
+		printChange(table, p.Concurrency, "J/output token", p.JoulesPerOutputToken)
 	}
 	if len(c.Points) == 0 {
 		fmt.Fprintln(table, "Neither run has a window.")
 	}
 	return table.Flush()
+}
+
+func printChange(w io.Writer, concurrency int64, title string, change schema.Change) {
+	valid := new("valid")
+	outcome := fmt.Sprintf("not compared: A %s; B %s", *cmp.Or(change.AProblem, valid), *cmp.Or(change.BProblem, valid))
+	if change.ChangePercent != nil {
+		outcome = fmt.Sprintf("%+.1f%%", *change.ChangePercent)
+	}
+	fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%s\n", concurrency, title, cli.Number(change.A), cli.Number(change.B), cli.Plain(outcome))
 }

@@ -23,15 +23,15 @@ const (
 	SourceNVML = "nvml"
 )
 
-// ThrottleReasons names the bits of GPUThrottle that slow a busy GPU down. Bit 0x1 is only idleness.
-var ThrottleReasons = []struct {
+// throttleReasons names the bits of GPUThrottle that slow a busy GPU down. Bit 0x1 is only idleness.
+var throttleReasons = []struct {
 	Bits uint64
 	Name string
 }{{0x4, "the power cap"}, {0x8, "a hardware slowdown"}, {0x20 | 0x40, "heat"}, {0x80, "the power brake"}}
 
 // ThrottledBy names what slowed a GPU down, by the bits of GPUThrottle.
 func ThrottledBy(bits uint64) (names []string) {
-	for _, r := range ThrottleReasons {
+	for _, r := range throttleReasons {
 		if bits&r.Bits != 0 {
 			names = append(names, r.Name)
 		}

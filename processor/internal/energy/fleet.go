@@ -3,61 +3,133 @@ package energy
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 
 	"srtscope/dcgm/audit"
-	"srtscope/processor/internal/sweep"
+	"srtscope/processor/internal/signals"
 	"srtscope/schema"
 )
 
-// GPU is an expected GPU, with its readings, which may be none.
+// GPU is one GPU of a deployment, with its readings, which may be none.
 type GPU struct {
 	*audit.Device
-	Roles, Workers []string // of those that use it, each once
+	// Roles and Workers are those that use it.
+	Roles   []string
+	Workers []string
 }
 
 // UUID returns the GPU's first UUID, or "".
 func (g GPU) UUID() string { return cmp.Or(g.UUIDs...) }
 
-// Fleet returns the expected GPUs of a package.
-func Fleet(report *audit.Report) (fleet []GPU) {
-	if report.Manifest == nil {
-		return nil
-	}
-	for _, e := range report.Manifest.ExpectedDevices {
-		g := GPU{Device: cmp.Or(report.Device(e.Host, e.Index), &audit.Device{Host: e.Host, Index: e.Index})}
-		for _, a := range e.Assignments {
-			g.Roles, g.Workers = append(g.Roles, a.Role), append(g.Workers, fmt.Sprintf("%s-%d", a.Role, a.Worker))
-		}
-		g.Roles, g.Workers = slices.Compact(slices.Sorted(slices.Values(g.Roles))), slices.Compact(slices.Sorted(slices.Values(g.Workers)))
-		fleet = append(fleet, g)
-	}
-	return fleet
-}
+// Role returns the one role that uses the GPU, or nil.
+func (g GPU) Role() *string { return only(g.Roles) }
 
-// Rows yields the rows of power.parquet, by GPU and time.
-func Rows(runID string, report *audit.Report, windows *sweep.Sweep) iter.Seq[schema.PowerRow] {
-	uses := map[*audit.Device]GPU{}
-	for _, g := range Fleet(report) {
-		uses[g.Device] = g
-	}
-	return func(yield func(schema.PowerRow) bool) {
-		for _, d := range report.Devices {
-			row := schema.PowerRow{RunID: runID, Hostname: d.Host, GPUIndex: int64(d.Index), Role: only(uses[d].Roles), Worker: only(uses[d].Workers)}
-			for _, r := range d.Readings {
-				row.TimestampNS, row.GPUUUID, row.PowerW = schema.Nanoseconds(r.Unix), d.UUIDs[r.UUID], r.Watts
-				if row.InWindow = windows.At(row.TimestampNS); !yield(row) {
-					return
-				}
-			}
-		}
-	}
-}
+// Worker returns the one worker that uses the GPU, or nil.
+func (g GPU) Worker() *string { return only(g.Workers) }
 
 func only(names []string) *string {
 	if len(names) != 1 {
 		return nil
 	}
 	return &names[0]
+}
+
+// Fleet is the GPUs of a deployment, or some of them.
+type Fleet []GPU
+
+// FleetOfPackage returns the GPUs that a power package expects.
+func FleetOfPackage(report *audit.Report) (fleet Fleet) {
+	if report.Manifest == nil {
+		return nil
+	}
+
+	for _, expected := range report.Manifest.ExpectedDevices {
+		gpu := GPU{Device: report.Device(expected.Host, expected.Index)}
+		if gpu.Device == nil {
+			gpu.Device = &audit.Device{Host: expected.Host, Index: expected.Index}
+		}
+		for _, a := range expected.Assignments {
+			gpu.assign(a.Role, fmt.Sprintf("%s-%d", a.Role, a.Worker))
+		}
+		slices.Sort(gpu.Workers)
+		fleet = append(fleet, gpu)
+	}
+	return fleet
+}
+
+func (g *GPU) assign(role, worker string) {
+	if !slices.Contains(g.Roles, role) {
+		g.Roles = append(g.Roles, role)
+	}
+	if !slices.Contains(g.Workers, worker) {
+		g.Workers = append(g.Workers, worker)
+	}
+}
+
+// FleetOfLog returns the GPUs of a power log, which does not say who uses them.
+func FleetOfLog(devices []*audit.Device) (fleet Fleet) {
+	for _, device := range devices {
+		fleet = append(fleet, GPU{Device: device})
+	}
+	return fleet
+}
+
+// Slot is where a GPU sits.
+type Slot struct {
+	Host  string
+	Index int
+}
+
+// FleetOfPlan returns the planned GPUs or, if there are none, all that an exporter reported. They have no readings.
+func FleetOfPlan(planned []schema.GPU, reported []signals.GPU) (fleet Fleet) {
+	places := map[Slot]int{}
+	gpuIn := func(slot Slot) *GPU {
+		if _, known := places[slot]; !known {
+			places[slot] = len(fleet)
+			fleet = append(fleet, GPU{Device: &audit.Device{Host: slot.Host, Index: slot.Index}})
+		}
+		return &fleet[places[slot]]
+	}
+
+	for _, p := range planned {
+		gpuIn(Slot{p.Host, p.Index}).assign(p.Role, p.Worker)
+	}
+	for _, r := range reported {
+		slot := Slot{r.Host, r.Index}
+		if _, known := places[slot]; known || len(planned) == 0 {
+			gpuIn(slot).UUIDs = []string{r.UUID}
+		}
+	}
+	return fleet
+}
+
+// UUIDs returns the UUID of each GPU.
+func (f Fleet) UUIDs() (uuids []string) {
+	for _, gpu := range f {
+		uuids = append(uuids, gpu.UUID())
+	}
+	return uuids
+}
+
+// BySlot finds the GPUs by where they sit.
+func (f Fleet) BySlot() map[Slot]GPU {
+	gpus := map[Slot]GPU{}
+	for _, gpu := range f {
+		gpus[Slot{gpu.Host, gpu.Index}] = gpu
+	}
+	return gpus
+}
+
+// ByWorker returns the workers in the order of their first GPU, and the GPUs of each.
+func (f Fleet) ByWorker() (workers []string, gpus map[string]Fleet) {
+	gpus = map[string]Fleet{}
+	for _, gpu := range f {
+		for _, worker := range gpu.Workers {
+			if gpus[worker] == nil {
+				workers = append(workers, worker)
+			}
+			gpus[worker] = append(gpus[worker], gpu)
+		}
+	}
+	return workers, gpus
 }

@@ -1,99 +1,127 @@
 package energy
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"srtscope/dcgm/audit"
-	"srtscope/processor/internal/sweep"
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
 	"srtscope/schema"
 )
 
+// The rows of the reason table state these thresholds for users.
 const (
-	staleMinSamples  = 10
+	staleMinReadings = 10
 	staleMaxChanged  = 0.10
 	counterTolerance = 0.05
 	maxLostTicks     = 0.05
 )
 
 // implausible returns the warnings about a window's readings.
-func (m *Meter) implausible(w *sweep.Window) (warnings []schema.Detail) {
-	warn := func(code, format string, args ...any) {
-		warnings = append(warnings, schema.Detail{Code: code, Message: fmt.Sprintf(format, args...)})
-	}
+func (m *Meter) implausible(w *window.Window) (warnings []schema.Detail) {
 	if m.NVML {
-		warn(schema.PowerSourceNVML, "the readings come from NVML, which the upstream validators refuse: to publish there, use srt-dcgm --source dcgm")
+		warnings = append(warnings, reason.SourceNVML.Detail())
 	}
 	if m.Stepped != nil && len(m.Fleet) > 0 {
 		if step := m.Stepped(w.StartNS, w.EndNS); step != nil {
-			warn(schema.ClockStepped, "the collector's wall clock stepped by %+.2f s during this window, which changes its length", step.StepS)
+			warnings = append(warnings, reason.ClockStepped.Detailf(
+				"the collector's wall clock stepped by %+.2f s during this window, which changes its length", step.StepS))
 		}
 	}
-	for _, g := range m.Fleet {
-		readings := between(g.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
-		if changed := changes(readings); len(readings) >= staleMinSamples && float64(changed) <= staleMaxChanged*float64(len(readings)) {
-			warn(schema.PowerReadingsStale, "only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s: "+
-				"start dcgm-exporter with --collect-interval=500, or use srt-dcgm", changed, len(readings), g, m.refreshPeriod(g.Device))
-		}
-		if len(readings) > 0 && !slices.ContainsFunc(readings, func(r audit.Reading) bool { return r.Watts != 0 }) {
-			warn(schema.PowerZero, "every reading of %s is 0 W: it is not reporting its power", g)
-		}
-		if around := g.Bracket(w.Start, w.End); around != nil {
-			ticks := int(around[len(around)-1].Seq-around[0].Seq) + 1
-			if lost := ticks - len(around); float64(lost) > maxLostTicks*float64(ticks) {
-				warn(schema.PowerSamplesLost, "%d of %d ticks have no sample of %s: see scrape_errors.jsonl", lost, ticks, g)
-			}
-			m.checkCounter(g, w, warn)
+
+	for _, gpu := range m.Fleet {
+		inside := between(gpu.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
+		warnings = append(warnings, m.checkStale(gpu, inside)...)
+		warnings = append(warnings, checkZero(gpu, inside)...)
+
+		if around := gpu.Bracket(w.Start, w.End); around != nil {
+			warnings = append(warnings, checkTicks(gpu, around)...)
+			warnings = append(warnings, m.checkCounter(gpu, w)...)
 		}
 	}
 	return warnings
 }
 
-func changes(readings []audit.Reading) (count int) {
+func one(detail schema.Detail) []schema.Detail { return []schema.Detail{detail} }
+
+func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
+	changed := 0
 	for i := 1; i < len(readings); i++ {
 		if readings[i].Watts != readings[i-1].Watts {
-			count++
+			changed++
 		}
 	}
-	return count
+
+	if len(readings) < staleMinReadings || float64(changed) > staleMaxChanged*float64(len(readings)) {
+		return nil
+	}
+	return one(reason.ReadingsStale.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
+		changed, len(readings), gpu, m.refreshPeriodS(gpu.Device)))
 }
 
-// refreshPeriod returns the median time for which the GPU's reading stays the same, over the whole run.
-func (m *Meter) refreshPeriod(d *audit.Device) float64 {
-	if period, known := m.refreshS[d]; known {
-		return period
+// refreshPeriodS returns the median time for which a GPU's reading stays the same, over the whole run.
+func (m *Meter) refreshPeriodS(device *audit.Device) float64 {
+	if periodS, known := m.refreshS[device]; known {
+		return periodS
 	}
-	var spells []float64
-	since := d.Readings[0]
-	for i, r := range d.Readings[1:] {
-		if r.Watts != since.Watts || i == len(d.Readings)-2 {
-			spells, since = append(spells, r.Unix-since.Unix), r
+
+	var spellsS []float64
+	since := device.Readings[0]
+	for i := 1; i < len(device.Readings); i++ {
+		reading := device.Readings[i]
+		if reading.Watts != since.Watts || i == len(device.Readings)-1 {
+			spellsS = append(spellsS, reading.Unix-since.Unix)
+			since = reading
 		}
 	}
-	slices.Sort(spells)
+	slices.Sort(spellsS)
+
 	if m.refreshS == nil {
 		m.refreshS = map[*audit.Device]float64{}
 	}
-	m.refreshS[d] = spells[len(spells)/2]
-	return m.refreshS[d]
+	m.refreshS[device] = spellsS[len(spellsS)/2]
+	return m.refreshS[device]
+}
+
+func checkZero(gpu GPU, readings []audit.Reading) []schema.Detail {
+	drawsPower := func(r audit.Reading) bool { return r.Watts != 0 }
+	if len(readings) == 0 || slices.ContainsFunc(readings, drawsPower) {
+		return nil
+	}
+	return one(reason.PowerZero.Detailf("every reading of %s is 0 W: it is not reporting its power", gpu))
+}
+
+func checkTicks(gpu GPU, readings []audit.Reading) []schema.Detail {
+	ticks := int(readings[len(readings)-1].Seq-readings[0].Seq) + 1
+	lost := ticks - len(readings)
+	if float64(lost) <= maxLostTicks*float64(ticks) {
+		return nil
+	}
+	return one(reason.SamplesLost.Detailf("%d of %d ticks have no sample of %s", lost, ticks, gpu))
 }
 
 // checkCounter compares the hardware's own count of energy with the integral over the same time.
-func (m *Meter) checkCounter(g GPU, w *sweep.Window, warn func(code, format string, args ...any)) {
-	stats := m.Counters.Stats(g.UUID(), w)
-	if stats.CounterFell {
-		warn(schema.EnergyCounterReset, "the energy counter of %s falls: its driver was reloaded, or the GPU was reset", g)
-		return
+func (m *Meter) checkCounter(gpu GPU, w *window.Window) []schema.Detail {
+	if m.Exporters == nil {
+		return nil
 	}
-	if stats.Before == nil || stats.After == nil {
-		return
+	seen := m.Exporters.In(gpu.UUID(), w)
+	if seen.CounterFell {
+		return one(reason.CounterReset.Detailf("the energy counter of %s falls: its driver was reloaded, or the GPU was reset", gpu))
 	}
-	counted, integrated := stats.After.Joules-stats.Before.Joules, integral(g.Readings, stats.Before.Unix, stats.After.Unix)
-	if counted == 0 {
-		warn(schema.EnergyCounterStuck, "the energy counter of %s does not move, while its power adds up to %.0f J", g, integrated)
-	} else if math.Abs(counted-integrated) > counterTolerance*integrated {
-		warn(schema.EnergyCounterMismatch, "the energy counter of %s rose by %.0f J, and its power adds up to %.0f J (%+.0f%%): run `srt-dcgm check` on that node",
-			g, counted, integrated, 100*(counted-integrated)/integrated)
+	if seen.Before == nil || seen.After == nil {
+		return nil
 	}
+
+	countedJ := seen.After.Joules - seen.Before.Joules
+	integratedJ := integral(gpu.Readings, window.Span{From: seen.Before.Unix, To: seen.After.Unix})
+	switch {
+	case countedJ == 0:
+		return one(reason.CounterStuck.Detailf("the energy counter of %s does not move, while its power adds up to %.0f J", gpu, integratedJ))
+	case math.Abs(countedJ-integratedJ) > counterTolerance*integratedJ:
+		return one(reason.CounterMismatch.Detailf("the energy counter of %s rose by %.0f J, and its power adds up to %.0f J (%+.0f%%)",
+			gpu, countedJ, integratedJ, 100*(countedJ-integratedJ)/integratedJ))
+	}
+	return nil
 }

@@ -4,32 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"srtscope/processor/internal/answer"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
 // missing says what the run lacks, and how to get it next time.
-func missing(s *schema.Summary) (notes []string) {
-	var scrapes int64 // of the best server
-	known := false
-	for _, t := range s.Targets {
-		if t.Role != schema.RoleGPU {
-			scrapes, known = max(scrapes, t.Scrapes), known || t.Engine != nil
-			if t.Scrapes == 0 && len(notes) < maxListed {
-				notes = append(notes, t.Worker+" never answered, so nothing is known about it.")
-			}
-		}
-	}
-	switch {
-	case scrapes == 0:
-		notes = append(notes, "No metrics: no server was scraped, so there are no server figures.")
-	case scrapes == 1:
-		notes = append(notes, "Only one scrape of each server: rates and latencies need two.")
-	case !known:
-		notes = append(notes, "No server is of a known engine: its samples are in the tables, and its signals are null.")
-	}
+func missing(s *schema.Summary) []string {
+	notes := missingMetrics(s.Targets)
 	if len(s.Windows) == 0 {
-		notes = append(notes, "No windows, so there are no figures by concurrency. Run each concurrency under srt-capture window, or give srt-process --result.")
+		notes = append(notes, "No windows, so there are no figures by concurrency. "+
+			"Run each concurrency under srt-capture window, or give srt-process --result.")
 	}
 	if s.Power == nil {
 		notes = append(notes, "No power was measured, so there are no energy figures. Use srt-capture run --power.")
@@ -37,35 +22,82 @@ func missing(s *schema.Summary) (notes []string) {
 	return notes
 }
 
-func faults(s *schema.Summary, windows []answer.Window) (all []fault) {
-	for _, w := range windows {
-		var details []schema.Detail
-		for _, p := range w.Problems {
-			if p.Code != schema.MetricsMissing {
-				details = append(details, p.Detail)
-			}
+func missingMetrics(targets []schema.TargetSummary) (notes []string) {
+	var mostScrapes int64
+	engineKnown := false
+	for _, t := range targets {
+		if t.Role == schema.RoleGPU {
+			continue
 		}
-		for _, d := range append(schema.Fold(details), w.Power.Details...) {
-			if d.Code != schema.ManifestMissing {
-				all = append(all, fault{w.Label(), d})
+
+		mostScrapes = max(mostScrapes, t.Scrapes)
+		engineKnown = engineKnown || t.Engine != nil
+		if t.Scrapes == 0 && len(notes) < maxListed {
+			notes = append(notes, t.Worker+" never answered, so nothing is known about it.")
+		}
+	}
+
+	switch {
+	case mostScrapes == 0:
+		return append(notes, "No metrics: no server was scraped, so there are no server figures.")
+	case mostScrapes == 1:
+		return append(notes, "Only one scrape of each server: rates and latencies need two.")
+	case !engineKnown:
+		return append(notes, "No server is of a known engine: its samples are in the tables, and its signals are null.")
+	}
+	return notes
+}
+
+// fault says why a window, or the power package, is not to be trusted.
+type fault struct {
+	Where string
+	schema.Detail
+}
+
+func faults(r *run.Run) []fault {
+	var all []fault
+	for _, w := range r.Windows {
+		all = append(all, faultsOfWindow(w)...)
+	}
+
+	if power := r.Summary.Power; power != nil {
+		for _, detail := range power.Details {
+			told := slices.ContainsFunc(all, func(f fault) bool { return f.Code == detail.Code })
+			if !told {
+				all = append(all, fault{"package", detail})
 			}
 		}
 	}
-	if s.Power != nil {
-		for _, d := range s.Power.Details {
-			if !slices.ContainsFunc(all, func(f fault) bool { return f.Code == d.Code }) {
-				all = append(all, fault{"package", d})
-			}
+	return onceEach(all)
+}
+
+// faultsOfWindow leaves out what was only not measured, which missing tells.
+func faultsOfWindow(w *run.Window) (faults []fault) {
+	var problems []schema.Detail
+	for _, problem := range w.Problems {
+		problems = append(problems, problem.Detail)
+	}
+
+	for _, detail := range slices.Concat(schema.Fold(problems), w.PowerDetails) {
+		if !reason.Of(detail.Code).Absence {
+			faults = append(faults, fault{w.Label(), detail})
 		}
 	}
-	// What is wrong with the package is wrong with every window: say it once.
-	at := map[schema.Detail]int{}
-	var folded []fault
-	for _, f := range all {
-		if i, seen := at[f.Detail]; !seen {
-			at[f.Detail], folded = len(folded), append(folded, f)
-		} else if !strings.HasSuffix(folded[i].Where, " and others") {
-			folded[i].Where += " and others"
+	return faults
+}
+
+// onceEach folds equal faults, since what is wrong with the package is wrong with every window.
+func onceEach(faults []fault) (folded []fault) {
+	const others = " and others"
+
+	places := map[schema.Detail]int{}
+	for _, f := range faults {
+		place, told := places[f.Detail]
+		if !told {
+			places[f.Detail] = len(folded)
+			folded = append(folded, f)
+		} else if !strings.HasSuffix(folded[place].Where, others) {
+			folded[place].Where += others
 		}
 	}
 	return folded

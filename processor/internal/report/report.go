@@ -1,20 +1,15 @@
-// Package report writes report.html: one file that opens offline.
+// Package report turns a Run into report.html: one file that opens offline.
 // html/template escapes all text from the capture, and report.js only ever sets textContent.
 package report
 
 import (
 	"cmp"
-	"embed"
-	"html/template"
 	"io"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
-	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
-	"srtscope/processor/internal/answer"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -24,53 +19,25 @@ const (
 	maxWorkerRows = 1500
 )
 
-//go:embed assets
-var assets embed.FS
-
-func asset(name string) string {
-	data, _ := assets.ReadFile("assets/" + name) // a test renders every one
-	return string(data)
-}
-
-var page = template.Must(template.New("report").Funcs(template.FuncMap{
-	"number":  cli.Number,
-	"ms":      ms,
-	"bucket":  bucket,
-	"whole":   func(v *float64) string { return cli.Number(maybe.Ptr(math.Round(maybe.Of(v)))) },
-	"percent": func(share *float64) string { return cli.Number(maybe.Ptr(100 * maybe.Of(share))) },
-	"count":   func(n int64) string { return cli.Number(new(float64(n))) },
-	"share":   func(v float64) *float64 { return &v },
-	"join":    strings.Join,
-	"script":  func(name string) template.JS { return template.JS(asset(name)) },
-	"style":   func(name string) template.CSS { return template.CSS(asset(name)) },
-	"text":    asset,
-}).Parse(asset("report.html")))
-
-func ms(seconds *float64) string { return cli.Number(maybe.Ptr(1000 * maybe.Of(seconds))) }
-
-func bucket(low, high *float64) string {
-	switch {
-	case low == nil:
-		return "-"
-	case high == nil:
-		return "over " + ms(low)
-	}
-	return ms(low) + "–" + ms(high)
-}
-
 // view is what the template shows.
 type view struct {
 	*schema.Summary
-	Started, Length          string
-	MetricsValid, PowerValid int // windows
-	Missing                  []string
-	Findings                 listed[schema.Finding]
-	Warnings                 listed[string]
-	Faults                   listed[fault]
-	Windows                  []answer.Window
-	WorkerTables             listed[answer.Window]
-	ThinnedS                 float64
-	Data                     data
+	Started string
+	Length  string
+
+	Windows []*run.Window
+	// MetricsValid and PowerValid count windows.
+	MetricsValid int
+	PowerValid   int
+
+	Missing      []string
+	Findings     listed[schema.Finding]
+	Warnings     listed[string]
+	Faults       listed[fault]
+	WorkerTables listed[*run.Window]
+
+	ThinnedS float64
+	Data     chartData
 }
 
 // listed is the first of many items.
@@ -80,22 +47,18 @@ type listed[T any] struct {
 }
 
 func first[T any](items []T, limit int) listed[T] {
-	return listed[T]{items[:min(len(items), limit)], max(0, len(items)-limit)}
+	shown := min(len(items), limit)
+	return listed[T]{Shown: items[:shown], More: len(items) - shown}
 }
 
-// fault says why a window, or the power package, is not to be trusted.
-type fault struct {
-	Where string
-	schema.Detail
-}
-
-// data is what report.js reads.
-type data struct {
+// chartData is what report.js reads.
+type chartData struct {
 	Seconds []float64    `json:"seconds"`
 	Roles   []roleCharts `json:"roles"`
 	Points  []point      `json:"points"`
 }
 
+// point is a window in the charts.
 type point struct {
 	Label      string   `json:"label"`
 	From       *float64 `json:"from"`
@@ -109,45 +72,85 @@ type point struct {
 }
 
 // Write renders the page.
-func Write(w io.Writer, summary *schema.Summary, windows []answer.Window, timelines *Timelines) error {
+func Write(w io.Writer, r *run.Run) error {
+	lines, err := readTimelines(r)
+	if err != nil {
+		return err
+	}
+
 	v := view{
-		Summary: summary, Missing: missing(summary), Windows: windows, ThinnedS: timelines.grid.ThinnedS(),
-		Findings: first(summary.Findings, maxListed), Warnings: first(summary.Warnings, maxListed), Faults: first(faults(summary, windows), maxListed),
-		Data: data{Seconds: timelines.grid.Seconds(), Roles: timelines.byRole(), Points: []point{}},
+		Summary:      r.Summary,
+		Windows:      r.Windows,
+		Missing:      missing(r.Summary),
+		Findings:     first(r.Summary.Findings, maxListed),
+		Warnings:     first(r.Summary.Warnings, maxListed),
+		Faults:       first(faults(r), maxListed),
+		WorkerTables: workerTables(r.Windows),
 	}
-	if timelines.startNS != 0 {
-		v.Started = time.Unix(0, timelines.startNS).UTC().Format("2006-01-02 15:04:05 UTC")
-		v.Length = time.Duration(v.Data.Seconds[len(v.Data.Seconds)-1] * 1e9).Round(time.Second).String()
-	}
-	for i, s := range v.Data.Seconds {
-		v.Data.Seconds[i] = math.Round(s*1000) / 1000
-	}
-	rows := 1
-	for _, window := range windows {
-		v.MetricsValid, v.PowerValid = v.MetricsValid+count(window.MetricsValid), v.PowerValid+count(window.PowerValid)
-		v.Data.Points, rows = append(v.Data.Points, pointOf(window, timelines.startNS)), max(rows, len(window.Workers))
-	}
-	v.WorkerTables = first(slices.DeleteFunc(slices.Clone(windows), func(w answer.Window) bool { return len(w.Workers) == 0 }), max(1, maxWorkerRows/rows))
+	v.addTimelines(lines)
+	v.addWindows(lines.startNS)
 	return page.Execute(w, v)
 }
 
-func count(yes bool) int {
-	if yes {
-		return 1
+func (v *view) addTimelines(lines *timelines) {
+	v.ThinnedS = lines.grid.ThinnedS()
+	v.Data.Roles = lines.byRole()
+
+	seconds := lines.grid.Seconds()
+	for _, second := range seconds {
+		v.Data.Seconds = append(v.Data.Seconds, math.Round(second*1000)/1000)
 	}
-	return 0
+
+	if lines.startNS != 0 {
+		length := time.Duration(seconds[len(seconds)-1] * 1e9)
+		v.Started = time.Unix(0, lines.startNS).UTC().Format(time.DateTime) + " UTC"
+		v.Length = length.Round(time.Second).String()
+	}
 }
 
-func pointOf(w answer.Window, startNS int64) point {
-	since := func(ns *int64) *float64 {
+func (v *view) addWindows(startNS int64) {
+	v.Data.Points = []point{}
+	for _, w := range v.Windows {
+		v.Data.Points = append(v.Data.Points, pointOf(w, startNS))
+		if w.MetricsValid {
+			v.MetricsValid++
+		}
+		if w.PowerValid {
+			v.PowerValid++
+		}
+	}
+}
+
+func pointOf(w *run.Window, startNS int64) point {
+	secondsSinceStart := func(ns *int64) *float64 {
 		if ns == nil {
 			return nil
 		}
 		return new(float64(*ns-startNS) / 1e9)
 	}
+	latencyS := maybe.Of(cmp.Or(w.ClientE2EP50S, w.E2EP50S))
+
 	return point{
-		Label: w.Label(), From: since(w.StartNS), To: since(w.EndNS), Throughput: w.OutputTokensPerS,
-		LatencyMS: maybe.Ptr(1000 * maybe.Of(cmp.Or(w.ClientE2EP50S, w.E2EP50S))), LatencyDoubtful: !w.MetricsValid,
-		Joules: cmp.Or(w.JoulesPerOutputToken, w.EstimatedJoulesPerOutputToken), JoulesDoubtful: !w.PowerValid,
+		Label:           w.Label(),
+		From:            secondsSinceStart(w.StartNS),
+		To:              secondsSinceStart(w.EndNS),
+		Throughput:      w.OutputTokensPerS,
+		LatencyMS:       maybe.Ptr(1000 * latencyS),
+		Joules:          maybe.Ptr(w.Figures.Value("joules_per_output_token")),
+		LatencyDoubtful: !w.MetricsValid,
+		JoulesDoubtful:  !w.PowerValid,
 	}
+}
+
+// workerTables returns as many of the windows that have workers as the page has room for.
+func workerTables(windows []*run.Window) listed[*run.Window] {
+	var withWorkers []*run.Window
+	mostRows := 1
+	for _, w := range windows {
+		if len(w.Workers) > 0 {
+			withWorkers = append(withWorkers, w)
+			mostRows = max(mostRows, len(w.Workers))
+		}
+	}
+	return first(withWorkers, max(1, maxWorkerRows/mostRows))
 }

@@ -130,9 +130,19 @@ type GPUTotal struct {
 	ThrottledShare float64
 }
 
+// NoGPUs returns a total in which everything is unknown.
+func NoGPUs() GPUTotal {
+	return GPUTotal{
+		Count:              maybe.Unknown,
+		UtilizationPct:     maybe.Unknown,
+		ImpossibleReadings: maybe.Unknown,
+		ThrottledShare:     maybe.Unknown,
+	}
+}
+
 // Total adds up the GPUs with those UUIDs over a window.
 func (g *GPUs) Total(uuids []string, w *window.Window) GPUTotal {
-	total := GPUTotal{Count: maybe.Unknown, ImpossibleReadings: maybe.Unknown, ThrottledShare: maybe.Unknown}
+	total := NoGPUs()
 	var utilization Mean
 	for _, uuid := range uuids {
 		seen := g.In(uuid, w)

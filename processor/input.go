@@ -1,0 +1,79 @@
+package processor
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"srtscope/processor/internal/capture"
+	"srtscope/schema"
+)
+
+// Input names a log directory and says how to read it.
+type Input struct {
+	Dir      string
+	PowerDir string         // by default power/ in Dir; a relative one is tried in Dir first
+	Results  []string       // globs of results that have no window
+	Zone     *time.Location // of times without one; by default the capture's, else the local one
+
+	KeepOtherRuns bool // Process does not replace the output of another run
+
+	MaxSeries int // 0 for 5 million
+	MaxLine   int // bytes; 0 for 160 MiB
+	// Warn gets the warnings of Power and Export, whose results have no place for them. It may be nil.
+	Warn     func(message string)
+	Progress func(done, total int64) // bytes; may be nil
+}
+
+func (in Input) warn(messages ...string) {
+	if in.Warn == nil {
+		return
+	}
+	for _, message := range messages {
+		in.Warn(message)
+	}
+}
+
+func (in Input) scanOptions() capture.Options {
+	return capture.Options{MaxSeries: in.MaxSeries, MaxLine: in.MaxLine, Progress: in.Progress}
+}
+
+// packagePlace is where a power package lies.
+type packagePlace struct {
+	dir        string
+	resultsDir string // which its result paths are relative to
+}
+
+func (in Input) locatePackage() (packagePlace, error) {
+	switch {
+	case in.PowerDir == "" && exists(in.Dir, schema.ManifestFile) && exists(in.Dir, schema.SamplesFile): // the package itself was named
+		return packagePlace{in.Dir, filepath.Join(in.Dir, "..")}, nil
+	case in.PowerDir == "":
+		return packagePlace{filepath.Join(in.Dir, schema.PowerDir), in.Dir}, nil
+	case filepath.IsLocal(in.PowerDir) && exists(in.Dir, in.PowerDir):
+		return packagePlace{filepath.Join(in.Dir, in.PowerDir), in.Dir}, nil
+	case !exists(in.PowerDir):
+		return packagePlace{}, fmt.Errorf("--power-dir %s does not exist, neither here nor in %s", in.PowerDir, in.Dir)
+	}
+
+	logDir, err := filepath.Abs(in.Dir)
+	if err != nil {
+		return packagePlace{}, err
+	}
+	powerDir, err := filepath.Abs(in.PowerDir)
+	if err != nil {
+		return packagePlace{}, err
+	}
+
+	if strings.HasPrefix(powerDir, logDir+string(filepath.Separator)) {
+		return packagePlace{powerDir, logDir}, nil
+	}
+	return packagePlace{powerDir, filepath.Dir(powerDir)}, nil
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}

@@ -1,0 +1,113 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// Compare matches the windows of two runs by concurrency.
+func Compare(a, b *run.Run) *schema.Comparison {
+	comparison := &schema.Comparison{
+		A:         a.Summary.RunID,
+		B:         b.Summary.RunID,
+		Simulated: a.Summary.Simulated || b.Summary.Simulated,
+		Points:    []schema.ComparedPoint{},
+	}
+
+	inA := byConcurrency(a.Windows)
+	inB := byConcurrency(b.Windows)
+	inEither := byConcurrency(slices.Concat(a.Windows, b.Windows))
+	for _, concurrency := range slices.Sorted(maps.Keys(inEither)) {
+		comparison.Points = append(comparison.Points, schema.ComparedPoint{
+			Concurrency:          concurrency,
+			OutputTokensPerS:     change(comparableThroughput, inA[concurrency], inB[concurrency]),
+			JoulesPerOutputToken: change(comparableEnergy, inA[concurrency], inB[concurrency]),
+		})
+	}
+	return comparison
+}
+
+func byConcurrency(windows []*run.Window) map[int64][]*run.Window {
+	groups := map[int64][]*run.Window{}
+	for _, w := range windows {
+		if w.Concurrency != nil && w.WindowID != nil {
+			groups[*w.Concurrency] = append(groups[*w.Concurrency], w)
+		}
+	}
+	return groups
+}
+
+// A picker returns a window's figure, or NaN and the reasons why it has none to compare.
+type picker func(*run.Window) (value float64, reasons []string)
+
+// comparableThroughput is the client's figure, so it needs no metrics; but those that there are must be valid.
+func comparableThroughput(w *run.Window) (float64, []string) {
+	value := w.Figures.Value("client_output_tokens_per_s")
+	resultFaults := reason.With(reason.Invalidates, reason.Client, w.PowerReasons)
+
+	switch {
+	case !w.Completed():
+		return maybe.Unknown, []string{reason.WindowIncomplete.Code}
+	case !w.MetricsValid && !reason.OnlyAbsence(w.MetricsReasons):
+		return maybe.Unknown, w.MetricsReasons
+	case !maybe.Known(value) || len(resultFaults) > 0:
+		return maybe.Unknown, w.PowerReasons // they say what is wrong with the result
+	case value <= 0:
+		return maybe.Unknown, []string{reason.InvalidTokenCounts.Code}
+	}
+	return unlessInvalid(w, "client_output_tokens_per_s")
+}
+
+// comparableEnergy is never an estimate.
+func comparableEnergy(w *run.Window) (float64, []string) {
+	value := w.Figures.Value("joules_per_output_token")
+
+	switch {
+	case !w.PowerValid || !maybe.Known(value):
+		return maybe.Unknown, w.PowerReasons
+	case value <= 0:
+		return maybe.Unknown, []string{reason.PowerZero.Code}
+	}
+	return unlessInvalid(w, "joules_per_output_token")
+}
+
+func unlessInvalid(w *run.Window, name string) (float64, []string) {
+	if grade, reasons := w.Figures.GradeOf(name); grade == schema.GradeInvalid {
+		return maybe.Unknown, reasons
+	}
+	return w.Figures.Value(name), nil
+}
+
+func change(pick picker, a, b []*run.Window) (c schema.Change) {
+	c.A, c.AProblem = side(pick, a)
+	c.B, c.BProblem = side(pick, b)
+	if c.A != nil && c.B != nil {
+		c.ChangePercent = new(100 * (*c.B - *c.A) / *c.A)
+	}
+	return c
+}
+
+// side returns either the figure of one run's windows of a concurrency, or why there is none.
+func side(pick picker, windows []*run.Window) (figure *float64, problem *string) {
+	if len(windows) == 0 {
+		return nil, new("missing")
+	}
+	if len(windows) > 1 {
+		return nil, new("invalid: " + reason.WindowDuplicate.Code)
+	}
+
+	value, reasons := pick(windows[0])
+	switch {
+	case maybe.Known(value):
+		return &value, nil
+	case reason.OnlyAbsence(reasons):
+		return nil, new("not measured")
+	}
+	return nil, new("invalid: " + strings.Join(reasons, ", "))
+}

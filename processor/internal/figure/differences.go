@@ -1,0 +1,51 @@
+package figure
+
+import (
+	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
+)
+
+// sharedCount is something that both the servers and the client count.
+type sharedCount struct {
+	stem, unit   string
+	signal       engine.Signal
+	clientFigure string
+}
+
+func init() {
+	for _, count := range []sharedCount{
+		{"requests", "requests", engine.Requests, "client_requests"},
+		{"prompt_tokens", "tokens", engine.PromptTokens, "client_input_tokens"},
+		{"output_tokens", "tokens", engine.OutputTokens, "client_output_tokens"},
+	} {
+		add(count.difference(), count.tolerance())
+	}
+}
+
+func (c sharedCount) difference() Figure {
+	return Figure{
+		Name:    c.stem + "_diff",
+		Unit:    c.unit,
+		Meaning: "`server_" + c.stem + "` minus `" + c.clientFigure + "`",
+		Scope:   Deployment,
+		Source:  Servers,
+		Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(c.signal) - f.Value(c.clientFigure) },
+	}
+}
+
+func (c sharedCount) tolerance() Figure {
+	difference := c.stem + "_diff"
+	return Figure{
+		Name:    c.stem + "_tolerance",
+		Unit:    c.unit,
+		Meaning: "how much of `" + difference + "` the scrapes can explain: the whole increase in the intervals that straddle a bound",
+		Scope:   Deployment,
+		Source:  Servers,
+		Formula: func(f *Facts) float64 {
+			if !maybe.Known(f.Value(difference)) {
+				return maybe.Unknown
+			}
+			return f.Servers.Counted.AtBounds(c.signal)
+		},
+	}
+}

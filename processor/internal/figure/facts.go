@@ -1,0 +1,51 @@
+package figure
+
+import (
+	"srtscope/internal/client"
+	"srtscope/internal/maybe"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/stats"
+)
+
+// Facts is what a formula looks at: one window, for the deployment or for one worker.
+// Nothing in it is nil, except the optional numbers of Result, which maybe.Of reads.
+type Facts struct {
+	DurationS   float64
+	Concurrency float64
+
+	// Result is the client's. A worker's is empty.
+	Result *client.Result
+	// Servers has the increases, mean levels and histograms of the engines' signals.
+	Servers stats.Totals
+	// LoadShare is a worker's part of its role's work.
+	LoadShare float64
+	// GPUs is what the exporters report beside power.
+	GPUs   stats.GPUTotal
+	Energy *energy.Use
+}
+
+// NewFacts returns facts about w in which only its length and its concurrency are known.
+func NewFacts(w *window.Window) *Facts {
+	return &Facts{
+		DurationS:   w.DurationS(),
+		Concurrency: maybe.Of(w.Concurrency),
+		Result:      &client.Result{},
+		Servers:     stats.Unscraped(),
+		LoadShare:   maybe.Unknown,
+		GPUs:        stats.NoGPUs(),
+		Energy:      &energy.Use{},
+	}
+}
+
+// Value returns another figure, or NaN.
+func (f *Facts) Value(name string) float64 {
+	return knownOrNaN(Named(name).Formula(f))
+}
+
+func knownOrNaN(number float64) float64 {
+	if !maybe.Known(number) {
+		return maybe.Unknown
+	}
+	return number
+}

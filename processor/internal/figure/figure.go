@@ -1,0 +1,81 @@
+// Package figure is the table of figures: each one's name, unit, meaning, which
+// way is better, and formula.
+//
+// The rows stand in a file for each topic. They give figures.parquet, the columns
+// of the same names in windows.parquet and workers.parquet, and docs/figures.md.
+package figure
+
+import "fmt"
+
+// Figure is one row of the table: a named number about a window.
+type Figure struct {
+	// Name ends in the unit, unless it is a count or a share.
+	Name string
+	Unit string
+	// Meaning is a clause: lower case, and without a full stop.
+	Meaning string
+	Better  Direction
+	Scope   Scope
+	// Source is what the figure rests on, which decides its grade.
+	Source Source
+
+	// Formula returns NaN, or an infinity, where the figure is unknown. Unknown facts
+	// are NaN and arithmetic passes that on, so most formulas need no check.
+	Formula func(f *Facts) float64
+	// Bounds may be nil. An estimate of energy gets its bounds without it.
+	Bounds func(f *Facts) (low, high float64)
+}
+
+// Direction says which way a figure is better. The zero value is neither.
+type Direction int
+
+// The directions. Each is the sign of a change for the better.
+const (
+	Higher Direction = +1
+	Lower  Direction = -1
+)
+
+// Scope says for whom a figure is given.
+type Scope int
+
+// The scopes.
+const (
+	Deployment Scope = 1 << iota
+	Worker
+	Both = Deployment | Worker
+)
+
+// Source is what a figure rests on.
+type Source int
+
+// The sources.
+const (
+	Client            Source = iota + 1 // its result
+	Servers                             // their metrics
+	ClientElseServers                   // the client's output rate if it gave one, else theirs
+	Power                               // the power readings
+	Capture                             // the plan and the scrapes themselves; always measured
+)
+
+// The table has the rows of each file in their order there.
+var (
+	table  []*Figure
+	byName = map[string]*Figure{}
+)
+
+// add is called by each file's init.
+func add(figures ...Figure) {
+	for _, f := range figures {
+		table = append(table, &f)
+		byName[f.Name] = &f
+	}
+}
+
+// Named returns a row of the table. Names stand in the code, so one that is no figure panics.
+func Named(name string) *Figure {
+	f := byName[name]
+	if f == nil {
+		panic(fmt.Sprintf("%q is no figure: see docs/figures.md", name))
+	}
+	return f
+}

@@ -1,0 +1,106 @@
+package figure
+
+import (
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/energy"
+	"srtscope/schema"
+)
+
+// Set is the known figures of one window, for the deployment or for one worker, in the table's order.
+type Set []Entry
+
+// Entry is what is known of one figure. Of its numbers, any may be NaN.
+type Entry struct {
+	Figure *Figure
+	Value  float64
+	Low    float64
+	High   float64
+
+	grade *grade // nil until the set is graded
+}
+
+func (e Entry) known() bool { return maybe.Known(e.Value) || maybe.Known(e.Low) }
+
+// Compute applies the formulas of a scope: Deployment or Worker.
+func Compute(scope Scope, facts *Facts) (set Set) {
+	for _, f := range table {
+		isEstimate := f.Source == Power && facts.Energy.Estimated()
+		if f.Scope&scope == 0 || (isEstimate && !columnsOf[scope].allowEstimate(f)) {
+			continue
+		}
+
+		entry := Entry{Figure: f, Value: knownOrNaN(f.Formula(facts)), Low: maybe.Unknown, High: maybe.Unknown}
+		switch {
+		case f.Bounds != nil:
+			entry.setBounds(f.Bounds(facts))
+		case isEstimate:
+			doubt := doubtOfEstimate(f, *facts)
+			entry.setBounds(max(entry.Value-doubt, min(entry.Value, 0)), entry.Value+doubt)
+		}
+
+		if entry.known() {
+			set = append(set, entry)
+		}
+	}
+	return set
+}
+
+func (e *Entry) setBounds(low, high float64) {
+	e.Low = knownOrNaN(low)
+	e.High = knownOrNaN(high)
+}
+
+func doubtOfEstimate(f *Figure, facts Facts) float64 {
+	return facts.Energy.Doubt(func(use *energy.Use) float64 {
+		facts.Energy = use
+		return f.Formula(&facts)
+	})
+}
+
+func (s Set) entry(name string) Entry {
+	f := Named(name)
+	for _, entry := range s {
+		if entry.Figure == f {
+			return entry
+		}
+	}
+	return Entry{Figure: f, Value: maybe.Unknown, Low: maybe.Unknown, High: maybe.Unknown}
+}
+
+// Value returns a figure whatever its grade, or NaN.
+func (s Set) Value(name string) float64 { return s.entry(name).Value }
+
+// Low returns the least that a figure's true value can be, or NaN.
+func (s Set) Low(name string) float64 { return s.entry(name).Low }
+
+// Rows returns the rows of figures.parquet for a graded set. whose says of which run, window and worker they are.
+func (s Set) Rows(whose schema.FigureRow) (rows []schema.FigureRow) {
+	for _, entry := range s {
+		row := whose
+		row.Figure = entry.Figure.Name
+		row.Value = maybe.Ptr(entry.Value)
+		row.Low = maybe.Ptr(entry.Low)
+		row.High = maybe.Ptr(entry.High)
+		row.Unit = entry.Figure.Unit
+		row.Grade = entry.grade.name
+		row.Reasons = entry.grade.reasons
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// AddRow is the inverse of Rows. It passes over a figure that only a later release knows.
+func (s *Set) AddRow(row schema.FigureRow) {
+	f := byName[row.Figure]
+	if f == nil {
+		return
+	}
+
+	*s = append(*s, Entry{
+		Figure: f,
+		Value:  maybe.Of(row.Value),
+		Low:    maybe.Of(row.Low),
+		High:   maybe.Of(row.High),
+		grade:  &grade{name: row.Grade, reasons: append([]string(nil), row.Reasons...)},
+	})
+}

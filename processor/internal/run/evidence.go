@@ -1,0 +1,89 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"srtscope/internal/atomicfile"
+	"srtscope/internal/reason"
+	"srtscope/schema"
+)
+
+// EvidenceFile holds what findings and the report need, and no table has.
+const EvidenceFile = "evidence.json"
+
+const evidenceFormat = "srtscope.evidence"
+
+// evidenceFile is the content of EvidenceFile.
+type evidenceFile struct {
+	Version int            `json:"schema_version"`
+	Format  string         `json:"format"`
+	Program schema.Program `json:"program"`
+	RunID   string         `json:"run_id"`
+
+	Windows []Evidence `json:"windows"` // one for each of the summary's, in the same order
+	Inventory
+}
+
+// Evidence is the cases behind a window's codes.
+type Evidence struct {
+	// Problems are those of the servers' metrics, and those that a rule raised.
+	Problems     []reason.Problem `json:"problems,omitempty"`
+	PowerDetails []schema.Detail  `json:"power_details,omitempty"`
+	Throttled    []ThrottledGPU   `json:"throttled,omitempty"`
+}
+
+// ThrottledGPU is a GPU that was slowed down in a window.
+type ThrottledGPU struct {
+	GPU    string   `json:"gpu"` // as messages name it
+	Worker string   `json:"worker,omitempty"`
+	Share  float64  `json:"share"` // of its readings
+	By     []string `json:"by"`
+}
+
+// WriteEvidence writes the content of EvidenceFile.
+func (r *Run) WriteEvidence(w io.Writer) error {
+	file := evidenceFile{
+		Version:   schema.TablesVersion,
+		Format:    evidenceFormat,
+		Program:   r.Summary.Program,
+		RunID:     r.Summary.RunID,
+		Windows:   []Evidence{},
+		Inventory: *r.Inventory,
+	}
+	for _, window := range r.Windows {
+		file.Windows = append(file.Windows, window.Evidence)
+	}
+	return atomicfile.EncodeJSON(w, file)
+}
+
+// readEvidence returns nil if there is no such file that was written with the summary. A release
+// that does not know the file leaves it in place, and figures.parquet too, when it replaces the others.
+func readEvidence(path string, summary *schema.Summary) (*evidenceFile, error) {
+	data, err := schema.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var file evidenceFile
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, damaged(path, err)
+	}
+	if file.Format != evidenceFormat || file.Program != summary.Program || file.RunID != summary.RunID {
+		return nil, nil
+	}
+	if len(file.Windows) != len(summary.Windows) {
+		return nil, damaged(path, fmt.Errorf("it has %d windows, and %s has %d", len(file.Windows), schema.SummaryFile, len(summary.Windows)))
+	}
+	return &file, nil
+}
+
+func damaged(path string, err error) error {
+	return fmt.Errorf("%s cannot be read: %w: process its log directory again", path, err)
+}

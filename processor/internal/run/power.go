@@ -1,0 +1,76 @@
+package run
+
+import (
+	"math"
+
+	"srtscope/schema"
+)
+
+// Reading is one GPU's power at one time.
+type Reading struct {
+	// Tick is the same for the readings that the collector asked for together.
+	Tick        int64
+	TimestampNS int64
+	Watts       float64
+}
+
+// readingRow is as much of a row of power.parquet as a Reading needs.
+type readingRow struct {
+	TimestampNS int64   `parquet:"timestamp_ns"`
+	Hostname    string  `parquet:"hostname"`
+	GPUIndex    int64   `parquet:"gpu_index"`
+	PowerW      float64 `parquet:"power_w"`
+	ScrapeSeq   *int64  `parquet:"scrape_seq"`
+}
+
+type gpuKey struct {
+	host  string
+	index int64
+}
+
+func (g GPU) key() gpuKey { return gpuKey{g.Host, g.Index} }
+
+// EachGPU visits those of gpus that have power readings, each with its place among them, and its readings by time.
+func (r *Run) EachGPU(gpus []GPU, visit func(gpu int, readings []Reading)) error {
+	places := map[gpuKey][]int{}
+	for place, gpu := range gpus {
+		places[gpu.key()] = append(places[gpu.key()], place)
+	}
+
+	var current gpuKey // the rows of one GPU are neighbours
+	var readings []Reading
+	finishGPU := func() {
+		for _, place := range places[current] {
+			visit(place, readings)
+		}
+		readings = nil
+	}
+
+	for row, err := range rows[readingRow](r, schema.PowerTable) {
+		if err != nil {
+			return err
+		}
+		key := gpuKey{row.Hostname, row.GPUIndex}
+		if key != current && readings != nil {
+			finishGPU()
+		}
+		current = key
+		readings = append(readings, Reading{Tick: row.tick(gpus), TimestampNS: row.TimestampNS, Watts: row.PowerW})
+	}
+	if readings != nil {
+		finishGPU()
+	}
+	return nil
+}
+
+// tick counts whole seconds from some GPU's first reading, in a table that has no scrape_seq.
+func (row readingRow) tick(gpus []GPU) int64 {
+	if row.ScrapeSeq != nil {
+		return *row.ScrapeSeq
+	}
+	var originNS int64
+	if len(gpus) > 0 {
+		originNS = gpus[0].FirstNS
+	}
+	return int64(math.Round(float64(row.TimestampNS-originNS) / 1e9))
+}

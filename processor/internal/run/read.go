@@ -1,0 +1,164 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"srtscope/processor/internal/figure"
+	"srtscope/schema"
+)
+
+// ErrNotProcessed means that a directory has no summary.json of ours.
+var ErrNotProcessed = errors.New("it is not a processed directory")
+
+// ReadSummary reads the summary of a processed directory.
+func ReadSummary(dir string) (*schema.Summary, error) {
+	path := filepath.Join(dir, schema.SummaryFile)
+	data, err := schema.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	var summary schema.Summary
+	decodeErr := json.Unmarshal(data, &summary)
+	if summary.Format == schema.SummaryFormat {
+		// A later version explains whatever else does not fit.
+		if err := schema.CheckVersion("it", summary.Version, schema.TablesVersion); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+
+	switch {
+	case decodeErr != nil:
+		return nil, fmt.Errorf("%s: %w", path, decodeErr)
+	case summary.Format != schema.SummaryFormat:
+		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
+	}
+	return &summary, nil
+}
+
+// Read reads a processed directory. It needs only summary.json: the Run lacks what any missing file holds.
+func Read(dir string) (*Run, error) {
+	summary, err := ReadSummary(dir)
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := readEvidence(filepath.Join(dir, EvidenceFile), summary)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Run{
+		Summary: summary,
+		Open:    func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) },
+	}
+	for _, row := range summary.Windows {
+		r.Windows = append(r.Windows, &Window{WindowRow: row})
+	}
+	if err := r.readWorkers(); err != nil {
+		return nil, err
+	}
+
+	if evidence == nil {
+		r.takePowerDetailsFromSummary()
+	} else {
+		r.takeEvidence(evidence)
+		if err := r.readFigures(); err != nil {
+			return nil, err
+		}
+	}
+	r.takeMissingFiguresFromColumns()
+	return r, nil
+}
+
+// windowsByID has no entry for a window that was never written.
+func (r *Run) windowsByID() map[string]*Window {
+	windows := map[string]*Window{}
+	for _, w := range r.Windows {
+		if w.WindowID != nil {
+			windows[*w.WindowID] = w
+		}
+	}
+	return windows
+}
+
+func (r *Run) readWorkers() error {
+	windows := r.windowsByID()
+	for row, err := range rows[schema.WorkerRow](r, schema.WorkersTable) {
+		if err != nil {
+			return err
+		}
+		if w := windows[text(row.WindowID)]; w != nil {
+			w.Workers = append(w.Workers, &Worker{WorkerRow: row})
+		}
+	}
+	return nil
+}
+
+func (r *Run) takeEvidence(file *evidenceFile) {
+	r.Inventory = &file.Inventory
+	for i, w := range r.Windows {
+		w.Evidence = file.Windows[i]
+	}
+}
+
+func (r *Run) takePowerDetailsFromSummary() {
+	if r.Summary.Power == nil {
+		return
+	}
+	windows := r.windowsByID()
+	for _, power := range r.Summary.Power.Windows {
+		if w := windows[text(power.WindowID)]; w != nil {
+			w.PowerDetails = power.Details
+		}
+	}
+}
+
+func (r *Run) readFigures() error {
+	type owner struct{ window, role, worker string }
+	sets := map[owner]*figure.Set{}
+	for id, w := range r.windowsByID() {
+		sets[owner{window: id}] = &w.Figures
+		for _, worker := range w.Workers {
+			sets[owner{id, worker.Role, worker.Worker}] = &worker.Figures
+		}
+	}
+
+	for row, err := range rows[schema.FigureRow](r, schema.FiguresTable) {
+		if err != nil {
+			return err
+		}
+		if set := sets[owner{text(row.WindowID), text(row.Role), text(row.Worker)}]; set != nil {
+			set.AddRow(row)
+		}
+	}
+	return nil
+}
+
+func (r *Run) takeMissingFiguresFromColumns() {
+	for _, w := range r.Windows {
+		if w.Figures == nil {
+			w.Figures = figure.FromWindow(&w.WindowRow)
+		}
+		for _, worker := range w.Workers {
+			if worker.Figures == nil {
+				worker.Figures = figure.FromWorker(&worker.WorkerRow, &w.WindowRow)
+			}
+		}
+	}
+}
+
+// text returns "" for null.
+func text(cell *string) string {
+	if cell == nil {
+		return ""
+	}
+	return *cell
+}

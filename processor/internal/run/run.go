@@ -1,0 +1,79 @@
+// Package run has the finished Run, and reads one back from a processed
+// directory. Findings, comparisons and the report take Runs and nothing else.
+package run
+
+import (
+	"os"
+
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/figure"
+	"srtscope/schema"
+)
+
+// Run is all that is known of one log directory.
+type Run struct {
+	Summary *schema.Summary
+	// Windows has one for each of the summary's, in the same order.
+	Windows []*Window
+	// Inventory is nil if the directory has no evidence.json. TakeInventory then makes one.
+	Inventory *Inventory
+
+	// Open opens one of the run's tables by its name.
+	Open func(name string) (*os.File, error)
+}
+
+// Window is all that is known of one window.
+type Window struct {
+	schema.WindowRow
+	Figures figure.Set
+	Workers []*Worker
+	Evidence
+}
+
+// Worker is one worker or frontend in one window.
+type Worker struct {
+	schema.WorkerRow
+	Figures figure.Set
+}
+
+// Completed reports whether the client ran to its end.
+func (w *Window) Completed() bool { return text(w.Status) == schema.WindowCompleted }
+
+// Apply returns what rules of the reason table see in the deployment's figures, and then in each worker's.
+func (w *Window) Apply(rules func(reason.Facts) []schema.Detail) (seen []reason.Problem) {
+	durationS := maybe.Of(w.DurationS)
+	all := []reason.Facts{{DurationS: durationS, Figures: w.Figures}}
+	for _, worker := range w.Workers {
+		all = append(all, reason.Facts{Role: worker.Role, Worker: worker.Worker, DurationS: durationS, Figures: worker.Figures})
+	}
+
+	for _, facts := range all {
+		for _, detail := range rules(facts) {
+			seen = append(seen, reason.Problem{Detail: detail, Worker: facts.Worker})
+		}
+	}
+	return seen
+}
+
+// FigureRows returns the window's rows of figures.parquet. A window that was never written has none.
+func (w *Window) FigureRows() []schema.FigureRow {
+	if w.WindowID == nil {
+		return nil
+	}
+
+	whose := schema.FigureRow{RunID: w.RunID, InWindow: schema.InWindow{WindowID: w.WindowID, Concurrency: w.Concurrency}}
+	rows := w.Figures.Rows(whose)
+	for _, worker := range w.Workers {
+		whose.Role = &worker.Role
+		whose.Worker = &worker.Worker
+		rows = append(rows, worker.Figures.Rows(whose)...)
+	}
+	return rows
+}
+
+// PowerRow is a row of power.parquet. The released type cannot grow, since programs may list its fields without names.
+type PowerRow struct {
+	schema.PowerRow
+	ScrapeSeq *int64 `parquet:"scrape_seq"` // the collector's tick
+}

@@ -1,0 +1,79 @@
+package tables
+
+import (
+	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/signals"
+	"srtscope/schema"
+)
+
+// GPUs writes gpus.parquet.
+type GPUs struct {
+	runID  string
+	table  *Table[schema.GPURow]
+	byUUID map[string]energy.GPU
+	bySlot map[energy.Slot]energy.GPU
+}
+
+// NewGPUs stages the table. fleet says who uses the GPUs.
+func NewGPUs(out *Output, fleet energy.Fleet) (*GPUs, error) {
+	table, err := NewTable[schema.GPURow](out, schema.GPUsTable)
+	if err != nil {
+		return nil, err
+	}
+
+	t := &GPUs{runID: out.RunID, table: table, byUUID: map[string]energy.GPU{}, bySlot: fleet.BySlot()}
+	for _, gpu := range fleet {
+		t.byUUID[gpu.UUID()] = gpu
+	}
+	return t, nil
+}
+
+// Add appends the GPUs of one scrape.
+func (t *GPUs) Add(points []signals.GPUPoint, timestampNS int64, window schema.InWindow) error {
+	for _, point := range points {
+		gpu := t.find(point.GPU)
+		row := schema.GPURow{
+			RunID:        t.runID,
+			TimestampNS:  timestampNS,
+			Hostname:     point.Host,
+			GPUIndex:     int64(point.Index),
+			GPUUUID:      point.UUID,
+			Role:         gpu.Role(),
+			Worker:       gpu.Worker(),
+			InWindow:     window,
+			PowerW:       notNegative(point.Values[signals.PowerW]),
+			GPUUtilPct:   maybe.Ptr(point.Utilization()),
+			SMClockMHz:   notNegative(point.Values[signals.SMClockMHz]),
+			TemperatureC: notNegative(point.Values[signals.TemperatureC]),
+		}
+		if bits, known := point.Throttling(); known {
+			row.Throttled = new(len(engine.ThrottledBy(bits)) > 0)
+			row.ThrottleReasons = new(int64(bits))
+		}
+
+		if err := t.table.Add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// find prefers the UUID, since a package and a capture may spell a host differently.
+func (t *GPUs) find(reported signals.GPU) energy.GPU {
+	if gpu, found := t.byUUID[reported.UUID]; found {
+		return gpu
+	}
+	return t.bySlot[energy.Slot{Host: reported.Host, Index: reported.Index}]
+}
+
+func notNegative(reading float64) *float64 {
+	if reading < 0 {
+		return nil
+	}
+	return maybe.Ptr(reading)
+}
+
+// Close ends the table.
+func (t *GPUs) Close() error { return t.table.Close() }

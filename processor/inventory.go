@@ -1,0 +1,58 @@
+package processor
+
+import (
+	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/stats"
+	"srtscope/schema"
+)
+
+// inventory follows scan.
+func (p *pass) inventory() *run.Inventory {
+	inventory := &run.Inventory{}
+	for _, server := range p.servers.All {
+		inventory.Servers = append(inventory.Servers, run.Server{
+			URL:       server.URL,
+			Role:      server.Role,
+			Worker:    server.Worker,
+			Rank:      server.Rank,
+			Intervals: p.intervals(server),
+			Restarts:  restarts(server),
+		})
+	}
+
+	for _, gpu := range energy.FleetOfPackage(p.logs.audit) {
+		if len(gpu.Readings) == 0 {
+			continue
+		}
+		inventory.GPUs = append(inventory.GPUs, run.GPU{
+			Host:    gpu.Host,
+			Index:   int64(gpu.Index),
+			Workers: gpu.Workers,
+			FirstNS: schema.Nanoseconds(gpu.Readings[0].Unix),
+			LastNS:  schema.Nanoseconds(gpu.Readings[len(gpu.Readings)-1].Unix),
+		})
+	}
+	return inventory
+}
+
+func (p *pass) intervals(server *stats.Server) []run.Interval {
+	intervals := []run.Interval{{SinceNS: 0, IntervalS: p.servers.IntervalS(server, 0)}}
+	for _, startNS := range p.logs.capture.Starts() {
+		intervalS := p.servers.IntervalS(server, startNS)
+		if intervalS != intervals[len(intervals)-1].IntervalS {
+			intervals = append(intervals, run.Interval{SinceNS: startNS, IntervalS: intervalS})
+		}
+	}
+	return intervals
+}
+
+func restarts(server *stats.Server) (list []run.Restart) {
+	if server.Interleaved { // its counters fall without any
+		return nil
+	}
+	for _, restart := range server.Restarts {
+		list = append(list, run.Restart(restart))
+	}
+	return list
+}
