@@ -30,13 +30,28 @@ linters:
     depguard:
       # Each rule lists the packages of this module that a layer may import. Tests may import any.
       rules:
-        schema-and-exposition:
-          files: ["**/schema/*.go", "**/internal/exposition/*.go", "!$test"]
+        leaves:
+          files: ["**/internal/client/*.go", "**/internal/exposition/*.go", "**/internal/maybe/*.go", "!$test"]
           deny: &others [{pkg: srtscope, desc: "not in this layer; see docs/architecture.md"}]
+        schema:
+          files: ["**/schema/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/internal/client]
+          deny: *others
+        reason:
+          files: ["**/internal/reason/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/schema, srtscope/internal/maybe]
+          deny: *others
+        window:
+          files: ["**/internal/window/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/schema, srtscope/internal/client, srtscope/internal/maybe]
+          deny: *others
         audit:
           files: ["**/dcgm/audit/*.go", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema]
+          allow: [srtscope/schema, srtscope/internal/reason]
           deny: *others
         engine:
           files: ["**/internal/engine/*.go", "!$test"]
@@ -66,6 +81,10 @@ linters:
             - {pkg: srtscope/processor, desc: "capture never depends on the processor"}
             - {pkg: srtscope/dcgm/agent, desc: "only srt-dcgm needs cgo"}
             - {pkg: srtscope/internal/sim, desc: "the simulation is never shipped"}
+        sidecar-output:
+          files: ["**/internal/sidecar/*.go", "!$test"]
+          deny:
+            - {pkg: srtscope/internal/cli, desc: "printing and exit codes are for cmd"}
         processor:
           files: ["**/processor/**", "**/cmd/srt-process/*.go", "!$test"]
           list-mode: lax
@@ -76,9 +95,87 @@ linters:
             - srtscope/internal/atomicfile
             - srtscope/internal/buildinfo
             - srtscope/internal/cli
+            - srtscope/internal/client
             - srtscope/internal/engine
             - srtscope/internal/exposition
+            - srtscope/internal/maybe
+            - srtscope/internal/powerwindow
+            - srtscope/internal/reason
+            - srtscope/internal/window
           deny: *others
+
+        # The processor's stages. Each may import only these of the others.
+        stage-capture:
+          files: ["**/processor/internal/capture/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture]
+          deny: &stages [{pkg: srtscope/processor, desc: "not an earlier stage; see docs/architecture.md"}]
+        stage-export:
+          files: ["**/processor/internal/export/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture]
+          deny: *stages
+        stage-signals:
+          files: ["**/processor/internal/signals/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture]
+          deny: *stages
+        stage-bounds:
+          files: ["**/processor/internal/bounds/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals]
+          deny: *stages
+        stage-stats:
+          files: ["**/processor/internal/stats/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals]
+          deny: *stages
+        stage-energy:
+          files: ["**/processor/internal/energy/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/signals, srtscope/processor/internal/stats]
+          deny: *stages
+        stage-figure:
+          files: ["**/processor/internal/figure/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/stats, srtscope/processor/internal/energy]
+          deny: *stages
+        stage-run:
+          files: ["**/processor/internal/run/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/stats, srtscope/processor/internal/figure]
+          deny: *stages
+        stage-tables:
+          files: ["**/processor/internal/tables/**", "!$test"]
+          list-mode: lax
+          allow:
+            - srtscope/processor/internal/capture
+            - srtscope/processor/internal/signals
+            - srtscope/processor/internal/stats
+            - srtscope/processor/internal/energy
+            - srtscope/processor/internal/run
+            - srtscope/processor/internal/tables
+          deny: *stages
+        stage-analysis:
+          files: ["**/processor/internal/analysis/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/figure, srtscope/processor/internal/run]
+          deny: *stages
+        stage-report:
+          files: ["**/processor/internal/report/**", "!$test"]
+          list-mode: lax
+          allow:
+            - srtscope/processor/internal/stats
+            - srtscope/processor/internal/figure
+            - srtscope/processor/internal/run
+            - srtscope/processor/internal/report
+          deny: *stages
+        after-the-run:
+          files: ["**/processor/internal/run/**", "**/processor/internal/analysis/**", "**/processor/internal/report/**", "!$test"]
+          deny:
+            - {pkg: srtscope/dcgm, desc: &alone "these work from a processed directory alone"}
+            - {pkg: srtscope/internal/window, desc: *alone}
+            - {pkg: srtscope/internal/powerwindow, desc: *alone}
 
 formatters:
   enable: [gofmt, goimports]

@@ -48,7 +48,8 @@ func TestHowAResultIsPlacedInTime(t *testing.T) {
 
 		w, err := file.Window(0, clues)
 		require.NoError(t, err, name)
-		assert.Equal(t, c.bounds, Span{w.Start, w.End}, name)
+		assert.Equal(t, c.bounds.From, w.Start, name)
+		assert.Equal(t, c.bounds.To, w.End, name)
 		assert.Equal(t, c.source, w.BoundsSource, name)
 		assert.Equal(t, c.ends, w.PossibleEnds, name)
 		assert.Equal(t, c.source == "result", w.Placed(), name)

@@ -57,7 +57,8 @@ func totalPower(fleet Fleet, span window.Span) stats.Curve {
 
 	// The curve takes the place of the changes, which it never overtakes.
 	slope := changes[0].Value
-	curve := append(changes[:0], stats.Point{Unix: span.From, Value: startW})
+	curve := changes[:1]
+	curve[0] = stats.Point{Unix: span.From, Value: startW}
 	for _, change := range changes[1:] {
 		if last := curve[len(curve)-1]; change.Unix > last.Unix {
 			curve = append(curve, stats.Point{Unix: change.Unix, Value: last.Value + slope*(change.Unix-last.Unix)})
