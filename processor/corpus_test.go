@@ -4,6 +4,7 @@ package processor
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -62,4 +63,33 @@ func TestCorpusServerMetricsExport(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 4572, samples)
+}
+
+// sampleRuns returns the input of each log directory in the corpus' runs/.
+func sampleRuns(t *testing.T) (inputs []Input) {
+	for _, capture := range testkit.Glob(t, testkit.Corpus(t, "runs"), "*", "capture.json") {
+		in := Input{Dir: copyOf(t, filepath.Dir(capture))}
+		if filepath.Base(in.Dir) == "vllm-sweep" { // it has no windows of its own
+			in.Results = []string{"results/*/*/run=*.json"}
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+func TestCorpusFiguresEqualTheirColumns(t *testing.T) {
+	grades := map[string]int{}
+	for _, in := range sampleRuns(t) {
+		p := processInput(t, in)
+		assert.NotEmpty(t, p.Windows, in.Dir)
+		requireFiguresEqualColumns(p, grades)
+	}
+	assert.Greater(t, grades["measured"], 1000)
+	assert.Greater(t, grades["estimated"], 100)
+}
+
+func TestCorpusRunsAreTheSameWhenReadBack(t *testing.T) {
+	for _, in := range append(sampleRuns(t), Input{Dir: copyOf(t, testkit.Corpus(t, "real", "srt-slurm-run"))}) {
+		requireSameWhenReadBack(t, in)
+	}
 }

@@ -22,12 +22,30 @@ func requireSameTotals(t *testing.T, readers ...string) {
 	out := t.TempDir()
 	run(t, append([]string{"srt-process", "--out", out}, campaign(t)...)...)
 	totals := testkit.Decode[map[string]map[string][]float64](t, run(t, append([]string{"python", "testdata/totals.py", out}, readers...)...))
+	figures := totalOfFigures(t, out)
 	for _, reader := range readers {
+		assert.InEpsilonSlice(t, figures, totals[reader]["figures"], 1e-12, reader)
+		delete(totals[reader], "figures")
 		assert.Equal(t, map[string][]float64{
 			"samples": {96, 96, (10+20+30)*120 + (1+2+3)*16}, "series": {6, 6, 3}, "scrapes": {48, 48, 96}, "signals": {48, 45, (10 + 20 + 30) * 15},
-			"power": {32, 32, 3200}, "workers": {2, 2, 2000}, "windows": {2, 2, 2000},
+			"power": {32, 32, 3200}, "workers": {2, 2, 2000}, "windows": {2, 2, 2000}, "gpus": {0, 0, 0},
 		}, totals[reader], reader)
 	}
+}
+
+// totalOfFigures is what parquet-go finds in figures.parquet, whose rows grow with the table of figures.
+func totalOfFigures(t *testing.T, out string) []float64 {
+	var rows, values, sum float64
+	for _, path := range testkit.Glob(t, out, "*", "figures.parquet") {
+		for _, row := range testkit.Rows[schema.FigureRow](t, path) {
+			rows++
+			if row.Value != nil {
+				values++
+				sum += *row.Value
+			}
+		}
+	}
+	return []float64{rows, values, sum}
 }
 
 func TestIntegrationReadersSeeManyRunsAsOneDataSet(t *testing.T) {
@@ -45,7 +63,7 @@ func TestIntegrationNotebookAndQueries(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(notebook, `"image/png"`))
 
 	queries := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(testkit.Read(t, testkit.Root("examples", "queries.md")), -1)
-	require.Len(t, queries, 8)
+	require.Len(t, queries, 10)
 	for _, query := range queries {
 		assert.Positive(t, duckdb(t, out, "select count(*) from ("+query[1]+") q where hash(q) is not null")[0][0], query[1])
 	}

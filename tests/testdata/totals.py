@@ -7,6 +7,7 @@ import sys
 COLUMNS = {
     "samples": "value", "series": "series_id", "scrapes": "samples", "signals": "output_tokens",
     "power": "power_w", "workers": "gpu_energy_j", "windows": "total_gpu_energy_j",
+    "figures": "value", "gpus": "gpu_util_pct",
 }
 
 
@@ -46,7 +47,7 @@ def with_spark(paths: list[str], column: str) -> list[float]:
 
 print(json.dumps({
     reader: {
-        table: [float(n) for n in globals()["with_" + reader](sorted(glob.glob(f"{sys.argv[1]}/*/{table}.parquet")), column)]
+        table: [float(n or 0) for n in globals()["with_" + reader](sorted(glob.glob(f"{sys.argv[1]}/*/{table}.parquet")), column)]
         for table, column in COLUMNS.items()
     }
     for reader in sys.argv[2:]

@@ -19,7 +19,7 @@ func init() {
 		Figure{
 			Name:    "server_prompt_tokens",
 			Unit:    "tokens",
-			Meaning: "the prompt tokens, counted at that role",
+			Meaning: "the prompt tokens, counted at the role in `server_level`",
 			Scope:   Deployment,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.PromptTokens) },
@@ -27,7 +27,7 @@ func init() {
 		Figure{
 			Name:    "server_output_tokens",
 			Unit:    "tokens",
-			Meaning: "the output tokens, counted at that role",
+			Meaning: "the output tokens, counted at the role in `server_level`",
 			Scope:   Deployment,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.OutputTokens) },

@@ -49,7 +49,7 @@ func init() {
 		Figure{
 			Name:    "avg_power_w",
 			Unit:    "W",
-			Meaning: "the mean power of one GPU",
+			Meaning: "the mean power of one GPU; a worker's is never estimated",
 			Scope:   Both,
 			Source:  Power,
 			Formula: func(f *Facts) float64 { return f.Energy.Joules() / f.DurationS / f.Energy.GPUs() },

@@ -30,7 +30,7 @@ func init() {
 		Figure{
 			Name:    "gpu_throttled_share",
 			Unit:    "share",
-			Meaning: "the part of its readings in which the GPU that was slowed most was slowed",
+			Meaning: "the part of its readings in which a GPU was slowed down, for the GPU where that is highest",
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Capture,

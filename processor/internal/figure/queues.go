@@ -17,7 +17,7 @@ func init() {
 		Figure{
 			Name:    "waiting",
 			Unit:    "requests",
-			Meaning: "the mean number of waiting requests, on the same workers",
+			Meaning: "the mean number of waiting requests; for the deployment, on the workers that generate tokens",
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,
@@ -35,7 +35,7 @@ func init() {
 		Figure{
 			Name:    "kv_usage",
 			Unit:    "share",
-			Meaning: "the mean use of the KV cache, over the time and over the engines of those workers",
+			Meaning: "the mean use of the KV cache, over the time and over the engines that `running` counts",
 			Scope:   Both,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.Value(engine.KVUsage) },
@@ -43,7 +43,7 @@ func init() {
 		Figure{
 			Name:    "kv_usage_max",
 			Unit:    "share",
-			Meaning: "the most that the KV cache of any of those engines held",
+			Meaning: "the most that the KV cache of any engine that `running` counts held",
 			Scope:   Both,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.PeakKVUsage },
