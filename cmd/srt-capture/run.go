@@ -58,7 +58,8 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for /health to answer 200, and exit 1 if it never does")
 	flags.Var(&opts.Shard, "shard", "scrape only share I of N, counted from 0")
 	flags.BoolVar(&opts.Power.On, "power", false, "poll each node's GPU exporter, and write the power package")
-	flags.BoolVar(&opts.Power.Required, "require-power", false, "--power; run COMMAND only once every GPU answers, and exit 3 if the package is invalid")
+	flags.BoolVar(&opts.Power.Required, "require-power", false,
+		"--power; run COMMAND only once every GPU answers, and exit 3 if the package is invalid")
 	flags.IntVar(&opts.Power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
 	flags.DurationVar(&opts.Power.Wait, "power-wait", 30*time.Second, "how long the GPU exporters may take to start")
 	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")

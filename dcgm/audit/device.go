@@ -56,15 +56,24 @@ func (d *Device) settle() (faults []schema.Detail) {
 	d.Readings, d.UUIDs, d.uuidIndex = read[:0], nil, nil // a dropped row's UUID must not count
 	repeated, backwards := false, false
 	for _, r := range read {
-		if n := len(d.Readings); n > 0 && r.Seq == d.Readings[n-1].Seq {
-			if !repeated {
-				repeated, faults = true, append(faults, reason.DuplicateSampleRow.Detailf("%s has two rows of scrape_seq %d: two collectors wrote one file, or it was edited", d, r.Seq))
-			}
+		if len(d.Readings) == 0 {
+			d.add(r, uuids[r.UUID])
 			continue
-		} else if n > 0 && r.Unix <= d.Readings[n-1].Unix && !backwards {
-			last := d.Readings[n-1].Unix
-			backwards, faults = true, append(faults, reason.TimeGoesBack.Detailf(
-				"the time of %s goes back by %.3f s at %s", d, last-r.Unix, clock(last)))
+		}
+
+		last := d.Readings[len(d.Readings)-1]
+		if r.Seq == last.Seq {
+			if !repeated {
+				faults = append(faults, reason.DuplicateSampleRow.Detailf(
+					"%s has two rows of scrape_seq %d: two collectors wrote one file, or it was edited", d, r.Seq))
+			}
+			repeated = true
+			continue
+		}
+		if r.Unix <= last.Unix && !backwards {
+			faults = append(faults, reason.TimeGoesBack.Detailf(
+				"the time of %s goes back by %.3f s at %s", d, last.Unix-r.Unix, clock(last.Unix)))
+			backwards = true
 		}
 		d.add(r, uuids[r.UUID])
 	}

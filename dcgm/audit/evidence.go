@@ -23,7 +23,12 @@ func (r *Report) evidence() schema.Evidence {
 		})
 	}
 	for _, w := range r.Windows {
-		v := schema.WindowValidation{ExpectedWindow: w.ExpectedWindow, CoverageValid: len(w.codes) == 0, ReasonCodes: w.codes, MaxGapS: map[string]float64{}}
+		v := schema.WindowValidation{
+			ExpectedWindow: w.ExpectedWindow,
+			CoverageValid:  len(w.codes) == 0,
+			ReasonCodes:    w.codes,
+			MaxGapS:        map[string]float64{},
+		}
 		maps.Copy(v.MaxGapS, w.gaps)
 		if w.File != nil {
 			v.WindowFile = new(schema.WindowsDir + "/" + w.ID + ".json")
@@ -37,7 +42,8 @@ func (r *Report) evidence() schema.Evidence {
 func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (faults []schema.Detail) {
 	m := r.Manifest
 	mismatch := func(what string) {
-		faults = append(faults, reason.EvidenceMismatch.Detailf("the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
+		faults = append(faults, reason.EvidenceMismatch.Detailf(
+			"the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
 	}
 	if m.SamplesSHA256 != nil && r.samples.digest != "" && *m.SamplesSHA256 != r.samples.digest {
 		faults = append(faults, reason.DigestMismatch.Detail())

@@ -83,7 +83,8 @@ func distinct[T comparable](list []T) bool {
 func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 	switch {
 	case !m.Final():
-		faults = append(faults, reason.ManifestNotComplete.Detailf("the manifest's status is %s: the collector was killed, or is still running", m.Status))
+		faults = append(faults, reason.ManifestNotComplete.Detailf(
+			"the manifest's status is %s: the collector was killed, or is still running", m.Status))
 	case m.Status != schema.StatusComplete:
 		faults = append(faults, reason.ManifestNotComplete.Detailf("the manifest's status is %q", m.Status))
 	}
@@ -95,7 +96,8 @@ func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 		}
 	}
 	if len(m.ClockSyncFailures) > 0 {
-		faults = append(faults, reason.ClockSyncFailed.Detailf("the manifest lists %d nodes whose clocks were not in step", len(m.ClockSyncFailures)))
+		faults = append(faults, reason.ClockSyncFailed.Detailf(
+			"the manifest lists %d nodes whose clocks were not in step", len(m.ClockSyncFailures)))
 	}
 	return faults
 }

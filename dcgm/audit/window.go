@@ -19,17 +19,35 @@ import (
 
 // parse sets the file's window, its fault, or both.
 func (f *windowFile) parse(dir, logDir string) {
-	w := schema.Window{StartUnix: math.NaN(), ExpectedWindow: schema.ExpectedWindow{Concurrency: math.MinInt}}
-	data, err := readJSON(filepath.Join(dir, f.path()))
-	if err == nil {
-		err = json.Unmarshal(data, &w)
-		f.window = &w // even a wrong value leaves the other keys read
+	if err := f.read(dir); err != nil {
+		f.fault = new(reason.WindowMalformed.Detailf("%s: %v", f.path(), err))
+		return
 	}
-	if err = cmp.Or(err, schema.CheckVersion("it", w.Version, schema.PowerVersion), checkIdentity(w)); err == nil && !validResultPath(w.ResultPath, f.name, logDir) {
-		f.fault = new(reason.ResultPathInvalid.Detailf("%s: result_path is %q: expected a path below the log directory, with the window's stem", f.path(), w.ResultPath))
-	} else if err = cmp.Or(err, checkStatus(w)); err != nil {
+	if !validResultPath(f.window.ResultPath, f.name, logDir) {
+		f.fault = new(reason.ResultPathInvalid.Detailf(
+			"%s: result_path is %q: expected a path below the log directory, with the window's stem", f.path(), f.window.ResultPath))
+		return
+	}
+	if err := checkStatus(*f.window); err != nil {
 		f.fault = new(reason.WindowMalformed.Detailf("%s: %v", f.path(), err))
 	}
+}
+
+// read sets the file's window if it is JSON at all: even a wrong value leaves the other keys read.
+func (f *windowFile) read(dir string) error {
+	data, err := readJSON(filepath.Join(dir, f.path()))
+	if err != nil {
+		return err
+	}
+
+	f.window = &schema.Window{StartUnix: math.NaN(), ExpectedWindow: schema.ExpectedWindow{Concurrency: math.MinInt}}
+	if err := json.Unmarshal(data, f.window); err != nil {
+		return err
+	}
+	if err := schema.CheckVersion("it", f.window.Version, schema.PowerVersion); err != nil {
+		return err
+	}
+	return checkIdentity(*f.window)
 }
 
 // readJSON reads one JSON value as strictly as the upstream validators do.
@@ -85,7 +103,8 @@ func checkStatus(w schema.Window) error {
 func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func validResultPath(path, windowName, logDir string) bool {
-	return filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "..") && Stem(path) == Stem(windowName) && StaysBelow(logDir, path)
+	onlyDescends := filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), "..")
+	return onlyDescends && Stem(path) == Stem(windowName) && StaysBelow(logDir, path)
 }
 
 // StaysBelow reports whether a relative path, with its links resolved, is below root. It need not exist.
@@ -134,9 +153,7 @@ func (w *Window) checkResult(logDir string) []schema.Detail {
 		return []schema.Detail{reason.ResultMissing.Detailf("%s cannot be read: %v", file.ResultPath, err)}
 	}
 	results, err := schema.ParseResults(data, time.UTC)
-	same := func(a, b *float64) bool { return a != nil && *a == *b }
-	if err != nil || results[0].AIPerf ||
-		!same(results[0].StartUnix, &file.StartUnix) || !same(results[0].EndUnix, file.EndUnix) || !same(results[0].DurationS, file.DurationS) {
+	if err != nil || !hasBoundsOf(results[0], file) {
 		return []schema.Detail{reason.ResultMismatch.Detailf(
 			"%s does not have the window's start, end and duration: a later run overwrote it, or it was edited", file.ResultPath)}
 	}
@@ -144,11 +161,21 @@ func (w *Window) checkResult(logDir string) []schema.Detail {
 	return CheckClock(file.StartUnix, *file.EndUnix, *file.DurationS)
 }
 
+// hasBoundsOf reports whether a result has a window's start, end and duration, under the contract's keys.
+func hasBoundsOf(result schema.Result, file *schema.Window) bool {
+	same := func(a, b *float64) bool { return a != nil && *a == *b }
+	return !result.AIPerf &&
+		same(result.StartUnix, &file.StartUnix) &&
+		same(result.EndUnix, file.EndUnix) &&
+		same(result.DurationS, file.DurationS)
+}
+
 // CheckClock compares a client's wall-clock bounds with its duration.
 func CheckClock(start, end, durationS float64) []schema.Detail {
 	if wall, limit := end-start, max(0.5, durationS/100); wall <= 0 || math.Abs(wall-durationS) > limit {
-		return []schema.Detail{reason.ClockMismatch.Detailf("from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
-			"the client's clock stepped, or it timed something else", clock(start), wall, durationS, limit)}
+		return []schema.Detail{reason.ClockMismatch.Detailf(
+			"from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
+				"the client's clock stepped, or it timed something else", clock(start), wall, durationS, limit)}
 	}
 	return nil
 }

@@ -132,9 +132,10 @@ var (
 		Remedy:  "see scrape_errors.jsonl",
 	})
 	ClientServerMismatch = add(Reason{
-		Code:    "client_server_mismatch",
-		Kind:    Finding,
-		Meaning: "with valid metrics, the servers' output tokens or requests differ from the client's by more than the scrapes at the bounds can explain, plus 2%",
-		Remedy:  "check that nobody else uses the servers, and that every worker is scraped",
+		Code: "client_server_mismatch",
+		Kind: Finding,
+		Meaning: "with valid metrics, the servers' output tokens or requests differ from the client's " +
+			"by more than the scrapes at the bounds can explain, plus 2%",
+		Remedy: "check that nobody else uses the servers, and that every worker is scraped",
 	})
 )

@@ -39,7 +39,8 @@ type power struct {
 func settlePower(opts *Options, log *warn.Log) {
 	switch inherited := opts.getenv(schema.WindowDirVariable); {
 	case inherited != "":
-		opts.Logger.Info("srt-slurm owns the power package, since " + schema.WindowDirVariable + " is set: this run collects no power, and only windows are written")
+		opts.Logger.Info("srt-slurm owns the power package, since " + schema.WindowDirVariable + " is set: " +
+			"this run collects no power, and only windows are written")
 		opts.Power = Power{}
 	case opts.Shard.Index > 0:
 		opts.Power = Power{}

@@ -61,7 +61,8 @@ func (r *Recorder) Complete() error {
 		r.Warnf("%s gives no wall-clock bounds, so the energy of this window will be an estimate", r.ResultFile)
 	}
 	if limit := w.Result.Concurrency; limit != nil && *limit != float64(r.Concurrency) {
-		r.Warnf("%s has max_concurrency %g, and --concurrency is %d: this window's power will not be valid", r.ResultFile, *limit, r.Concurrency)
+		r.Warnf("%s has max_concurrency %g, and --concurrency is %d: this window's power will not be valid",
+			r.ResultFile, *limit, r.Concurrency)
 	}
 	return r.Store.Store(w)
 }
@@ -96,12 +97,14 @@ func (r *Recorder) fromResult() (*Window, error) {
 		index = client.IndexFor(file.Results, r.Concurrency)
 	}
 	if index != file.Last() && !file.Results[index].HasBounds() {
-		return nil, fmt.Errorf("%s holds several runs, and only the last can be placed in time: run the client under `srt-capture window`", r.ResultFile)
+		return nil, fmt.Errorf("%s holds several runs, and only the last can be placed in time: "+
+			"run the client under `srt-capture window`", r.ResultFile)
 	}
 
 	w, err := file.Window(index, clues)
 	if errors.Is(err, ErrNoDuration) {
-		return nil, fmt.Errorf("%s has no duration that is a number above 0: expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", r.ResultFile)
+		return nil, fmt.Errorf("%s has no duration that is a number above 0: "+
+			"expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", r.ResultFile)
 	}
 	return w, err
 }

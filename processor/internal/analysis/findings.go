@@ -80,7 +80,8 @@ func mismatch(w *run.Window) []reason.Problem {
 		tolerance := w.Figures.Value(count + "_tolerance")
 		if math.Abs(difference) > tolerance+mismatchShare*client {
 			detail := reason.ClientServerMismatch.Detailf(
-				"the servers (%s) counted %.0f %s and the client %.0f: a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
+				"the servers (%s) counted %.0f %s and the client %.0f: "+
+					"a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
 				*w.ServerLevel, client+difference, strings.ReplaceAll(count, "_", " "), client, difference, tolerance)
 			return []reason.Problem{{Detail: detail}}
 		}
@@ -100,7 +101,8 @@ func throttling(w *run.Window) (seen []reason.Problem) {
 		if gpu.Worker != "" {
 			name += " (" + gpu.Worker + ")"
 		}
-		detail := reason.GPUThrottled.Detailf("%s was slowed by %s in %.0f%% of its readings", name, strings.Join(gpu.By, " and "), 100*gpu.Share)
+		detail := reason.GPUThrottled.Detailf("%s was slowed by %s in %.0f%% of its readings",
+			name, strings.Join(gpu.By, " and "), 100*gpu.Share)
 		seen = append(seen, reason.Problem{Detail: detail, Worker: gpu.Worker})
 	}
 	return seen
