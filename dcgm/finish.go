@@ -1,7 +1,6 @@
 package dcgm
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,13 +68,25 @@ func InterruptWindows(dir, reason string) error {
 	var errs []error
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		data, err := schema.ReadText(path)
-		var keys map[string]any // another writer's keys are kept
-		if !entry.Type().IsRegular() || filepath.Ext(path) != ".json" || cmp.Or(err, json.Unmarshal(data, &keys)) != nil || keys["status"] != schema.WindowRunning {
-			continue // the audit reports what is broken
+		if !entry.Type().IsRegular() || filepath.Ext(path) != ".json" {
+			continue
 		}
+		keys := readKeys(path) // another writer's keys are kept
+		if keys["status"] != schema.WindowRunning {
+			continue
+		}
+
 		keys["status"], keys["reason"] = schema.WindowInterrupted, reason
 		errs = append(errs, atomicfile.WriteJSON(path, filepath.Dir(dir), keys))
 	}
 	return errors.Join(errs...)
+}
+
+// readKeys returns nil for a file that is no JSON object. The audit reports those.
+func readKeys(path string) (keys map[string]any) {
+	data, err := schema.ReadText(path)
+	if err != nil || json.Unmarshal(data, &keys) != nil {
+		return nil
+	}
+	return keys
 }

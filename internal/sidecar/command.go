@@ -32,7 +32,9 @@ func (s *supervisor) awaitEnding(process *child.Process) ending {
 	case <-process.Interrupted:
 	case <-s.expired:
 		end.reason = durationPassed
-		s.opts.Logger.Info("--duration has passed: the capture ends, and the command goes on")
+		if s.recording.running() {
+			s.opts.Logger.Info("--duration has passed: the capture ends, and the command goes on")
+		}
 	}
 
 	if s.signalled(process) {

@@ -60,13 +60,13 @@ func settlePower(opts *Options, log *warn.Log) {
 const gpusHint = "name them with --gpus, --job or --recipe"
 
 // startPower prepares power/. Only a failure of required power is an error.
-func startPower(opts Options, log *warn.Log) (power, error) {
+func startPower(opts Options, commandStarted bool, log *warn.Log) (power, error) {
 	if opts.getenv(schema.WindowDirVariable) != "" {
 		return power{}, nil
 	}
 
 	p := power{windowDir: windowDir(opts)}
-	err := p.start(opts, log)
+	err := p.start(opts, commandStarted, log)
 	switch {
 	case err == nil:
 	case opts.Power.Required:
@@ -78,11 +78,12 @@ func startPower(opts Options, log *warn.Log) (power, error) {
 	return p, nil
 }
 
-func (p *power) start(opts Options, log *warn.Log) error {
+func (p *power) start(opts Options, commandStarted bool, log *warn.Log) error {
 	logDir := filepath.Join(p.windowDir, "..", "..")
 
 	// A command's windows would spoil an earlier package, even without --power.
-	if opts.Power.On || (opts.hasCommand() && dcgm.HasPackage(logDir)) {
+	// Windows without a package are earlier ones too, unless the command has started: then they may be its own.
+	if (opts.Power.On && !commandStarted) || (opts.hasCommand() && dcgm.HasPackage(logDir)) {
 		movedTo, err := dcgm.ClearWay(logDir)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"srtscope/dcgm"
@@ -28,6 +29,9 @@ type recording struct {
 	scraper *scraper.Scraper
 	clock   *clockWatch
 	started time.Time
+
+	// overtaken is set when the command starts before the set-up has returned.
+	overtaken atomic.Bool
 
 	setUp    chan struct{}
 	setUpErr error
@@ -79,6 +83,9 @@ func (r *recording) awaitSetUp(patience time.Duration) error {
 	}
 }
 
+// running reports whether the set-up has succeeded by now.
+func (r *recording) running() bool { return isClosed(r.setUp) && r.setUpErr == nil }
+
 // finish ends the recording. It returns nil if the set-up failed, or is still
 // stalled: should that return while the program lives, its parts are finished at once.
 func (r *recording) finish(end ending) *Summary {
@@ -98,7 +105,7 @@ func (r *recording) startParts() error {
 	}
 	r.started = time.Now()
 
-	r.power, err = startPower(r.opts, r.log)
+	r.power, err = startPower(r.opts, r.overtaken.Load(), r.log)
 	if err != nil {
 		return errors.Join(err, os.Remove(r.state.path))
 	}

@@ -154,6 +154,7 @@ func (s *supervisor) runUnrecorded(cause error) (status int, err error) {
 	complaint := NothingCaptured + ": " + cause.Error()
 	s.opts.Logger.Error(complaint)
 
+	s.recording.overtaken.Store(true)
 	s.startTimer()
 	status, err = s.runCommand()
 	if err == nil && s.summary == nil {

@@ -112,6 +112,36 @@ func TestASetUpThatReturnsDuringTheCommandRecordsTheRest(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(log.lines.String(), NothingCaptured), "the run does not end with what has stopped being true")
 }
 
+func TestALateSetUpKeepsTheWindowsThatTheCommandHasWritten(t *testing.T) {
+	// The set-up stalls where it first reads the clock, until the command says that it has written a window.
+	said := &watchedLog{text: "written", seen: make(chan struct{})}
+	opts := options(t, said.seen)
+	script := `mkdir -p "$SRT_MEASUREMENT_WINDOW_DIR"; echo {} >"$SRT_MEASUREMENT_WINDOW_DIR/c2.json"; echo written
+		for i in $(seq 600); do test -s "$0/raw_prometheus.jsonl" && exit; sleep 0.1; done`
+	opts.Command = child.Command{Args: []string{"sh", "-c", script, opts.Scraper.Dir}, Env: os.Environ(), Stdout: said}
+
+	_, err := Run(opts)
+	require.NoError(t, err)
+	finalFiles(t, opts.Scraper.Dir)
+	assert.FileExists(t, filepath.Join(opts.Scraper.Dir, "power", "windows", "c2.json"))
+	assert.NoDirExists(t, filepath.Join(opts.Scraper.Dir, "power.2"))
+}
+
+func TestACaptureThatNeverBeganIsNotSaidToEnd(t *testing.T) {
+	var log bytes.Buffer
+	opts := options(t, nil)
+	opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
+	opts.Scraper.Dir = testkit.Write(t, filepath.Join(t.TempDir(), "a file"), "")
+	opts.Logger = slog.New(slog.NewTextHandler(&log, nil))
+	opts.Duration = time.Millisecond
+	opts.Command = child.Command{Args: []string{"sleep", "0.3"}, Env: os.Environ()}
+
+	_, err := Run(opts)
+	require.NoError(t, err)
+	assert.Equal(t, 2, strings.Count(log.String(), NothingCaptured))
+	assert.NotContains(t, log.String(), "the capture ends")
+}
+
 func TestASetUpThatFailsHalfWayLeavesNothingRunning(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})
