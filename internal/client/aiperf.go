@@ -7,13 +7,11 @@ import (
 
 func init() {
 	register(generator{
-		name:   "AIPerf (`profile_export_aiperf.json`)",
-		sign:   "An object under `request_count`",
-		bounds: "From the result, in local time or `--timezone`",
-		recognizes: func(o object) bool {
-			return o.child("request_count") != nil
-		},
-		read: readAIPerf,
+		name:       "AIPerf (`profile_export_aiperf.json`)",
+		sign:       "An object under `request_count`; or its latencies, beside a `duration`",
+		bounds:     "From the result, in local time or `--timezone`",
+		recognizes: isAIPerf,
+		read:       readAIPerf,
 	})
 }
 
@@ -26,6 +24,16 @@ var aiperfLatencies = map[Latency]string{
 
 var aiperfStatistics = map[Statistic]string{Mean: "avg", Median: "p50", P90: "p90", P99: "p99"}
 
+// isAIPerf also takes a result that someone has put into the contract's shape, and left the latencies as they were.
+func isAIPerf(o object) bool {
+	for _, metric := range aiperfLatencies {
+		if o.child(metric) != nil && o.has("duration") {
+			return true
+		}
+	}
+	return o.child("request_count") != nil
+}
+
 func readAIPerf(o object, zone *time.Location) (Result, error) {
 	r := contractResult(o, zone)
 	for latency, metric := range aiperfLatencies {
@@ -33,7 +41,7 @@ func readAIPerf(o object, zone *time.Location) (Result, error) {
 			r.SetLatencyMS(latency, statistic, o.child(metric).number(key))
 		}
 	}
-	if r.HasBounds() { // someone has added the contract's keys, and its validators go by those
+	if r.HasBounds() || o.child("request_count") == nil { // someone has added the contract's keys, and its validators go by those
 		return r, nil
 	}
 

@@ -68,6 +68,12 @@ func TestTheContractsKeysWinInAnAIPerfExport(t *testing.T) {
 	assert.False(t, r.Converted)
 }
 
+func TestAIPerfsLatenciesAreReadInTheContractsShape(t *testing.T) {
+	r := parseOne(t, `{"duration": 2, "completed": 7, "time_to_first_token": {"p50": 11}}`)
+	assert.Equal(t, []float64{2, 7, 0.011}, []float64{*r.DurationS, *r.Completed, r.LatencyS(FirstToken, Median)})
+	assert.False(t, r.Converted)
+}
+
 func TestACopyInTheContractsShapeReadsTheSame(t *testing.T) {
 	original := lastOf(t, "aiperf.json")
 	copied := parseOne(t, testkit.JSON(t, original))
