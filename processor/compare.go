@@ -35,16 +35,22 @@ func Regressions(comparison *schema.Comparison, limitPercent float64) []string {
 // readOrProcess returns a Run whose windows are whole. Its tables may be gone.
 func readOrProcess(ctx context.Context, dir string) (*run.Run, error) {
 	for _, processed := range []string{filepath.Join(dir, schema.ProcessedDir), dir} {
-		_, err := run.ReadSummary(processed)
+		summary, err := run.ReadSummary(processed)
 		if errors.Is(err, run.ErrNotProcessed) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if !changedSince(dir, filepath.Join(processed, schema.SummaryFile)) {
-			return run.Read(processed)
+		if changedSince(dir, filepath.Join(processed, schema.SummaryFile)) {
+			continue
 		}
+
+		r, err := run.Read(processed)
+		if errors.Is(err, run.ErrDamaged) { // as where Git LFS left pointers; the summary has all that is compared
+			return run.OfSummary(summary), nil
+		}
+		return r, err
 	}
 
 	scratch, err := os.MkdirTemp("", "srt-process")

@@ -79,7 +79,7 @@ func nameOfDir(dir string) string {
 }
 
 // windowWarnings are what --strict must not let pass.
-func (p *pass) windowWarnings(w *run.Window, power energy.Verdict) (warnings []string) {
+func (p *pass) windowWarnings(w *run.MeasuredWindow, power energy.Verdict) (warnings []string) {
 	add := func(what string, codes []string) {
 		if len(codes) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s: %s: %s", w.Label(), what, strings.Join(codes, ", ")))

@@ -57,7 +57,13 @@ func TestAGapMakesOnlyTheServersFiguresInvalid(t *testing.T) {
 func TestAResultOfAnotherConcurrencyMakesTheClientsFiguresInvalid(t *testing.T) {
 	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds).Seal()
 	pkg.Edit("results/c4.json", `"max_concurrency":4`, `"max_concurrency":8`)
-	assert.Equal(t, "50 - - tokens/s invalid window_for_result_missing", described(process(t, pkg.LogDir).figure("", "output_tokens_per_s")))
+	body := rising(map[string]float64{"vllm:generation_tokens_total": 30})
+	testkit.Write(t, pkg.Path("raw_prometheus.jsonl"), every(15, bodies{"agg-0": body}))
+
+	p := process(t, pkg.LogDir)
+	assert.Equal(t, "50 - - tokens/s invalid window_for_result_missing", described(p.figure("", "output_tokens_per_s")))
+	assert.Equal(t, "-200 - - tokens invalid window_for_result_missing", described(p.figure("", "output_tokens_diff")))
+	assert.Equal(t, "300 - - tokens measured", described(p.figure("", "server_output_tokens")))
 }
 
 func TestAPercentileIsBoundedByItsBucket(t *testing.T) {

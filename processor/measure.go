@@ -39,9 +39,9 @@ func byConcurrency(windows []*window.Window) []*window.Window {
 }
 
 // window returns all that is known of w, with its figures graded and in their columns.
-func (m *measurer) window(w *window.Window, power energy.Verdict) *run.Window {
+func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredWindow {
 	deployment := m.servers.In(w)
-	measured := &run.Window{WindowRow: rowWithVerdict(w, power)}
+	measured := &run.MeasuredWindow{WindowRow: rowWithVerdict(w, power)}
 	measured.RunID = m.summary.RunID
 	measured.Simulated = m.summary.Simulated
 	if deployment.CountedRole != "" {
@@ -105,7 +105,7 @@ func (m *measurer) throttled(w *window.Window) (gpus []run.ThrottledGPU) {
 }
 
 // addProblems settles the verdict on a window's metrics. A problem that leaves them valid is a warning.
-func addProblems(w *run.Window, problems []reason.Problem) {
+func addProblems(w *run.MeasuredWindow, problems []reason.Problem) {
 	w.Problems = problems
 	w.MetricsReasons = []string{}
 	for _, problem := range problems {
@@ -130,7 +130,7 @@ func appendNew(list []string, codes ...string) []string {
 	return list
 }
 
-func gradeAndFill(w *run.Window) {
+func gradeAndFill(w *run.MeasuredWindow) {
 	w.Figures.Grade(&w.WindowRow)
 	w.Figures.FillWindow(&w.WindowRow)
 	for _, worker := range w.Workers {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
 	"srtscope/processor/internal/analysis"
 	"srtscope/processor/internal/report"
 	"srtscope/processor/internal/run"
@@ -91,6 +92,15 @@ func TestRestartsAndChangedIntervalsAreReadBack(t *testing.T) {
 	assert.Equal(t, "4 1 1 0.5 0.5 0.5 - - - 0.25", shown(p.line()[1:]...), "2 s is no gap at the later interval, and 4 s is")
 }
 
+func TestAWindowThatIsExpectedTwiceHasItsFiguresOnce(t *testing.T) {
+	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds, tenSeconds).Seal()
+	p := process(t, pkg.LogDir)
+	require.Len(t, p.Windows, 2)
+
+	requireFiguresEqualColumns(p, map[string]int{})
+	requireSameWhenReadBack(t, Input{Dir: pkg.LogDir})
+}
+
 func TestADirectoryOfTheFirstReleaseGivesARun(t *testing.T) {
 	healthy := readBack(t, released("processed", "healthy"))
 	require.Len(t, healthy.Windows, 3)
@@ -121,7 +131,7 @@ func TestTheTablesOfTheFirstReleaseGiveItsTimelines(t *testing.T) {
 }
 
 func TestFilesThatAnEarlierReleaseLeftBehindAreNotBelieved(t *testing.T) {
-	out := process(t, released("logs", "restart")).out
+	out := process(t, released("logs", "healthy")).out
 	for _, path := range testkit.Glob(t, released("processed", "healthy"), "*") {
 		testkit.Write(t, filepath.Join(out, filepath.Base(path)), testkit.Read(t, path))
 	}
@@ -141,7 +151,7 @@ func TestASummaryAloneIsEnoughToCompare(t *testing.T) {
 
 func TestADamagedFileIsNamedWithItsRemedy(t *testing.T) {
 	whole := process(t, released("logs", "healthy")).out
-	for _, name := range []string{"workers.parquet", "figures.parquet", "evidence.json"} {
+	for _, name := range []string{"workers.parquet", "figures.parquet", "srtscope-evidence.json"} {
 		out := copyOf(t, whole)
 		content := testkit.Read(t, out, name)
 		testkit.Write(t, filepath.Join(out, name), content[:len(content)/2])
@@ -149,6 +159,10 @@ func TestADamagedFileIsNamedWithItsRemedy(t *testing.T) {
 		_, err := run.Read(out)
 		require.ErrorContains(t, err, filepath.Join(out, name)+" cannot be read")
 		require.ErrorContains(t, err, "process its log directory again")
+
+		comparison, err := Compare(t.Context(), whole, out)
+		require.NoError(t, err, "a comparison needs only the summary")
+		assert.Equal(t, "0", shown(comparison.Points[0].JoulesPerOutputToken.ChangePercent))
 	}
 }
 

@@ -42,7 +42,7 @@ func TestGoldenRuns(t *testing.T) {
 			s.run("srt-process " + name + flags + " --json")
 			s.run("srt-process power " + name + flags + " --json")
 			s.run("srt-process compare baseline " + name + " --max-regression 5 --json")
-			s.run("cat " + name + "/processed/evidence.json")
+			s.run("cat " + name + "/processed/srtscope-evidence.json")
 			s.check(name + "/commands.txt")
 
 			out := filepath.Join(s.dir, name, "processed")

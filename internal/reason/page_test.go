@@ -19,7 +19,8 @@ var sections = []struct {
 	kind         Kind
 	title, intro string
 }{
-	{MetricsFault, "Metrics that are not valid", "These stand in a window's `metrics_reasons`, and clear `metrics_valid`."},
+	{MetricsFault, "Metrics that are not valid", "These stand in a window's `metrics_reasons`, and clear `metrics_valid`. " +
+		"So do `window_bounds_inferred` and `clock_step`, below."},
 	{PackageFault, "Faults of the power package", "These clear `publication_valid`, and `power_valid` in every window."},
 	{WindowFault, "Faults of a window", "These stand in a window's `power_reasons`, and clear its `power_valid`. " +
 		"Those that start with `measurement_window` or `sample` are the power contract's, and clear `publication_valid` too."},
@@ -40,6 +41,8 @@ func effects(r *Reason) string {
 	var list []string
 	for subject, name := range []string{Servers: "servers", Client: "client", Energy: "energy"} {
 		switch severity := r.Severity(Subject(subject)); {
+		case severity == Invalidates && Subject(subject) == Energy && r.Kind != Warning: // it is not computed at all
+			list = append(list, name+": unknown")
 		case severity == Invalidates:
 			list = append(list, name+": invalid")
 		case severity == Estimates && r.Basis != "":

@@ -18,7 +18,7 @@ const (
 )
 
 // imbalances compares each worker with the others of its role.
-func imbalances(w *run.Window) (seen []reason.Problem) {
+func imbalances(w *run.MeasuredWindow) (seen []reason.Problem) {
 	for _, role := range []string{schema.RolePrefill, schema.RoleDecode, schema.RoleAgg} {
 		team := newTeam(w, role)
 		for _, worker := range team.workers {
@@ -40,7 +40,7 @@ type team struct {
 	betweenTokensS []float64
 }
 
-func newTeam(w *run.Window, role string) team {
+func newTeam(w *run.MeasuredWindow, role string) team {
 	t := team{workByUnit: map[string][]float64{}}
 	for _, worker := range w.Workers {
 		if worker.Role != role || worker.Coverage <= 0 {

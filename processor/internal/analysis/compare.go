@@ -33,8 +33,8 @@ func Compare(a, b *run.Run) *schema.Comparison {
 	return comparison
 }
 
-func byConcurrency(windows []*run.Window) map[int64][]*run.Window {
-	groups := map[int64][]*run.Window{}
+func byConcurrency(windows []*run.MeasuredWindow) map[int64][]*run.MeasuredWindow {
+	groups := map[int64][]*run.MeasuredWindow{}
 	for _, w := range windows {
 		if w.Concurrency != nil && w.WindowID != nil {
 			groups[*w.Concurrency] = append(groups[*w.Concurrency], w)
@@ -44,10 +44,10 @@ func byConcurrency(windows []*run.Window) map[int64][]*run.Window {
 }
 
 // A picker returns a window's figure, or NaN and the reasons why it has none to compare.
-type picker func(*run.Window) (value float64, reasons []string)
+type picker func(*run.MeasuredWindow) (value float64, reasons []string)
 
 // comparableThroughput is the client's figure, so it needs no metrics; but those that there are must be valid.
-func comparableThroughput(w *run.Window) (float64, []string) {
+func comparableThroughput(w *run.MeasuredWindow) (float64, []string) {
 	value := w.Figures.Value("client_output_tokens_per_s")
 	resultFaults := reason.With(reason.Invalidates, reason.Client, w.PowerReasons)
 
@@ -65,7 +65,7 @@ func comparableThroughput(w *run.Window) (float64, []string) {
 }
 
 // comparableEnergy is never an estimate.
-func comparableEnergy(w *run.Window) (float64, []string) {
+func comparableEnergy(w *run.MeasuredWindow) (float64, []string) {
 	value := w.Figures.Value("joules_per_output_token")
 
 	switch {
@@ -77,14 +77,14 @@ func comparableEnergy(w *run.Window) (float64, []string) {
 	return unlessInvalid(w, "joules_per_output_token")
 }
 
-func unlessInvalid(w *run.Window, name string) (float64, []string) {
+func unlessInvalid(w *run.MeasuredWindow, name string) (float64, []string) {
 	if grade, reasons := w.Figures.GradeOf(name); grade == schema.GradeInvalid {
 		return maybe.Unknown, reasons
 	}
 	return w.Figures.Value(name), nil
 }
 
-func change(pick picker, a, b []*run.Window) (c schema.Change) {
+func change(pick picker, a, b []*run.MeasuredWindow) (c schema.Change) {
 	c.A, c.AProblem = side(pick, a)
 	c.B, c.BProblem = side(pick, b)
 	if c.A != nil && c.B != nil {
@@ -94,7 +94,7 @@ func change(pick picker, a, b []*run.Window) (c schema.Change) {
 }
 
 // side returns either the figure of one run's windows of a concurrency, or why there is none.
-func side(pick picker, windows []*run.Window) (figure *float64, problem *string) {
+func side(pick picker, windows []*run.MeasuredWindow) (figure *float64, problem *string) {
 	if len(windows) == 0 {
 		return nil, new("missing")
 	}

@@ -40,7 +40,7 @@ func Findings(r *run.Run) []schema.Finding {
 }
 
 // inWindow makes a sentence of what was seen in a window.
-func inWindow(w *run.Window, seen reason.Problem) schema.Finding {
+func inWindow(w *run.MeasuredWindow, seen reason.Problem) schema.Finding {
 	place := "In window " + w.Label()
 	if w.Concurrency != nil {
 		place = fmt.Sprintf("At concurrency %d", *w.Concurrency)
@@ -59,7 +59,7 @@ func inWindow(w *run.Window, seen reason.Problem) schema.Finding {
 }
 
 // repeatedProblems returns the problems of the metrics that are shown as findings too.
-func repeatedProblems(w *run.Window) (seen []reason.Problem) {
+func repeatedProblems(w *run.MeasuredWindow) (seen []reason.Problem) {
 	for _, problem := range w.Problems {
 		if finding := reason.Of(problem.Code).ShownAs; finding != nil {
 			problem.Code = finding.Code
@@ -69,7 +69,7 @@ func repeatedProblems(w *run.Window) (seen []reason.Problem) {
 	return seen
 }
 
-func mismatch(w *run.Window) []reason.Problem {
+func mismatch(w *run.MeasuredWindow) []reason.Problem {
 	if !w.MetricsValid { // the difference would only repeat that
 		return nil
 	}
@@ -89,9 +89,9 @@ func mismatch(w *run.Window) []reason.Problem {
 	return nil
 }
 
-func byRules(w *run.Window) []reason.Problem { return w.Apply(reason.Findings) }
+func byRules(w *run.MeasuredWindow) []reason.Problem { return w.Apply(reason.Findings) }
 
-func throttling(w *run.Window) (seen []reason.Problem) {
+func throttling(w *run.MeasuredWindow) (seen []reason.Problem) {
 	for _, gpu := range w.Throttled {
 		if gpu.Share < minThrottledShare {
 			continue

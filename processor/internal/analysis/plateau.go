@@ -16,11 +16,11 @@ const (
 	plateauShareOfLinear = 0.25
 )
 
-func throughputOf(w *run.Window) float64 { return w.Figures.Value("output_tokens_per_s") }
+func throughputOf(w *run.MeasuredWindow) float64 { return w.Figures.Value("output_tokens_per_s") }
 
 // plateau finds the lowest concurrency above which throughput stops growing. The windows are in order of concurrency.
-func plateau(windows []*run.Window) []schema.Finding {
-	var sweep []*run.Window
+func plateau(windows []*run.MeasuredWindow) []schema.Finding {
+	var sweep []*run.MeasuredWindow
 	for _, w := range windows {
 		if w.Concurrency != nil && w.Completed() && throughputOf(w) > 0 {
 			sweep = append(sweep, w)
@@ -28,16 +28,16 @@ func plateau(windows []*run.Window) []schema.Finding {
 	}
 
 	for _, w := range sweep {
-		firstAbove := slices.IndexFunc(sweep, func(other *run.Window) bool { return *other.Concurrency > *w.Concurrency })
+		firstAbove := slices.IndexFunc(sweep, func(other *run.MeasuredWindow) bool { return *other.Concurrency > *w.Concurrency })
 		if firstAbove < 0 {
 			break
 		}
 		above := sweep[firstAbove:]
-		if slices.ContainsFunc(above, func(higher *run.Window) bool { return grows(w, higher) }) {
+		if slices.ContainsFunc(above, func(higher *run.MeasuredWindow) bool { return grows(w, higher) }) {
 			continue
 		}
 
-		best := slices.MaxFunc(above, func(a, b *run.Window) int { return cmp.Compare(throughputOf(a), throughputOf(b)) })
+		best := slices.MaxFunc(above, func(a, b *run.MeasuredWindow) int { return cmp.Compare(throughputOf(a), throughputOf(b)) })
 		gain := throughputOf(best)/throughputOf(w) - 1
 		detail := reason.Plateau.Detailf(
 			"output throughput stops growing, at %.0f tokens/s: the most above it is %.0f tokens/s (%+.1f%%), at concurrency %d",
@@ -47,7 +47,7 @@ func plateau(windows []*run.Window) []schema.Finding {
 	return nil
 }
 
-func grows(lower, higher *run.Window) bool {
+func grows(lower, higher *run.MeasuredWindow) bool {
 	step := float64(*higher.Concurrency)/float64(*lower.Concurrency) - 1
 	minGain := min(plateauGain, plateauShareOfLinear*step)
 	return throughputOf(higher) >= throughputOf(lower)*(1+minGain)

@@ -28,7 +28,7 @@ func (c sharedCount) difference() Figure {
 		Unit:    c.unit,
 		Meaning: "`server_" + c.stem + "` minus `" + c.clientFigure + "`",
 		Scope:   Deployment,
-		Source:  Servers,
+		Source:  ClientAndServers,
 		Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(c.signal) - f.Value(c.clientFigure) },
 	}
 }
@@ -40,7 +40,7 @@ func (c sharedCount) tolerance() Figure {
 		Unit:    c.unit,
 		Meaning: "how much of `" + difference + "` the scrapes can explain: the whole increase in the intervals that straddle a bound",
 		Scope:   Deployment,
-		Source:  Servers,
+		Source:  ClientAndServers,
 		Formula: func(f *Facts) float64 {
 			if !maybe.Known(f.Value(difference)) {
 				return maybe.Unknown

@@ -53,6 +53,7 @@ const (
 	Client            Source = iota + 1 // its result
 	Servers                             // their metrics
 	ClientElseServers                   // the client's output rate if it gave one, else theirs
+	ClientAndServers                    // both; it is invalid if either is
 	Power                               // the power readings
 	Capture                             // the plan and the scrapes themselves; always measured
 )

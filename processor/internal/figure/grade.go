@@ -24,6 +24,7 @@ func (s Set) Grade(w *schema.WindowRow) {
 		Power:   gradePower(w),
 		Capture: measured,
 	}
+	grades[ClientAndServers] = gradeOfBoth(grades[Client], grades[Servers])
 	grades[ClientElseServers] = grades[Servers]
 	if maybe.Known(s.Value("client_output_tokens_per_s")) {
 		grades[ClientElseServers] = grades[Client]
@@ -57,6 +58,14 @@ func gradeServers(w *schema.WindowRow) *grade {
 		return &grade{schema.GradeInvalid, w.MetricsReasons}
 	}
 	return measured
+}
+
+// gradeOfBoth takes grades that are measured or invalid.
+func gradeOfBoth(a, b *grade) *grade {
+	if a == measured && b == measured {
+		return measured
+	}
+	return &grade{schema.GradeInvalid, slices.Concat(a.reasons, b.reasons)}
 }
 
 func gradePower(w *schema.WindowRow) *grade {

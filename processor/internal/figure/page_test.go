@@ -43,6 +43,7 @@ var sections = []struct {
 	{Client, "From the client's result", `These are invalid if the window is incomplete, or if the result does not belong to it.`},
 	{Servers, "From the servers' metrics", `These are invalid unless the window has "metrics_valid". An increase is interpolated at the window's
 bounds. A sum is unknown if a process that belongs in it does not bracket the window.`},
+	{ClientAndServers, "The servers against the client", `These are invalid if the figures of either are.`},
 	{Power, "From the power readings", `These are measured if the window has "power_valid". Otherwise they are estimated or unknown, and those
 marked with * are unknown. Energy per request or token needs all three of the client's counts to be positive whole numbers.`},
 	{Capture, "About the GPUs and the capture", `These are always measured.`},

@@ -72,7 +72,7 @@ func faults(r *run.Run) []fault {
 }
 
 // faultsOfWindow leaves out what was only not measured, which missing tells.
-func faultsOfWindow(w *run.Window) (faults []fault) {
+func faultsOfWindow(w *run.MeasuredWindow) (faults []fault) {
 	var problems []schema.Detail
 	for _, problem := range w.Problems {
 		problems = append(problems, problem.Detail)

@@ -25,7 +25,7 @@ type view struct {
 	Started string
 	Length  string
 
-	Windows []*run.Window
+	Windows []*run.MeasuredWindow
 	// MetricsValid and PowerValid count windows.
 	MetricsValid int
 	PowerValid   int
@@ -34,7 +34,7 @@ type view struct {
 	Findings     listed[schema.Finding]
 	Warnings     listed[string]
 	Faults       listed[fault]
-	WorkerTables listed[*run.Window]
+	WorkerTables listed[*run.MeasuredWindow]
 
 	ThinnedS float64
 	Data     chartData
@@ -121,7 +121,7 @@ func (v *view) addWindows(startNS int64) {
 	}
 }
 
-func pointOf(w *run.Window, startNS int64) point {
+func pointOf(w *run.MeasuredWindow, startNS int64) point {
 	secondsSinceStart := func(ns *int64) *float64 {
 		if ns == nil {
 			return nil
@@ -143,8 +143,8 @@ func pointOf(w *run.Window, startNS int64) point {
 }
 
 // workerTables returns as many of the windows that have workers as the page has room for.
-func workerTables(windows []*run.Window) listed[*run.Window] {
-	var withWorkers []*run.Window
+func workerTables(windows []*run.MeasuredWindow) listed[*run.MeasuredWindow] {
+	var withWorkers []*run.MeasuredWindow
 	mostRows := 1
 	for _, w := range windows {
 		if len(w.Workers) > 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 // EvidenceFile holds what findings and the report need, and no table has.
-const EvidenceFile = "evidence.json"
+const EvidenceFile = "srtscope-evidence.json"
 
 const evidenceFormat = "srtscope.evidence"
 
@@ -68,7 +68,7 @@ func readEvidence(path string, summary *schema.Summary) (*evidenceFile, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, damaged(path, err)
 	}
 
 	var file evidenceFile
@@ -84,6 +84,9 @@ func readEvidence(path string, summary *schema.Summary) (*evidenceFile, error) {
 	return &file, nil
 }
 
+// ErrDamaged is in the error about a file of a processed directory, other than its summary, that cannot be read.
+var ErrDamaged = errors.New("cannot be read")
+
 func damaged(path string, err error) error {
-	return fmt.Errorf("%s cannot be read: %w: process its log directory again", path, err)
+	return fmt.Errorf("%s %w: %w: process its log directory again", path, ErrDamaged, err)
 }

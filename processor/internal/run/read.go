@@ -44,6 +44,22 @@ func ReadSummary(dir string) (*schema.Summary, error) {
 	return &summary, nil
 }
 
+// OfSummary returns as much of a Run as a summary holds: its windows, with the deployment's figures that have columns.
+func OfSummary(summary *schema.Summary) *Run {
+	r := newRun(summary, func(string) (*os.File, error) { return nil, fs.ErrNotExist })
+	r.takePowerDetailsFromSummary()
+	r.takeMissingFiguresFromColumns()
+	return r
+}
+
+func newRun(summary *schema.Summary, open func(name string) (*os.File, error)) *Run {
+	r := &Run{Summary: summary, Open: open}
+	for _, row := range summary.Windows {
+		r.Windows = append(r.Windows, &MeasuredWindow{WindowRow: row})
+	}
+	return r
+}
+
 // Read reads a processed directory. It needs only summary.json: the Run lacks what any missing file holds.
 func Read(dir string) (*Run, error) {
 	summary, err := ReadSummary(dir)
@@ -55,13 +71,7 @@ func Read(dir string) (*Run, error) {
 		return nil, err
 	}
 
-	r := &Run{
-		Summary: summary,
-		Open:    func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) },
-	}
-	for _, row := range summary.Windows {
-		r.Windows = append(r.Windows, &Window{WindowRow: row})
-	}
+	r := newRun(summary, func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) })
 	if err := r.readWorkers(); err != nil {
 		return nil, err
 	}
@@ -78,26 +88,23 @@ func Read(dir string) (*Run, error) {
 	return r, nil
 }
 
-// windowsByID has no entry for a window that was never written.
-func (r *Run) windowsByID() map[string]*Window {
-	windows := map[string]*Window{}
-	for _, w := range r.Windows {
-		if w.WindowID != nil {
-			windows[*w.WindowID] = w
-		}
-	}
-	return windows
-}
+// owner says whose a row is. The deployment has no role and no worker.
+type owner struct{ window, role, worker string }
 
 func (r *Run) readWorkers() error {
 	windows := r.windowsByID()
+	earlier := map[owner]int{} // rows, each of which went to another window of that id
 	for row, err := range rows[schema.WorkerRow](r, schema.WorkersTable) {
 		if err != nil {
 			return err
 		}
-		if w := windows[text(row.WindowID)]; w != nil {
+
+		whose := owner{text(row.WindowID), row.Role, row.Worker}
+		if candidates := windows[whose.window]; earlier[whose] < len(candidates) {
+			w := candidates[earlier[whose]]
 			w.Workers = append(w.Workers, &Worker{WorkerRow: row})
 		}
+		earlier[whose]++
 	}
 	return nil
 }
@@ -115,16 +122,16 @@ func (r *Run) takePowerDetailsFromSummary() {
 	}
 	windows := r.windowsByID()
 	for _, power := range r.Summary.Power.Windows {
-		if w := windows[text(power.WindowID)]; w != nil {
+		for _, w := range windows[text(power.WindowID)] {
 			w.PowerDetails = power.Details
 		}
 	}
 }
 
 func (r *Run) readFigures() error {
-	type owner struct{ window, role, worker string }
 	sets := map[owner]*figure.Set{}
-	for id, w := range r.windowsByID() {
+	for id, windows := range r.windowsByID() {
+		w := windows[0]
 		sets[owner{window: id}] = &w.Figures
 		for _, worker := range w.Workers {
 			sets[owner{id, worker.Role, worker.Worker}] = &worker.Figures

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"iter"
 	"os"
 
 	"srtscope/internal/maybe"
@@ -15,16 +16,16 @@ import (
 type Run struct {
 	Summary *schema.Summary
 	// Windows has one for each of the summary's, in the same order.
-	Windows []*Window
-	// Inventory is nil if the directory has no evidence.json. TakeInventory then makes one.
+	Windows []*MeasuredWindow
+	// Inventory is nil if the directory has no EvidenceFile. TakeInventory then makes one.
 	Inventory *Inventory
 
 	// Open opens one of the run's tables by its name.
 	Open func(name string) (*os.File, error)
 }
 
-// Window is all that is known of one window.
-type Window struct {
+// MeasuredWindow is all that is known of one window.
+type MeasuredWindow struct {
 	schema.WindowRow
 	Figures figure.Set
 	Workers []*Worker
@@ -38,10 +39,10 @@ type Worker struct {
 }
 
 // Completed reports whether the client ran to its end.
-func (w *Window) Completed() bool { return text(w.Status) == schema.WindowCompleted }
+func (w *MeasuredWindow) Completed() bool { return text(w.Status) == schema.WindowCompleted }
 
 // Apply returns what rules of the reason table see in the deployment's figures, and then in each worker's.
-func (w *Window) Apply(rules func(reason.Facts) []schema.Detail) (seen []reason.Problem) {
+func (w *MeasuredWindow) Apply(rules func(reason.Facts) []schema.Detail) (seen []reason.Problem) {
 	durationS := maybe.Of(w.DurationS)
 	all := []reason.Facts{{DurationS: durationS, Figures: w.Figures}}
 	for _, worker := range w.Workers {
@@ -56,12 +57,36 @@ func (w *Window) Apply(rules func(reason.Facts) []schema.Detail) (seen []reason.
 	return seen
 }
 
-// FigureRows returns the window's rows of figures.parquet. A window that was never written has none.
-func (w *Window) FigureRows() []schema.FigureRow {
-	if w.WindowID == nil {
-		return nil
+// FigureRows yields the rows of figures.parquet. A window that was never written has
+// none, and one that a faulty manifest expects twice has them once.
+func (r *Run) FigureRows() iter.Seq[schema.FigureRow] {
+	return func(yield func(schema.FigureRow) bool) {
+		byID := r.windowsByID()
+		for _, w := range r.Windows {
+			if w.WindowID == nil || byID[*w.WindowID][0] != w {
+				continue
+			}
+			for _, row := range w.figureRows() {
+				if !yield(row) {
+					return
+				}
+			}
+		}
 	}
+}
 
+// windowsByID has several under one id only if a faulty manifest expects a window twice.
+func (r *Run) windowsByID() map[string][]*MeasuredWindow {
+	windows := map[string][]*MeasuredWindow{}
+	for _, w := range r.Windows {
+		if w.WindowID != nil {
+			windows[*w.WindowID] = append(windows[*w.WindowID], w)
+		}
+	}
+	return windows
+}
+
+func (w *MeasuredWindow) figureRows() []schema.FigureRow {
 	whose := schema.FigureRow{RunID: w.RunID, InWindow: schema.InWindow{WindowID: w.WindowID, Concurrency: w.Concurrency}}
 	rows := w.Figures.Rows(whose)
 	for _, worker := range w.Workers {

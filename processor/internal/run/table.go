@@ -20,7 +20,7 @@ func rows[Row any](r *Run, name string) iter.Seq2[Row, error] {
 			return
 		}
 		if err != nil {
-			yield(none, err)
+			yield(none, damaged(name, err))
 			return
 		}
 		defer file.Close()

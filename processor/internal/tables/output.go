@@ -17,7 +17,7 @@ import (
 const stagingDir = ".srtscope-staging"
 
 // Output stages files beside their destination and moves them in only when all
-// are whole, so that a run that fails or is killed leaves the earlier ones.
+// are whole, so that a run that fails or is killed before Commit leaves the earlier ones.
 type Output struct {
 	RunID string
 

@@ -8,7 +8,7 @@ import (
 	"srtscope/schema"
 )
 
-// WriteRun stages what is known by window: windows.parquet, workers.parquet, figures.parquet and evidence.json.
+// WriteRun stages what is known by window: windows.parquet, workers.parquet, figures.parquet and the evidence.
 func WriteRun(out *Output, r *run.Run) error {
 	if err := Write(out, schema.WindowsTable, slices.Values(r.Summary.Windows)); err != nil {
 		return err
@@ -16,7 +16,7 @@ func WriteRun(out *Output, r *run.Run) error {
 	if err := Write(out, schema.WorkersTable, workerRows(r)); err != nil {
 		return err
 	}
-	if err := writeFigures(out, r); err != nil {
+	if err := Write(out, schema.FiguresTable, r.FigureRows()); err != nil {
 		return err
 	}
 	return out.Write(run.EvidenceFile, r.WriteEvidence)
@@ -32,19 +32,4 @@ func workerRows(r *run.Run) iter.Seq[schema.WorkerRow] {
 			}
 		}
 	}
-}
-
-func writeFigures(out *Output, r *run.Run) error {
-	table, err := NewTable[schema.FigureRow](out, schema.FiguresTable)
-	if err != nil {
-		return err
-	}
-	for _, w := range r.Windows {
-		for _, row := range w.FigureRows() {
-			if err := table.Add(row); err != nil {
-				return err
-			}
-		}
-	}
-	return table.Close()
 }
