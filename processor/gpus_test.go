@@ -46,10 +46,7 @@ func TestTheTableOfGPUs(t *testing.T) {
 }
 
 func TestWithoutAPackageThePlanNamesTheWorkerOfAGPU(t *testing.T) {
-	plan := schema.Plan{GPUs: []schema.GPU{{Host: "gpu-n", Index: 3, Role: "agg", Worker: "agg-1"}}}
-	p := process(t, files{
-		"capture.json":   testkit.JSON(t, schema.Capture{Plan: plan}),
-		"raw_dcgm.jsonl": scrape(1, "gpu-n", "DCGM_FI_DEV_GPU_TEMP{gpu=\"3\",UUID=\"GPU-a\"} 50\n"),
-	}.write(t))
+	p, _ := inWindow(t, files{}.withGPU(t, "agg-1", 15, map[string]float64{"DCGM_FI_DEV_GPU_UTIL": 5}))
 	assert.Equal(t, new("agg-1"), testkit.Rows[schema.GPURow](t, p.out, "gpus.parquet")[0].Worker)
+	assert.Equal(t, "5 - - % measured", described(p.figure("agg-1", "gpu_util_pct")))
 }

@@ -155,3 +155,17 @@ func inWindow(t *testing.T, fs files) (processed, schema.WindowRow) {
 	p := process(t, dir)
 	return p, p.Windows[0]
 }
+
+// withGPU gives a worker one GPU, whose exporter sends the same readings each second up to last.
+func (fs files) withGPU(t *testing.T, worker string, last int, readings map[string]float64) files {
+	role, _, _ := strings.Cut(worker, "-")
+	plan := schema.Plan{GPUs: []schema.GPU{{Host: "gpu-n", Role: role, Worker: worker}}}
+	fs["capture.json"] = testkit.JSON(t, schema.Capture{Plan: plan, StoppedNS: new(ns(float64(last)))})
+
+	body := ""
+	for name, value := range readings {
+		body += fmt.Sprintf("%s{gpu=\"0\",UUID=\"GPU-0\"} %v\n", name, value)
+	}
+	fs["raw_dcgm.jsonl"] = every(last, bodies{"gpu-n": func(int) string { return body }})
+	return fs
+}

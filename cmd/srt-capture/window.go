@@ -26,7 +26,8 @@ func windowCommand() *cobra.Command {
 write the window of a result that is already there.
 
 The bounds come from the result: that of InferenceX, AIPerf, vllm bench serve,
-SGLang's bench_serving, TensorRT-LLM or sa-bench. The result is never edited.`,
+SGLang's bench_serving, TensorRT-LLM or sa-bench. The result is never edited.
+The manual's page "Clients" has the whole list.`,
 		Example: `  srt-capture window --concurrency 16 --result logs/results/c16.json -- \
       vllm bench serve --max-concurrency 16 --save-result --result-filename logs/results/c16.json`,
 		Args: onlyAfterDash,
