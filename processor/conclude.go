@@ -16,7 +16,7 @@ import (
 // measure follows scan. It returns the Run, which lacks only its findings.
 func (p *pass) measure() *run.Run {
 	summary := p.newSummary()
-	r := &run.Run{Summary: summary, Inventory: p.inventory(), Open: p.output.Open}
+	r := &run.Run{Summary: summary, Inventory: p.inventory(), Open: p.output.Open, Readings: p.readings()}
 
 	measurer := p.newMeasurer(summary)
 	meter := p.logs.meter(p.gpus)

@@ -1,6 +1,8 @@
 package processor
 
 import (
+	"slices"
+
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
@@ -21,10 +23,7 @@ func (p *pass) inventory() *run.Inventory {
 		})
 	}
 
-	for _, gpu := range energy.FleetOfPackage(p.logs.audit) {
-		if len(gpu.Readings) == 0 {
-			continue
-		}
+	for _, gpu := range p.measuredGPUs() {
 		inventory.GPUs = append(inventory.GPUs, run.GPU{
 			Host:    gpu.Host,
 			Index:   int64(gpu.Index),
@@ -34,6 +33,22 @@ func (p *pass) inventory() *run.Inventory {
 		})
 	}
 	return inventory
+}
+
+// measuredGPUs returns the package's expected GPUs that have readings.
+func (p *pass) measuredGPUs() energy.Fleet {
+	return slices.DeleteFunc(energy.FleetOfPackage(p.logs.audit), func(gpu energy.GPU) bool { return len(gpu.Readings) == 0 })
+}
+
+// readings returns the Run's Readings.
+func (p *pass) readings() func([]run.Reading, int) []run.Reading {
+	gpus := p.measuredGPUs()
+	return func(list []run.Reading, gpu int) []run.Reading {
+		for _, r := range gpus[gpu].Readings {
+			list = append(list, run.Reading{Tick: int64(r.Seq), TimestampNS: schema.Nanoseconds(r.Unix), Watts: r.Watts})
+		}
+		return list
+	}
 }
 
 func (p *pass) intervals(server *stats.Server) []run.Interval {

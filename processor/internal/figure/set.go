@@ -74,7 +74,8 @@ func (s Set) Value(name string) float64 { return s.entry(name).Value }
 func (s Set) Low(name string) float64 { return s.entry(name).Low }
 
 // Rows returns the rows of figures.parquet for a graded set. whose says of which run, window and worker they are.
-func (s Set) Rows(whose schema.FigureRow) (rows []schema.FigureRow) {
+func (s Set) Rows(whose schema.FigureRow) []schema.FigureRow {
+	rows := make([]schema.FigureRow, 0, len(s))
 	for _, entry := range s {
 		row := whose
 		row.Figure = entry.Figure.Name

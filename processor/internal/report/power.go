@@ -20,46 +20,66 @@ func gpusByWorker(gpus []run.GPU) map[string][]int {
 	return places
 }
 
-// readPower draws each worker's line as soon as it has all its GPUs' readings, and then lets them go.
+// readPower draws each worker's line as soon as it has seen all its GPUs.
 func (t *timelines) readPower(r *run.Run, gpus []run.GPU) error {
 	expected := gpusByWorker(gpus)
-	gathered := map[string]map[int][]run.Reading{} // by worker and place
+	sums := map[string]*powerSum{} // of the workers that still lack a GPU
 
 	return r.EachGPU(gpus, func(place int, readings []run.Reading) {
 		for _, worker := range gpus[place].Workers {
-			if gathered[worker] == nil {
-				gathered[worker] = map[int][]run.Reading{}
+			if sums[worker] == nil {
+				sums[worker] = &powerSum{ticks: map[int64]*tickSum{}}
 			}
-			gathered[worker][place] = readings
+			sum := sums[worker]
+			sum.add(readings, place == slices.Max(expected[worker]))
 
-			if len(gathered[worker]) == len(expected[worker]) {
-				t.power[worker] = t.meanPower(gathered[worker])
-				delete(gathered, worker)
+			if sum.gpus == len(expected[worker]) {
+				t.power[worker] = sum.drawMean(t.grid)
+				delete(sums, worker)
 			}
 		}
 	})
 }
 
-// meanPower draws the mean of some GPUs, at the ticks that all of them have.
-func (t *timelines) meanPower(gpus map[int][]run.Reading) *timeline.Line {
-	type total struct {
-		timestampNS int64
-		watts       float64
-		gpus        int
-	}
-	totals := map[int64]total{} // by tick
-	for before, place := range slices.Sorted(maps.Keys(gpus)) {
-		for _, reading := range gpus[place] {
-			if sum := totals[reading.Tick]; sum.gpus == before { // each GPU counts once
-				totals[reading.Tick] = total{reading.TimestampNS, sum.watts + reading.Watts, sum.gpus + 1}
-			}
+// powerSum adds up the readings of some GPUs, tick by tick.
+type powerSum struct {
+	gpus  int
+	ticks map[int64]*tickSum
+}
+
+type tickSum struct {
+	gpus        int
+	watts       float64
+	timestampNS int64
+}
+
+// add takes another GPU. A worker's nodes answer at slightly different times, so one of its GPUs dates the ticks.
+func (s *powerSum) add(readings []run.Reading, dates bool) {
+	for _, reading := range readings {
+		tick := s.ticks[reading.Tick]
+		if tick == nil {
+			tick = &tickSum{}
+			s.ticks[reading.Tick] = tick
+		}
+		if tick.gpus != s.gpus { // an earlier GPU lacks this tick, or this one has it twice
+			continue
+		}
+
+		tick.gpus++
+		tick.watts += reading.Watts
+		if dates {
+			tick.timestampNS = reading.TimestampNS
 		}
 	}
+	s.gpus++
+}
 
-	line := t.grid.NewLine()
-	for _, tick := range slices.Sorted(maps.Keys(totals)) {
-		if sum := totals[tick]; sum.gpus == len(gpus) {
-			line.Add(sum.timestampNS, sum.watts/float64(sum.gpus), schema.MaxSampleGapS)
+// drawMean draws the ticks that all the GPUs have.
+func (s *powerSum) drawMean(grid *timeline.Grid) *timeline.Line {
+	line := grid.NewLine()
+	for _, number := range slices.Sorted(maps.Keys(s.ticks)) {
+		if tick := s.ticks[number]; tick.gpus == s.gpus {
+			line.Add(tick.timestampNS, tick.watts/float64(s.gpus), schema.MaxSampleGapS)
 		}
 	}
 	return line

@@ -30,8 +30,22 @@ type gpuKey struct {
 
 func (g GPU) key() gpuKey { return gpuKey{g.Host, g.Index} }
 
-// EachGPU visits those of gpus that have power readings, each with its place among them, and its readings by time.
+// EachGPU visits those of gpus that have power readings, each with its place among them, and its readings
+// by time. Those are valid only during the visit.
 func (r *Run) EachGPU(gpus []GPU, visit func(gpu int, readings []Reading)) error {
+	if r.Readings == nil {
+		return r.eachGPUInTable(gpus, visit)
+	}
+
+	var readings []Reading
+	for place := range gpus {
+		readings = r.Readings(readings[:0], place)
+		visit(place, readings)
+	}
+	return nil
+}
+
+func (r *Run) eachGPUInTable(gpus []GPU, visit func(gpu int, readings []Reading)) error {
 	places := map[gpuKey][]int{}
 	for place, gpu := range gpus {
 		places[gpu.key()] = append(places[gpu.key()], place)
@@ -43,7 +57,7 @@ func (r *Run) EachGPU(gpus []GPU, visit func(gpu int, readings []Reading)) error
 		for _, place := range places[current] {
 			visit(place, readings)
 		}
-		readings = nil
+		readings = readings[:0]
 	}
 
 	for row, err := range rows[readingRow](r, schema.PowerTable) {
@@ -51,13 +65,13 @@ func (r *Run) EachGPU(gpus []GPU, visit func(gpu int, readings []Reading)) error
 			return err
 		}
 		key := gpuKey{row.Hostname, row.GPUIndex}
-		if key != current && readings != nil {
+		if key != current && len(readings) > 0 {
 			finishGPU()
 		}
 		current = key
 		readings = append(readings, Reading{Tick: row.tick(gpus), TimestampNS: row.TimestampNS, Watts: row.PowerW})
 	}
-	if readings != nil {
+	if len(readings) > 0 {
 		finishGPU()
 	}
 	return nil

@@ -22,6 +22,9 @@ type Run struct {
 
 	// Open opens one of the run's tables by its name.
 	Open func(name string) (*os.File, error)
+	// Readings may be set by a pass that still holds the power readings, to save reading
+	// power.parquet back. It appends those of one of the Inventory's GPUs to a list.
+	Readings func(list []Reading, gpu int) []Reading
 }
 
 // MeasuredWindow is all that is known of one window.

@@ -1,7 +1,7 @@
 package stats
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,7 +10,13 @@ import (
 
 // Histogram is the observations of a window, by bucket.
 type Histogram struct {
-	atOrBelow map[float64]*Increase // by the bucket's upper bound
+	buckets []bucket // by bound
+}
+
+// bucket counts the observations at or below its bound.
+type bucket struct {
+	bound float64
+	count Increase
 }
 
 // Quantile is known only to lie in its bucket, from Low to High. Value is where
@@ -21,28 +27,30 @@ type Quantile struct {
 
 // Add takes the rise of one bucket over an interval.
 func (h *Histogram) Add(bound, rise float64, over Interval) {
-	if h.atOrBelow == nil {
-		h.atOrBelow = map[float64]*Increase{}
+	place, found := h.find(bound)
+	if !found {
+		h.buckets = slices.Insert(h.buckets, place, bucket{bound: bound})
 	}
-	if h.atOrBelow[bound] == nil {
-		h.atOrBelow[bound] = &Increase{}
-	}
-	h.atOrBelow[bound].Add(rise, over)
+	h.buckets[place].count.Add(rise, over)
+}
+
+func (h Histogram) find(bound float64) (place int, found bool) {
+	return slices.BinarySearchFunc(h.buckets, bound, func(b bucket, bound float64) int { return cmp.Compare(b.bound, bound) })
 }
 
 // Plus returns the sum of two histograms, at the bounds that both have.
 func (h Histogram) Plus(other Histogram) Histogram {
-	if h.atOrBelow == nil {
+	if h.buckets == nil {
 		return other
 	}
-	if other.atOrBelow == nil {
+	if other.buckets == nil {
 		return h
 	}
 
-	sum := Histogram{atOrBelow: map[float64]*Increase{}}
-	for bound, ours := range h.atOrBelow {
-		if theirs := other.atOrBelow[bound]; theirs != nil {
-			sum.atOrBelow[bound] = &Increase{known: true, sum: ours.sum + theirs.sum, atBounds: ours.atBounds + theirs.atBounds}
+	sum := Histogram{buckets: make([]bucket, 0, len(h.buckets))}
+	for _, ours := range h.buckets {
+		if place, found := other.find(ours.bound); found {
+			sum.buckets = append(sum.buckets, bucket{ours.bound, ours.count.plus(other.buckets[place].count)})
 		}
 	}
 	return sum
@@ -52,8 +60,8 @@ func (h Histogram) Plus(other Histogram) Histogram {
 func (h Histogram) Empty() bool { return h.count() <= 0 }
 
 func (h Histogram) count() float64 {
-	if all := h.atOrBelow[math.Inf(1)]; all != nil {
-		return all.Value()
+	if place, found := h.find(math.Inf(1)); found {
+		return h.buckets[place].count.Value()
 	}
 	return 0
 }
@@ -67,13 +75,13 @@ func (h Histogram) Quantile(q float64) Quantile {
 
 	rank := q * h.count()
 	var low, below float64
-	for _, high := range slices.Sorted(maps.Keys(h.atOrBelow)) {
-		count := h.atOrBelow[high].Value()
+	for _, b := range h.buckets {
+		count := b.count.Value()
 		if count >= rank {
-			value := low + (high-low)*(rank-below)/(count-below)
-			return Quantile{value, low, high}
+			value := low + (b.bound-low)*(rank-below)/(count-below)
+			return Quantile{value, low, b.bound}
 		}
-		low = high
+		low = b.bound
 		below = max(below, count) // a restart can leave a bucket below the one before
 	}
 	return unknown

@@ -19,6 +19,10 @@ func (c *Increase) Add(rise float64, over Interval) {
 	}
 }
 
+func (c Increase) plus(other Increase) Increase {
+	return Increase{known: c.known || other.known, sum: c.sum + other.sum, atBounds: c.atBounds + other.atBounds}
+}
+
 // Value returns the increase, interpolated at the window's bounds.
 func (c Increase) Value() float64 {
 	if !c.known {
