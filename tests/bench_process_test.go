@@ -120,8 +120,8 @@ func BenchmarkProcessing(b *testing.B) {
 	row(b, "One metric in DuckDB, against its own file", "<= 2", query[0]/query[1], "%.1f ms, %.1f ms", 1000*query[0], 1000*query[1])
 
 	longDir := tenTimes(b, dir, *summary.EndNS-*summary.StartNS+1e9)
-	run(b, "wc", "-l", filepath.Join(longDir, rawName)) // into the page cache, as the short one is
-	long := timed(b, processing(longDir, b.TempDir())...)
+	run(b, "sync") // or writing it out competes with the runs
+	long := inTurns(b, processing(longDir, b.TempDir()))[0]
 	row(b, "At ten times the length: memory", "<= 1.2", long.peakMB/ours.peakMB, "%.0f MB", long.peakMB)
 	row(b, "At ten times the length: time", "<= 11", long.wallS/ours.wallS, "%.1f s", long.wallS)
 }
