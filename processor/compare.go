@@ -46,7 +46,7 @@ func readOrProcess(ctx context.Context, dir string) (*run.Run, error) {
 			continue
 		}
 
-		r, err := run.Read(processed)
+		r, err := run.Read(processed, summary)
 		if errors.Is(err, run.ErrDamaged) { // as where Git LFS left pointers; the summary has all that is compared
 			return run.OfSummary(summary), nil
 		}

@@ -94,7 +94,7 @@ func (p *pass) windowWarnings(w *run.MeasuredWindow, power energy.Verdict) (warn
 		own := slices.DeleteFunc(slices.Clone(w.PowerReasons), func(code string) bool { return slices.Contains(ofPackage, code) })
 		add("power is not valid", own)
 	}
-	add("the power readings are doubtful", schema.Codes(power.Warnings...))
+	add("the power readings are doubtful", power.Warnings)
 
 	for _, problem := range w.Problems {
 		if !slices.Contains(w.MetricsReasons, problem.Code) {

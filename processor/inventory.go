@@ -37,7 +37,7 @@ func (p *pass) inventory() *run.Inventory {
 
 // measuredGPUs returns the package's expected GPUs that have readings.
 func (p *pass) measuredGPUs() energy.Fleet {
-	return slices.DeleteFunc(energy.FleetOfPackage(p.logs.audit), func(gpu energy.GPU) bool { return len(gpu.Readings) == 0 })
+	return slices.DeleteFunc(slices.Clone(p.logs.fleet), func(gpu energy.GPU) bool { return len(gpu.Readings) == 0 })
 }
 
 // readings returns the Run's Readings.

@@ -25,7 +25,8 @@ type logDir struct {
 	capture *capture.Dir
 
 	audit    *audit.Report
-	hasPower bool // a package, and not only windows
+	fleet    energy.Fleet // the GPUs that the package expects
+	hasPower bool         // a package, and not only windows
 
 	windows []*window.Window
 	index   *window.Index
@@ -71,6 +72,7 @@ func (l *logDir) auditPackage(place packagePlace) (err error) {
 	if err != nil {
 		return err
 	}
+	l.fleet = energy.FleetOfPackage(l.audit)
 	l.hasPower = len(l.audit.Devices) > 0
 
 	// Even a manifest that is no JSON shows that power was meant to be measured.

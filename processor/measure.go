@@ -45,7 +45,7 @@ func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredW
 	measured.RunID = m.summary.RunID
 	measured.Simulated = m.summary.Simulated
 	if deployment.CountedRole != "" {
-		measured.ServerLevel = &deployment.CountedRole
+		measured.ServerLevel = new(deployment.CountedRole)
 	}
 
 	facts := energyFacts(w, power)
@@ -57,7 +57,7 @@ func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredW
 		measured.Throttled = m.throttled(w)
 	}
 
-	measured.PowerDetails = power.Details()
+	measured.PowerDetails = power.Details
 	addProblems(measured, slices.Concat(deployment.Problems, measured.Apply(reason.Faults)))
 	gradeAndFill(measured)
 	return measured

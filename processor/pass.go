@@ -66,8 +66,8 @@ func (p *pass) release() {
 
 // fleet returns the deployment's GPUs: those of the power package, else those planned or reported so far.
 func (p *pass) fleet() energy.Fleet {
-	if fleet := energy.FleetOfPackage(p.logs.audit); len(fleet) > 0 {
-		return fleet
+	if len(p.logs.fleet) > 0 {
+		return p.logs.fleet
 	}
 	return energy.FleetOfPlan(p.logs.capture.PlannedGPUs(), p.gpuSignals.Reported)
 }
@@ -124,7 +124,7 @@ func (p *pass) finishTables(r *run.Run) error {
 	if err := tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(logs.runID, p.reader.Series)); err != nil {
 		return err
 	}
-	if err := tables.WritePower(p.output, logs.audit.Devices, energy.FleetOfPackage(logs.audit), logs.index); err != nil {
+	if err := tables.WritePower(p.output, logs.audit.Devices, logs.fleet, logs.index); err != nil {
 		return err
 	}
 	if err := tables.WriteRun(p.output, r); err != nil {

@@ -14,7 +14,7 @@ import (
 // meter returns the judge of the package's windows.
 func (l *logDir) meter(exporters *stats.GPUs) *energy.Meter {
 	meter := &energy.Meter{
-		Fleet:     energy.FleetOfPackage(l.audit),
+		Fleet:     l.fleet,
 		Faults:    l.audit.Faults,
 		Exporters: exporters,
 		Stepped:   l.capture.Stepped,
@@ -30,11 +30,11 @@ func rowWithVerdict(w *window.Window, power energy.Verdict) schema.WindowRow {
 	row := schema.WindowRow{
 		Bounds:       w.Bounds(),
 		PowerValid:   power.Valid,
-		PowerReasons: schema.Codes(power.Faults...),
-		Warnings:     schema.Codes(power.Warnings...),
+		PowerReasons: power.Reasons,
+		Warnings:     power.Warnings,
 	}
 	if power.Use.Estimated() {
-		row.EstimatedBasis = &power.Basis
+		row.EstimatedBasis = new(power.Basis)
 		row.EstimatedUncertaintyJ = maybe.Ptr(power.Use.Doubt((*energy.Use).Joules))
 	}
 	return row
@@ -63,9 +63,9 @@ func powerWindow(row schema.WindowRow, power energy.Verdict) schema.PowerWindow 
 	return schema.PowerWindow{
 		Bounds:     row.Bounds,
 		PowerValid: power.Valid,
-		Reasons:    schema.Codes(power.Faults...),
-		Warnings:   schema.Codes(power.Warnings...),
-		Details:    power.Details(),
+		Reasons:    power.Reasons,
+		Warnings:   power.Warnings,
+		Details:    power.Details,
 		Energy:     row.Energy,
 		Estimate:   row.Estimate,
 	}

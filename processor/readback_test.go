@@ -29,8 +29,14 @@ func copyOf(t *testing.T, dir string) string {
 	return copied
 }
 
+func summaryOf(t *testing.T, dir string) *schema.Summary {
+	summary, err := run.ReadSummary(dir)
+	require.NoError(t, err)
+	return summary
+}
+
 func readBack(t *testing.T, dir string) *run.Run {
-	r, err := run.Read(dir)
+	r, err := run.Read(dir, summaryOf(t, dir))
 	require.NoError(t, err)
 	return r
 }
@@ -156,7 +162,7 @@ func TestADamagedFileIsNamedWithItsRemedy(t *testing.T) {
 		content := testkit.Read(t, out, name)
 		testkit.Write(t, filepath.Join(out, name), content[:len(content)/2])
 
-		_, err := run.Read(out)
+		_, err := run.Read(out, summaryOf(t, out))
 		require.ErrorContains(t, err, filepath.Join(out, name)+" cannot be read")
 		require.ErrorContains(t, err, "process its log directory again")
 

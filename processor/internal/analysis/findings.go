@@ -28,7 +28,7 @@ func Findings(r *run.Run) []schema.Finding {
 	findings := append([]schema.Finding{}, plateau(r.Windows)...)
 
 	for _, w := range r.Windows {
-		for _, seen := range slices.Concat(repeatedProblems(w), mismatch(w), byRules(w), imbalances(w), throttling(w)) {
+		for _, seen := range slices.Concat(repeatedProblems(w), mismatch(w), w.Apply(reason.Findings), imbalances(w), throttling(w)) {
 			findings = append(findings, inWindow(w, seen))
 		}
 	}
@@ -88,8 +88,6 @@ func mismatch(w *run.MeasuredWindow) []reason.Problem {
 	}
 	return nil
 }
-
-func byRules(w *run.MeasuredWindow) []reason.Problem { return w.Apply(reason.Findings) }
 
 func throttling(w *run.MeasuredWindow) (seen []reason.Problem) {
 	for _, gpu := range w.Throttled {

@@ -29,50 +29,55 @@ type Meter struct {
 
 // Verdict is what a Meter says of one window.
 type Verdict struct {
-	Valid    bool
-	Faults   []schema.Detail
-	Warnings []schema.Detail
+	Valid bool
+	// Reasons and Warnings are codes, and Details has a few cases of each.
+	Reasons  []string
+	Warnings []string
+	Details  []schema.Detail
 	// Basis says why the energy is an estimate. It is "" if there is none.
 	Basis string
 	// Use knows nothing unless the energy is valid or estimated.
 	Use *Use
 }
 
-// Details returns the faults and then the warnings, with few cases of each.
-func (v Verdict) Details() []schema.Detail {
-	return schema.Fold(slices.Concat(v.Faults, v.Warnings))
-}
-
 // Judge returns the verdict on w.
 func (m *Meter) Judge(w *window.Window) Verdict {
-	v := Verdict{Faults: slices.Concat(w.Faults, ResultFaults(w), m.Faults), Use: &Use{}}
-	if !w.Bounded() {
-		return v
-	}
-	v.Warnings = m.implausible(w)
-	if !w.Placed() || len(m.Fleet) == 0 {
-		return v
+	covered, gaps := m.covers(w)
+	faults := slices.Concat(w.Faults, ResultFaults(w), m.Faults)
+	if w.Afterwards || w.BoundsSource == schema.BoundsActivity { // of other bounds, the audit has said it
+		faults = append(faults, gaps...)
 	}
 
-	if gaps := m.Gaps(w); len(gaps) > 0 {
-		if w.Afterwards || w.BoundsSource == schema.BoundsActivity { // of other bounds, the audit has said it
-			v.Faults = append(v.Faults, gaps...)
-		}
-		return v
+	var warnings []schema.Detail
+	if w.Bounded() {
+		warnings = m.implausible(w)
+	}
+
+	v := Verdict{
+		Valid:    covered && len(faults) == 0,
+		Reasons:  schema.Codes(faults...),
+		Warnings: schema.Codes(warnings...),
+		Details:  schema.Fold(slices.Concat(faults, warnings)),
+		Use:      &Use{},
 	}
 
 	span := window.Span{From: w.Start, To: w.End}
-	if len(v.Faults) == 0 {
-		v.Valid = true
+	if v.Valid {
 		v.Use = measure(m.Fleet, span)
-		return v
-	}
-
-	v.Basis = basisOfEstimate(w, schema.Codes(v.Faults...))
-	if v.Basis != "" {
+	} else if basis := basisOfEstimate(w, v.Reasons); covered && basis != "" {
+		v.Basis = basis
 		v.Use = estimate(m.Fleet, span, w.UncertaintyS)
 	}
 	return v
+}
+
+// covers reports whether the readings can be integrated over w.
+func (m *Meter) covers(w *window.Window) (covered bool, gaps []schema.Detail) {
+	if !w.Bounded() || !w.Placed() || len(m.Fleet) == 0 {
+		return false, nil
+	}
+	gaps = m.Gaps(w)
+	return len(gaps) == 0, gaps
 }
 
 // Gaps says where the readings do not cover w.

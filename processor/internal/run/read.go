@@ -60,12 +60,8 @@ func newRun(summary *schema.Summary, open func(name string) (*os.File, error)) *
 	return r
 }
 
-// Read reads a processed directory. It needs only summary.json: the Run lacks what any missing file holds.
-func Read(dir string) (*Run, error) {
-	summary, err := ReadSummary(dir)
-	if err != nil {
-		return nil, err
-	}
+// Read reads the rest of a processed directory, after ReadSummary. The Run lacks what any missing file holds.
+func Read(dir string, summary *schema.Summary) (*Run, error) {
 	evidence, err := readEvidence(filepath.Join(dir, EvidenceFile), summary)
 	if err != nil {
 		return nil, err

@@ -84,24 +84,21 @@ func (ss *Servers) problemsOfWindow(w *window.Window) (problems []reason.Problem
 }
 
 func totalsOf(processes []*process, countedRole string, w *window.Window) Totals {
-	ofRole := func(role string) *Total {
+	ofRole := map[string]*Total{"": unscraped()} // no role is counted
+	for _, role := range roleOrder {
 		others := func(p *process) bool { return p.role != role }
-		return addUp(slices.DeleteFunc(slices.Clone(processes), others), w)
+		ofRole[role] = addUp(slices.DeleteFunc(slices.Clone(processes), others), w)
 	}
 	generating := generatingRole(processes)
 	onlyRoutes := func(p *process) bool { return p.role == schema.RoleFrontend && p.role != generating }
 
-	totals := Totals{
-		Counted:    unscraped(),
-		Generating: ofRole(generating),
-		Prefill:    ofRole(schema.RolePrefill),
-		Frontend:   ofRole(schema.RoleFrontend),
+	return Totals{
+		Counted:    ofRole[countedRole],
+		Generating: ofRole[generating],
+		Prefill:    ofRole[schema.RolePrefill],
+		Frontend:   ofRole[schema.RoleFrontend],
 		Workers:    addUp(slices.DeleteFunc(slices.Clone(processes), onlyRoutes), w),
 	}
-	if countedRole != "" {
-		totals.Counted = ofRole(countedRole)
-	}
-	return totals
 }
 
 func generatingRole(processes []*process) string {

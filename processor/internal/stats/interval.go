@@ -1,8 +1,8 @@
 // Package stats says what the signals did in a window.
 //
 // The arithmetic is written once, in Increase, Mean, Histogram, Curve and Coverage.
-// The zero value of each has seen nothing, and gives NaN. Servers and GPUs apply
-// it to the scrapes of a pass.
+// The zero value of the first three has seen nothing, and gives NaN. Servers and GPUs
+// apply it to the scrapes of a pass.
 package stats
 
 import "srtscope/internal/window"
