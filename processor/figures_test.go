@@ -33,8 +33,7 @@ func described(row schema.FigureRow) string {
 }
 
 func TestAFigureHasItsUnitAndItsGrade(t *testing.T) {
-	body := rising(map[string]float64{"vllm:generation_tokens_total": 30})
-	p, _ := inWindow(t, raw(every(15, bodies{"agg-0": body})))
+	p := thirtyTokensASecond(t)
 	assert.Equal(t, "300 - - tokens measured", described(p.figure("", "server_output_tokens")))
 	assert.Equal(t, "30 - - tokens/s measured", described(p.figure("agg-0", "output_tokens_per_s")))
 	assert.Equal(t, "50 - - tokens/s measured", described(p.figure("", "output_tokens_per_s")))
@@ -95,7 +94,7 @@ func TestAnEstimateIsBoundedBySlidingItsWindow(t *testing.T) {
 
 func TestFiguresEqualTheirColumnsInRecordedRuns(t *testing.T) {
 	grades := map[string]int{}
-	for _, dir := range testkit.Glob(t, testkit.Root("testdata", "511a7d8", "logs"), "*") {
+	for _, dir := range testkit.Glob(t, released("logs"), "*") {
 		requireFiguresEqualColumns(processInput(t, Input{Dir: dir, Results: []string{"results/*.json"}}), grades)
 	}
 	assert.Len(t, grades, 3, "the runs must have figures of every grade")

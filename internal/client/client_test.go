@@ -85,7 +85,8 @@ func TestACopyInTheContractsShapeReadsTheSame(t *testing.T) {
 
 func TestOnlyBareNonFiniteNumbersBecomeNull(t *testing.T) {
 	text := `{"a": NaN, "b": [-Infinity, Infinity, -1], "c": "NaN \" Infinity"}`
-	assert.JSONEq(t, `{"a": null, "b": [null, null, -1], "c": "NaN \" Infinity"}`, string(NullNonFinite([]byte(text))))
+	want := `{"a": null, "b": [null, null, -1], "c": "NaN \" Infinity"}`
+	assert.Equal(t, want, string(NullNonFinite([]byte(text))))
 }
 
 func TestAnErrorNamesItsPlace(t *testing.T) {

@@ -43,9 +43,5 @@ func (f *Facts) Value(name string) float64 {
 	return knownOrNaN(Named(name).Formula(f))
 }
 
-func knownOrNaN(number float64) float64 {
-	if !maybe.Known(number) {
-		return maybe.Unknown
-	}
-	return number
-}
+// knownOrNaN turns an infinity into NaN, which no later arithmetic turns back into a number.
+func knownOrNaN(number float64) float64 { return maybe.Or(number, maybe.Unknown) }
