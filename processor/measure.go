@@ -3,7 +3,6 @@ package processor
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
@@ -73,8 +72,7 @@ func (m *measurer) workers(w *window.Window, scraped []stats.Worker, use *energy
 
 	for _, name := range m.fleetWorkers {
 		if !listed[name] { // it was not scraped, or under another name
-			role, _, _ := strings.Cut(name, "-")
-			unscraped := stats.Worker{Role: role, Name: name, Totals: stats.Unscraped(), LoadShare: maybe.Unknown}
+			unscraped := stats.Worker{Role: stats.RoleOfWorker(name), Name: name, Totals: stats.Unscraped(), LoadShare: maybe.Unknown}
 			workers = append(workers, m.worker(w, unscraped, use))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/report/timeline"
@@ -48,8 +47,7 @@ func (t *timelines) byRole() []roleCharts {
 	}
 
 	for _, worker := range slices.Sorted(maps.Keys(t.power)) {
-		role, _, _ := strings.Cut(worker, "-")
-		roles.add(role, powerTitle, line{worker, worker, t.power[worker].Values()})
+		roles.add(stats.RoleOfWorker(worker), powerTitle, line{worker, worker, t.power[worker].Values()})
 	}
 	return roles.sorted()
 }

@@ -81,9 +81,10 @@ func (r *Run) serversInTables() (servers []Server, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if scrape.Role != schema.RoleGPU && !seen[scrape.server().key()] {
-			seen[scrape.server().key()] = true
-			servers = append(servers, scrape.server())
+		server := scrape.server()
+		if server.Role != schema.RoleGPU && !seen[server.key()] {
+			seen[server.key()] = true
+			servers = append(servers, server)
 		}
 	}
 
