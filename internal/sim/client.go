@@ -4,70 +4,98 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
-// PromptTokens is the length of every prompt.
+// PromptTokens is the length of every prompt that the deployment accepts.
 const PromptTokens = 512
 
-// Result is a client's result, in the shape of InferenceX's benchmark_serving.
-type Result struct {
-	Simulated      bool    `json:"simulated"`
-	MaxConcurrency int     `json:"max_concurrency"`
-	StartUnix      float64 `json:"benchmark_start_time_unix,omitempty"`
-	EndUnix        float64 `json:"benchmark_end_time_unix,omitempty"`
-	Duration       float64 `json:"duration"`
-	Completed      int     `json:"completed"`
-	InputTokens    int     `json:"total_input_tokens"`
-	OutputTokens   int     `json:"total_output_tokens"`
-	MedianTTFTMS   float64 `json:"median_ttft_ms"`
-	MedianTPOTMS   float64 `json:"median_tpot_ms"`
-	MedianE2EMS    float64 `json:"median_e2el_ms"`
+// Load is what a client asks of the deployment. It needs a concurrency, a rate or both.
+type Load struct {
+	Concurrency int     // the most requests in flight; 0 for no limit
+	Rate        float64 // requests a second, evenly spaced; 0 for no limit
+	Duration    time.Duration
+	// FailEvery makes each nth request one that the frontend rejects; 0 makes none.
+	FailEvery int
 }
 
-// Benchmark keeps concurrency requests in flight at the frontend for about duration.
-func Benchmark(ctx context.Context, client *http.Client, frontendURL string, concurrency int, duration time.Duration) (Result, error) {
-	var (
-		mu              sync.Mutex
-		ttft, tpot, e2e []float64
-		result          = Result{Simulated: true, MaxConcurrency: concurrency}
-		start           = time.Now()
-	)
-	users, ctx := errgroup.WithContext(ctx)
-	for user := range concurrency {
-		users.Go(func() error {
-			for i := user; time.Since(start) < duration; i++ {
-				sent := time.Now()
-				// Lengths differ, so that users do not move in lockstep.
-				c, err := post(ctx, client, frontendURL, completion{PromptTokens: PromptTokens, OutputTokens: 24 + i*7%17})
-				if err != nil {
-					return err
-				}
-				took := time.Since(sent).Seconds()
-				mu.Lock()
-				result.Completed++
-				result.InputTokens += c.PromptTokens
-				result.OutputTokens += c.OutputTokens
-				ttft, tpot, e2e = append(ttft, c.FirstTokenS), append(tpot, (took-c.FirstTokenS)/float64(c.OutputTokens-1)), append(e2e, took)
-				mu.Unlock()
+// Run is what a client saw.
+type Run struct {
+	Load
+	Start, End time.Time
+	Requests   []*Request // in the order in which they started
+}
+
+// Request is one request of a run. One that failed has only its start, its prompt and its error.
+type Request struct {
+	Start        time.Time
+	PromptTokens int
+	OutputTokens int
+	FirstTokenS  float64
+	GapsS        []float64 // between its tokens
+	Error        string
+}
+
+// Benchmark sends requests to the frontend for the load's duration, and waits for their replies.
+func Benchmark(ctx context.Context, client *http.Client, frontendURL string, load Load) (*Run, error) {
+	run := &Run{Load: load, Start: time.Now()}
+	slots := make(chan struct{}, load.Concurrency)
+	var inFlight sync.WaitGroup
+
+	for i := 0; ctx.Err() == nil; i++ {
+		if load.Rate > 0 {
+			due := time.Duration(float64(i) / load.Rate * float64(time.Second))
+			if due >= load.Duration {
+				break
 			}
-			return nil
+			time.Sleep(due - time.Since(run.Start))
+		}
+		if load.Concurrency > 0 {
+			slots <- struct{}{}
+		}
+		if time.Since(run.Start) >= load.Duration {
+			break
+		}
+
+		request := &Request{Start: time.Now()}
+		run.Requests = append(run.Requests, request)
+		inFlight.Go(func() {
+			request.send(ctx, client, frontendURL, load.completion(i))
+			if load.Concurrency > 0 {
+				<-slots
+			}
 		})
 	}
-	if err := users.Wait(); err != nil {
-		return result, err
+
+	inFlight.Wait()
+	run.End = time.Now()
+	return run, ctx.Err()
+}
+
+// completion returns the ith request. Lengths differ, so that users do not move in lockstep.
+func (l Load) completion(i int) completion {
+	c := completion{PromptTokens: PromptTokens, OutputTokens: 24 + i*7%17}
+	if l.FailEvery > 0 && (i+1)%l.FailEvery == 0 {
+		c.PromptTokens = maxPromptTokens + 1
 	}
-	result.Duration = time.Since(start).Seconds()
-	result.StartUnix = float64(start.UnixNano()) / 1e9
-	result.EndUnix = result.StartUnix + result.Duration
-	result.MedianTTFTMS, result.MedianTPOTMS, result.MedianE2EMS = medianMS(ttft), medianMS(tpot), medianMS(e2e)
-	return result, nil
+	return c
+}
+
+func (r *Request) send(ctx context.Context, client *http.Client, frontendURL string, c completion) {
+	r.PromptTokens = c.PromptTokens
+	reply, err := post(ctx, client, frontendURL, c)
+	if err != nil {
+		r.Error = err.Error()
+		return
+	}
+
+	// The reply comes in one piece, so all time that was not between tokens counts as before the first.
+	r.OutputTokens = reply.OutputTokens
+	r.GapsS = reply.GapsS
+	r.FirstTokenS = time.Since(r.Start).Seconds() - sum(reply.GapsS)
 }
 
 func post(ctx context.Context, client *http.Client, frontendURL string, c completion) (completion, error) {
@@ -79,19 +107,23 @@ func post(ctx context.Context, client *http.Client, frontendURL string, c comple
 	if err != nil {
 		return c, err
 	}
+
 	response, err := client.Do(request)
 	if err != nil {
 		return c, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return c, fmt.Errorf("%s answered %s", frontendURL, response.Status)
+		return c, errors.New(http.StatusText(response.StatusCode))
 	}
+
 	err = json.NewDecoder(response.Body).Decode(&c)
 	return c, err
 }
 
-func medianMS(seconds []float64) float64 {
-	slices.Sort(seconds)
-	return 1000 * seconds[len(seconds)/2]
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
 }

@@ -15,10 +15,13 @@ import (
 
 // completion is both the request to /v1/completions and its answer.
 type completion struct {
-	PromptTokens int     `json:"prompt_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	FirstTokenS  float64 `json:"first_token_s"`
+	PromptTokens int       `json:"prompt_tokens"`
+	OutputTokens int       `json:"output_tokens"`
+	GapsS        []float64 `json:"gaps_s"` // between its tokens
 }
+
+// maxPromptTokens is the model's context. A longer prompt is rejected before any worker sees it.
+const maxPromptTokens = 4096
 
 // frontend is a Dynamo frontend that sends each request to the least loaded workers.
 type frontend struct {
@@ -61,6 +64,11 @@ func (f *frontend) handler() http.Handler {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
+		if c.PromptTokens > maxPromptTokens {
+			http.Error(w, "the prompt is too long", http.StatusBadRequest)
+			return
+		}
+
 		var stray sync.WaitGroup
 		if f.deployment.fault == StrayTraffic && f.served.Add(1)%2 == 0 {
 			stray.Go(func() { f.complete(c) })
@@ -89,9 +97,11 @@ func (f *frontend) complete(c completion) completion {
 		tokens, last := 0, arrived
 		w.decode(c.PromptTokens, c.OutputTokens, func() {
 			f.output.Inc()
-			if last = observeToken(tokens, last, f.firstToken, f.betweenTokens); tokens == 0 {
-				c.FirstTokenS = last.Sub(arrived).Seconds()
+			now := observeToken(tokens, last, f.firstToken, f.betweenTokens)
+			if tokens > 0 {
+				c.GapsS = append(c.GapsS, now.Sub(last).Seconds())
 			}
+			last = now
 			tokens++
 		})
 	})

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/sim"
+)
+
+type clientOptions struct {
+	sim.Load
+	url, path          string
+	detailed, noBounds bool
+	appends            bool
+}
+
+func clientCommand() *cobra.Command {
+	var opts clientOptions
+	cmd := &cobra.Command{
+		Use:   "client",
+		Short: "Benchmark the simulated deployment at one concurrency or request rate",
+		Args:  cobra.NoArgs,
+		RunE:  opts.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.url, "url", os.Getenv("SIM_URL"), "the frontend")
+	flags.StringVar(&opts.path, "result", "", "write the result to `FILE`")
+	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the most requests in flight (default 1 without --rate, and else no limit)")
+	flags.Float64Var(&opts.Rate, "rate", 0, "requests a second")
+	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to send requests")
+	flags.IntVar(&opts.FailEvery, "fail-every", 0, "make each `N`th request one that the frontend rejects")
+	flags.BoolVar(&opts.detailed, "save-detailed", false, "write each request, with monotonic start_times, in place of wall-clock bounds")
+	flags.BoolVar(&opts.noBounds, "no-bounds", false, "write only the duration, in place of wall-clock bounds")
+	flags.BoolVar(&opts.appends, "append-result", false, "add a line to the result, and do not write over it")
+	return cmd
+}
+
+func (o *clientOptions) run(cmd *cobra.Command, _ []string) error {
+	if o.url == "" || o.path == "" || o.Duration <= 0 {
+		return cli.Usagef("--url, --result and a positive --duration are required")
+	}
+	if o.Concurrency < 0 || !(o.Rate >= 0) || o.FailEvery < 0 {
+		return cli.Usagef("--concurrency, --rate and --fail-every cannot be negative")
+	}
+	if o.Concurrency == 0 && o.Rate == 0 {
+		o.Concurrency = 1
+	}
+
+	const idleConnections = 1024
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections}, Timeout: time.Minute}
+	run, err := sim.Benchmark(cmd.Context(), client, o.url, o.Load)
+	if err != nil {
+		return err
+	}
+
+	switch {
+	case o.detailed:
+		return o.write(run.Detailed(monotonicZero()))
+	case o.noBounds:
+		return o.write(run.Summary())
+	}
+	return o.write(run.WithBounds())
+}
+
+// monotonicZero returns when the clock of Python's perf_counter was 0.
+func monotonicZero() time.Time {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every Linux has this clock
+	return time.Now().Add(-time.Duration(now.Nano()))
+}
+
+func (o *clientOptions) write(result sim.Result) error {
+	if err := os.MkdirAll(filepath.Dir(o.path), 0o777); err != nil {
+		return err
+	}
+
+	mode := os.O_TRUNC
+	if o.appends {
+		mode = os.O_APPEND
+	}
+	file, err := os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.NewEncoder(file).Encode(result), file.Close())
+}
