@@ -33,7 +33,7 @@ func wrapResult(r client.Result) Result {
 		Completed:       r.Completed,
 		InputTokens:     r.InputTokens,
 		OutputTokens:    r.OutputTokens,
-		LatencyMS:       r.LatencyMS,
+		LatencyMS:       r.ContractLatencies(),
 		AIPerf:          r.Converted,
 		LoadConcurrency: r.ConfiguredConcurrency,
 		SavedAt:         r.SavedAt,
@@ -61,7 +61,7 @@ func (r *Result) HasBounds() bool { return r.contractPart().HasBounds() }
 func (r *Result) CountsValid() bool { return r.contractPart().CountsValid() }
 
 // MarshalJSON writes the result in the contract's shape.
-func (r Result) MarshalJSON() ([]byte, error) { return r.contractPart().MarshalJSON() }
+func (r Result) MarshalJSON() ([]byte, error) { return r.contractPart().ContractJSON() }
 
 // ParseResults reads a client's file: one JSON object or, as SGLang appends
 // them, several. zone is that of times written without one.

@@ -2,7 +2,8 @@
 // version of each format. docs/formats.md and docs/tables.md describe the same
 // files for people.
 //
-// Formats only grow: a key or a column is never renamed or removed.
+// Formats only grow: a key or a column is never renamed or removed. Their types grow
+// with them, so name the fields in a literal, as Go asks for its own library.
 package schema
 
 import "fmt"
@@ -11,6 +12,7 @@ import "fmt"
 const (
 	CaptureVersion = 1 // records and capture.json
 	PowerVersion   = 1 // manifest.json and windows; set by the upstream contract
+	WindowVersion  = 1 // the files in windows/ of the log directory
 	TablesVersion  = 1 // the Parquet tables and summary.json
 )
 

@@ -20,6 +20,11 @@ type Summary struct {
 	Windows  []WindowRow     `json:"windows"`
 	Power    *PowerReport    `json:"power"` // null if power was not measured
 	Findings []Finding       `json:"findings"`
+
+	// Notes tell what is no fault, and is still worth knowing.
+	Notes []string `json:"notes"`
+	// PowerShortfalls says why --require-power fails. It is empty if that passes.
+	PowerShortfalls []string `json:"power_shortfalls"`
 }
 
 // Finding is something that was seen in a run. docs/reasons.md gives the threshold of each code.

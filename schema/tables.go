@@ -2,18 +2,19 @@ package schema
 
 // Files of a processed directory.
 const (
-	ProcessedDir = "processed"
-	SamplesTable = "samples.parquet"
-	SeriesTable  = "series.parquet"
-	ScrapesTable = "scrapes.parquet"
-	PowerTable   = "power.parquet"
-	SignalsTable = "signals.parquet"
-	WorkersTable = "workers.parquet"
-	WindowsTable = "windows.parquet"
-	FiguresTable = "figures.parquet"
-	GPUsTable    = "gpus.parquet"
-	ReportFile   = "report.html"
-	SummaryFile  = "summary.json"
+	ProcessedDir  = "processed"
+	SamplesTable  = "samples.parquet"
+	SeriesTable   = "series.parquet"
+	ScrapesTable  = "scrapes.parquet"
+	PowerTable    = "power.parquet"
+	SignalsTable  = "signals.parquet"
+	WorkersTable  = "workers.parquet"
+	WindowsTable  = "windows.parquet"
+	FiguresTable  = "figures.parquet"
+	GPUsTable     = "gpus.parquet"
+	RequestsTable = "requests.parquet"
+	ReportFile    = "report.html"
+	SummaryFile   = "summary.json"
 )
 
 // TablesVersionKey is the key of TablesVersion in each table's metadata.
@@ -70,4 +71,28 @@ type ScrapeRow struct {
 	DuplicateLines *int64   `parquet:"duplicate_lines"`
 	Error          *string  `parquet:"error,dict"`
 	Superseded     bool     `parquet:"superseded"` // another scraper covered the same period
+}
+
+// RequestRow is one request that a client recorded. What it does not tell is null.
+type RequestRow struct {
+	RunID string `parquet:"run_id,dict"`
+	InWindow
+	Index   int64  `parquet:"index"` // from 0, in the client's order
+	StartNS *int64 `parquet:"start_ns"`
+
+	TTFTS   *float64 `parquet:"ttft_s"`
+	TPOTS   *float64 `parquet:"tpot_s"`
+	E2ES    *float64 `parquet:"e2e_s"`
+	MaxITLS *float64 `parquet:"max_itl_s"`
+
+	InputTokens  *int64 `parquet:"input_tokens"`
+	OutputTokens *int64 `parquet:"output_tokens"`
+
+	OK    bool    `parquet:"ok"`
+	Error *string `parquet:"error,dict"`
+
+	// The deployment, as its last scrapes before the request's start saw it.
+	Running *float64 `parquet:"running"`
+	Waiting *float64 `parquet:"waiting"`
+	KVUsage *float64 `parquet:"kv_usage"`
 }

@@ -6,6 +6,7 @@ import "encoding/json"
 const (
 	WindowDirVariable     = "SRT_MEASUREMENT_WINDOW_DIR"
 	BenchmarkTypeVariable = "SRTSCOPE_BENCHMARK_TYPE"
+	LogDirVariable        = "SRTSCOPE_LOG_DIR"
 )
 
 // DefaultBenchmarkType is the benchmark_type unless a recipe gives another.
@@ -41,8 +42,16 @@ type Window struct {
 
 	// These keys are ours. Bounds is absent in other writers' windows, and then means BoundsResult.
 	Bounds string `json:"bounds_source,omitempty"`
-	// Result is the client's figures, in case its next run overwrites them. No valid figure comes from it.
+	// Result is the client's figures under the contract's keys, in case its next run overwrites them.
 	Result json.RawMessage `json:"srtscope_result,omitempty"`
+	// Record is the window's file in windows/ of the log directory, so that the package is whole without that.
+	Record json.RawMessage `json:"srtscope_window,omitempty"`
+}
+
+// FileStamp tells whether a client's result is still the file that was read.
+type FileStamp struct {
+	Bytes      int64 `json:"result_bytes,omitempty"`
+	ModifiedNS int64 `json:"result_modified_ns,omitempty"`
 }
 
 // Inferred reports whether the client gave no wall-clock bounds.

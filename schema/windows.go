@@ -34,7 +34,7 @@ type WindowRow struct {
 
 	MetricsValid   bool     `json:"metrics_valid" parquet:"metrics_valid"`
 	PowerValid     bool     `json:"power_valid" parquet:"power_valid"`
-	Reasons        []string `json:"reasons" parquet:"reasons,list"` // of both
+	Reasons        []string `json:"reasons" parquet:"reasons,list"` // of all three verdicts
 	MetricsReasons []string `json:"metrics_reasons" parquet:"metrics_reasons,list"`
 	PowerReasons   []string `json:"power_reasons" parquet:"power_reasons,list"`
 	Warnings       []string `json:"warnings" parquet:"warnings,list"`
@@ -51,6 +51,22 @@ type WindowRow struct {
 	Energy
 	Estimate
 	GPUHealth
+
+	// Name is how the terminal, the report and messages call the window.
+	Name string `json:"window_name" parquet:"window_name"`
+	// Valid means that it completed, at most 1% of its requests failed, and no server restarted and no clock stepped in it.
+	Valid       bool              `json:"valid" parquet:"valid"`
+	RequestRate *float64          `json:"request_rate" parquet:"request_rate"` // null if there was no limit
+	Labels      map[string]string `json:"labels" parquet:"labels"`
+	// PointID is the same for the windows of one load, labels and shape, and Repeat numbers them from 1.
+	PointID *string `json:"point_id" parquet:"point_id"`
+	Repeat  *int64  `json:"repeat" parquet:"repeat"`
+	Attempt *int64  `json:"attempt" parquet:"attempt"`
+
+	Client               *string  `json:"client" parquet:"client"`
+	Model                *string  `json:"model" parquet:"model"`
+	ClientFailedRequests *float64 `json:"client_failed_requests" parquet:"client_failed_requests"`
+	EnergyGrade          *string  `json:"energy_grade" parquet:"energy_grade"` // null if power was not measured
 }
 
 // Why a window's metrics are not valid, beside ClockStepped.

@@ -95,21 +95,22 @@ func queue(f Facts) string {
 // processor's analysis package raises them, and has their thresholds.
 var (
 	Plateau = add(Reason{
-		Code:    "throughput_plateau",
-		Kind:    Finding,
-		Meaning: "no higher concurrency has 10% more output throughput or, for a small step, a quarter of linear growth",
-		Remedy:  "serve at this concurrency or below, since more only adds latency",
+		Code: "throughput_plateau",
+		Kind: Finding,
+		Meaning: "among the valid points of one shape and one set of labels, no higher concurrency or request rate has 10% more " +
+			"output throughput or, for a small step, a quarter of linear growth",
+		Remedy: "serve at this load or below, since more only adds latency",
 	})
 	IdleWorker = add(Reason{
 		Code:    "idle_worker",
 		Kind:    Finding,
-		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, at a concurrency of at least one per worker",
+		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, with at least one request in flight per worker",
 		Remedy:  "check that the router knows the worker",
 	})
 	LaggingWorker = add(Reason{
 		Code: "lagging_worker",
 		Kind: Finding,
-		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, at a concurrency of at least two per worker; " +
+		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, with at least two requests in flight per worker; " +
 			"or it takes twice their time between tokens, and is in a higher bucket",
 		Remedy: "compare its settings and its GPUs with the others'",
 	})
@@ -134,7 +135,7 @@ var (
 	ClientServerMismatch = add(Reason{
 		Code: "client_server_mismatch",
 		Kind: Finding,
-		Meaning: "with valid metrics, the servers' output tokens or requests differ from the client's " +
+		Meaning: "in a valid window with valid metrics, the servers' output tokens or requests differ from the client's " +
 			"by more than the scrapes at the bounds can explain, plus 2%",
 		Remedy: "check that nobody else uses the servers, and that every worker is scraped",
 	})

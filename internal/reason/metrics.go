@@ -47,6 +47,15 @@ var (
 		Brief:   true,
 		Servers: Invalidates,
 		ShownAs: Restart,
+		Spoils:  true,
+	})
+	WindowsOverlap = add(Reason{
+		Code:    "windows_overlap",
+		Kind:    MetricsFault,
+		Meaning: "two windows share more time than the doubt of their bounds explains",
+		Remedy:  "for the servers' figures and energy, run one client at a time",
+		Servers: Invalidates,
+		Energy:  Invalidates,
 	})
 	FrontendInterleaved = add(Reason{
 		Code:    schema.MetricsInterleaved,

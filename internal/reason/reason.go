@@ -22,13 +22,17 @@ type Reason struct {
 	// Brief keeps the remedy out of messages. Those of findings never have it.
 	Brief bool
 
-	// What it does to the figures of each subject.
+	// Spoils means that a window with it is not valid, and so neither is any of its figures.
+	Spoils bool
+	// What it does to the grades of each subject's figures.
 	Servers Severity
 	Client  Severity
 	Energy  Severity
-	// Basis is the estimated_basis that it gives. A reason that Estimates energy
-	// and has none only does not stand in the way of another's estimate.
-	Basis string
+
+	// AllowsEstimate means that `power` still gives an estimate, where this clears power_valid.
+	// It gives one only if some reason also has a Basis, which is the value of estimated_basis.
+	AllowsEstimate bool
+	Basis          string
 
 	// WindowRule and WorkerRule raise a reason that follows from figures alone, so
 	// that it needs no code elsewhere. They are asked once for each window, and once
@@ -41,6 +45,8 @@ type Reason struct {
 	Absence bool
 	// OfFile marks a fault of a file in windows/, which counts even where no power was measured.
 	OfFile bool
+	// Apart means that each case is a cause of its own, and so gets its own warning.
+	Apart bool
 	// ShownAs is the finding that repeats this reason, if one does.
 	ShownAs *Reason
 }
@@ -50,11 +56,13 @@ type Kind int
 
 // The kinds.
 const (
-	MetricsFault Kind = iota + 1
+	RunFault Kind = iota + 1
+	MetricsFault
 	PackageFault
 	WindowFault
 	DroppedReading
 	Warning
+	Note
 	Finding
 )
 
@@ -150,6 +158,21 @@ func With(severity Severity, subject Subject, codes []string) (matching []string
 		}
 	}
 	return matching
+}
+
+// Spoiling returns those of the codes that make a window not valid.
+func Spoiling(codes []string) (matching []string) {
+	for _, code := range codes {
+		if Of(code).Spoils {
+			matching = append(matching, code)
+		}
+	}
+	return matching
+}
+
+// RepeatsAnother reports whether a finding is the ShownAs of some reason.
+func RepeatsAnother(code string) bool {
+	return slices.ContainsFunc(table, func(r *Reason) bool { return r.ShownAs != nil && r.ShownAs.Code == code })
 }
 
 // OnlyAbsence reports whether the codes say that something was not measured, and nothing else.

@@ -33,7 +33,7 @@ func TestEveryRowIsWhole(t *testing.T) {
 		assert.Regexp(t, `^[a-z-].*[^.]$`, r.Remedy, r.Code)
 
 		assert.NotContains(t, []Severity{r.Servers, r.Client}, Estimates, "%s: only energy has estimates", r.Code)
-		assert.True(t, r.Basis == "" || r.Energy == Estimates, "%s: a basis is that of an estimate", r.Code)
+		assert.True(t, r.Basis == "" || r.Energy == Estimates || r.AllowsEstimate, "%s: a basis is that of an estimate", r.Code)
 		if r.Kind == MetricsFault {
 			assert.Equal(t, Invalidates, r.Servers, r.Code)
 		}

@@ -84,13 +84,13 @@ var (
 		Contract: FromFiles,
 	})
 	ConflictingRoles = add(Reason{
-		Code:     schema.ConflictingRoles,
-		Kind:     PackageFault,
-		Meaning:  "a GPU serves two roles",
-		Remedy:   "give each role GPUs of its own",
-		Energy:   Estimates,
-		Basis:    schema.BasisSharedGPU,
-		Contract: FromFiles,
+		Code:           schema.ConflictingRoles,
+		Kind:           PackageFault,
+		Meaning:        "a GPU serves two roles",
+		Remedy:         "give each role GPUs of its own",
+		Basis:          schema.BasisSharedGPU,
+		Contract:       FromFiles,
+		AllowsEstimate: true,
 	})
 	ConflictingHetGroups = add(Reason{
 		Code:     schema.ConflictingHetGroups,

@@ -10,7 +10,8 @@ var (
 		Kind:    Warning,
 		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before",
 		Remedy:  "start dcgm-exporter with --collect-interval=500, or use srt-dcgm",
-		Energy:  Warns,
+		Energy:  Estimates,
+		Basis:   "stale_readings",
 	})
 	PowerZero = add(Reason{
 		Code:    schema.PowerZero,
@@ -18,7 +19,7 @@ var (
 		Meaning: "every reading of a GPU in the window is 0",
 		Remedy:  "run `srt-dcgm check` on that node",
 		Brief:   true,
-		Energy:  Warns,
+		Energy:  Invalidates,
 	})
 	CounterMismatch = add(Reason{
 		Code:    schema.EnergyCounterMismatch,
@@ -64,6 +65,6 @@ var (
 		Remedy:  "let NTP slew the clock, and not step it",
 		Brief:   true,
 		Servers: Invalidates,
-		Energy:  Warns,
+		Spoils:  true,
 	})
 )

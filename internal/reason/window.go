@@ -2,34 +2,37 @@ package reason
 
 import "srtscope/schema"
 
+// ForExactBounds is the remedy for inferred bounds.
+const ForExactBounds = "run `vllm bench serve --save-detailed` under `srt-capture window`, or use AIPerf, guidellm or InferenceX's client"
+
 // Faults of a window's file in the power package.
 var (
 	WindowMissing = add(Reason{
-		Code:     schema.WindowMissing,
-		Kind:     WindowFault,
-		Meaning:  "an expected concurrency has no sound window in the package, or the window was made afterwards by --result",
-		Remedy:   "run it under `srt-capture window`, or leave it out of --concurrencies or CONC_LIST",
-		Energy:   Estimates,
-		Contract: FromFiles,
+		Code:           schema.WindowMissing,
+		Kind:           WindowFault,
+		Meaning:        "an expected concurrency has no sound window in the package, or the window was made afterwards by --result",
+		Remedy:         "run it under `srt-capture window`, or leave it out of --concurrencies or CONC_LIST",
+		Contract:       FromFiles,
+		AllowsEstimate: true,
+		Apart:          true,
 	})
 	NoWindowAtAll        = WindowMissing.withRemedy("run each concurrency under `srt-capture window`")
 	WindowMadeAfterwards = WindowMissing.withRemedy("run the client under `srt-capture window` for valid power")
 	PlannedWindowMissing = WindowMissing.withRemedy("")
 
 	WindowUnexpected = add(Reason{
-		Code:     schema.WindowUnexpected,
-		Kind:     WindowFault,
-		Meaning:  "windows/ holds a concurrency that was not expected; this is a fault of the whole package",
-		Remedy:   "list it in --concurrencies or CONC_LIST",
-		Energy:   Estimates,
-		Contract: FromFiles,
+		Code:           schema.WindowUnexpected,
+		Kind:           WindowFault,
+		Meaning:        "windows/ holds a concurrency that was not expected; this is a fault of the whole package",
+		Remedy:         "list it in --concurrencies or CONC_LIST",
+		Contract:       FromFiles,
+		AllowsEstimate: true,
 	})
 	WindowDuplicate = add(Reason{
 		Code:     schema.WindowDuplicate,
 		Kind:     WindowFault,
 		Meaning:  "a concurrency has several windows",
-		Remedy:   "run each concurrency once in a log directory",
-		Energy:   Invalidates,
+		Remedy:   "record repeats with `srt-capture window`, which leaves one of them in the package",
 		Contract: FromFiles,
 	})
 	WindowMalformed = add(Reason{
@@ -38,9 +41,9 @@ var (
 		Meaning:  "a window's file is not JSON, or lacks a key that its status needs",
 		Remedy:   "write it with `srt-capture window`",
 		Brief:    true,
-		Energy:   Invalidates,
 		Contract: FromFiles,
 		OfFile:   true,
+		Apart:    true,
 	})
 	ResultPathInvalid = add(Reason{
 		Code:     schema.WindowResultPathInvalid,
@@ -48,18 +51,19 @@ var (
 		Meaning:  "a window's result_path leaves the log directory, or has another stem than its file",
 		Remedy:   "write it with `srt-capture window`",
 		Brief:    true,
-		Energy:   Invalidates,
 		Contract: FromFiles,
 		OfFile:   true,
+		Apart:    true,
 	})
 	NotAWindow = add(Reason{
-		Code:     schema.WindowArtifactInvalid,
-		Kind:     WindowFault,
-		Meaning:  "windows/ holds something else than windows, or is no folder of the package; this is a fault of the whole package",
-		Remedy:   "keep only regular .json files there",
-		Energy:   Estimates,
-		Contract: FromFiles,
-		OfFile:   true,
+		Code:           schema.WindowArtifactInvalid,
+		Kind:           WindowFault,
+		Meaning:        "windows/ holds something else than windows, or is no folder of the package; this is a fault of the whole package",
+		Remedy:         "keep only regular .json files there",
+		Contract:       FromFiles,
+		OfFile:         true,
+		AllowsEstimate: true,
+		Apart:          true,
 	})
 	WindowsUnreadable = NotAWindow.withRemedy("")
 )
@@ -69,12 +73,12 @@ var (
 	WindowIncomplete = add(Reason{
 		Code:     schema.WindowIncomplete,
 		Kind:     WindowFault,
-		Meaning:  "the window's client failed, or had not ended",
-		Remedy:   "run that concurrency again",
+		Meaning:  "the window's client failed or had not ended, or its result is missing, stale, cut short or of no known client",
+		Remedy:   "see the client's log, and run that load again",
 		Brief:    true,
-		Client:   Invalidates,
-		Energy:   Invalidates,
 		Contract: FromFiles,
+		Spoils:   true,
+		Apart:    true,
 	})
 	ResultMissing = add(Reason{
 		Code:     schema.WindowResultMissing,
@@ -82,19 +86,19 @@ var (
 		Meaning:  "the result that a window points at cannot be read",
 		Remedy:   "keep the results in the log directory when you move it",
 		Brief:    true,
-		Energy:   Invalidates,
 		Contract: FromFiles,
+		Apart:    true,
 	})
 	ResultMismatch = add(Reason{
 		Code:     schema.WindowResultMismatch,
 		Kind:     WindowFault,
-		Meaning:  "the result has other bounds than its window, or none; where server activity supplies them, the energy is estimated",
+		Meaning:  "the result has other bounds than its window, or none",
 		Remedy:   "give each run of the client a result file of its own, and do not edit it",
 		Brief:    true,
-		Energy:   Invalidates,
 		Contract: FromFiles,
+		Apart:    true,
 	})
-	ResultWithoutBounds = ResultMismatch.withRemedy("for valid power, use a client that does, such as InferenceX's or AIPerf")
+	ResultWithoutBounds = ResultMismatch.withRemedy("for valid power, " + ForExactBounds)
 
 	ClockMismatch = add(Reason{
 		Code:     schema.WindowClockMismatch,
@@ -102,34 +106,32 @@ var (
 		Meaning:  "the result's end minus its start differs from its duration by over 0.5 s and 1%",
 		Remedy:   "keep the client's clock from stepping",
 		Brief:    true,
-		Client:   Invalidates,
-		Energy:   Invalidates,
 		Contract: FromFiles,
+		Spoils:   true,
 	})
 	InvalidTokenCounts = add(Reason{
-		Code:    schema.InvalidTokenCounts,
-		Kind:    WindowFault,
-		Meaning: "a count of requests or tokens in the result is not a positive whole number",
-		Remedy:  "see the client's log",
-		Energy:  Estimates,
+		Code:           schema.InvalidTokenCounts,
+		Kind:           WindowFault,
+		Meaning:        "a count of requests or tokens in the result is not a positive whole number",
+		Remedy:         "see the client's log",
+		AllowsEstimate: true,
 	})
 	OtherConcurrency = add(Reason{
 		Code:    schema.WindowForResultMissing,
 		Kind:    WindowFault,
 		Meaning: "the result is of another concurrency than its window",
 		Remedy:  "give `srt-capture window` the client's concurrency",
-		Client:  Invalidates,
-		Energy:  Invalidates,
 	})
 	BoundsInferred = add(Reason{
-		Code:    schema.WindowBoundsInferred,
-		Kind:    WindowFault,
-		Meaning: "the client gave no wall-clock bounds; it is a reason of the metrics only if no server activity fits the client's duration",
-		Remedy:  "use a client that gives bounds, such as InferenceX's or AIPerf",
-		Brief:   true,
-		Servers: Invalidates,
-		Energy:  Estimates,
-		Basis:   schema.BasisInferredBounds,
+		Code:           schema.WindowBoundsInferred,
+		Kind:           WindowFault,
+		Meaning:        "the window has no exact bounds; it is a reason of the metrics only if no server activity fits the client's duration",
+		Remedy:         ForExactBounds,
+		Brief:          true,
+		Servers:        Invalidates,
+		Energy:         Estimates,
+		Basis:          schema.BasisInferredBounds,
+		AllowsEstimate: true,
 	})
 )
 

@@ -1,0 +1,72 @@
+package reason
+
+// What is wrong with a client's run or its result, whether or not power was measured.
+var (
+	RequestsFailed = add(Reason{
+		Code:    "requests_failed",
+		Kind:    RunFault,
+		Meaning: "over 1% of the client's requests failed, or none succeeded; a client that does not tell its failures passes",
+		Remedy:  "see the logs of the client and the servers, and run that load again",
+		Spoils:  true,
+		Apart:   true,
+	})
+	ResultUnusable = add(Reason{
+		Code:    "result_unusable",
+		Kind:    RunFault,
+		Meaning: "a window of the power package points at a result that is gone, damaged or another run's, and holds no copy of it",
+		Remedy:  "restore the result, or run that load again",
+		Brief:   true,
+		Spoils:  true,
+		Apart:   true,
+	})
+
+	BoundsOutsideCommand = add(Reason{
+		Code:    "bounds_outside_command",
+		Kind:    Warning,
+		Meaning: "the client's times lie over 0.25 s outside the lifetime of its command, so the bounds are inferred",
+		Remedy:  "run the client on the node of `srt-capture window`, and check its clock and --timezone",
+	})
+	ConcurrencyDisagrees = add(Reason{
+		Code:    "concurrency_disagrees",
+		Kind:    Warning,
+		Meaning: "--concurrency is not the result's; the tables have the result's, and the power package has the flag's",
+		Remedy:  "leave the flag out, or give it the client's concurrency",
+	})
+	CountsImpossible = add(Reason{
+		Code:    "client_counts_impossible",
+		Kind:    Warning,
+		Meaning: "a count of requests or tokens in the result is negative, or not whole",
+		Remedy:  "see the client's log",
+		Client:  Invalidates,
+	})
+	RequestsLeftOut = add(Reason{
+		Code:    "requests_left_out",
+		Kind:    Warning,
+		Meaning: "the client's record of its requests is damaged, is of another run, or has over 5 million",
+		Remedy:  "keep a client's files together and unchanged",
+		Brief:   true,
+		Apart:   true,
+	})
+	GoodputUnknown = add(Reason{
+		Code:    "goodput_unknown",
+		Kind:    Warning,
+		Meaning: "--goodput was given, and the client did not record those latencies for all its requests",
+		Remedy:  "give vLLM's client --save-detailed, and SGLang's --output-details",
+	})
+	OtherAttempt = add(Reason{
+		Code:    "power_of_other_attempt",
+		Kind:    Warning,
+		Meaning: "the window ran in another attempt than the one that wrote the power package",
+		Remedy:  "read that attempt's package with --power-dir",
+		Energy:  Invalidates,
+	})
+
+	FewReadings = add(Reason{
+		Code:    "few_power_readings",
+		Kind:    Note,
+		Meaning: "the window holds fewer than two readings of a GPU",
+		Remedy:  "let each run last some seconds",
+		Energy:  Estimates,
+		Basis:   "few_readings",
+	})
+)
