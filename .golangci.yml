@@ -46,12 +46,12 @@ linters:
         window:
           files: ["**/internal/window/*.go", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/internal/client, srtscope/internal/maybe]
+          allow: [srtscope/schema, srtscope/internal/atomicfile, srtscope/internal/client, srtscope/internal/maybe, srtscope/internal/reason]
           deny: *others
         audit:
           files: ["**/dcgm/audit/*.go", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/internal/reason]
+          allow: [srtscope/schema, srtscope/internal/client, srtscope/internal/reason]
           deny: *others
         engine:
           files: ["**/internal/engine/*.go", "!$test"]

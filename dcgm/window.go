@@ -7,7 +7,7 @@ import (
 	"srtscope/internal/window"
 )
 
-// Window writes the window of one run of a client. It never edits the client's result.
+// Window writes the window of one run of a client, into windows/ of the log directory and into the power package. It never edits the client's result.
 type Window struct {
 	Dir           string // windows/, two levels below the log directory
 	Concurrency   int
@@ -17,28 +17,42 @@ type Window struct {
 	Warnf         func(format string, args ...any)
 
 	recorder window.Recorder
-	writer   powerwindow.Writer
 }
 
 // Begin marks the window as running, just before its client starts.
 func (w *Window) Begin() error { return w.current().Begin() }
 
 // Fail marks a window that has begun as failed.
-func (w *Window) Fail(reason string) error { return w.current().Fail(reason) }
+func (w *Window) Fail(reason string) error {
+	_, err := w.current().Fail(reason)
+	return err
+}
 
 // Complete writes the window by the client's result. If that is unusable, a
 // window that has begun is marked as failed.
-func (w *Window) Complete() error { return w.current().Complete() }
+func (w *Window) Complete() error {
+	windows, err := w.current().Complete()
+	if err != nil || w.Warnf == nil {
+		return err
+	}
+
+	for _, done := range windows {
+		if !done.Exact() {
+			w.Warnf("%s gives no wall-clock bounds, so the energy of this window will be an estimate", w.ResultFile)
+		}
+		for _, problem := range done.Problems() {
+			w.Warnf("%s", problem.Message)
+		}
+	}
+	return nil
+}
 
 // current returns the recorder with the fields as they are now: a caller may set one between two steps.
 func (w *Window) current() *window.Recorder {
-	w.writer.Dir = w.Dir
-	w.writer.BenchmarkType = w.BenchmarkType
-
+	w.recorder.LogDir = powerwindow.LogDirOf(w.Dir)
 	w.recorder.Concurrency = w.Concurrency
 	w.recorder.ResultFile = w.ResultFile
 	w.recorder.Zone = w.Zone
-	w.recorder.Warnf = w.Warnf
-	w.recorder.Store = &w.writer
+	w.recorder.Package = &powerwindow.Writer{Dir: w.Dir, BenchmarkType: w.BenchmarkType, ResultFile: w.ResultFile}
 	return &w.recorder
 }

@@ -12,7 +12,7 @@ import (
 	"srtscope/schema"
 )
 
-// Compare matches the windows of two runs by concurrency. Each is a processed
+// Compare matches the points of two runs by concurrency. Each is a processed
 // directory or a log directory; one that is not processed, or has changed since, is processed out of sight.
 func Compare(ctx context.Context, a, b string) (*schema.Comparison, error) {
 	runA, err := readOrProcess(ctx, a)
@@ -68,7 +68,7 @@ func changedSince(dir, file string) bool {
 		return false
 	}
 
-	for _, pattern := range []string{"raw_*.jsonl*", "power/*", "power/windows/*", "results/*"} {
+	for _, pattern := range []string{"raw_*.jsonl*", "power/*", "power/windows/*", "windows/*", "results/*"} {
 		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
 		for _, path := range paths {
 			info, err := os.Stat(filepath.Join(dir, path))

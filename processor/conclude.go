@@ -3,11 +3,10 @@ package processor
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"srtscope/internal/buildinfo"
 	"srtscope/internal/reason"
+	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
@@ -20,26 +19,38 @@ func (p *pass) measure() *run.Run {
 
 	measurer := p.newMeasurer(summary)
 	meter := p.logs.meter(p.gpus)
-	var powerWindows []schema.PowerWindow
-	for _, w := range byConcurrency(p.logs.windows) {
+	told := &causes{}
+	inPowerReport := map[*window.Window]schema.PowerWindow{}
+	for _, w := range p.logs.windows {
 		power := meter.Judge(w)
 		measured := measurer.window(w, power)
 
 		r.Windows = append(r.Windows, measured)
 		summary.Windows = append(summary.Windows, measured.WindowRow)
-		summary.Warnings = append(summary.Warnings, p.windowWarnings(measured, power)...)
-		if !w.Unexpected {
-			powerWindows = append(powerWindows, powerWindow(measured.WindowRow, power))
-		}
+		inPowerReport[w] = powerWindow(w, power, measured.WindowRow)
+		p.tellOfWindow(told, w, measured)
 	}
+	p.logs.tellOfPackage(told)
 
 	if p.logs.hasPower {
-		summary.Power = p.logs.powerReport(powerWindows)
-		if !summary.Power.PublicationValid {
-			summary.Warnings = append(summary.Warnings, "the power package is not valid: "+strings.Join(summary.Power.Reasons, ", "))
-		}
+		summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
 	}
+	summary.Warnings = append(summary.Warnings, told.lines()...)
+	summary.Notes = p.notes(r)
+	summary.PowerShortfalls = p.logs.powerShortfalls(r)
 	return r
+}
+
+// listedWindows judges those that the tables leave out: the place of a concurrency that has several windows.
+func listedWindows(listed []*window.Window, judged map[*window.Window]schema.PowerWindow, meter *energy.Meter) (entries []schema.PowerWindow) {
+	for _, w := range listed {
+		entry, inTables := judged[w]
+		if !inTables {
+			entry = judgePower(meter, w)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // newSummary returns what the pass found, apart from the windows.
@@ -76,30 +87,4 @@ func nameOfDir(dir string) string {
 		return filepath.Base(absolute)
 	}
 	return filepath.Base(dir)
-}
-
-// windowWarnings are what --strict must not let pass.
-func (p *pass) windowWarnings(w *run.MeasuredWindow, power energy.Verdict) (warnings []string) {
-	add := func(what string, codes []string) {
-		if len(codes) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: %s: %s", w.Label(), what, strings.Join(codes, ", ")))
-		}
-	}
-
-	if len(p.servers.All) > 0 {
-		add("metrics are not valid", w.MetricsReasons)
-	}
-	if p.logs.hasPower {
-		ofPackage := schema.Codes(p.logs.audit.Faults...) // these get one warning for all windows
-		own := slices.DeleteFunc(slices.Clone(w.PowerReasons), func(code string) bool { return slices.Contains(ofPackage, code) })
-		add("power is not valid", own)
-	}
-	add("the power readings are doubtful", power.Warnings)
-
-	for _, problem := range w.Problems {
-		if !slices.Contains(w.MetricsReasons, problem.Code) {
-			warnings = append(warnings, w.Label()+": "+problem.Message)
-		}
-	}
-	return warnings
 }

@@ -69,17 +69,18 @@ func Export(ctx context.Context, in Input, selection Selection, w io.Writer) (sa
 
 // timesOf returns a test of whether a time lies in a window of one of the concurrencies.
 func (l *logDir) timesOf(concurrencies []int) (func(ns int64) bool, error) {
+	var chosen []*window.Window
 	for _, concurrency := range concurrencies {
-		finished := func(w *window.Window) bool { return w.Bounded() && w.HasConcurrency(int64(concurrency)) }
-		if !slices.ContainsFunc(l.windows, finished) {
+		others := func(w *window.Window) bool {
+			return !w.Bounded() || (w.Named != concurrency && !w.HasConcurrency(int64(concurrency)))
+		}
+		finished := slices.DeleteFunc(slices.Clone(l.windows), others)
+		if len(finished) == 0 {
 			return nil, fmt.Errorf("%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows", l.Dir, concurrency)
 		}
+		chosen = append(chosen, finished...)
 	}
-
-	return func(ns int64) bool {
-		concurrency := l.index.At(ns).Concurrency
-		return concurrency != nil && slices.Contains(concurrencies, int(*concurrency))
-	}, nil
+	return window.NewIndex(chosen).Holds, nil
 }
 
 func (s Selection) matches(metric string) bool {

@@ -18,6 +18,8 @@ type Input struct {
 	Results  []string       // globs of results that have no window
 	Zone     *time.Location // of times without one; by default the capture's, else the local one
 
+	Goodput GoodputLimits // with none, goodput is the client's own figure
+
 	KeepOtherRuns bool // Process does not replace the output of another run
 
 	MaxSeries int // 0 for 5 million
@@ -44,16 +46,17 @@ func (in Input) scanOptions() capture.Options {
 type packagePlace struct {
 	dir        string
 	resultsDir string // which its result paths are relative to
+	logDir     string // which has windows/
 }
 
 func (in Input) locatePackage() (packagePlace, error) {
 	switch {
 	case in.PowerDir == "" && exists(in.Dir, schema.ManifestFile) && exists(in.Dir, schema.SamplesFile): // the package itself was named
-		return packagePlace{in.Dir, filepath.Join(in.Dir, "..")}, nil
+		return packagePlace{in.Dir, filepath.Join(in.Dir, ".."), filepath.Join(in.Dir, "..")}, nil
 	case in.PowerDir == "":
-		return packagePlace{filepath.Join(in.Dir, schema.PowerDir), in.Dir}, nil
+		return packagePlace{filepath.Join(in.Dir, schema.PowerDir), in.Dir, in.Dir}, nil
 	case filepath.IsLocal(in.PowerDir) && exists(in.Dir, in.PowerDir):
-		return packagePlace{filepath.Join(in.Dir, in.PowerDir), in.Dir}, nil
+		return packagePlace{filepath.Join(in.Dir, in.PowerDir), in.Dir, in.Dir}, nil
 	case !exists(in.PowerDir):
 		return packagePlace{}, fmt.Errorf("--power-dir %s does not exist, neither here nor in %s", in.PowerDir, in.Dir)
 	}
@@ -68,9 +71,9 @@ func (in Input) locatePackage() (packagePlace, error) {
 	}
 
 	if strings.HasPrefix(powerDir, logDir+string(filepath.Separator)) {
-		return packagePlace{powerDir, logDir}, nil
+		return packagePlace{powerDir, logDir, in.Dir}, nil
 	}
-	return packagePlace{powerDir, filepath.Dir(powerDir)}, nil
+	return packagePlace{powerDir, filepath.Dir(powerDir), in.Dir}, nil
 }
 
 func exists(path ...string) bool {

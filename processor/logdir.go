@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/powerwindow"
-	"srtscope/internal/reason"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/bounds"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/energy"
 	"srtscope/schema"
@@ -21,15 +19,21 @@ import (
 // logDir is a log directory whose power package is audited, and whose windows are settled.
 type logDir struct {
 	Input
-	runID   string // "" if there is neither a capture nor a package
+	runID   string // "" if there is no capture, no package and no window
 	capture *capture.Dir
 
 	audit    *audit.Report
 	fleet    energy.Fleet // the GPUs that the package expects
 	hasPower bool         // a package, and not only windows
 
+	// windows are those of the tables, in their order.
 	windows []*window.Window
+	places  map[*window.Window]pointPlace
 	index   *window.Index
+	// listed are the windows that `power` gives a verdict on: the package's expected ones, and those of --result.
+	listed []*window.Window
+
+	attemptsNS []int64 // when each began
 
 	warnings []string
 }
@@ -39,7 +43,7 @@ func openLogDir(ctx context.Context, in Input) (*logDir, error) {
 	if err != nil {
 		return nil, err
 	}
-	logs := &logDir{Input: in, runID: dir.RunID, capture: dir, warnings: slices.Clone(dir.Warnings)}
+	logs := &logDir{Input: in, runID: dir.RunID, capture: dir, warnings: slices.Clone(dir.Warnings), attemptsNS: dir.Attempts()}
 
 	place, err := in.locatePackage()
 	if err != nil {
@@ -54,8 +58,6 @@ func openLogDir(ctx context.Context, in Input) (*logDir, error) {
 
 	if logs.hasPower {
 		logs.warnOfUnplannedGPUs()
-	} else {
-		logs.warnOfFaultyWindows()
 	}
 	if exists(place.dir + ".2") {
 		logs.warnf("there is an earlier power package, %s.2: read it with --power-dir", filepath.Base(place.dir))
@@ -83,60 +85,35 @@ func (l *logDir) auditPackage(place packagePlace) (err error) {
 	return nil
 }
 
-func (l *logDir) settleWindows(ctx context.Context, place packagePlace) error {
-	l.windows = powerwindow.FromAudit(l.audit, place.resultsDir)
-	for _, pattern := range l.Results {
-		if err := l.addResults(pattern); err != nil {
-			return err
-		}
-	}
-	if l.audit.Manifest == nil && len(l.windows) > 0 { // a manifest lists the expected windows itself
-		l.addPlannedWindows()
-	}
-
-	warnings, err := bounds.Narrow(ctx, l.windows, l.capture, l.scanOptions())
-	if err != nil {
-		return err
-	}
-	l.index = window.NewIndex(l.windows)
-	l.warnings = slices.Concat(l.warnings, warnings, l.index.OverlapWarnings())
-	return nil
+// attemptAt returns the attempt of a time, from 1.
+func (l *logDir) attemptAt(ns int64) int64 {
+	begun := sort.Search(len(l.attemptsNS), func(i int) bool { return l.attemptsNS[i] > ns })
+	return int64(max(begun, 1))
 }
 
-// addPlannedWindows adds an empty window for each planned concurrency that has none.
-func (l *logDir) addPlannedWindows() {
-	for _, concurrency := range l.capture.LastPlan().Concurrencies {
-		if slices.ContainsFunc(l.windows, func(w *window.Window) bool { return w.HasConcurrency(int64(concurrency)) }) {
-			continue
-		}
-
-		w := window.New(concurrency)
-		w.Faults = []schema.Detail{reason.PlannedWindowMissing.Detailf("concurrency %d was planned, and has no window", concurrency)}
-		l.windows = append(l.windows, w)
+// attemptOf goes by the call of a window that was watched, since its client's clock may be another.
+func (l *logDir) attemptOf(w *window.Window) int64 {
+	switch {
+	case w.Record != nil && w.Record.Command != nil:
+		return l.attemptAt(w.Record.RecordedNS)
+	case w.TimeNS() == 0:
+		return l.attemptOfPackage()
 	}
+	return l.attemptAt(max(w.TimeNS(), w.EndNS))
+}
+
+// attemptOfPackage returns the last attempt if there is no package.
+func (l *logDir) attemptOfPackage() int64 {
+	if l.audit.Manifest == nil {
+		return int64(max(len(l.attemptsNS), 1))
+	}
+	const roundingNS = 1000
+	return l.attemptAt(schema.Nanoseconds(l.audit.Manifest.StartedUnix) + roundingNS)
 }
 
 func (l *logDir) warnOfUnplannedGPUs() {
 	plan := l.capture.LastPlan()
 	if workers := plan.WorkersWithoutGPUs(); len(plan.GPUs) > 0 && len(workers) > 0 {
 		l.warnf("the energy leaves out %s, whose GPUs were not in the plan", strings.Join(workers, ", "))
-	}
-}
-
-// warnOfFaultyWindows says what a verdict on power would, in a run that has none.
-func (l *logDir) warnOfFaultyWindows() {
-	faults := slices.Clone(l.audit.Faults[1:]) // the first is the missing manifest
-	for _, w := range l.windows {
-		// The other windows are faulty for their bounds, which matters only to power.
-		if !w.Afterwards && (w.BoundsSource == schema.BoundsResult || !w.Completed()) {
-			faults = append(faults, w.Faults...)
-		}
-		faults = append(faults, energy.ResultFaults(w)...)
-	}
-
-	for _, fault := range faults {
-		if fault.Code != reason.BoundsInferred.Code {
-			l.warnings = append(l.warnings, fault.Message)
-		}
 	}
 }

@@ -16,6 +16,8 @@ import (
 
 // measurer joins, for each window, the client's result, the servers' metrics and the GPUs' power.
 type measurer struct {
+	logs    *logDir
+	good    map[*window.Window]float64
 	summary *schema.Summary
 	servers *stats.Servers
 	gpus    *stats.GPUs
@@ -26,66 +28,110 @@ type measurer struct {
 }
 
 func (p *pass) newMeasurer(summary *schema.Summary) *measurer {
-	m := &measurer{summary: summary, servers: p.servers, gpus: p.gpus, fleet: p.fleet()}
+	m := &measurer{logs: p.logs, good: p.good, summary: summary, servers: p.servers, gpus: p.gpus, fleet: p.fleet()}
 	m.fleetWorkers, m.gpusOf = m.fleet.ByWorker()
 	return m
-}
-
-func byConcurrency(windows []*window.Window) []*window.Window {
-	return slices.SortedStableFunc(slices.Values(windows), func(a, b *window.Window) int {
-		return cmp.Compare(maybe.Of(a.Concurrency), maybe.Of(b.Concurrency))
-	})
 }
 
 // window returns all that is known of w, with its figures graded and in their columns.
 func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredWindow {
 	deployment := m.servers.In(w)
-	measured := &run.MeasuredWindow{WindowRow: rowWithVerdict(w, power)}
-	measured.RunID = m.summary.RunID
-	measured.Simulated = m.summary.Simulated
+	measured := &run.MeasuredWindow{WindowRow: m.identify(w)}
 	if deployment.CountedRole != "" {
 		measured.ServerLevel = new(deployment.CountedRole)
 	}
+	if w.Concurrency == nil {
+		measured.NamedConcurrency = w.Named
+	}
+
+	// Verdicts come first, since they decide what kind of figures the energy gives.
+	problems := slices.Concat(problemsOf(w), deployment.Problems)
+	verdicts := verdicts{window: w, power: power, hasPower: m.logs.hasPower}
+	verdicts.settle(measured, problems)
 
 	facts := energyFacts(w, power)
 	facts.Servers = deployment.Totals
 	facts.GPUs = m.gpus.Total(m.fleet.UUIDs(), w)
+	facts.Good = m.goodRequests(w)
+	verdicts.tell(facts)
 	measured.Figures = figure.Compute(figure.Deployment, facts)
 	if w.Bounded() {
-		measured.Workers = m.workers(w, deployment.Workers, power.Use)
+		measured.Workers = m.workers(w, deployment.Workers, &verdicts)
 		measured.Throttled = m.throttled(w)
 	}
 
-	measured.PowerDetails = power.Details
-	addProblems(measured, slices.Concat(deployment.Problems, measured.Apply(reason.Faults)))
-	gradeAndFill(measured)
+	if ruled := measured.Apply(reason.Faults); len(ruled) > 0 {
+		verdicts.settle(measured, slices.Concat(problems, ruled))
+	}
+	gradeAndFill(measured, verdicts.energyReasons)
 	return measured
 }
 
+// identify returns a window's row with what it is and when it was, and no verdict or figure yet.
+func (m *measurer) identify(w *window.Window) schema.WindowRow {
+	place := m.logs.places[w]
+	row := schema.WindowRow{
+		RunID:       m.summary.RunID,
+		Bounds:      w.Bounds(),
+		Simulated:   m.summary.Simulated,
+		Name:        place.name,
+		RequestRate: w.RequestRate,
+		Labels:      w.Labels,
+		PointID:     nonZero(place.pointID),
+		Repeat:      nonZero(place.repeat),
+		Attempt:     new(m.logs.attemptOf(w)),
+	}
+	if w.Result != nil {
+		row.Client = nonZero(w.Result.Client)
+		row.Model = nonZero(w.Result.Model)
+	}
+	return row
+}
+
+// nonZero returns nil for the zero value.
+func nonZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func (m *measurer) goodRequests(w *window.Window) *float64 {
+	if !m.logs.Goodput.given() {
+		return nil
+	}
+	if good, known := m.good[w]; known {
+		return &good
+	}
+	return new(maybe.Unknown)
+}
+
 // workers returns those that have metrics or were planned, and then those that only have GPUs.
-func (m *measurer) workers(w *window.Window, scraped []stats.Worker, use *energy.Use) (workers []*run.Worker) {
+func (m *measurer) workers(w *window.Window, scraped []stats.Worker, v *verdicts) (workers []*run.Worker) {
 	listed := map[string]bool{}
 	for _, worker := range scraped {
 		listed[worker.Name] = true
-		workers = append(workers, m.worker(w, worker, use))
+		workers = append(workers, m.worker(w, worker, v))
 	}
 
 	for _, name := range m.fleetWorkers {
 		if !listed[name] { // it was not scraped, or under another name
 			unscraped := stats.Worker{Role: stats.RoleOfWorker(name), Name: name, Totals: stats.Unscraped(), LoadShare: maybe.Unknown}
-			workers = append(workers, m.worker(w, unscraped, use))
+			workers = append(workers, m.worker(w, unscraped, v))
 		}
 	}
 	return workers
 }
 
-func (m *measurer) worker(w *window.Window, worker stats.Worker, use *energy.Use) *run.Worker {
+func (m *measurer) worker(w *window.Window, worker stats.Worker, v *verdicts) *run.Worker {
 	gpus := m.gpusOf[worker.Name]
 	facts := figure.NewFacts(w)
 	facts.Servers = worker.Totals
 	facts.LoadShare = worker.LoadShare
 	facts.GPUs = m.gpus.Total(gpus.UUIDs(), w)
-	facts.Energy = use.OfWorker(gpus)
+	facts.Energy = v.power.Use.OfWorker(gpus)
+	v.tell(facts)
 
 	return &run.Worker{
 		WorkerRow: schema.WorkerRow{RunID: m.summary.RunID, InWindow: w.InWindow, Role: worker.Role, Worker: worker.Name},
@@ -102,37 +148,11 @@ func (m *measurer) throttled(w *window.Window) (gpus []run.ThrottledGPU) {
 	return gpus
 }
 
-// addProblems settles the verdict on a window's metrics. A problem that leaves them valid is a warning.
-func addProblems(w *run.MeasuredWindow, problems []reason.Problem) {
-	w.Problems = problems
-	w.MetricsReasons = []string{}
-	for _, problem := range problems {
-		if reason.Of(problem.Code).Servers == reason.Invalidates {
-			w.MetricsReasons = appendNew(w.MetricsReasons, problem.Code)
-		} else {
-			w.Warnings = appendNew(w.Warnings, problem.Code)
-		}
-	}
-
-	w.MetricsValid = len(w.MetricsReasons) == 0
-	w.Reasons = appendNew(slices.Clone(w.MetricsReasons), w.PowerReasons...)
-}
-
-// appendNew appends the codes that the list lacks.
-func appendNew(list []string, codes ...string) []string {
-	for _, code := range codes {
-		if !slices.Contains(list, code) {
-			list = append(list, code)
-		}
-	}
-	return list
-}
-
-func gradeAndFill(w *run.MeasuredWindow) {
-	w.Figures.Grade(&w.WindowRow)
+func gradeAndFill(w *run.MeasuredWindow, energyReasons []string) {
+	w.Figures.Grade(&w.WindowRow, energyReasons)
 	w.Figures.FillWindow(&w.WindowRow)
 	for _, worker := range w.Workers {
-		worker.Figures.Grade(&w.WindowRow)
+		worker.Figures.Grade(&w.WindowRow, energyReasons)
 		worker.Figures.FillWorker(&worker.WorkerRow, &w.WindowRow)
 	}
 }

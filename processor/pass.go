@@ -3,6 +3,7 @@ package processor
 import (
 	"context"
 
+	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/targets"
 	"srtscope/processor/internal/energy"
@@ -23,6 +24,8 @@ type pass struct {
 	servers    *stats.Servers
 	gpuSignals *signals.GPUTracker
 	gpus       *stats.GPUs
+	// good counts each window's requests within the limits of --goodput, where they tell.
+	good map[*window.Window]float64
 
 	// The tables that grow with the capture.
 	sampleTable *tables.Samples
@@ -83,23 +86,23 @@ func (p *pass) scan(ctx context.Context) error {
 }
 
 func (p *pass) add(s *capture.Scrape) error {
-	window := p.logs.index.At(s.TimestampNS)
+	in := p.logs.index.At(s.TimestampNS)
 	p.targets.Add(s)
 
-	if err := p.addSignals(s, window); err != nil {
+	if err := p.addSignals(s, in); err != nil {
 		return err
 	}
-	if err := p.sampleTable.Add(s, window); err != nil {
+	if err := p.sampleTable.Add(s, in); err != nil {
 		return err
 	}
-	return p.scrapeTable.Add(tables.ScrapeRow(p.logs.runID, s, window))
+	return p.scrapeTable.Add(tables.ScrapeRow(p.logs.runID, s, in))
 }
 
-func (p *pass) addSignals(s *capture.Scrape, window schema.InWindow) error {
+func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) error {
 	if s.Endpoint.Role == schema.RoleGPU {
 		points := p.gpuSignals.Add(s)
 		p.gpus.Add(points)
-		return p.gpuTable.Add(points, s.TimestampNS, window)
+		return p.gpuTable.Add(points, s.TimestampNS, in)
 	}
 
 	server, point := p.servers.Add(s)

@@ -3,10 +3,10 @@ package processor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
+	"srtscope/internal/client"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/energy"
@@ -27,13 +27,12 @@ func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 		return nil, err
 	}
 	in.warn(logs.warnings...)
+	in.warn(logs.warningsBesidePower()...)
 
 	meter := logs.meter(exporters)
 	var windows []schema.PowerWindow
-	for _, w := range logs.windows {
-		if !w.Unexpected {
-			windows = append(windows, judgePower(meter, w))
-		}
+	for _, w := range logs.listed {
+		windows = append(windows, judgePower(meter, w))
 	}
 	return logs.powerReport(windows), nil
 }
@@ -69,18 +68,18 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	zone := cmp.Or(in.Zone, time.Local)
 	w, err := readWindow(in.Result, zone)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.Result, err)
+		return nil, err
 	}
 	log, err := smi.Read(in.CSV, in.GPUs, zone)
 	if err != nil {
 		return nil, err
 	}
 
-	meter := &energy.Meter{Fleet: energy.FleetOfLog(log.Devices), Faults: log.Faults}
+	meter := &energy.Meter{Fleet: energy.FleetOfLog(log.Devices), Faults: log.Faults, ReadingFaults: log.Faults}
 	judged := judgePower(meter, w)
 
-	faults := slices.Concat(log.Faults, w.Faults)
-	if w.Result.HasBounds() {
+	faults := slices.Concat(log.Faults, energy.WindowFaults(w))
+	if w.Exact() {
 		faults = append(faults, meter.Gaps(w)...)
 	} else {
 		faults = append(faults, judged.Details...)
@@ -91,10 +90,14 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	return report, nil
 }
 
+// readWindow returns the window of the last run in a file.
 func readWindow(resultPath string, zone *time.Location) (*window.Window, error) {
-	file, err := window.ReadResultFile(resultPath, zone)
-	if err != nil {
-		return nil, err
+	file := readResultFile(resultPath, client.Options{Zone: zone, SummaryOnly: true})
+	if file.err != nil {
+		return nil, file.err
 	}
-	return windowAfterwards(file)
+
+	w := file.window(len(file.runs) - 1)
+	w.WindowID = new(window.Stem(resultPath))
+	return w, nil
 }

@@ -1,9 +1,10 @@
 package processor
 
 import (
+	"slices"
 	"strings"
 
-	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/figure"
@@ -14,10 +15,12 @@ import (
 // meter returns the judge of the package's windows.
 func (l *logDir) meter(exporters *stats.GPUs) *energy.Meter {
 	meter := &energy.Meter{
-		Fleet:     l.fleet,
-		Faults:    l.audit.Faults,
-		Exporters: exporters,
-		Stepped:   l.capture.Stepped,
+		Fleet:          l.fleet,
+		Faults:         l.audit.Faults,
+		ReadingFaults:  l.readingFaults(),
+		Exporters:      exporters,
+		Stepped:        l.capture.Stepped,
+		OfOtherAttempt: func(w *window.Window) bool { return w.Package == nil && l.attemptOf(w) != l.attemptOfPackage() },
 	}
 	if manifest := l.audit.Manifest; manifest != nil {
 		meter.NVML = strings.Contains(strings.ToUpper(manifest.SourceMetric+manifest.PowerScope), "NVML")
@@ -25,19 +28,15 @@ func (l *logDir) meter(exporters *stats.GPUs) *energy.Meter {
 	return meter
 }
 
-// rowWithVerdict returns a window's row with its bounds and the verdict on its power, and no figures yet.
-func rowWithVerdict(w *window.Window, power energy.Verdict) schema.WindowRow {
-	row := schema.WindowRow{
-		Bounds:       w.Bounds(),
-		PowerValid:   power.Valid,
-		PowerReasons: power.Reasons,
-		Warnings:     power.Warnings,
-	}
-	if power.Use.Estimated() {
-		row.EstimatedBasis = new(power.Basis)
-		row.EstimatedUncertaintyJ = maybe.Ptr(power.Use.Doubt((*energy.Use).Joules))
-	}
-	return row
+// readingFaults returns the faults of the package that bear on the grade of energy, whatever its list of windows says.
+func (l *logDir) readingFaults() []schema.Detail {
+	// A digest that matches vouches for the readings. What else the manifest claims is then about the windows.
+	hasDigest := l.audit.Manifest != nil && l.audit.Manifest.SamplesSHA256 != nil
+
+	return slices.DeleteFunc(slices.Clone(l.audit.Faults), func(fault schema.Detail) bool {
+		why := reason.Of(fault.Code)
+		return why.Kind != reason.PackageFault || why.Energy == 0 || (why == reason.EvidenceMismatch && hasDigest)
+	})
 }
 
 // energyFacts returns the facts that the figures of energy need.
@@ -50,25 +49,40 @@ func energyFacts(w *window.Window, power energy.Verdict) *figure.Facts {
 	return facts
 }
 
-// judgePower measures a window's energy alone.
+// judgePower measures a window's energy alone, by the rules of the contract.
 func judgePower(meter *energy.Meter, w *window.Window) schema.PowerWindow {
 	power := meter.Judge(w)
-	row := rowWithVerdict(w, power)
-	figure.Compute(figure.Deployment, energyFacts(w, power)).FillWindow(&row)
-	return powerWindow(row, power)
+	row := schema.WindowRow{PowerValid: power.Contract.Valid}
+
+	facts := energyFacts(w, power)
+	facts.PowerValid = row.PowerValid
+	facts.EnergyIsEstimate = !row.PowerValid
+	figure.Compute(figure.Deployment, facts).FillWindow(&row)
+	return powerWindow(w, power, row)
 }
 
-// powerWindow returns a window's entry in the power report. row has its figures.
-func powerWindow(row schema.WindowRow, power energy.Verdict) schema.PowerWindow {
-	return schema.PowerWindow{
-		Bounds:     row.Bounds,
-		PowerValid: power.Valid,
-		Reasons:    power.Reasons,
-		Warnings:   power.Warnings,
-		Details:    power.Details,
-		Energy:     row.Energy,
-		Estimate:   row.Estimate,
+// powerWindow returns a window's entry in the power report. It takes from row those figures that the contract allows.
+func powerWindow(w *window.Window, power energy.Verdict, row schema.WindowRow) schema.PowerWindow {
+	contract := power.Contract
+	entry := schema.PowerWindow{
+		Bounds:     w.Bounds(),
+		PowerValid: contract.Valid,
+		Reasons:    contract.Reasons,
+		Warnings:   schema.Codes(power.Warnings...),
+		Details:    contract.Details,
 	}
+	if w.Named != 0 {
+		entry.Concurrency = new(int64(w.Named))
+	}
+
+	if contract.Valid {
+		entry.Energy = row.Energy
+	} else if contract.Basis != "" && power.Use.Known() {
+		entry.Estimate = row.Estimate
+		entry.EstimatedBasis = &contract.Basis
+		entry.EstimatedUncertaintyJ = new(power.Use.SlideJ())
+	}
+	return entry
 }
 
 // newPowerReport returns the verdict on a package or a log. faults are all that bear on publication.

@@ -8,42 +8,68 @@ import (
 	"path/filepath"
 	"slices"
 
-	"srtscope/dcgm/audit"
+	"srtscope/internal/client"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/schema"
 )
 
-// addResults makes a window for each result that matches a pattern of --result, and has none yet.
-func (l *logDir) addResults(pattern string) error {
-	paths, err := l.findResults(pattern)
+// addResults makes a window for each run in the files that --result matches, unless it has one.
+func (l *logDir) addResults(files *resultFiles) error {
+	paths, err := l.findResults()
 	if err != nil {
-		return fmt.Errorf("--result %s: %w", pattern, err)
-	}
-	if len(paths) == 0 {
-		l.warnf("--result %s matches no file", pattern)
+		return err
 	}
 
-	var windows []*window.Window
+	known := newKnownRuns(l.windows)
+	var made []*window.Window
+	seen := map[*resultFile]bool{}
 	for _, path := range paths {
-		w, err := l.readResult(path)
-		if err != nil {
-			l.warnf("--result: %s was left out: %v", path, err)
-		} else if w != nil {
-			windows = append(windows, w)
+		if file := files.read(path); !seen[file] {
+			seen[file] = true
+			made = append(made, l.windowsOfFile(file, known)...)
 		}
 	}
 
-	slices.SortStableFunc(windows, func(a, b *window.Window) int { return cmp.Compare(a.Start, b.Start) })
-	for _, w := range windows {
-		l.addWindowAfterwards(w)
+	slices.SortStableFunc(made, func(a, b *window.Window) int { return cmp.Compare(a.Start, b.Start) })
+	l.dropStoodInFor(made)
+	for _, w := range made {
+		l.windows = append(l.windows, w)
+		if w.Completed() {
+			l.listed = append(l.listed, w)
+		}
 	}
 	return nil
 }
 
-// findResults tries a relative pattern in the log directory first.
-func (l *logDir) findResults(pattern string) (paths []string, err error) {
-	inside, _ := fs.Glob(os.DirFS(l.Dir), pattern) // Glob below reports a bad pattern
+func (l *logDir) findResults() (paths []string, err error) {
+	for _, pattern := range l.Results {
+		matches, err := l.glob(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("--result %s: %w", pattern, err)
+		}
+		if len(matches) == 0 {
+			l.warnf("--result %s matches no file", pattern)
+		}
+		paths = append(paths, matches...)
+	}
+
+	// A glob may match folders too, such as those of a sweep.
+	if files := slices.DeleteFunc(slices.Clone(paths), isDir); len(files) > 0 {
+		paths = files
+	}
+	return client.WithoutNeighbours(paths), nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// glob tries a relative pattern in the log directory first.
+func (l *logDir) glob(pattern string) (paths []string, err error) {
+	inside, _ := fs.Glob(os.DirFS(l.Dir), filepath.Clean(pattern)) // Glob below reports a bad pattern
 	for _, path := range inside {
 		paths = append(paths, filepath.Join(l.Dir, path))
 	}
@@ -53,79 +79,109 @@ func (l *logDir) findResults(pattern string) (paths []string, err error) {
 	return filepath.Glob(pattern)
 }
 
-// readResult returns nil if a recorded window points at the file already.
-func (l *logDir) readResult(path string) (*window.Window, error) {
-	file, err := window.ReadResultFile(path, cmp.Or(l.Zone, l.capture.Zone()))
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(l.windows, func(w *window.Window) bool { return pointsAt(w, file) }) {
-		return nil, nil
+// windowsOfFile returns those of the runs that are new, and a failed one for a file that is damaged.
+func (l *logDir) windowsOfFile(file *resultFile, known *knownRuns) (made []*window.Window) {
+	var before *window.Window
+	for place, run := range file.runs {
+		w := known.windowOf(run)
+		if w == nil {
+			w = file.window(place)
+			w.Outside = []schema.Detail{reason.WindowMadeAfterwards.Detailf("this window was made afterwards from --result")}
+			known.add(w)
+			made = append(made, w)
+		}
+
+		if before != nil && before.Afterwards {
+			before.Search.Next = w
+		}
+		before = w
 	}
 
-	if len(file.Results) > 1 {
-		l.warnf("--result: %s holds %d runs, and only the last can be placed in time", path, len(file.Results))
+	if file.err != nil && !l.hasFailedOn(file.path) {
+		w := window.New(0)
+		w.Status = schema.WindowFailed
+		w.Failure = file.err.Error()
+		w.Afterwards = true
+		made = append(made, w)
 	}
-	return windowAfterwards(file)
+
+	for _, w := range made {
+		w.WindowID = new(window.Stem(file.path))
+	}
+	return made
 }
 
-func pointsAt(w *window.Window, file *window.ResultFile) bool {
-	if w.Afterwards || !w.Completed() || filepath.Base(w.ResultFile) != file.Info.Name() {
+// hasFailedOn reports whether a recorded window has told what is wrong with a file.
+func (l *logDir) hasFailedOn(path string) bool {
+	name := window.NameInLogDir(l.Dir, path)
+	return slices.ContainsFunc(l.windows, func(w *window.Window) bool { return !w.Completed() && w.ResultFile == name })
+}
+
+// dropStoodInFor lets each window of --result stand in for one that never ended: that of its file, else of its concurrency.
+func (l *logDir) dropStoodInFor(made []*window.Window) {
+	unfinished := slices.DeleteFunc(slices.Clone(l.windows), func(w *window.Window) bool { return w.Result != nil || maybe.Known(w.End) })
+
+	dropped := map[*window.Window]bool{}
+	for _, w := range made {
+		place := slices.IndexFunc(unfinished, func(other *window.Window) bool { return !dropped[other] && l.standsInFor(w, other) })
+		if place < 0 {
+			continue
+		}
+
+		other := unfinished[place]
+		dropped[other] = true
+		w.Named = cmp.Or(w.Named, other.Named)
+		w.Labels = other.Labels
+		w.SetResult(w.Result)
+	}
+
+	isDropped := func(w *window.Window) bool { return dropped[w] }
+	l.windows = slices.DeleteFunc(l.windows, isDropped)
+	l.listed = slices.DeleteFunc(l.listed, isDropped)
+}
+
+func (l *logDir) standsInFor(w, unfinished *window.Window) bool {
+	if !w.Completed() || w.End < unfinished.Start {
 		return false
 	}
-	info, err := os.Stat(w.ResultFile)
-	return err == nil && os.SameFile(info, file.Info)
+	if unfinished.Named != 0 && w.Named != 0 {
+		return w.Named == unfinished.Named
+	}
+	return unfinished.ResultFile == window.NameInLogDir(l.Dir, w.ResultFile)
 }
 
-// windowAfterwards returns the window of the last run in a file that no sidecar watched being written.
-func windowAfterwards(file *window.ResultFile) (*window.Window, error) {
-	w, err := file.Window(file.Last(), file.CluesAfterwards())
-	if err != nil {
-		return nil, err
-	}
-
-	w.WindowID = new(audit.Stem(file.Path))
-	w.Afterwards = true
-	if w.Result.HasBounds() {
-		w.Faults = audit.CheckClock(w.Start, w.End, *w.Result.DurationS)
-	}
-	return w, nil
+// knownRuns finds the window that a run has already.
+type knownRuns struct {
+	recorded map[counts][]*window.Window
+	made     map[fingerprint]*window.Window
 }
 
-// addWindowAfterwards lets w stand in for an unfinished window of its concurrency, if there is one.
-func (l *logDir) addWindowAfterwards(w *window.Window) {
-	if slices.ContainsFunc(l.windows, func(recorded *window.Window) bool { return hasSameResult(recorded, w) }) {
-		return
+func newKnownRuns(recorded []*window.Window) *knownRuns {
+	k := &knownRuns{recorded: map[counts][]*window.Window{}, made: map[fingerprint]*window.Window{}}
+	for _, w := range recorded {
+		if w.Result != nil {
+			k.recorded[countsOf(w.Result)] = append(k.recorded[countsOf(w.Result)], w)
+		}
 	}
-
-	unfinished := func(other *window.Window) bool { return sameConcurrency(other, w) && !maybe.Known(other.End) }
-	if i := slices.IndexFunc(l.windows, unfinished); i >= 0 {
-		l.windows = slices.Delete(l.windows, i, i+1)
-	}
-
-	w.WindowID = new(l.freeWindowID(*w.WindowID))
-	w.Faults = append(w.Faults, reason.WindowMadeAfterwards.Detailf("this window was made afterwards from --result"))
-	l.windows = append(l.windows, w)
+	return k
 }
 
-// hasSameResult reports whether a recorded window points at a copy of w's result.
-func hasSameResult(recorded, w *window.Window) bool {
-	if recorded.Afterwards || recorded.Result == nil || maybe.Of(recorded.Result.DurationS) != *w.Result.DurationS {
-		return false
+func (k *knownRuns) add(w *window.Window) {
+	if key := fingerprintOf(w.Result); key.isUnique() {
+		k.made[key] = w
 	}
-	return recorded.Start == w.Start || (sameConcurrency(recorded, w) && !w.Result.HasBounds())
 }
 
-func sameConcurrency(a, b *window.Window) bool {
-	return b.Concurrency != nil && a.HasConcurrency(*b.Concurrency)
-}
-
-// freeWindowID returns stem, or else the first of stem-2, stem-3 and so on that no window has.
-func (l *logDir) freeWindowID(stem string) string {
-	id := stem
-	taken := func(w *window.Window) bool { return w.WindowID != nil && *w.WindowID == id }
-	for n := 2; slices.ContainsFunc(l.windows, taken); n++ {
-		id = fmt.Sprintf("%s-%d", stem, n)
+// windowOf returns nil for a run that is new. A window that has only the package's copy of the run gains the rest.
+func (k *knownRuns) windowOf(run resultRun) *window.Window {
+	for _, w := range k.recorded[countsOf(run.Result)] {
+		if !isRunOf(run.Result, w) {
+			continue
+		}
+		if w.Record == nil && w.Result.Client == "" && run.Client != "" {
+			takeOriginal(w, []resultRun{run})
+		}
+		return w
 	}
-	return id
+	return k.made[fingerprintOf(run.Result)]
 }

@@ -62,9 +62,10 @@ func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies .
 		}()
 		for _, concurrency := range concurrencies {
 			time.Sleep(1300 * time.Millisecond)
-			result, err := sim.Benchmark(t.Context(), &http.Client{Transport: network}, "http://a:8000", concurrency, 10*time.Second)
+			load := sim.Load{Concurrency: concurrency, Duration: 10 * time.Second}
+			run, err := sim.Benchmark(t.Context(), &http.Client{Transport: network}, "http://a:8000", load)
 			require.NoError(t, err)
-			path := testkit.Write(t, filepath.Join(dir, "results", fmt.Sprintf("c%d.json", concurrency)), testkit.JSON(t, result))
+			path := testkit.Write(t, filepath.Join(dir, "results", fmt.Sprintf("c%d.json", concurrency)), testkit.JSON(t, run.WithBounds()))
 			require.NoError(t, (&dcgm.Window{Dir: filepath.Join(dir, "power", "windows"), Concurrency: concurrency, ResultFile: path}).Complete())
 		}
 		time.Sleep(2 * time.Second)

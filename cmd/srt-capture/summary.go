@@ -29,7 +29,7 @@ func printSummary(w io.Writer, opts sidecar.Options, s sidecar.Summary) {
 		fmt.Fprintln(table, "WARNING:", cli.Plain(warning))
 	}
 	if s.Power != nil {
-		printPower(table, s.Power)
+		printPower(table, s)
 	}
 	if s.Simulated {
 		fmt.Fprintln(table, "The deployment is simulated.")
@@ -52,16 +52,32 @@ func summaryWarnings(opts sidecar.Options, s sidecar.Summary) (warnings []string
 	return append(warnings, opts.Plan.Warnings...)
 }
 
-func printPower(w io.Writer, report *audit.Report) {
-	if report.Valid() {
-		fmt.Fprintf(w, "Power is valid: %d GPUs, %d windows.\n", len(report.Devices), len(report.Windows))
-		return
+func printPower(w io.Writer, s sidecar.Summary) {
+	report, faults := s.Power, s.PowerFaults()
+	switch {
+	case report.Valid():
+		fmt.Fprintf(w, "Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))
+	case len(faults) == 0:
+		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. None has a concurrency, so the power package has nothing to publish.\n",
+			len(report.Devices), s.Windows)
+	case onlyInferredBounds(report):
+		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. Some have no exact bounds, so the power package cannot be published.\n",
+			len(report.Devices), max(s.Windows, len(report.Windows)))
+	default:
+		fmt.Fprintln(w, "WARNING: power is NOT valid:")
+		for _, d := range schema.Fold(slices.Concat(faults, report.Manifest.Own.Details)) {
+			fmt.Fprintf(w, "  %s: %s\n", d.Code, cli.Plain(d.Message))
+		}
 	}
+}
 
-	fmt.Fprintln(w, "WARNING: power is NOT valid:")
-	for _, d := range schema.Fold(slices.Concat(report.AllFaults(), report.Manifest.Own.Details)) {
-		fmt.Fprintf(w, "  %s: %s\n", d.Code, cli.Plain(d.Message))
+// onlyInferredBounds reports whether nothing else keeps the package from being valid.
+func onlyInferredBounds(report *audit.Report) bool {
+	otherFault := func(w *audit.Window) bool {
+		inferred := w.File != nil && w.File.Inferred() && w.File.Status == schema.WindowCompleted
+		return len(w.Faults) > 0 && !inferred
 	}
+	return len(report.Faults) == 0 && !slices.ContainsFunc(report.Windows, otherFault)
 }
 
 func printIfNothingCaptured(w io.Writer, opts sidecar.Options, s sidecar.Summary) {

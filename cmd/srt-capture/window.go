@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/powerwindow"
 	"srtscope/internal/sidecar"
 	"srtscope/schema"
 )
@@ -16,34 +18,36 @@ import (
 func windowCommand() *cobra.Command {
 	var (
 		opts   sidecar.WindowOptions
-		logDir string
+		labels []string
 		zone   cli.Zone
 	)
 	cmd := &cobra.Command{
-		Use:   "window --concurrency N --result FILE [flags] [-- COMMAND...]",
-		Short: "Mark the time in which a client ran one concurrency",
-		Long: `Run one concurrency of a benchmark client, and write its window. Without COMMAND,
-write the window of a result that is already there.
+		Use:   "window --result FILE [--concurrency N] [--label KEY=VALUE]... [flags] [-- COMMAND...]",
+		Short: "Mark the time of one run of a client",
+		Long: `Run a benchmark client once, and record its window. Without COMMAND, record the
+window of a result that is already there. Every call is a window, and none replaces another.
 
-The bounds come from the result: that of InferenceX, AIPerf, vllm bench serve,
-SGLang's bench_serving, TensorRT-LLM or sa-bench. The result is never edited.
-The manual's page "Clients" has the whole list.`,
-		Example: `  srt-capture window --concurrency 16 --result logs/results/c16.json -- \
-      vllm bench serve --max-concurrency 16 --save-result --result-filename logs/results/c16.json`,
+The load, the counts and the bounds come from the result: that of vllm bench serve,
+SGLang's bench_serving, AIPerf, guidellm, InferenceX or sa-bench. The client may write
+over its result or append to it, and it is never edited. COMMAND keeps its exit status.`,
+		Example: `  srt-capture window --result logs/results/r8.json --label cache=warm -- \
+      vllm bench serve --model MODEL --request-rate 8 \
+        --save-result --save-detailed --result-filename logs/results/r8.json`,
 		Args: onlyAfterDash,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			opts.Dir = os.Getenv(schema.WindowDirVariable)
-			if logDir != "" {
-				opts.Dir = filepath.Join(logDir, schema.PowerDir, schema.WindowsDir)
-			}
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			switch {
-			case opts.Concurrency < 1 || opts.ResultFile == "":
-				return cli.Usagef("--result and a --concurrency of at least 1 are required")
-			case opts.Dir == "":
-				return cli.Usagef("%s is not set: run this under `srt-capture run`, or give the sidecar's --log-dir", schema.WindowDirVariable)
+			case opts.ResultFile == "":
+				return cli.Usagef("--result is required: it names the file that the client writes")
+			case opts.Concurrency < 1 && cmd.Flags().Changed("concurrency"):
+				return cli.Usagef("--concurrency must be at least 1: leave it out for a load that has none")
+			}
+			if opts.Labels, err = parseLabels(labels); err != nil {
+				return err
+			}
+			if err := findDirs(&opts); err != nil {
+				return err
 			}
 
-			opts.Dir = filepath.Clean(opts.Dir)
 			opts.BenchmarkType = os.Getenv(schema.BenchmarkTypeVariable)
 			opts.Zone = cmp.Or(zone.Location, time.Local)
 			opts.Client = userCommand(cmd, args)
@@ -53,9 +57,41 @@ The manual's page "Clients" has the whole list.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the client's concurrency, `N` (required)")
 	flags.StringVar(&opts.ResultFile, "result", "", "the `FILE` that the client writes its result to (required)")
-	flags.StringVar(&logDir, "log-dir", "", "the `DIR` of a sidecar that runs in the background")
+	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the client's concurrency, `N`, if its result has no load")
+	flags.StringArrayVar(&labels, "label", nil, "tell this load from others like it by `KEY=VALUE` (repeatable)")
+	flags.StringVar(&opts.LogDir, "log-dir", "", "the `DIR` of a sidecar that runs in the background")
 	flags.Var(&zone, "timezone", "zone of the result's times, if they name none (default local)")
 	return cmd
+}
+
+func parseLabels(pairs []string) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return nil, cli.Usagef("--label %q: expected KEY=VALUE, such as cache=warm", pair)
+		}
+		if earlier, given := labels[key]; given && earlier != value {
+			return nil, cli.Usagef("--label %q: %q is %q already: give each key once", pair, key, earlier)
+		}
+		labels[key] = value
+	}
+	return labels, nil
+}
+
+// findDirs takes the log directory from --log-dir, else from `run`, else from srt-slurm.
+func findDirs(opts *sidecar.WindowOptions) error {
+	if opts.LogDir != "" {
+		opts.PackageDir = filepath.Join(opts.LogDir, schema.PowerDir, schema.WindowsDir)
+		return nil
+	}
+
+	inherited := os.Getenv(schema.WindowDirVariable)
+	if inherited == "" {
+		return cli.Usagef("%s is not set: run this under `srt-capture run`, or give the sidecar's --log-dir", schema.WindowDirVariable)
+	}
+	opts.PackageDir = filepath.Clean(inherited)
+	opts.LogDir = cmp.Or(os.Getenv(schema.LogDirVariable), powerwindow.LogDirOf(opts.PackageDir))
+	return nil
 }

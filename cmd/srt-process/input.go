@@ -17,7 +17,7 @@ type inputFlags struct {
 
 func (f *inputFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.in.Results, "result", nil, "make windows of the client results that match `GLOB`; their energy is an estimate (repeatable)")
+	flags.StringArrayVar(&f.in.Results, "result", nil, "make a window of each run in the client results that match `GLOB` (repeatable)")
 	flags.StringVar(&f.in.PowerDir, "power-dir", "", "read the power package in `DIR` (default power/ in the log directory)")
 	flags.Var(&f.zone, "timezone", "zone of times written without one (default the capture's, else local)")
 	flags.IntVar(&f.in.MaxSeries, "max-series", 0, "stop at more than `N` series (default 5000000)")

@@ -121,3 +121,7 @@ func powerNotes(report *schema.PowerReport) (notes []string) {
 	}
 	return notes
 }
+
+func powerValid(report *schema.PowerReport) bool {
+	return report != nil && report.PublicationValid && !slices.ContainsFunc(report.Windows, func(w schema.PowerWindow) bool { return !w.PowerValid })
+}

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -27,37 +28,21 @@ func printSummary(w io.Writer, s *schema.Summary, out string) error {
 		}
 	}
 	printList(table, "Warnings", s.Warnings)
-	if s.Power != nil {
-		printList(table, "Power", powerNotes(s.Power))
-	}
-	var findings []string
-	for _, f := range s.Findings {
-		findings = append(findings, f.Message)
-	}
-	printList(table, "Findings", findings)
+	printList(table, "Notes", s.Notes)
+	printList(table, "Findings", findings(s))
 	printWindows(table, s)
 	fmt.Fprintf(table, "\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
 	return table.Flush()
 }
 
-func printWindows(w io.Writer, s *schema.Summary) {
-	if len(s.Windows) == 0 {
-		fmt.Fprintln(w, "\nNo windows: for figures by concurrency, use `srt-capture window`, or --result.")
-		return
-	}
-	fmt.Fprintln(w, "\nWINDOW\tMETRICS\tPOWER\tOUTPUT TOKENS/S\tPER USER\tWATTS\tJ/OUTPUT TOKEN")
-	for _, row := range s.Windows {
-		metrics, power := validity(row.MetricsValid), validity(row.PowerValid)
-		if s.Power == nil {
-			power = "not measured"
+// findings leaves out those that only repeat a warning.
+func findings(s *schema.Summary) (messages []string) {
+	for _, f := range s.Findings {
+		if f.WindowID == nil || !reason.RepeatsAnother(f.Code) {
+			messages = append(messages, f.Message)
 		}
-		if len(s.Targets) == 0 {
-			metrics = "not captured"
-		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", cli.Plain(row.Label()), metrics, power,
-			cli.Number(row.OutputTokensPerS), cli.Number(row.OutputTokensPerSPerUser),
-			figure(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW), figure(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken))
 	}
+	return messages
 }
 
 func printList(w io.Writer, title string, items []string) {

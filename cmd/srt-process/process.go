@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,8 +36,9 @@ others are still processed.`,
 	flags.SortFlags = false
 	flags.StringVar(&opts.out, "out", "", "write into `DIR`, with a subfolder for each of several runs (default DIR/processed)")
 	flags.BoolVar(&opts.asJSON, "json", false, "print summary.json, one for each directory")
-	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless the power package and every window are valid")
+	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless each load has valid power, and the power package is valid if it expects windows")
 	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
+	flags.Var(goodputFlag{&opts.in.Goodput}, "goodput", "count the requests within `LIMITS` as good, such as ttft=200ms,tpot=40ms,e2e=5s")
 	opts.addTo(cmd)
 	return cmd
 }
@@ -58,8 +58,8 @@ func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
 		case err != nil:
 			cli.Logger(cmd).Error("not processed", "dir", dir, "error", err)
 			failed = append(failed, dir)
-		case o.requirePower && !powerValid(summary.Power):
-			invalid = append(invalid, "--require-power: "+dir+" has no valid power")
+		case o.requirePower && len(summary.PowerShortfalls) > 0:
+			invalid = append(invalid, "--require-power: "+dir+" has no valid power: "+cli.Plain(summary.PowerShortfalls[0]))
 		case o.strict && len(summary.Warnings) > 0:
 			invalid = append(invalid, fmt.Sprintf("--strict: %s has %d warnings", dir, len(summary.Warnings)))
 		}
@@ -88,8 +88,4 @@ func (o *processOptions) processOne(cmd *cobra.Command, dir, out string) (*schem
 		return summary, cli.PrintJSON(cmd.OutOrStdout(), summary)
 	}
 	return summary, printSummary(cmd.OutOrStdout(), summary, out)
-}
-
-func powerValid(report *schema.PowerReport) bool {
-	return report != nil && report.PublicationValid && !slices.ContainsFunc(report.Windows, func(w schema.PowerWindow) bool { return !w.PowerValid })
 }

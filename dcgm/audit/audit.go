@@ -20,6 +20,7 @@ type Report struct {
 	// Faults are those of the package. Each window has its own.
 	Faults []schema.Detail
 
+	sealing        bool // the audit is the collector's own, at the end of its run
 	samples        samples
 	artifactErrors []schema.ArtifactError
 }
@@ -49,13 +50,13 @@ func Check(dir, logDir string) (*Report, error) {
 		return nil, err
 	}
 	if m == nil { // windows work without power, and samples stay readable
-		r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}})
+		r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}}, false)
 		ofFiles := slices.DeleteFunc(r.Faults, func(d schema.Detail) bool { return !reason.Of(d.Code).OfFile })
 		r.Manifest = nil
 		r.Faults = slices.Concat(faults, ofFiles)
 		return r, r.samples.versionErr
 	}
-	r := recompute(dir, logDir, m)
+	r := recompute(dir, logDir, m, false)
 	recomputed := r.AllFaults()
 	r.Faults = slices.Concat(r.Faults, lifecycleFaults(m))
 	if m.Final() {
@@ -68,7 +69,7 @@ func Check(dir, logDir string) (*Report, error) {
 // writes the evidence and the verdict into m. Status and the collector's own
 // ReasonCodes must be set.
 func Seal(dir, logDir string, m *schema.Manifest) *Report {
-	r := recompute(dir, logDir, m)
+	r := recompute(dir, logDir, m, true)
 	m.ExpectedWindows = []schema.ExpectedWindow{}
 	for _, w := range r.Windows {
 		m.ExpectedWindows = append(m.ExpectedWindows, w.ExpectedWindow)
@@ -82,8 +83,8 @@ func Seal(dir, logDir string, m *schema.Manifest) *Report {
 	return r
 }
 
-func recompute(dir, logDir string, m *schema.Manifest) *Report {
-	r := &Report{Manifest: m, samples: readSamples(dir, m.Final())}
+func recompute(dir, logDir string, m *schema.Manifest, sealing bool) *Report {
+	r := &Report{Manifest: m, sealing: sealing, samples: readSamples(dir, m.Final())}
 	r.Devices = r.samples.sorted()
 	r.Faults = slices.Concat(r.samples.faults, r.deviceFaults(), assignmentFaults(m.ExpectedDevices))
 	r.checkWindows(dir, logDir)

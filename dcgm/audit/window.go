@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -134,30 +133,35 @@ func (r *Report) checkFile(f windowFile, logDir string) *Window {
 			f.path(), file.Status, *cmp.Or(file.Reason, new("its client had not ended")), file.Concurrency))
 		return w
 	}
-	if w.Faults = w.checkResult(logDir); w.Faults == nil {
+	if w.Faults = w.checkResult(logDir, r.sealing); w.Faults == nil {
 		w.gaps, w.Faults = r.Coverage(file.StartUnix, *file.EndUnix)
 	}
 	return w
 }
 
-func (w *Window) checkResult(logDir string) []schema.Detail {
+func (w *Window) checkResult(logDir string, sealing bool) []schema.Detail {
 	file := w.File
-	if file.Inferred() {
-		if results, err := schema.ParseResults(file.Result, time.UTC); err == nil {
-			w.Result = &results[0]
-		}
+	path := filepath.Join(logDir, file.ResultPath)
+
+	switch {
+	case file.Inferred():
+		w.Result = storedResult(file)
 		return []schema.Detail{reason.ResultWithoutBounds.Detailf("%s gives no wall-clock bounds", file.ResultPath)}
+	case sealing && wasReadBefore(path, file):
+		w.Result = storedResult(file)
+	default:
+		result, err := readResult(path)
+		if err != nil {
+			return []schema.Detail{reason.ResultMissing.Detailf("%s", strings.Replace(err.Error(), path, file.ResultPath, 1))}
+		}
+		w.Result = result
 	}
-	data, err := readJSON(filepath.Join(logDir, file.ResultPath))
-	if err != nil {
-		return []schema.Detail{reason.ResultMissing.Detailf("%s cannot be read: %v", file.ResultPath, err)}
-	}
-	results, err := schema.ParseResults(data, time.UTC)
-	if err != nil || !hasBoundsOf(results[0], file) {
+
+	if w.Result == nil || !hasBoundsOf(*w.Result, file) {
+		w.Result = nil
 		return []schema.Detail{reason.ResultMismatch.Detailf(
 			"%s does not have the window's start, end and duration: a later run overwrote it, or it was edited", file.ResultPath)}
 	}
-	w.Result = &results[0]
 	return CheckClock(file.StartUnix, *file.EndUnix, *file.DurationS)
 }
 

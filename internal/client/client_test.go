@@ -2,6 +2,7 @@ package client
 
 import (
 	"math"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -76,8 +77,11 @@ func TestAIPerfsLatenciesAreReadInTheContractsShape(t *testing.T) {
 
 func TestACopyInTheContractsShapeReadsTheSame(t *testing.T) {
 	original := lastOf(t, "aiperf.json")
-	copied := parseOne(t, testkit.JSON(t, original))
+	data, err := original.ContractJSON()
+	require.NoError(t, err)
+	copied := parseOne(t, string(data))
 
+	original.Client = ""
 	original.Converted = false
 	original.ConfiguredConcurrency = nil
 	assert.Equal(t, original, copied)
@@ -89,14 +93,51 @@ func TestOnlyBareNonFiniteNumbersBecomeNull(t *testing.T) {
 	assert.Equal(t, want, string(NullNonFinite([]byte(text))))
 }
 
-func TestAnErrorNamesItsPlace(t *testing.T) {
+func TestEachClientIsKnownByItsKeys(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                      "line 1: EOF",
-		"{}\n{}\n[]":            "expected the JSON object that the client writes",
-		"{\n\n,":                "line 3",
-		`{"request_count": {}}`: "start_time: expected AIPerf's time",
+		`{"model_id": "m"}`:                                                                                "vllm m",
+		`{"model_id": "m", "steady_state": null}`:                                                          "vllm m",
+		`{"model_id": "m", "best_of": 1, "backend": "dynamo"}`:                                             "sa-bench m",
+		`{"model_id": "m", "best_of": 1, "benchmark_start_time_unix": 1}`:                                  "inferencex m",
+		`{"benchmark_start_time_unix": 1}`:                                                                 " ",
+		`{"total_output_tokens_retokenized": 1, "server_info": {"model_path": "m", "api_key": "private"}}`: "sglang m",
 	} {
-		_, err := Parse([]byte(text), time.UTC)
-		require.ErrorContains(t, err, want)
+		r := parseOne(t, text)
+		assert.Equal(t, want, r.Client+" "+r.Model, text)
+		assert.NotContains(t, testkit.JSON(t, r), "private")
+	}
+}
+
+func TestAClientsOwnRatesAndEveryPercentile(t *testing.T) {
+	r := parseOne(t, `{"request_throughput": 1, "output_throughput": 2, "total_token_throughput": 3, "request_goodput:": 0.5,
+		"median_ttft_ms": 4, "p50_ttft_ms": 4, "p99.9_ttft_ms": 9, "p5_ttft_ms": 1, "std_ttft_ms": 7, "p101_ttft_ms": 7, "pNaN_ttft_ms": 7}`)
+	assert.Equal(t, []float64{1, 2, 3, 0.5}, []float64{*r.RequestsPerS, *r.OutputTokensPerS, *r.TotalTokensPerS, *r.GoodputPerS})
+	assert.Equal(t, []float64{5, 50, 99.9}, r.Percentiles(FirstToken))
+
+	sglang := parseOne(t, `{"total_output_tokens_retokenized": 1, "total_throughput": 6, "concurrency": 75.7, "p95_e2e_latency_ms": 8}`)
+	assert.Equal(t, []float64{6, 0.008}, []float64{*sglang.TotalTokensPerS, sglang.LatencyS(EndToEnd, Percentile(95))})
+	assert.Zero(t, sglang.LoadConcurrency(), "that is its measured mean")
+}
+
+func TestALatencyWithoutSamplesIsUnknown(t *testing.T) {
+	r := parseOne(t, `{"mean_ttft_ms": 70, "mean_tpot_ms": 0.0, "p99_tpot_ms": 0.0, "median_itl_ms": 0.0, "p99_itl_ms": 3}`)
+	assert.Equal(t, map[string]float64{"mean_ttft_ms": 70, "median_itl_ms": 0, "p99_itl_ms": 3}, r.LatencyMS)
+}
+
+func TestARateThatIsNoneOrChanges(t *testing.T) {
+	for _, rate := range []string{`"inf"`, `Infinity`, `"trace"`, `0`, `4, "ramp_up_strategy": "linear"`} {
+		assert.Nil(t, parseOne(t, `{"request_rate": `+rate+"}").RequestRate, rate)
+	}
+	assert.Equal(t, 4.0, *parseOne(t, `{"request_rate": "4"}`).RequestRate, "a sweep writes it as the user did")
+}
+
+func TestTheServersOptionsInASweepAreALabel(t *testing.T) {
+	for folder, want := range map[string]map[string]string{
+		"SERVE--max_num_seqs=8-BENCH--max_concurrency=4": {"serve": "max_num_seqs=8"},
+		"SERVE--max_num_seqs=8":                          {"serve": "max_num_seqs=8"},
+		"BENCH--max_concurrency=4":                       nil,
+	} {
+		path := testkit.Write(t, filepath.Join(t.TempDir(), folder, "run=0.json"), `{"model_id": "m", "run_number": 0}`)
+		assert.Equal(t, want, readAll(t, path)[0].Labels, folder)
 	}
 }

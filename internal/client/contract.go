@@ -3,7 +3,6 @@ package client
 import (
 	"encoding/json"
 	"maps"
-	"time"
 )
 
 // The power contract of srt-slurm and InferenceX takes a result in vLLM's shape, with these two keys added.
@@ -12,12 +11,19 @@ const (
 	endKey   = "benchmark_end_time_unix"
 )
 
-// contractResult reads whichever of the contract's keys an object has.
-func contractResult(o object, zone *time.Location) Result {
-	r := vllmResult(o, zone)
-	r.StartUnix = o.number(startKey)
-	r.EndUnix = o.number(endKey)
+// contractSummary reads whichever of the contract's keys a run has.
+func contractSummary(run *run) Result {
+	r := vllmSummary(run)
+	r.StartUnix = run.number(startKey)
+	r.EndUnix = run.number(endKey)
 	return r
+}
+
+// readContract is contractSummary with the requests.
+func readContract(run *run) (Result, error) {
+	r := contractSummary(run)
+	settleColumns(run, &r, MonotonicClock)
+	return r, nil
 }
 
 // contractNumbers returns the result's load, bounds and counts under the contract's keys.
@@ -43,9 +49,26 @@ func sameContractNumbers(a, b Result) bool {
 	return maps.Equal(contractNumbers(a), contractNumbers(b))
 }
 
-// MarshalJSON writes the result in the contract's shape.
-func (r Result) MarshalJSON() ([]byte, error) {
-	numbers := contractNumbers(r)
+// ContractLatencies returns the latencies that the contract has keys for. It is never nil.
+func (r *Result) ContractLatencies() map[string]float64 {
+	ms := map[string]float64{}
+	for _, latency := range latencies {
+		for _, statistic := range statistics {
+			key := latencyKey(latency, statistic)
+			if value, known := r.LatencyMS[key]; known {
+				ms[key] = value
+			}
+		}
+	}
+	return ms
+}
+
+// ContractJSON returns the result in the contract's shape.
+func (r *Result) ContractJSON() ([]byte, error) {
+	numbers := contractNumbers(*r)
 	maps.Copy(numbers, r.LatencyMS)
+	if r.Failed != nil {
+		numbers["failed"] = *r.Failed
+	}
 	return json.Marshal(numbers)
 }

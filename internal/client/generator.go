@@ -3,22 +3,24 @@ package client
 import (
 	"cmp"
 	"slices"
-	"time"
 )
 
 // generator is one load generator.
 type generator struct {
-	// name, sign and bounds are for docs/clients.md.
-	name   string
-	sign   string // what recognizes looks for
-	bounds string // where a window's bounds come from
+	// id is the value of the column `client`.
+	id string
+	// name, sign, bounds and requests are for docs/clients.md.
+	name     string
+	sign     string // what recognizes looks for
+	bounds   string // where a window's bounds come from
+	requests string // what makes the client record its requests
 
 	// Generators are asked in rising order. Leave it 0, unless the sign is
 	// so common that other generators' results have it too.
 	order      int
-	recognizes func(object) bool
-	// read gets the zone of times that name none.
-	read func(o object, zone *time.Location) (Result, error)
+	recognizes func(*run) bool
+	// read need not fill in the requests: those in the run's list are taken afterwards.
+	read func(*run) (Result, error)
 }
 
 // generators is filled by each generator's file, through register.
@@ -31,15 +33,38 @@ func register(g generator) {
 	})
 }
 
-// readObject reads one run. That of an unknown generator is read by the keys of the power contract.
-func readObject(o object, zone *time.Location) (Result, error) {
-	asContract := contractResult(o, zone)
+// unknownGenerator reads a result by vLLM's keys and the bounds of the power contract.
+var unknownGenerator = generator{read: readContract}
+
+func generatorOf(run *run) generator {
 	for _, g := range generators {
-		if g.recognizes(o) {
-			result, err := g.read(o, zone)
-			result.Converted = !sameContractNumbers(result, asContract)
-			return result, err
+		if g.recognizes(run) {
+			return g
 		}
 	}
-	return asContract, nil
+	return unknownGenerator
+}
+
+func resultOf(run *run) (Result, error) {
+	g := generatorOf(run)
+	result, err := g.read(run)
+	if err != nil {
+		return result, err
+	}
+
+	result.Client = g.id
+	result.Converted = !sameContractNumbers(result, contractSummary(run))
+	result.finish(&run.list)
+	return result, nil
+}
+
+// maxModelBytes is far above the length of any model's name or path.
+const maxModelBytes = 1024
+
+// finish applies the rules that hold for every generator.
+func (r *Result) finish(list *requestList) {
+	r.Model = r.Model[:min(len(r.Model), maxModelBytes)]
+	r.RequestRate = positive(r.RequestRate)
+	r.dropPlaceholders()
+	r.takeRequests(list)
 }

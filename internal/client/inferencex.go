@@ -1,19 +1,17 @@
 package client
 
-import "time"
-
 // InferenceX's client descends from vLLM's, and the power contract was written for its result.
 func init() {
 	register(generator{
-		name:   "InferenceX `benchmark_serving`",
-		sign:   "`" + startKey + "`",
-		bounds: "From the result",
-		order:  1,
-		recognizes: func(o object) bool {
-			return o.has(startKey) || o.has(endKey)
+		id:       "inferencex",
+		name:     "InferenceX `benchmark_serving`",
+		sign:     "`" + startKey + "` and `model_id`",
+		bounds:   "Exact",
+		requests: "Lengths always; latencies with `--save-detailed`. No start times",
+		order:    1,
+		recognizes: func(run *run) bool {
+			return run.has(startKey) && run.has("model_id")
 		},
-		read: func(o object, zone *time.Location) (Result, error) {
-			return contractResult(o, zone), nil
-		},
+		read: readContract,
 	})
 }

@@ -1,5 +1,8 @@
 // Package client reads the result files of load generators. Each generator has
 // a file here, which tells its results from the others' and gives one Result.
+//
+// Files are streamed, so memory follows the number of requests and not the
+// size of the file. No prompt, reply or key is ever kept.
 package client
 
 import (
@@ -8,96 +11,148 @@ import (
 )
 
 // Result is what a client reports about one run. What it does not give is nil.
+// Its JSON form is stored in windows/, so keys may only be added.
 type Result struct {
+	Client string `json:"client,omitempty"` // "" if the generator is not known
+	Model  string `json:"model,omitempty"`
+
 	// Concurrency is the limit that the client kept to.
-	Concurrency *float64
-	// ConfiguredConcurrency is a setting that not every mode of the client follows.
-	// It names a window that has no other concurrency, and is never held against one.
-	ConfiguredConcurrency *float64
+	Concurrency *float64 `json:"concurrency,omitempty"`
+	// ConfiguredConcurrency stands in for Concurrency in a client whose result the power contract does not read.
+	// It is the window's load, and the power package is never faulted for it.
+	ConfiguredConcurrency *float64 `json:"configured_concurrency,omitempty"`
+	// RequestRate is in requests a second. It is nil if there was no limit, or if the rate changed.
+	RequestRate *float64 `json:"request_rate,omitempty"`
+	// Labels are what the client itself says of how this run differs from others of its load.
+	Labels map[string]string `json:"labels,omitempty"`
 
 	// StartUnix and EndUnix are the run's wall-clock bounds, in seconds.
-	StartUnix *float64
-	EndUnix   *float64
-	DurationS *float64
-	// SavedAt is when the client says that it wrote the result, cut to whole seconds.
-	SavedAt *time.Time
+	StartUnix *float64 `json:"start_unix,omitempty"`
+	EndUnix   *float64 `json:"end_unix,omitempty"`
+	DurationS *float64 `json:"duration_s,omitempty"`
+	// SavedAt is when the client says that it wrote the result.
+	SavedAt *time.Time `json:"saved_at,omitempty"`
+	// Clock is that of the requests' starts, or nil if they have none.
+	Clock *Clock `json:"request_clock,omitempty"`
 
-	// The counts are those of the requests that succeeded.
-	Completed    *float64
-	InputTokens  *float64
-	OutputTokens *float64
+	// Completed and the tokens count the requests that succeeded.
+	Completed    *float64 `json:"completed,omitempty"`
+	Failed       *float64 `json:"failed,omitempty"`
+	InputTokens  *float64 `json:"input_tokens,omitempty"`
+	OutputTokens *float64 `json:"output_tokens,omitempty"`
+	// CommonError is the kind of error that most of the failed requests had.
+	CommonError string `json:"common_error,omitempty"`
 
-	// LatencyMS has the keys of the power contract. Use SetLatencyMS and LatencyS.
-	LatencyMS map[string]float64
+	// The client's own rates, which not every client takes over DurationS.
+	RequestsPerS     *float64 `json:"requests_per_s,omitempty"`
+	OutputTokensPerS *float64 `json:"output_tokens_per_s,omitempty"`
+	TotalTokensPerS  *float64 `json:"total_tokens_per_s,omitempty"`
+	GoodputPerS      *float64 `json:"goodput_per_s,omitempty"`
 
+	// LatencyMS has keys such as p99.9_ttft_ms. Use SetLatencyMS and LatencyS.
+	LatencyMS map[string]float64 `json:"latency_ms,omitempty"`
+
+	// Requests are those that the client recorded, without its warm-up.
+	Requests []Request `json:"-"`
+	// AllRequests means that Requests has every one that succeeded, and is no sample.
+	AllRequests bool `json:"all_requests,omitempty"`
+	// Loss says why requests are missing from Requests, if that is a fault.
+	Loss string `json:"loss,omitempty"`
+
+	// Document numbers the JSON values of a file, from 0. One may hold several runs.
+	Document int `json:"-"`
 	// Converted means that the file does not hold the bounds and counts under
-	// the keys of the power contract, so its validators need a copy. Parse sets it.
-	Converted bool
+	// the keys of the power contract, so its validators need a copy.
+	Converted bool `json:"-"`
 }
 
-// Latency is a part of a request's time.
-type Latency string
+// Clock says what the starts of a result's requests count from.
+type Clock struct {
+	Kind string `json:"kind"`
+	// StartS is the start of the run on that clock. The truth lies within DoubtS of it.
+	StartS float64 `json:"start_s"`
+	DoubtS float64 `json:"doubt_s,omitempty"`
+}
 
-// The latencies.
+// The kinds of clock.
 const (
-	FirstToken    Latency = "ttft"
-	PerToken      Latency = "tpot" // one value for each request
-	BetweenChunks Latency = "itl"
-	EndToEnd      Latency = "e2el"
+	UnixClock      = "unix"
+	MonotonicClock = "monotonic" // CLOCK_MONOTONIC of the client's host
+	RunClock       = "run"       // it counts from the start of the run
 )
-
-// Statistic sums a latency up over the requests.
-type Statistic string
-
-// The statistics.
-const (
-	Mean   Statistic = "mean"
-	Median Statistic = "median"
-	P90    Statistic = "p90"
-	P99    Statistic = "p99"
-)
-
-var (
-	latencies  = []Latency{FirstToken, PerToken, BetweenChunks, EndToEnd}
-	statistics = []Statistic{Mean, Median, P90, P99}
-)
-
-func latencyKey(latency Latency, statistic Statistic) string {
-	return string(statistic) + "_" + string(latency) + "_ms"
-}
-
-// SetLatencyMS records a latency, unless ms is nil or the result has it already.
-func (r *Result) SetLatencyMS(latency Latency, statistic Statistic, ms *float64) {
-	key := latencyKey(latency, statistic)
-	if _, known := r.LatencyMS[key]; known || ms == nil {
-		return
-	}
-
-	if r.LatencyMS == nil {
-		r.LatencyMS = map[string]float64{}
-	}
-	r.LatencyMS[key] = *ms
-}
-
-// LatencyS returns a latency in seconds, or NaN if the client did not give it.
-func (r *Result) LatencyS(latency Latency, statistic Statistic) float64 {
-	ms, known := r.LatencyMS[latencyKey(latency, statistic)]
-	if !known {
-		return math.NaN()
-	}
-	return ms / 1000
-}
 
 // HasBounds reports whether the client gave its wall-clock start and end.
 func (r *Result) HasBounds() bool {
 	return r.StartUnix != nil && r.EndUnix != nil
 }
 
-// CountsValid reports whether the requests and both token counts are positive whole numbers.
-func (r *Result) CountsValid() bool {
-	return isCount(r.Completed) && isCount(r.InputTokens) && isCount(r.OutputTokens)
+// HasDuration reports whether the result is that of a run at all.
+func (r *Result) HasDuration() bool {
+	return r.DurationS != nil && *r.DurationS > 0
 }
 
-func isCount(number *float64) bool {
+// SavedBy returns the latest time that SavedAt can mean: the end of its second, if it has no fraction.
+func (r *Result) SavedBy() (latest time.Time, known bool) {
+	if r.SavedAt == nil {
+		return time.Time{}, false
+	}
+	if r.SavedAt.Nanosecond() == 0 {
+		return r.SavedAt.Add(time.Second), true
+	}
+	return *r.SavedAt, true
+}
+
+// LoadConcurrency returns the concurrency of the run's load, or 0 if it has none.
+func (r *Result) LoadConcurrency() int {
+	for _, concurrency := range []*float64{r.Concurrency, r.ConfiguredConcurrency} {
+		if IsCount(concurrency) && *concurrency <= math.MaxInt32 {
+			return int(*concurrency)
+		}
+	}
+	return 0
+}
+
+// CountsValid reports whether the requests and both token counts are positive whole numbers.
+func (r *Result) CountsValid() bool {
+	return IsCount(r.Completed) && IsCount(r.InputTokens) && IsCount(r.OutputTokens)
+}
+
+// IsCount reports whether a number is known, positive and whole.
+func IsCount(number *float64) bool {
 	return number != nil && *number > 0 && *number == math.Trunc(*number)
+}
+
+// IndexFor picks, of several results, the last one of the given concurrency, else the last.
+func IndexFor(results []Result, concurrency int) int {
+	last := len(results) - 1
+	for i := last; i >= 0 && concurrency > 0; i-- {
+		if results[i].LoadConcurrency() == concurrency {
+			return i
+		}
+	}
+	return last
+}
+
+// orNaN returns NaN for nil.
+func orNaN(number *float64) float64 {
+	if number == nil {
+		return math.NaN()
+	}
+	return *number
+}
+
+// finite returns nil for NaN and the infinities.
+func finite(number float64) *float64 {
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return nil
+	}
+	return &number
+}
+
+// positive returns nil unless the number is above 0.
+func positive(number *float64) *float64 {
+	if number == nil || *number <= 0 {
+		return nil
+	}
+	return number
 }

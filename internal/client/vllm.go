@@ -1,43 +1,116 @@
 package client
 
-import "time"
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
 
 func init() {
 	register(generator{
-		name:   "`vllm bench serve`, sa-bench, TensorRT-LLM",
-		sign:   "`model_id`",
-		bounds: "Inferred",
-		order:  2,
-		recognizes: func(o object) bool {
-			return o.has("model_id")
+		id:       "vllm",
+		name:     "`vllm bench serve` in Rust",
+		sign:     "`model_id` and `steady_state`",
+		bounds:   "Inferred",
+		requests: "With `--save-detailed`",
+		order:    3,
+		recognizes: func(run *run) bool {
+			return run.has("model_id") && run.has("steady_state")
 		},
-		read: func(o object, zone *time.Location) (Result, error) {
-			return vllmResult(o, zone), nil
+		read: func(run *run) (Result, error) { return readVLLM(run, RunClock), nil },
+	})
+	register(generator{
+		id:       "vllm",
+		name:     "`vllm bench serve` and `vllm bench sweep`; TensorRT-LLM's client has the same keys",
+		sign:     "`model_id`",
+		bounds:   "Exact with `--save-detailed` under `window`, else inferred",
+		requests: "With `--save-detailed`",
+		order:    4,
+		recognizes: func(run *run) bool {
+			return run.has("model_id")
 		},
+		read: func(run *run) (Result, error) { return readVLLM(run, MonotonicClock), nil },
 	})
 }
 
-// vllmDate is the layout of the time at which the result was saved. It is local, and names no zone.
-const vllmDate = "20060102-150405"
+// sweepFolder is that of one combination in `vllm bench sweep serve`. Its first part has the server's options.
+var sweepFolder = regexp.MustCompile(`^SERVE-+(.+?)(-+(BENCH|WL)-.*)?$`)
 
-func vllmResult(o object, zone *time.Location) Result {
+func readVLLM(run *run, clock string) Result {
+	r := contractSummary(run)
+	settleColumns(run, &r, clock)
+
+	// Without a label, the runs of different servers would pass for repeats.
+	folder := sweepFolder.FindStringSubmatch(filepath.Base(filepath.Dir(run.path)))
+	if folder != nil && run.has("run_number") {
+		r.Labels = map[string]string{"serve": folder[1]}
+	}
+	return r
+}
+
+// vllmSummary reads the keys that vLLM's client and its descendants share.
+func vllmSummary(run *run) Result {
+	o := run.object
 	r := Result{
-		Concurrency:  o.number("max_concurrency"),
-		DurationS:    o.number("duration"),
+		Model:       o.text("model_id"),
+		Concurrency: o.setting("max_concurrency"),
+		DurationS:   o.number("duration"),
+		SavedAt:     vllmDate(o.text("date"), run.Zone),
+
 		Completed:    o.number("completed"),
+		Failed:       vllmFailed(o),
 		InputTokens:  o.number("total_input_tokens"),
 		OutputTokens: o.number("total_output_tokens"),
-		LatencyMS:    map[string]float64{},
+
+		RequestsPerS:     o.number("request_throughput"),
+		OutputTokensPerS: o.number("output_throughput"),
+		TotalTokensPerS:  o.number("total_token_throughput"),
+		GoodputPerS:      cmp.Or(o.number("request_goodput"), o.number("request_goodput:")), // InferenceX's key has the colon
+	}
+	if o.text("ramp_up_strategy") == "" {
+		r.RequestRate = o.setting("request_rate")
 	}
 
 	for _, latency := range latencies {
-		for _, statistic := range statistics {
-			r.SetLatencyMS(latency, statistic, o.number(latencyKey(latency, statistic)))
-		}
-	}
-
-	if saved, err := time.ParseInLocation(vllmDate, o.text("date"), zone); err == nil {
-		r.SavedAt = &saved
+		r.readLatencyKeys(o, latency, latencySuffix(latency))
 	}
 	return r
+}
+
+// readLatencyKeys reads each key that is a statistic followed by suffix.
+func (r *Result) readLatencyKeys(o object, latency Latency, suffix string) {
+	for _, key := range slices.Sorted(maps.Keys(o)) { // so the median always wins over p50
+		name, ofLatency := strings.CutSuffix(key, suffix)
+		if !ofLatency {
+			continue
+		}
+		if statistic, ok := parseStatistic(name); ok {
+			r.SetLatencyMS(latency, statistic, o.number(key))
+		}
+	}
+}
+
+func vllmFailed(o object) *float64 {
+	if failed := cmp.Or(o.number("failed"), o.number("failed_requests")); failed != nil {
+		return failed
+	}
+	if rest := orNaN(o.setting("num_prompts")) - orNaN(o.number("completed")); rest >= 0 {
+		return &rest
+	}
+	return nil
+}
+
+// vllmDate reads when a result was saved: in local time without a zone, or by the Rust client in ISO 8601.
+func vllmDate(text string, zone *time.Location) *time.Time {
+	if saved, err := time.ParseInLocation("20060102-150405", text, zone); err == nil {
+		return &saved
+	}
+	if saved, ok := ParseTime(text, zone); ok {
+		return &saved
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ package patient
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,4 +34,22 @@ func Do[T any](patience time.Duration, work func() (T, error)) (result T, err er
 func Run(patience time.Duration, work func() error) error {
 	_, err := Do(patience, func() (struct{}, error) { return struct{}{}, work() })
 	return err
+}
+
+// RunWhileAlive is Run for work of any length. It is left behind once it has not called alive for a whole period of patience.
+func RunWhileAlive(patience time.Duration, work func(alive func()) error) error {
+	var alive atomic.Bool
+	done := make(chan error, 1)
+	go func() { done <- work(func() { alive.Store(true) }) }()
+
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(patience):
+			if !alive.Swap(false) {
+				return ErrStalled
+			}
+		}
+	}
 }

@@ -3,6 +3,7 @@ package powerwindow
 import (
 	"cmp"
 	"path/filepath"
+	"time"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/client"
@@ -12,31 +13,75 @@ import (
 )
 
 // FromAudit returns the windows of a package: the expected ones, and then the others.
-// Their result files are taken to lie below logDir.
-func FromAudit(report *audit.Report, logDir string) (windows []*window.Window) {
+// One that is a copy of a recorded window is that window itself, which gains the audit's verdict.
+//
+// The others have only as much of a result as the package holds, which may be none.
+func FromAudit(report *audit.Report, logDir string, recorded []*window.Window) (windows []*window.Window) {
+	j := joiner{logDir: logDir, byID: map[string]*window.Window{}, byFile: map[string]*window.Window{}}
+	for _, w := range recorded {
+		j.byID[*w.WindowID] = w
+	}
+
 	for _, audited := range report.Windows {
-		windows = append(windows, fromAudited(audited, logDir))
+		windows = append(windows, j.window(audited, false))
 	}
 	for _, audited := range report.Others {
-		w := fromAudited(audited, logDir)
-		w.Unexpected = true
-		windows = append(windows, w)
+		windows = append(windows, j.window(audited, true))
 	}
 	return windows
 }
 
-func fromAudited(audited *audit.Window, logDir string) *window.Window {
-	w := window.New(audited.Concurrency)
-	w.Faults = audited.Faults
-	file := audited.File
-	if file == nil {
-		return w
+type joiner struct {
+	logDir string
+	byID   map[string]*window.Window // the recorded ones
+	byFile map[string]*window.Window // a faulty manifest may expect a window twice
+}
+
+func (j joiner) window(audited *audit.Window, unexpected bool) *window.Window {
+	w := j.byFile[audited.ID]
+	switch {
+	case audited.File == nil:
+		w = window.New(audited.Concurrency)
+	case w == nil:
+		w = j.fromFile(audited)
+		j.byFile[audited.ID] = w
 	}
 
+	w.Package = &window.InPackage{Faults: audited.Faults, Unexpected: unexpected}
+	return w
+}
+
+func (j joiner) fromFile(audited *audit.Window) *window.Window {
+	file := audited.File
+	record, _ := window.ParseRecord("", file.Record) // nil if the contract's keys are all that can be read
+	if record == nil {
+		return fromContract(audited)
+	}
+
+	w := j.byID[record.ID]
+	if w == nil || !w.Record.SameCall(record) || w.Package != nil { // windows/ was not kept, or the package's file was copied
+		record.ID = cmp.Or(record.ID, audited.ID)
+		record.Requests = 0
+		w = record.Window(j.logDir)
+	}
+	if w.Status == schema.WindowRunning && file.Status == schema.WindowInterrupted {
+		w.Status = file.Status
+		w.Failure = *file.Reason
+	}
+	return w
+}
+
+func fromContract(audited *audit.Window) *window.Window {
+	file := audited.File
+	w := window.New(audited.Concurrency)
 	w.WindowID = new(audited.ID)
 	w.Status = file.Status
-	w.Result = unwrap(audited.Result)
-	w.ResultFile = filepath.Join(logDir, file.ResultPath)
+	w.Failure = *cmp.Or(file.Reason, new(""))
+	w.ResultFile = filepath.Clean(file.ResultPath)
+
+	if results, err := client.Parse(file.Result, time.UTC); err == nil && results[0].HasDuration() {
+		w.SetResult(&results[0])
+	}
 
 	span := window.Span{From: file.StartUnix, To: maybe.Of(file.EndUnix)}
 	if file.Inferred() {
@@ -45,21 +90,4 @@ func fromAudited(audited *audit.Window, logDir string) *window.Window {
 		w.SetBounds(span, cmp.Or(file.Bounds, schema.BoundsResult), 0)
 	}
 	return w
-}
-
-// unwrap returns as much of a result as the contract has keys for.
-func unwrap(r *schema.Result) *client.Result {
-	if r == nil {
-		return nil
-	}
-	return &client.Result{
-		Concurrency:  r.Concurrency,
-		StartUnix:    r.StartUnix,
-		EndUnix:      r.EndUnix,
-		DurationS:    r.DurationS,
-		Completed:    r.Completed,
-		InputTokens:  r.InputTokens,
-		OutputTokens: r.OutputTokens,
-		LatencyMS:    r.LatencyMS,
-	}
 }

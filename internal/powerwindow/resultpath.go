@@ -1,10 +1,13 @@
 package powerwindow
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/atomicfile"
@@ -12,45 +15,83 @@ import (
 	"srtscope/schema"
 )
 
-// clientPath returns the client's result as a result_path, or "" if it is
-// outside the log directory or another window has its stem.
-func (p *Writer) clientPath(w *window.Window) (string, error) {
-	result := filepath.Join(realPath(filepath.Dir(w.ResultFile)), filepath.Base(w.ResultFile))
+// Copies of results go to the first of these folders that is below the log directory: results/ may be a link to scratch space.
+const (
+	copiesDir      = "results"
+	spareCopiesDir = "srtscope-results"
+)
+
+var copyName = regexp.MustCompile(`^window-c\d+(-\d+)?\.json$`)
+
+// IsCopy reports whether a file has the name that we give to copies of results.
+func IsCopy(path string) bool { return copyName.MatchString(filepath.Base(path)) }
+
+// pointAtResult sets the result_path of w's file. It may take that of a rival.
+func (p *Writer) pointAtResult(file *schema.Window, w *window.Window, rivals []*schema.Window) error {
+	// The result must have the window's own bounds, unless those are inferred and no validator accepts them anyway.
+	readable := file.Result == nil || (w.Record.ResultAsIs && (file.Inferred() || w.Result.HasBounds()))
+
+	if path := p.clientPath(); path != "" && readable && p.stemIsFree(path, rivals) {
+		file.ResultPath = path
+		return nil
+	}
+	return p.pointAtCopy(file, rivals)
+}
+
+// clientPath returns the client's result as a result_path, or "" if it is outside the log directory.
+func (p *Writer) clientPath() string {
+	result := filepath.Join(realPath(filepath.Dir(p.ResultFile)), filepath.Base(p.ResultFile))
 	path, err := filepath.Rel(realPath(p.logDir()), result)
 	if err != nil || !filepath.IsLocal(path) || !audit.StaysBelow(p.logDir(), path) {
-		return "", nil
+		return ""
 	}
-
-	other, taken := p.windowAt(path)
-	sameResult := other.ResultPath == path
-	switch {
-	case !taken:
-		return path, nil
-	case sameResult && w.HasConcurrency(int64(other.Concurrency)): // a rerun replaces its window
-		return path, nil
-	case sameResult && other.Result != nil:
-		return "", p.rescue(other, w.ResultFile)
-	}
-	return "", nil
+	return path
 }
 
-// rescue gives an earlier window a result of its own, since this run of the client writes to the same file.
-func (p *Writer) rescue(earlier schema.Window, clientFile string) error {
-	old := p.path(earlier.ResultPath)
-	if err := p.pointAtOwnResult(&earlier, clientFile); err != nil {
-		return err
-	}
-	if err := p.write(earlier); err != nil {
-		return err
-	}
-	return os.Remove(old)
+func (p *Writer) isClientsFile(resultPath string) bool {
+	return realPath(filepath.Join(p.logDir(), resultPath)) == realPath(p.ResultFile)
 }
 
-// pointAtOwnResult sets the result_path of file, and writes its result there if it has one.
-func (p *Writer) pointAtOwnResult(file *schema.Window, clientFile string) error {
-	file.ResultPath = fmt.Sprintf("results/window-c%d.json", file.Concurrency)
-	for n := 2; p.inUse(*file, clientFile); n++ {
-		file.ResultPath = fmt.Sprintf("results/window-c%d-%d.json", file.Concurrency, n)
+// stemIsFree reports whether no window has the stem of resultPath, except one that is about to be replaced.
+func (p *Writer) stemIsFree(resultPath string, rivals []*schema.Window) bool {
+	path := p.path(resultPath)
+	if _, err := os.Lstat(path); err != nil {
+		return true
+	}
+	return slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return p.path(rival.ResultPath) == path })
+}
+
+// rescue gives a copy to each completed window that points at the client's file, since this run of the client writes to it.
+func (p *Writer) rescue(files []*schema.Window) error {
+	for _, file := range files {
+		if file.Result == nil || !p.isClientsFile(file.ResultPath) {
+			continue
+		}
+
+		before := p.path(file.ResultPath)
+		if err := p.pointAtCopy(file, nil); err != nil {
+			return err
+		}
+		if err := p.write(*file); err != nil {
+			return err
+		}
+		if err := os.Remove(before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pointAtCopy sets the result_path of file, and writes its result there if it has one.
+func (p *Writer) pointAtCopy(file *schema.Window, rivals []*schema.Window) error {
+	dir := copiesDir
+	if !audit.StaysBelow(p.logDir(), dir) || isNoFolder(filepath.Join(p.logDir(), dir)) {
+		dir = spareCopiesDir
+	}
+
+	file.ResultPath = fmt.Sprintf("%s/window-c%d.json", dir, file.Concurrency)
+	for n := 2; !p.mayWriteCopy(file.ResultPath, rivals); n++ {
+		file.ResultPath = fmt.Sprintf("%s/window-c%d-%d.json", dir, file.Concurrency, n)
 	}
 	if file.Result == nil {
 		return nil
@@ -63,28 +104,35 @@ func (p *Writer) pointAtOwnResult(file *schema.Window, clientFile string) error 
 	return atomicfile.WriteJSON(path, filepath.Dir(path), file.Result)
 }
 
-// inUse reports whether the result_path of file is another window's, the client's own file,
-// or a file that this concurrency's window does not own: an earlier package may point at it.
-func (p *Writer) inUse(file schema.Window, clientFile string) bool {
-	path := filepath.Join(p.logDir(), file.ResultPath)
-	other, taken := p.windowAt(file.ResultPath)
-	if !taken {
-		_, err := os.Lstat(path)
-		return err == nil
+// isNoFolder reports whether path is taken by a file, or by a link that leads nowhere.
+func isNoFolder(path string) bool {
+	if _, err := os.Lstat(path); err != nil {
+		return false
 	}
-
-	anothers := other.ResultPath != file.ResultPath || other.Concurrency != file.Concurrency
-	return anothers || realPath(path) == realPath(clientFile)
+	info, err := os.Stat(path)
+	return err != nil || !info.IsDir()
 }
 
-// windowAt returns the window that has the stem of resultPath.
-func (p *Writer) windowAt(resultPath string) (file schema.Window, exists bool) {
-	data, err := schema.ReadText(p.path(resultPath))
-	if err != nil {
-		return file, false
+// mayWriteCopy spares a file that is there already, unless it is a rival's copy: an earlier package may point at it.
+func (p *Writer) mayWriteCopy(resultPath string, rivals []*schema.Window) bool {
+	if !p.stemIsFree(resultPath, rivals) || p.isClientsFile(resultPath) {
+		return false
 	}
-	_ = json.Unmarshal(data, &file) // a broken file still takes the stem
-	return file, true
+	if _, err := os.Lstat(filepath.Join(p.logDir(), resultPath)); err != nil {
+		return true
+	}
+	return slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return rival.ResultPath == resultPath && p.hasCopy(rival) })
+}
+
+// hasCopy reports whether a window points at a copy of ours, by that file's name and content.
+func (p *Writer) hasCopy(file *schema.Window) bool {
+	if file.Result == nil || !IsCopy(file.ResultPath) || !filepath.IsLocal(file.ResultPath) {
+		return false
+	}
+	data, err := schema.ReadText(filepath.Join(p.logDir(), file.ResultPath))
+
+	var stored, wanted bytes.Buffer
+	return err == nil && json.Compact(&stored, data) == nil && json.Compact(&wanted, file.Result) == nil && stored.String() == wanted.String()
 }
 
 // realPath makes path absolute, and resolves the links in as much of it as exists.

@@ -5,8 +5,11 @@ package powerwindow
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/atomicfile"
@@ -15,74 +18,142 @@ import (
 	"srtscope/schema"
 )
 
-// Writer stores one Window in a power package.
+// Writer keeps one window for each concurrency in a power package: the last that completed, else the last.
 type Writer struct {
 	Dir           string // windows/, two levels below the log directory
 	BenchmarkType string // used unless the manifest has one
-
-	written string // the window's file, once there is one
+	ResultFile    string // the client's
 }
 
-// Store writes the window's file. That points at the client's result if the
-// upstream validators can find and read it, and else at a small one of our own.
-func (p *Writer) Store(w *window.Window) error {
-	if err := os.MkdirAll(p.Dir, 0o777); err != nil {
+// Offer stores a recorded window, if it has a concurrency and no better one holds its place. Its file points
+// at the client's result if the upstream validators can find and read that, and else at a small copy.
+func (p *Writer) Offer(w *window.Window) error {
+	unlock, err := p.lock()
+	if err != nil {
 		return err
 	}
+	defer unlock()
+
+	files := p.readFiles()
+	if err := p.rescue(files); err != nil {
+		return err
+	}
+	if w.Named == 0 || (w.Record.Command == nil && w.Result == nil) {
+		return nil
+	}
+
 	file, err := p.fileOf(w)
 	if err != nil {
 		return err
 	}
+	rivals := slices.DeleteFunc(files, func(other *schema.Window) bool { return !p.mayReplace(file, other) })
+	if slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return holdsPlace(rival, file, w.Record) }) {
+		return nil
+	}
 
-	file.ResultPath, err = p.clientPath(w)
-	if err != nil {
+	if err := p.pointAtResult(&file, w, rivals); err != nil {
 		return err
 	}
-	if file.ResultPath == "" || (w.Result != nil && !w.ResultAsIs) {
-		if err := p.pointAtOwnResult(&file, w.ResultFile); err != nil {
-			return err
-		}
-	}
-
 	if err := p.write(file); err != nil {
 		return err
 	}
-	earlier := p.written
-	p.written = p.path(file.ResultPath)
-	if earlier != "" && earlier != p.written {
-		return os.Remove(earlier)
+	return p.remove(rivals, file)
+}
+
+// lock keeps the calls of `window` on one node apart, while each looks at the folder and changes it.
+func (p *Writer) lock() (unlock func(), err error) {
+	if err := os.MkdirAll(p.Dir, 0o777); err != nil {
+		return nil, err
 	}
-	return nil
+	dir, err := os.Open(p.Dir)
+	if err != nil {
+		return nil, err
+	}
+
+	// Any other error is from a file system without locks, where windows are still worth writing.
+	for errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX), syscall.EINTR) {
+		continue
+	}
+	return func() { dir.Close() }, nil
+}
+
+// readFiles returns the windows that can be read, and that lie under the stem of their result.
+func (p *Writer) readFiles() (files []*schema.Window) {
+	entries, _ := os.ReadDir(p.Dir) // the folder was opened a moment ago
+	for _, entry := range entries {
+		path := filepath.Join(p.Dir, entry.Name())
+		var file schema.Window
+		if data, err := schema.ReadText(path); err == nil && json.Unmarshal(data, &file) == nil && p.path(file.ResultPath) == path {
+			files = append(files, &file)
+		}
+	}
+	return files
+}
+
+// mayReplace reports whether other is in the place of file, and is ours or of the same result.
+func (p *Writer) mayReplace(file schema.Window, other *schema.Window) bool {
+	ours := other.Record != nil || other.Bounds != ""
+	return other.Concurrency == file.Concurrency && (ours || p.isClientsFile(other.ResultPath))
+}
+
+// holdsPlace reports whether a rival stays in the package, and file stays out.
+func holdsPlace(rival *schema.Window, file schema.Window, record *window.Record) bool {
+	rivalDone := rival.Status == schema.WindowCompleted
+	if rivalDone != (file.Status == schema.WindowCompleted) {
+		return rivalDone
+	}
+
+	earlierStep, _ := window.ParseRecord("", rival.Record) // nil unless it is ours
+	if earlierStep != nil && earlierStep.SameCall(record) && !rivalDone {
+		return false
+	}
+	return rival.StartUnix > file.StartUnix
 }
 
 // fileOf returns the window in the contract's form, without its result_path.
-func (p *Writer) fileOf(w *window.Window) (schema.Window, error) {
-	file := schema.Window{
+func (p *Writer) fileOf(w *window.Window) (file schema.Window, err error) {
+	span, source := contractBounds(w)
+	file = schema.Window{
 		Version:        schema.PowerVersion,
-		ExpectedWindow: schema.ExpectedWindow{BenchmarkType: p.benchmarkType(), Concurrency: int(*w.Concurrency)},
-		StartUnix:      w.Start,
-		EndUnix:        maybe.Ptr(w.End),
-		DurationS:      maybe.Ptr(w.DurationS()),
+		ExpectedWindow: schema.ExpectedWindow{BenchmarkType: p.benchmarkType(), Concurrency: w.Named},
+		StartUnix:      span.From,
+		EndUnix:        maybe.Ptr(span.To),
+		DurationS:      maybe.Ptr(span.To - span.From),
 		ClockSource:    schema.ClockSource,
 		Status:         w.Status,
-		Bounds:         w.BoundsSource,
+		Bounds:         source,
 	}
 	if w.Status == schema.WindowFailed {
 		file.Reason = &w.Failure
 	}
-	if w.Result == nil {
-		return file, nil
+	if file.Record, err = json.Marshal(w.Record); err != nil || !w.Completed() {
+		return file, err
 	}
 
-	if w.BoundsSource != schema.BoundsLifetime {
-		file.DurationS = w.Result.DurationS // the validators want the result's, to the last digit
-	}
 	result := *w.Result
-	result.Concurrency = cmp.Or(result.Concurrency, new(float64(*w.Concurrency)))
-
-	var err error
-	file.Result, err = json.Marshal(result)
+	result.Concurrency = cmp.Or(result.Concurrency, new(float64(w.Named)))
+	result.StartUnix, result.EndUnix = nil, nil
+	if source == schema.BoundsResult {
+		result.StartUnix, result.EndUnix = &span.From, &span.To
+	}
+	if source != schema.BoundsLifetime {
+		file.DurationS = result.DurationS // the validators want the result's, to the last digit
+	}
+	file.Result, err = result.ContractJSON()
 	return file, err
+}
+
+// contractBounds returns a window's exact bounds, or else some that no validator accepts.
+func contractBounds(w *window.Window) (span window.Span, source string) {
+	switch command := w.Record.Command; {
+	case w.Status == schema.WindowRunning, w.Completed() && w.Exact():
+	case command != nil:
+		return command.Span(), schema.BoundsLifetime
+	case !w.Bounded(): // another run follows it in its file
+		written := schema.Unix(w.Record.ModifiedNS)
+		return window.Span{From: written - *w.Result.DurationS, To: written}, schema.BoundsFileTime
+	}
+	return window.Span{From: w.Start, To: w.End}, w.BoundsSource
 }
 
 func (p *Writer) write(file schema.Window) error {
@@ -90,12 +161,29 @@ func (p *Writer) write(file schema.Window) error {
 	return atomicfile.WriteJSON(p.path(file.ResultPath), filepath.Dir(p.Dir), file)
 }
 
+// remove deletes the windows that successor replaces, with the copies of their results.
+func (p *Writer) remove(rivals []*schema.Window, successor schema.Window) error {
+	var errs []error
+	for _, rival := range rivals {
+		if p.path(rival.ResultPath) != p.path(successor.ResultPath) {
+			errs = append(errs, os.Remove(p.path(rival.ResultPath)))
+		}
+		if rival.ResultPath != successor.ResultPath && p.hasCopy(rival) {
+			errs = append(errs, os.Remove(filepath.Join(p.logDir(), rival.ResultPath)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // path returns the file of the window that has a result_path.
 func (p *Writer) path(resultPath string) string {
 	return filepath.Join(p.Dir, audit.Stem(resultPath)+".json")
 }
 
-func (p *Writer) logDir() string { return filepath.Join(p.Dir, "..", "..") }
+func (p *Writer) logDir() string { return LogDirOf(p.Dir) }
+
+// LogDirOf returns the log directory of a package's windows/.
+func LogDirOf(windowsDir string) string { return filepath.Join(windowsDir, "..", "..") }
 
 func (p *Writer) benchmarkType() string {
 	switch m := ReadManifest(filepath.Dir(p.Dir)); {

@@ -13,6 +13,7 @@ import (
 	"srtscope/dcgm/audit"
 	"srtscope/internal/buildinfo"
 	"srtscope/internal/warn"
+	"srtscope/internal/window"
 	"srtscope/schema"
 	"srtscope/scraper"
 )
@@ -29,8 +30,10 @@ type Power struct {
 
 // power is a run's part in the power package, which may be none.
 type power struct {
-	collector *dcgm.Collector // nil if this run collects no power
-	windowDir string
+	collector  *dcgm.Collector // nil if this run collects no power
+	logDir     string
+	windowDir  string
+	hasCommand bool
 	// ownsWindows is false if the windows are in a package that someone else finalizes.
 	ownsWindows bool
 }
@@ -50,7 +53,7 @@ func settlePower(opts *Options, log *warn.Log) {
 		log.Warnf("--power measures nothing, since the plan has no GPUs: %s", gpusHint)
 		opts.Power = Power{}
 	case opts.Power.On && len(opts.Plan.GPUs) > 0 && len(opts.Plan.Concurrencies) == 0:
-		log.Warnf("no concurrencies are listed, so a missing window cannot be noticed: give --concurrencies or CONC_LIST")
+		opts.Logger.Info("no concurrencies are listed, so a missing window cannot be noticed: to list them, give --concurrencies or CONC_LIST")
 	}
 	if left := opts.Plan.WorkersWithoutGPUs(); opts.Power.On && len(left) > 0 {
 		log.Warnf("the energy will leave out %s, whose GPUs are not in the plan: %s", strings.Join(left, ", "), gpusHint)
@@ -62,10 +65,10 @@ const gpusHint = "name them with --gpus, --job or --recipe"
 // startPower prepares power/. Only a failure of required power is an error.
 func startPower(opts Options, commandStarted bool, log *warn.Log) (power, error) {
 	if opts.getenv(schema.WindowDirVariable) != "" {
-		return power{}, nil
+		return power{logDir: opts.Scraper.Dir, hasCommand: opts.hasCommand()}, nil
 	}
 
-	p := power{windowDir: windowDir(opts)}
+	p := power{logDir: opts.Scraper.Dir, hasCommand: opts.hasCommand(), windowDir: windowDir(opts)}
 	err := p.start(opts, commandStarted, log)
 	switch {
 	case err == nil:
@@ -123,11 +126,14 @@ func collectorOptions(opts Options, logDir string, log *warn.Log) dcgm.Options {
 	}
 }
 
-// windowDir is absolute if it can be, since the command may change directory.
+// absoluteLogDir is absolute if it can be, since the command may change directory.
+func absoluteLogDir(opts Options) string {
+	absolute, _ := filepath.Abs(opts.Scraper.Dir) // "" if the working directory is gone
+	return cmp.Or(absolute, opts.Scraper.Dir)
+}
+
 func windowDir(opts Options) string {
-	dir := filepath.Join(opts.Scraper.Dir, schema.PowerDir, schema.WindowsDir)
-	absolute, _ := filepath.Abs(dir) // "" if the working directory is gone
-	return cmp.Or(absolute, dir)
+	return filepath.Join(absoluteLogDir(opts), schema.PowerDir, schema.WindowsDir)
 }
 
 func (p power) observe(node int, s scraper.Scrape) {
@@ -137,6 +143,7 @@ func (p power) observe(node int, s scraper.Scrape) {
 // windowVariables returns what the command needs to write windows. A client may rely on them even if nothing can be recorded.
 func windowVariables(opts Options) []string {
 	return []string{
+		schema.LogDirVariable + "=" + absoluteLogDir(opts),
 		schema.WindowDirVariable + "=" + cmp.Or(opts.getenv(schema.WindowDirVariable), windowDir(opts)),
 		schema.BenchmarkTypeVariable + "=" + cmp.Or(opts.Plan.BenchmarkType, schema.DefaultBenchmarkType),
 	}
@@ -144,9 +151,14 @@ func windowVariables(opts Options) []string {
 
 // finish returns the audit of the package, or nil if this run has none.
 func (p power) finish(end ending) (report *audit.Report, err error) {
-	if p.ownsWindows && end.clientDead {
-		err = dcgm.InterruptWindows(p.windowDir, "the run ended before the client did: "+end.reason)
+	why := "the run ended before the client did: " + end.reason
+	if p.hasCommand && end.clientDead {
+		err = window.Interrupt(p.logDir, why)
 	}
+	if p.ownsWindows && end.clientDead {
+		err = errors.Join(err, dcgm.InterruptWindows(p.windowDir, why))
+	}
+
 	if p.collector == nil {
 		return nil, err
 	}
@@ -155,4 +167,27 @@ func (p power) finish(end ending) (report *audit.Report, err error) {
 		report = nil
 	}
 	return report, errors.Join(err, finishErr)
+}
+
+// powerVerdict is what the end of a run says of its power.
+type powerVerdict struct {
+	audit   *audit.Report
+	windows int // that `window` recorded during the run
+}
+
+// finishAndCount is finish, with the number of windows that were recorded since a time.
+func (p power) finishAndCount(end ending, sinceNS int64) (powerVerdict, error) {
+	report, err := p.finish(end)
+	verdict := powerVerdict{audit: report}
+	if report == nil {
+		return verdict, err
+	}
+
+	records, _, _ := window.ReadRecords(p.logDir) // srt-process names those that cannot be read
+	for _, record := range records {
+		if record.RecordedNS >= sinceNS {
+			verdict.windows++
+		}
+	}
+	return verdict, err
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"srtscope/dcgm"
-	"srtscope/dcgm/audit"
 	"srtscope/internal/patient"
 	"srtscope/internal/warn"
 	"srtscope/schema"
@@ -168,14 +167,14 @@ func (r *recording) finishParts(end ending) Summary {
 
 	// Side by side, so that one stalled file does not cost the others.
 	var (
-		report   *audit.Report
+		power    powerVerdict
 		powerErr error
 		auditing sync.WaitGroup
 	)
 	auditing.Go(func() {
 		powerRows := int64(len(r.opts.Plan.GPUs)) * int64(time.Since(r.started)/dcgm.Interval)
-		report, powerErr = patient.Do(end.auditPatience(powerRows), func() (*audit.Report, error) {
-			return r.power.finish(end)
+		power, powerErr = patient.Do(end.auditPatience(powerRows), func() (powerVerdict, error) {
+			return r.power.finishAndCount(end, r.started.UnixNano())
 		})
 	})
 	captureErr := r.finishCapture(end, stoppedNS)
@@ -184,7 +183,7 @@ func (r *recording) finishParts(end ending) Summary {
 	if err := errors.Join(captureErr, powerErr); err != nil {
 		r.log.Warnf("finishing the files in %s: %v", r.opts.Scraper.Dir, err)
 	}
-	return r.summarize(report)
+	return r.summarize(power)
 }
 
 // finishCapture writes what is queued, in half of its time, and then the final capture.json.

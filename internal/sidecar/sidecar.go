@@ -136,7 +136,7 @@ func (s *supervisor) run() (status int, err error) {
 		s.runAlone(signal)
 	}
 
-	if s.opts.Power.Required && (s.summary.Power == nil || !s.summary.Power.Valid()) {
+	if s.opts.Power.Required && (s.summary.Power == nil || len(s.summary.PowerFaults()) > 0) {
 		return 0, ErrPowerInvalid
 	}
 	return 0, nil

@@ -1,6 +1,8 @@
 package sidecar
 
 import (
+	"slices"
+
 	"srtscope/dcgm/audit"
 	"srtscope/schema"
 )
@@ -12,6 +14,17 @@ type Summary struct {
 	Simulated    bool
 	// Power is the audit of the final package, or nil if this run has none.
 	Power *audit.Report
+	// Windows counts those that were recorded during a run that has a package, whether or not they are in it.
+	Windows int
+}
+
+// PowerFaults returns the faults of the package. That it has no window is none, if it expects none and there are others.
+func (s Summary) PowerFaults() []schema.Detail {
+	faults := s.Power.AllFaults()
+	if len(s.Power.Windows) > 0 || s.Windows == 0 {
+		return faults
+	}
+	return slices.DeleteFunc(faults, func(fault schema.Detail) bool { return fault.Code == schema.WindowMissing })
 }
 
 // TargetSummary is what one target gave.
@@ -24,9 +37,9 @@ type TargetSummary struct {
 	Useful bool
 }
 
-func (r *recording) summarize(power *audit.Report) Summary {
+func (r *recording) summarize(power powerVerdict) Summary {
 	counts, written := r.scraper.Counts()
-	summary := Summary{BytesWritten: written, Simulated: r.health.simulated.Load(), Power: power}
+	summary := Summary{BytesWritten: written, Simulated: r.health.simulated.Load(), Power: power.audit, Windows: power.windows}
 	for i, c := range counts {
 		health := r.health.targets[i]
 		summary.Targets = append(summary.Targets, TargetSummary{

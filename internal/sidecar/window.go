@@ -9,16 +9,20 @@ import (
 	"srtscope/internal/child"
 	"srtscope/internal/patient"
 	"srtscope/internal/powerwindow"
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 )
 
 // WindowOptions describes one run of a client.
 type WindowOptions struct {
-	Dir           string // windows/ of the power package
+	LogDir        string
+	PackageDir    string // windows/ of the power package
 	BenchmarkType string
-	Concurrency   int
-	ResultFile    string
-	Zone          *time.Location // of times that the result gives without one
+
+	Concurrency int // 0 if it is not given
+	Labels      map[string]string
+	ResultFile  string
+	Zone        *time.Location // of times that the result gives without one
 
 	// Client has no Args if its result is there already.
 	Client child.Command
@@ -28,43 +32,87 @@ type WindowOptions struct {
 // RunWindow records the window around one run of a client, or that of a finished result,
 // and returns the client's exit status. As in Run, the client runs whatever happens to the window.
 func RunWindow(opts WindowOptions) (status int, err error) {
-	recorder := &window.Recorder{
+	w := &windowRun{opts: opts, recorder: &window.Recorder{
+		LogDir:      opts.LogDir,
 		Concurrency: opts.Concurrency,
+		Labels:      opts.Labels,
 		ResultFile:  opts.ResultFile,
 		Zone:        opts.Zone,
-		Store:       &powerwindow.Writer{Dir: opts.Dir, BenchmarkType: opts.BenchmarkType},
-		Warnf:       func(format string, args ...any) { opts.Logger.Warn(fmt.Sprintf(format, args...)) },
-	}
+		Package:     &powerwindow.Writer{Dir: opts.PackageDir, BenchmarkType: opts.BenchmarkType, ResultFile: opts.ResultFile},
+	}}
 	if len(opts.Client.Args) == 0 {
-		return 0, recorder.Complete()
+		return 0, w.complete()
 	}
 
-	stalled := false // a step that was left behind still has the recorder
-	step := func(write func() error) {
-		if stalled {
-			return
-		}
-		if err := patient.Run(setupPatience, write); err != nil {
-			stalled = errors.Is(err, patient.ErrStalled)
-			opts.Logger.Error(fmt.Sprintf("THE WINDOW OF CONCURRENCY %d IS NOT VALID: %v", opts.Concurrency, err))
-		}
-	}
-	fail := func(why string) {
-		step(func() error { return recorder.Fail(why) })
-	}
-
-	step(recorder.Begin)
+	w.step(w.recorder.Begin)
 	process, status, err := child.Start(opts.Client)
 	if err != nil {
-		fail("the client could not be started: " + err.Error())
+		w.fail("the client could not be started: " + err.Error())
 		return 0, &StartError{Status: status, Err: err}
 	}
 
-	status = process.Wait()
-	if status != 0 {
-		fail(fmt.Sprintf("the client exited with status %d", status))
+	if status = process.Wait(); status != 0 {
+		w.fail(fmt.Sprintf("the client exited with status %d", status))
 		return status, nil
 	}
-	step(recorder.Complete)
+	w.step(w.complete)
 	return 0, nil
+}
+
+// windowRun takes a recorder through its steps, and logs what they show.
+type windowRun struct {
+	opts     WindowOptions
+	recorder *window.Recorder
+	stalled  bool // a step that was left behind still has the recorder
+}
+
+// step waits for as long as the work goes forward, so a large result is read to its end, and a stalled disk is left behind.
+func (w *windowRun) step(work func() error) {
+	if w.stalled {
+		return
+	}
+
+	err := patient.RunWhileAlive(setupPatience, func(alive func()) error {
+		w.recorder.Progress = alive
+		return work()
+	})
+	if err != nil {
+		w.stalled = errors.Is(err, patient.ErrStalled)
+		w.opts.Logger.Error(fmt.Sprintf("%s IS NOT VALID: %v", w.headline(), err))
+	}
+}
+
+func (w *windowRun) headline() string {
+	if w.opts.Concurrency == 0 {
+		return "THE WINDOW"
+	}
+	return fmt.Sprintf("THE WINDOW OF CONCURRENCY %d", w.opts.Concurrency)
+}
+
+func (w *windowRun) fail(why string) {
+	w.step(func() error {
+		_, err := w.recorder.Fail(why)
+		return err
+	})
+}
+
+func (w *windowRun) complete() error {
+	windows, err := w.recorder.Complete()
+	if err != nil {
+		return err
+	}
+
+	inferred := false
+	for _, done := range windows {
+		for _, problem := range done.Problems() {
+			w.opts.Logger.Warn(problem.Message)
+		}
+		inferred = inferred || (!done.Exact() && len(done.Problems()) == 0)
+	}
+
+	// A sweep may have hours to go, so this is worth knowing now.
+	if inferred {
+		w.opts.Logger.Info(w.opts.ResultFile + " has no exact bounds, so its energy will be an estimate. To measure it, " + reason.ForExactBounds)
+	}
+	return nil
 }

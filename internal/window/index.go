@@ -2,7 +2,6 @@ package window
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -61,17 +60,4 @@ func (x *Index) At(timestampNS int64) schema.InWindow {
 		return w.InWindow
 	}
 	return schema.InWindow{}
-}
-
-// OverlapWarnings names the windows that share more time than their doubt explains.
-func (x *Index) OverlapWarnings() (warnings []string) {
-	for i := 1; i < len(x.byStart); i++ {
-		earlier, later := x.byStart[i-1], x.byStart[i]
-		sharedS := min(earlier.End, later.End) - later.Start
-		if sharedS > max(0, earlier.UncertaintyS+later.UncertaintyS) {
-			warnings = append(warnings, fmt.Sprintf("the windows %s and %s overlap by %.1f s: the figures of each include the other's load",
-				*earlier.WindowID, *later.WindowID, sharedS))
-		}
-	}
-	return warnings
 }

@@ -3,128 +3,234 @@ package window
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"srtscope/internal/client"
-	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 
-// Store keeps a window. Each call replaces what the one before stored.
-type Store interface {
-	Store(w *Window) error
+// Package is a power package. It is offered each window at each step, and takes those that it has a place for.
+type Package interface {
+	Offer(w *Window) error
 }
 
 // Recorder follows one run of a client, and stores its window at each step. It never edits the client's result.
 type Recorder struct {
-	Concurrency int
+	LogDir      string
+	Concurrency int // 0 if it is not given
+	Labels      map[string]string
 	ResultFile  string
 	Zone        *time.Location // of times that the result gives without one
-	Store       Store
-	Warnf       func(format string, args ...any)
+	Package     Package
+	// Progress, if set, is called now and then while a large result is read.
+	Progress func()
 
-	started time.Time   // zero if the client's run was not seen
-	before  os.FileInfo // the result file as it was then, if there was one
+	call    *Record // nil before the first step
+	ids     IDs
+	started time.Time
+	earlier *earlierFile
 }
 
-// Begin stores the window as running, just before its client starts.
+// Begin stores the window as running, just before its client starts, and makes the folder of its result.
 func (r *Recorder) Begin() error {
+	r.startCall()
+	r.earlier = noteEarlier(r.ResultFile)
 	r.started = time.Now()
-	r.before, _ = os.Stat(r.ResultFile) // usually there is none yet
+	r.call.Command = &Lifetime{StartNS: r.started.UnixNano(), MonotonicStartNS: monotonicNS()}
 
-	w := r.withoutResult(schema.WindowRunning)
-	w.SetBounds(Span{schema.Unix(r.started.UnixNano()), maybe.Unknown}, "", maybe.Unknown)
-	return r.Store.Store(w)
+	// If this fails, the client will say so, or make the folder as another user.
+	_ = os.MkdirAll(filepath.Dir(r.ResultFile), 0o777)
+
+	r.call.Status = schema.WindowRunning
+	_, err := r.store(r.call)
+	return err
 }
 
-// Fail stores a window that has begun as failed.
-func (r *Recorder) Fail(why string) error {
-	w := r.withoutResult(schema.WindowFailed)
-	w.Failure = why
-	w.Infer(r.lifetime(), schema.BoundsLifetime)
-	return r.Store.Store(w)
-}
-
-// Complete stores the window by the client's result. If that is unusable, a window that has begun fails.
-func (r *Recorder) Complete() error {
-	w, err := r.fromResult()
-	if err != nil && r.begun() {
-		return errors.Join(err, r.Fail(err.Error()))
+func (r *Recorder) startCall() {
+	r.call = &Record{
+		Version:     schema.WindowVersion,
+		Format:      recordFormat,
+		RecordedNS:  time.Now().UnixNano(),
+		Concurrency: r.Concurrency,
+		Labels:      r.Labels,
+		ResultFile:  NameInLogDir(r.LogDir, r.ResultFile),
 	}
+}
+
+// monotonicNS reads the clock of Python's perf_counter. Go's own readings of it count from the program's start.
+func monotonicNS() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every Linux has this clock
+	return now.Nano()
+}
+
+// endCall notes that the command has ended, if there is one.
+func (r *Recorder) endCall() {
+	if r.call == nil || r.call.Command == nil {
+		r.startCall()
+		return
+	}
+
+	r.call.Concurrency = r.Concurrency
+	r.call.ResultFile = NameInLogDir(r.LogDir, r.ResultFile)
+
+	now := time.Now()
+	command := r.call.Command
+	command.EndNS = now.UnixNano()
+	command.MonotonicEndNS = command.MonotonicStartNS + int64(max(now.Sub(r.started), time.Microsecond))
+}
+
+// Fail stores the window as failed. It keeps a result that the client wrote all the same, since that may say what went wrong.
+func (r *Recorder) Fail(why string) ([]*Window, error) {
+	r.endCall()
+	r.call.Status = schema.WindowFailed
+	r.call.Reason = why
+
+	found, err := r.readResults()
 	if err != nil {
-		return err
+		found = nil
 	}
-
-	w.Concurrency = new(int64(r.Concurrency))
-	if !w.Result.HasBounds() {
-		r.Warnf("%s gives no wall-clock bounds, so the energy of this window will be an estimate", r.ResultFile)
-	}
-	if limit := w.Result.Concurrency; limit != nil && *limit != float64(r.Concurrency) {
-		r.Warnf("%s has max_concurrency %g, and --concurrency is %d: this window's power will not be valid",
-			r.ResultFile, *limit, r.Concurrency)
-	}
-	return r.Store.Store(w)
+	return r.storeRuns(found)
 }
 
-func (r *Recorder) begun() bool { return !r.started.IsZero() }
+// Complete stores a window for each run that the client wrote. If its result is unusable, that is the error, and the window fails.
+func (r *Recorder) Complete() ([]*Window, error) {
+	r.endCall()
+	r.call.Status = schema.WindowCompleted
 
-func (r *Recorder) withoutResult(status string) *Window {
-	w := New(r.Concurrency)
-	w.Status = status
-	w.ResultFile = r.ResultFile
-	return w
+	found, readErr := r.readResults()
+	if readErr != nil {
+		r.call.Status = schema.WindowFailed
+		r.call.Reason = readErr.Error()
+	}
+	windows, err := r.storeRuns(found)
+	return windows, errors.Join(readErr, err)
 }
 
-// lifetime takes its length from the monotonic clock, so that a step of the wall clock cannot make it negative.
-func (r *Recorder) lifetime() Span {
-	start := schema.Unix(r.started.UnixNano())
-	length := max(time.Since(r.started), time.Microsecond)
-	return Span{start, start + length.Seconds()}
+// runs is what one call found in its result file.
+type runs struct {
+	client.File
+	results []client.Result
+	// skipped counts the runs at the end of the file that are not the call's.
+	skipped int
 }
 
-func (r *Recorder) fromResult() (*Window, error) {
-	file, err := r.readResultFile()
+func (r *Recorder) readResults() (*runs, error) {
+	opts := client.Options{Zone: r.Zone, Progress: r.Progress}
+	onlyLast := r.call.Command == nil
+
+	info, err := os.Stat(r.ResultFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the client wrote no result: %s does not exist: check that --result names the file that the client writes", r.ResultFile)
+	case err != nil: // reading will say why
+	case r.earlier.untouched(info):
+		return nil, fmt.Errorf("the client wrote no result: %s is from an earlier run: check that --result names the file that the client writes", r.ResultFile)
+	case !r.earlier.stillStarts(r.ResultFile):
+	case info.Size() > r.earlier.info.Size() && !r.earlier.isUTF16():
+		opts.From = r.earlier.info.Size()
+	default:
+		onlyLast = true
+	}
+
+	found := &runs{}
+	found.File, err = client.ReadFile(r.ResultFile, opts, func(result *client.Result) error {
+		found.add(result, onlyLast, r.Concurrency)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
 
-	index := file.Last() // the one just appended
-	clues := Clues{Written: []time.Time{file.Info.ModTime()}}
-	if r.begun() {
-		clues.Lifetime = new(r.lifetime())
-	} else {
-		index = client.IndexFor(file.Results, r.Concurrency)
+	found.results = slices.DeleteFunc(found.results, func(result client.Result) bool { return !result.HasDuration() })
+	if len(found.results) == 0 {
+		return nil, NoDuration(r.ResultFile)
 	}
-	if index != file.Last() && !file.Results[index].HasBounds() {
-		return nil, fmt.Errorf("%s holds several runs, and only the last can be placed in time: "+
-			"run the client under `srt-capture window`", r.ResultFile)
-	}
-
-	w, err := file.Window(index, clues)
-	if errors.Is(err, ErrNoDuration) {
-		return nil, fmt.Errorf("%s has no duration that is a number above 0: "+
-			"expected a benchmark's result, such as AIPerf's profile_export_aiperf.json", r.ResultFile)
-	}
-	return w, err
+	return found, nil
 }
 
-func (r *Recorder) readResultFile() (*ResultFile, error) {
-	info, err := os.Stat(r.ResultFile)
-	if err != nil {
-		return nil, fmt.Errorf("the client wrote no result: %w: check --result", err)
-	}
-	if r.before != nil && unchanged(r.before, info) {
-		return nil, fmt.Errorf("the client wrote no result: %s is from an earlier run", r.ResultFile)
+// add keeps a run. With onlyLast, just one document stays: the last that has a run of the concurrency, else the last.
+func (f *runs) add(result *client.Result, onlyLast bool, concurrency int) {
+	if !onlyLast || len(f.results) == 0 || f.results[0].Document == result.Document {
+		f.results = append(f.results, *result)
+		return
 	}
 
-	file, err := ReadResultFile(r.ResultFile, r.Zone)
-	if _, inContent := errors.AsType[*contentError](err); inContent {
-		return nil, fmt.Errorf("%s: %w", r.ResultFile, err)
+	fits := func(r client.Result) bool { return concurrency != 0 && r.LoadConcurrency() == concurrency }
+	if slices.ContainsFunc(f.results, fits) && !fits(*result) {
+		f.skipped++
+		return
 	}
-	return file, err
+	f.results = []client.Result{*result}
+	f.skipped = 0
 }
 
-func unchanged(before, now os.FileInfo) bool {
-	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
+// NoDuration is why a file of no known client gives no run.
+func NoDuration(path string) error {
+	return fmt.Errorf("%s has no duration that is a number above 0: "+
+		"expected the result of a benchmark client, such as that of vllm bench serve --save-result", path)
+}
+
+// storeRuns stores a record for each run, or the call's own if there is none.
+func (r *Recorder) storeRuns(found *runs) (windows []*Window, err error) {
+	if found == nil {
+		w, err := r.store(r.call)
+		return []*Window{w}, err
+	}
+
+	var errs []error
+	named := client.IndexFor(found.results, r.Concurrency)
+	for i := range found.results {
+		record := *r.call
+		record.FileStamp = stampOf(found.Info)
+		record.Run = i
+		record.Runs = len(found.results) + found.skipped
+		record.Result = &found.results[i]
+		record.ResultAsIs = found.Plain && !record.Result.Converted
+		if i != named {
+			record.Concurrency = 0
+		}
+		if i > 0 {
+			record.ID = ""
+		}
+
+		w, err := r.store(&record)
+		windows = append(windows, w)
+		errs = append(errs, err)
+	}
+	return windows, errors.Join(errs...)
+}
+
+// store writes a record and offers its window to the package. Either is tried whatever becomes of the other.
+func (r *Recorder) store(record *Record) (*Window, error) {
+	ownErr := r.writeRecord(record)
+	w := record.Window(r.LogDir)
+	return w, errors.Join(ownErr, r.Package.Offer(w))
+}
+
+func (r *Recorder) writeRecord(record *Record) (err error) {
+	if record.ID == "" {
+		if record.ID, err = claimID(r.LogDir, r.ResultFile, &r.ids); err != nil {
+			return err
+		}
+	}
+
+	var requestsErr error
+	if record.Result != nil && len(record.Result.Requests) > 0 {
+		record.Requests = len(record.Result.Requests)
+		requestsErr = writeRequests(r.LogDir, record.ID, record.Result.Requests, r.progress)
+	}
+	return errors.Join(requestsErr, record.write(r.LogDir))
+}
+
+func (r *Recorder) progress() {
+	if r.Progress != nil {
+		r.Progress()
+	}
 }

@@ -1,24 +1,30 @@
 // Package window has the model of a benchmark: a Window is one measured run of
-// a client. The sidecar records Windows, the processor measures them, and the
-// power package is only one place where they are stored.
+// a client. The sidecar records Windows in windows/ of the log directory, and
+// the processor measures them. The power package gets a copy of some.
 package window
 
 import (
+	"cmp"
+	"maps"
+
 	"srtscope/internal/client"
 	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 
-// maxPostProcessingS is how long before it wrote its result a client's run may have ended.
-const maxPostProcessingS = 300
-
 // Window is one measured run of a client.
 type Window struct {
-	// InWindow is its identity, as the rows of the tables carry it. One that was
-	// expected and never written has only a concurrency.
+	// InWindow is its id and the concurrency of its load, as the rows of the tables carry them.
+	// One that was expected and never written has only a concurrency.
 	schema.InWindow
+	RequestRate *float64 // nil if there was no limit
+	Labels      map[string]string
+	// Named is the concurrency by which the power package and `export --concurrency` know
+	// the window: that of --concurrency, else that of its load. It is 0 if there is neither.
+	Named int
+
 	Status  string // one of schema's; "" if it was never written
-	Failure string // why it failed
+	Failure string // why it failed, or was interrupted
 
 	// Start and End are Unix seconds, or NaN. SetBounds keeps the two forms equal.
 	Start, End     float64
@@ -26,31 +32,74 @@ type Window struct {
 	BoundsSource   string
 	// UncertaintyS is how far the bounds may be off. It is NaN while they are only known to hold the client's run.
 	UncertaintyS float64
-	// PossibleEnds says where the run can have ended, if its client gave no bounds. The likeliest comes first.
-	PossibleEnds []Span
+	Search       Search
 
 	Result     *client.Result // nil if there is none
 	ResultFile string
-	// ResultAsIs means that the file holds Result alone, in plain UTF-8 and under the keys of the power contract.
-	ResultAsIs bool
+	Requests   *RequestSource // nil if the client recorded none
+	// clockOffsetNS turns the starts of its requests into Unix time. It is nil unless their clock is trusted.
+	clockOffsetNS *int64
 
-	// Faults are its own, by the rules of the power contract.
-	Faults []schema.Detail
-	// Unexpected means that the power package does not expect it.
-	Unexpected bool
+	// Record is nil unless `srt-capture window` made the window.
+	Record *Record
+	// Package is nil unless the power package has the window, or expects it.
+	Package *InPackage
 	// Afterwards means that it was made from a result alone, when the run was processed.
 	Afterwards bool
+	// Outside says why the power contract does not accept a window of --result.
+	Outside []schema.Detail
+
+	// noted are the problems that its fields do not show.
+	noted []schema.Detail
+}
+
+// Search says where to look for a run whose client gave no bounds that can be trusted.
+type Search struct {
+	// PossibleEnds are spans in which the servers' last work is the run's. The likeliest comes first.
+	PossibleEnds []Span
+	// Anywhere, if set, is a span that holds the run and perhaps others, so that only its counts can place it.
+	Anywhere *Span
+	// Next is the run that follows it in its file, if one does.
+	Next *Window
+}
+
+// InPackage is what the audit of the power package says of a window.
+type InPackage struct {
+	Faults []schema.Detail
+	// Unexpected means that the package does not expect it, or has several of its concurrency.
+	Unexpected bool
 }
 
 // Span is a stretch of time, in Unix seconds.
 type Span struct{ From, To float64 }
 
-// New returns a window of a concurrency, with no bounds yet.
+// New returns a window with no bounds yet. concurrency is 0 if it is not known.
 func New(concurrency int) *Window {
-	w := &Window{}
-	w.Concurrency = new(int64(concurrency))
+	w := &Window{Named: concurrency, Labels: map[string]string{}}
+	if concurrency != 0 {
+		w.Concurrency = new(int64(concurrency))
+	}
 	w.SetBounds(Span{maybe.Unknown, maybe.Unknown}, "", maybe.Unknown)
 	return w
+}
+
+// SetResult gives the window its result, and so its load. The concurrency that it was
+// named by counts only if the result has neither a concurrency nor a rate.
+func (w *Window) SetResult(result *client.Result) {
+	w.Result = result
+	w.RequestRate = result.RequestRate
+	w.Named = cmp.Or(w.Named, result.LoadConcurrency())
+
+	if concurrency := result.LoadConcurrency(); concurrency != 0 {
+		w.Concurrency = new(int64(concurrency))
+	} else if w.RequestRate != nil {
+		w.Concurrency = nil
+	}
+
+	users := w.Labels
+	w.Labels = map[string]string{}
+	maps.Copy(w.Labels, result.Labels)
+	maps.Copy(w.Labels, users)
 }
 
 // SetBounds says when the window was, and how that is known.
@@ -63,28 +112,14 @@ func (w *Window) SetBounds(span Span, source string, uncertaintyS float64) {
 	w.UncertaintyS = uncertaintyS
 }
 
-// Infer gives the window bounds that do not come from its client: a command's
-// lifetime, or the time up to when the result was written. Of several calls, the last is the likeliest.
-func (w *Window) Infer(span Span, source string) {
-	w.SetBounds(span, source, maybe.Unknown)
-	if w.Result == nil || w.Result.DurationS == nil {
-		return
-	}
-
-	earliest := span.To - maxPostProcessingS
-	if source == schema.BoundsLifetime {
-		earliest = span.From + *w.Result.DurationS
-	}
-	if earliest <= span.To {
-		w.PossibleEnds = append([]Span{{earliest, span.To}}, w.PossibleEnds...)
-	}
-}
-
 // Bounded reports whether the window has a start and a later end.
 func (w *Window) Bounded() bool { return w.End > w.Start }
 
 // Placed reports whether it is known how far the bounds may be from those of the client's run.
 func (w *Window) Placed() bool { return maybe.Known(w.UncertaintyS) }
+
+// Exact reports whether the bounds are the client's own.
+func (w *Window) Exact() bool { return w.UncertaintyS == 0 && w.BoundsSource != schema.BoundsActivity }
 
 // Completed reports whether the client ran to its end.
 func (w *Window) Completed() bool { return w.Status == schema.WindowCompleted }
@@ -92,9 +127,17 @@ func (w *Window) Completed() bool { return w.Status == schema.WindowCompleted }
 // DurationS returns the window's length, or NaN.
 func (w *Window) DurationS() float64 { return w.End - w.Start }
 
-// HasConcurrency reports whether the window is known to be of that concurrency.
+// HasConcurrency reports whether the window's load is known to be that concurrency.
 func (w *Window) HasConcurrency(concurrency int64) bool {
 	return w.Concurrency != nil && *w.Concurrency == concurrency
+}
+
+// TimeNS orders windows: it is the start, else when the window was recorded, else 0.
+func (w *Window) TimeNS() int64 {
+	if !maybe.Known(w.Start) && w.Record != nil {
+		return w.Record.RecordedNS
+	}
+	return w.StartNS
 }
 
 // Bounds returns the window's identity and time, as the tables have them.

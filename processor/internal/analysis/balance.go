@@ -33,7 +33,7 @@ func imbalances(w *run.MeasuredWindow) (seen []reason.Problem) {
 // team is the workers of one role that were scraped in a window.
 type team struct {
 	workers []*run.Worker
-	// requestsEach is the concurrency per worker. Below 1, some are bound to have little to do.
+	// requestsEach is the requests in flight per worker. Below 1, some are bound to have little to do.
 	requestsEach float64
 
 	workByUnit     map[string][]float64
@@ -52,7 +52,12 @@ func newTeam(w *run.MeasuredWindow, role string) team {
 		t.workByUnit[unit] = append(t.workByUnit[unit], amount)
 		t.betweenTokensS = append(t.betweenTokensS, worker.Figures.Value("itl_p50_s"))
 	}
-	t.requestsEach = maybe.Of(w.Concurrency) / float64(len(t.workers))
+
+	inFlight := maybe.Of(w.Concurrency)
+	if w.RequestRate != nil || w.Concurrency == nil { // a limit that there may be is seldom reached
+		inFlight = maybe.Add(w.Figures.Value("running"), w.Figures.Value("waiting"))
+	}
+	t.requestsEach = inFlight / float64(len(t.workers))
 	return t
 }
 

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"srtscope/schema"
 )
 
-// Compare matches the windows of two runs by concurrency.
+// Compare matches the points of two runs by concurrency.
 func Compare(a, b *run.Run) *schema.Comparison {
 	comparison := &schema.Comparison{
 		A:         a.Summary.RunID,
@@ -36,8 +37,9 @@ func Compare(a, b *run.Run) *schema.Comparison {
 func byConcurrency(windows []*run.MeasuredWindow) map[int64][]*run.MeasuredWindow {
 	groups := map[int64][]*run.MeasuredWindow{}
 	for _, w := range windows {
-		if w.Concurrency != nil && w.WindowID != nil {
-			groups[*w.Concurrency] = append(groups[*w.Concurrency], w)
+		concurrency := *cmp.Or(w.Concurrency, new(int64(w.NamedConcurrency)))
+		if concurrency != 0 && w.WindowID != nil {
+			groups[concurrency] = append(groups[concurrency], w)
 		}
 	}
 	return groups
@@ -49,14 +51,15 @@ type picker func(*run.MeasuredWindow) (value float64, reasons []string)
 // comparableThroughput is the client's figure, so it needs no metrics; but those that there are must be valid.
 func comparableThroughput(w *run.MeasuredWindow) (float64, []string) {
 	value := w.Figures.Value("client_output_tokens_per_s")
-	resultFaults := reason.With(reason.Invalidates, reason.Client, w.PowerReasons)
 
 	switch {
 	case !w.Completed():
 		return maybe.Unknown, []string{reason.WindowIncomplete.Code}
 	case !w.MetricsValid && !reason.OnlyAbsence(w.MetricsReasons):
 		return maybe.Unknown, w.MetricsReasons
-	case !maybe.Known(value) || len(resultFaults) > 0:
+	case !w.Valid:
+		return maybe.Unknown, reason.Spoiling(w.Reasons)
+	case !maybe.Known(value):
 		return maybe.Unknown, w.PowerReasons // they say what is wrong with the result
 	case value <= 0:
 		return maybe.Unknown, []string{reason.InvalidTokenCounts.Code}
@@ -64,7 +67,7 @@ func comparableThroughput(w *run.MeasuredWindow) (float64, []string) {
 	return unlessInvalid(w, "client_output_tokens_per_s")
 }
 
-// comparableEnergy is never an estimate.
+// comparableEnergy needs valid power.
 func comparableEnergy(w *run.MeasuredWindow) (float64, []string) {
 	value := w.Figures.Value("joules_per_output_token")
 
@@ -93,17 +96,28 @@ func change(pick picker, a, b []*run.MeasuredWindow) (c schema.Change) {
 	return c
 }
 
-// side returns either the figure of one run's windows of a concurrency, or why there is none.
+// side returns either the mean figure of one run's repeats of a concurrency, or why there is none.
 func side(pick picker, windows []*run.MeasuredWindow) (figure *float64, problem *string) {
 	if len(windows) == 0 {
 		return nil, new("missing")
 	}
-	if len(windows) > 1 {
-		return nil, new("invalid: " + reason.WindowDuplicate.Code)
+	// One that failed may not know which point it was meant for.
+	if completed := slices.DeleteFunc(slices.Clone(windows), isUnfinished); len(completed) > 0 {
+		windows = completed
 	}
 
-	value, reasons := pick(windows[0])
-	switch {
+	var values []float64
+	var reasons []string // those of the last repeat
+	for _, w := range windows {
+		if w.PointID == nil || *w.PointID != *windows[0].PointID {
+			return nil, new("invalid: " + reason.WindowDuplicate.Code)
+		}
+		var value float64
+		value, reasons = pick(w)
+		values = append(values, value)
+	}
+
+	switch value := mean(values); {
 	case maybe.Known(value):
 		return &value, nil
 	case reason.OnlyAbsence(reasons):
@@ -111,3 +125,5 @@ func side(pick picker, windows []*run.MeasuredWindow) (figure *float64, problem 
 	}
 	return nil, new("invalid: " + strings.Join(reasons, ", "))
 }
+
+func isUnfinished(w *run.MeasuredWindow) bool { return !w.Completed() }

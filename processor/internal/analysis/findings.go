@@ -25,7 +25,7 @@ const (
 
 // Findings returns what stands out in a run. It is never nil.
 func Findings(r *run.Run) []schema.Finding {
-	findings := append([]schema.Finding{}, plateau(r.Windows)...)
+	findings := append([]schema.Finding{}, plateaus(r)...)
 
 	for _, w := range r.Windows {
 		for _, seen := range slices.Concat(repeatedProblems(w), mismatch(w), w.Apply(reason.Findings), imbalances(w), throttling(w)) {
@@ -41,8 +41,8 @@ func Findings(r *run.Run) []schema.Finding {
 
 // inWindow makes a sentence of what was seen in a window.
 func inWindow(w *run.MeasuredWindow, seen reason.Problem) schema.Finding {
-	place := "In window " + w.Label()
-	if w.Concurrency != nil {
+	place := "In window " + w.Name
+	if w.Concurrency != nil && w.Name == w.Label() {
 		place = fmt.Sprintf("At concurrency %d", *w.Concurrency)
 	}
 
@@ -70,7 +70,7 @@ func repeatedProblems(w *run.MeasuredWindow) (seen []reason.Problem) {
 }
 
 func mismatch(w *run.MeasuredWindow) []reason.Problem {
-	if !w.MetricsValid { // the difference would only repeat that
+	if !w.Valid || !w.MetricsValid { // the difference would only repeat that
 		return nil
 	}
 

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -105,4 +106,30 @@ func (d *Dir) PlannedGPUs() (gpus []schema.GPU) {
 		gpus = append(gpus, run.Plan.GPUs...)
 	}
 	return gpus
+}
+
+// Attempts returns when each attempt began: the start of the first of the sidecars that ran together.
+func (d *Dir) Attempts() (startsNS []int64) {
+	runs := slices.SortedStableFunc(slices.Values(d.Runs), func(a, b schema.Capture) int { return cmp.Compare(a.StartedNS, b.StartedNS) })
+
+	var current []schema.Capture
+	for _, run := range runs {
+		if !slices.ContainsFunc(current, func(earlier schema.Capture) bool { return ranBeside(earlier, run) }) {
+			startsNS = append(startsNS, run.StartedNS)
+			current = nil
+		}
+		current = append(current, run)
+	}
+	return startsNS
+}
+
+// ranBeside reports whether a sidecar was still running when a later one started. One that has
+// no end may have been killed. It is taken to run on if the later one, soon after, does other work.
+func ranBeside(earlier, later schema.Capture) bool {
+	const soon = time.Minute
+	if earlier.StoppedNS != nil {
+		return *earlier.StoppedNS > later.StartedNS
+	}
+	sameWork := earlier.Shard == later.Shard && slices.Equal(earlier.Plan.Targets, later.Plan.Targets)
+	return !sameWork && later.StartedNS-earlier.StartedNS < int64(soon)
 }

@@ -32,6 +32,13 @@ func between(readings []audit.Reading, start, end float64) []audit.Reading {
 	return readings[:count]
 }
 
+// around returns the readings from the last at or before start to the first at or after end, as far as there are any. That is at least one.
+func around(readings []audit.Reading, start, end float64) []audit.Reading {
+	first := sort.Search(len(readings), func(i int) bool { return readings[i].Unix > start }) - 1
+	last := sort.Search(len(readings), func(i int) bool { return readings[i].Unix >= end })
+	return readings[max(first, 0) : min(last, len(readings)-1)+1]
+}
+
 // integral returns the joules in a span: trapezoids, with power interpolated at both bounds.
 func integral(readings []audit.Reading, span window.Span) (joules float64) {
 	last := audit.Reading{Unix: span.From, Watts: powerAt(readings, span.From)}

@@ -1,11 +1,9 @@
-// Package energy turns power readings, from a package or a log, into joules. For each
-// window it decides whether they may be published, only estimated, or not given at all.
+// Package energy turns power readings, from a package or a log, into joules. For each window it
+// gives two verdicts: the power contract's, for those who publish, and how far the joules can be trusted.
 package energy
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/reason"
@@ -16,68 +14,69 @@ import (
 
 // Meter judges the windows of one power package or log.
 type Meter struct {
-	Fleet  Fleet
-	Faults []schema.Detail // of the readings as a whole
-	NVML   bool
+	Fleet Fleet
+	// Faults are those of the package or log as a whole, and ReadingFaults those of them that concern the readings.
+	Faults        []schema.Detail
+	ReadingFaults []schema.Detail
+	NVML          bool
 
-	// A log has neither of these.
+	// A log has none of these.
 	Exporters *stats.GPUs
 	Stepped   func(startNS, endNS int64) *schema.ClockStep
+	// OfOtherAttempt reports whether a window's readings are in another package.
+	OfOtherAttempt func(*window.Window) bool
 
 	refreshS map[*audit.Device]float64
 }
 
 // Verdict is what a Meter says of one window.
 type Verdict struct {
-	Valid bool
-	// Reasons and Warnings are codes, and Details has a few cases of each.
-	Reasons  []string
-	Warnings []string
-	Details  []schema.Detail
-	// Basis says why the energy is an estimate. It is "" if there is none.
-	Basis string
-	// Use knows nothing unless the energy is valid or estimated.
+	Contract ContractVerdict
+
+	// Use knows nothing unless the readings can be integrated over the window.
 	Use *Use
+	// Gaps says why they cannot, where that is the window's own trouble.
+	Gaps []schema.Detail
+	// Warnings are about readings that are hard to believe.
+	Warnings []schema.Detail
+	// Limits are all the cases that keep the energy from being measured.
+	Limits []schema.Detail
 }
 
 // Judge returns the verdict on w.
 func (m *Meter) Judge(w *window.Window) Verdict {
-	covered, gaps := m.covers(w)
-	faults := slices.Concat(w.Faults, ResultFaults(w), m.Faults)
-	if w.Afterwards || w.BoundsSource == schema.BoundsActivity { // of other bounds, the audit has said it
-		faults = append(faults, gaps...)
+	v := Verdict{Use: &Use{}}
+	measurable := w.Bounded() && w.Placed() && len(m.Fleet) > 0
+	if measurable {
+		v.Gaps = m.gaps(w)
 	}
-
-	var warnings []schema.Detail
 	if w.Bounded() {
-		warnings = m.implausible(w)
+		v.Warnings = m.implausible(w)
 	}
 
-	v := Verdict{
-		Valid:    covered && len(faults) == 0,
-		Reasons:  schema.Codes(faults...),
-		Warnings: schema.Codes(warnings...),
-		Details:  schema.Fold(slices.Concat(faults, warnings)),
-		Use:      &Use{},
+	covered := measurable && len(v.Gaps) == 0
+	v.Contract = m.byContract(w, covered, v.Gaps, v.Warnings)
+	v.Limits = slices.Concat(m.ReadingFaults, v.Gaps, withEffect(v.Warnings))
+	if w.Completed() && !w.Exact() {
+		v.Limits = append(v.Limits, reason.BoundsInferred.Detail())
 	}
 
-	span := window.Span{From: w.Start, To: w.End}
-	if v.Valid {
-		v.Use = measure(m.Fleet, span)
-	} else if basis := basisOfEstimate(w, v.Reasons); covered && basis != "" {
-		v.Basis = basis
-		v.Use = estimate(m.Fleet, span, w.UncertaintyS)
+	unsound := len(reason.With(reason.Invalidates, reason.Energy, schema.Codes(m.ReadingFaults...))) > 0
+	if !covered || unsound || !w.Completed() || w.Result == nil {
+		return v
+	}
+
+	v.Limits = append(v.Limits, m.fewReadings(w)...)
+	v.Use = measure(m.Fleet, window.Span{From: w.Start, To: w.End})
+	if len(v.Limits) > 0 || v.Contract.Basis != "" {
+		v.Use.addBounds(w.UncertaintyS, m.staleness(w))
 	}
 	return v
 }
 
-// covers reports whether the readings can be integrated over w.
-func (m *Meter) covers(w *window.Window) (covered bool, gaps []schema.Detail) {
-	if !w.Bounded() || !w.Placed() || len(m.Fleet) == 0 {
-		return false, nil
-	}
-	gaps = m.Gaps(w)
-	return len(gaps) == 0, gaps
+// withEffect returns the warnings that change the grade of energy.
+func withEffect(warnings []schema.Detail) []schema.Detail {
+	return slices.DeleteFunc(slices.Clone(warnings), func(d schema.Detail) bool { return reason.Of(d.Code).Energy < reason.Estimates })
 }
 
 // Gaps says where the readings do not cover w.
@@ -89,51 +88,19 @@ func (m *Meter) Gaps(w *window.Window) (faults []schema.Detail) {
 	return faults
 }
 
-// basisOfEstimate returns "" if the window must have no estimate.
-func basisOfEstimate(w *window.Window, codes []string) string {
-	var bases []string
-	if w.Afterwards {
-		bases = append(bases, schema.BasisResultFlag)
+func (m *Meter) gaps(w *window.Window) []schema.Detail {
+	gaps := m.Gaps(w)
+	if len(gaps) > 0 && m.OfOtherAttempt != nil && m.OfOtherAttempt(w) {
+		return one(reason.OtherAttempt.Detail())
 	}
-
-	for _, code := range codes {
-		why := reason.Of(code)
-		boundsSupplied := why == reason.ResultMismatch && w.BoundsSource == schema.BoundsActivity
-		if why.Energy != reason.Estimates && !boundsSupplied {
-			return ""
-		}
-		if why.Basis != "" {
-			bases = append(bases, why.Basis)
-		}
-	}
-	return strings.Join(bases, ",")
+	return gaps
 }
 
-// ResultFaults are those by which InferenceX refuses a result that the contract accepts.
-func ResultFaults(w *window.Window) (faults []schema.Detail) {
-	result := w.Result
-	if result == nil {
-		return nil
+func (m *Meter) fewReadings(w *window.Window) []schema.Detail {
+	for _, gpu := range m.Fleet {
+		if len(readingsIn(gpu, w)) < 2 {
+			return one(reason.FewReadings.Detail())
+		}
 	}
-
-	if !result.HasBounds() {
-		faults = append(faults, reason.BoundsInferred.Detailf("the client gave no wall-clock bounds, so they are inferred"))
-	}
-	if !result.CountsValid() {
-		faults = append(faults, reason.InvalidTokenCounts.Detailf(
-			"the result has completed %s, total_input_tokens %s and total_output_tokens %s, and each must be a positive whole number",
-			countText(result.Completed), countText(result.InputTokens), countText(result.OutputTokens)))
-	}
-	if result.Concurrency != nil && w.Concurrency != nil && *result.Concurrency != float64(*w.Concurrency) {
-		faults = append(faults, reason.OtherConcurrency.Detailf(
-			"the result has max_concurrency %g, and its window %d", *result.Concurrency, *w.Concurrency))
-	}
-	return faults
-}
-
-func countText(count *float64) string {
-	if count == nil {
-		return "missing"
-	}
-	return strconv.FormatFloat(*count, 'f', -1, 64)
+	return nil
 }

@@ -31,12 +31,12 @@ func (m *Meter) implausible(w *window.Window) (warnings []schema.Detail) {
 	}
 
 	for _, gpu := range m.Fleet {
-		inside := between(gpu.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
+		inside := readingsIn(gpu, w)
 		warnings = append(warnings, m.checkStale(gpu, inside)...)
 		warnings = append(warnings, checkZero(gpu, inside)...)
 
-		if around := gpu.Bracket(w.Start, w.End); around != nil {
-			warnings = append(warnings, checkTicks(gpu, around)...)
+		if bracket := gpu.Bracket(w.Start, w.End); bracket != nil {
+			warnings = append(warnings, checkTicks(gpu, bracket)...)
 			warnings = append(warnings, m.checkCounter(gpu, w)...)
 		}
 	}
@@ -45,19 +45,39 @@ func (m *Meter) implausible(w *window.Window) (warnings []schema.Detail) {
 
 func one(detail schema.Detail) []schema.Detail { return []schema.Detail{detail} }
 
-func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
-	changed := 0
+// readingsIn counts a reading on a bound as inside.
+func readingsIn(gpu GPU, w *window.Window) []audit.Reading {
+	return between(gpu.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
+}
+
+// changes counts the readings that differ from the one before, and reports whether those are too few.
+func changes(readings []audit.Reading) (changed int, stale bool) {
 	for i := 1; i < len(readings); i++ {
 		if readings[i].Watts != readings[i-1].Watts {
 			changed++
 		}
 	}
+	return changed, len(readings) >= staleMinReadings && float64(changed) <= staleMaxChanged*float64(len(readings))
+}
 
-	if len(readings) < staleMinReadings || float64(changed) > staleMaxChanged*float64(len(readings)) {
+func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
+	changed, stale := changes(readings)
+	if !stale {
 		return nil
 	}
 	return one(reason.ReadingsStale.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
 		changed, len(readings), gpu, m.refreshPeriodS(gpu.Device)))
+}
+
+// staleness returns how old a reading may be, for each GPU whose readings in w are stale.
+func (m *Meter) staleness(w *window.Window) map[*audit.Device]float64 {
+	ageS := map[*audit.Device]float64{}
+	for _, gpu := range m.Fleet {
+		if _, stale := changes(readingsIn(gpu, w)); stale {
+			ageS[gpu.Device] = m.refreshPeriodS(gpu.Device)
+		}
+	}
+	return ageS
 }
 
 // refreshPeriodS returns the median time for which a GPU's reading stays the same, over the whole run.

@@ -17,36 +17,46 @@ type Use struct {
 	joules map[*audit.Device]float64
 	power  stats.Curve // their total, once it is asked for
 
-	// slid is set in an estimate: the same GPUs, with the window moved each way by the doubt of its bounds.
-	slid []*Use
+	// An estimate has these. slid is the same GPUs with the window moved each way by the doubt of its bounds.
+	slid        []*Use
+	least, most *Use
+
+	// isBound marks the least or the most of an estimate. extremeW then bounds the total power at any moment.
+	isBound  bool
+	extremeW float64
+}
+
+func newUse(fleet Fleet, span window.Span) *Use {
+	return &Use{fleet: fleet, span: span, joules: map[*audit.Device]float64{}}
 }
 
 func measure(fleet Fleet, span window.Span) *Use {
-	u := &Use{fleet: fleet, span: span, joules: map[*audit.Device]float64{}}
+	u := newUse(fleet, span)
 	for _, gpu := range fleet {
 		u.joules[gpu.Device] = integral(gpu.Readings, span)
 	}
 	return u
 }
 
-func estimate(fleet Fleet, span window.Span, doubtS float64) *Use {
-	u := measure(fleet, span)
-	for _, shiftS := range []float64{-doubtS, doubtS} {
-		u.slid = append(u.slid, measure(fleet, window.Span{From: span.From + shiftS, To: span.To + shiftS}))
+// Known reports whether there are joules at all.
+func (u *Use) Known() bool { return len(u.fleet) > 0 }
+
+// Bounds returns the lowest and the highest that a figure of an estimate can be, or NaN.
+// The figure must move one way with the joules.
+func (u *Use) Bounds(figure func(*Use) float64) (low, high float64) {
+	if u.least == nil {
+		return maybe.Unknown, maybe.Unknown
 	}
-	return u
+	a, b := figure(u.least), figure(u.most)
+	return min(a, b), max(a, b)
 }
 
-// Estimated reports whether the energy can be computed, but not published.
-func (u *Use) Estimated() bool { return u.slid != nil }
-
-// Doubt returns how far a figure of an estimate moves when the window slides by the doubt of its bounds.
-func (u *Use) Doubt(figure func(*Use) float64) (doubt float64) {
-	value := figure(u)
+// SlideJ returns how far the joules of an estimate move when the window slides by the doubt of its bounds.
+func (u *Use) SlideJ() (joules float64) {
 	for _, slid := range u.slid {
-		doubt = max(doubt, math.Abs(figure(slid)-value))
+		joules = max(joules, math.Abs(slid.Joules()-u.Joules()))
 	}
-	return doubt
+	return joules
 }
 
 // GPUs returns how many they are.
@@ -54,7 +64,7 @@ func (u *Use) GPUs() float64 { return float64(len(u.fleet)) }
 
 // Joules returns the energy of them all.
 func (u *Use) Joules() (joules float64) {
-	if len(u.fleet) == 0 {
+	if !u.Known() {
 		return maybe.Unknown
 	}
 	for _, gpu := range u.fleet {
@@ -65,9 +75,11 @@ func (u *Use) Joules() (joules float64) {
 
 // PowerQuantile returns the watts that their total stays at or below for the share q of the time.
 func (u *Use) PowerQuantile(q float64) float64 {
-	unbracketed := func(gpu GPU) bool { return gpu.Bracket(u.span.From, u.span.To) == nil }
-	if len(u.fleet) == 0 || slices.ContainsFunc(u.fleet, unbracketed) { // a slid window may leave the readings
+	if !u.Known() {
 		return maybe.Unknown
+	}
+	if u.isBound {
+		return u.extremeW
 	}
 
 	if u.power == nil {
@@ -93,7 +105,7 @@ func (u *Use) OfRole(role string) *Use {
 // OfWorker returns the part of a worker's GPUs. It is not known if the worker shares one.
 func (u *Use) OfWorker(gpus Fleet) *Use {
 	shared := func(gpu GPU) bool { return len(gpu.Workers) > 1 }
-	if len(u.fleet) == 0 || slices.ContainsFunc(gpus, shared) {
+	if !u.Known() || slices.ContainsFunc(gpus, shared) {
 		return &Use{}
 	}
 	return u.of(gpus)
@@ -101,8 +113,9 @@ func (u *Use) OfWorker(gpus Fleet) *Use {
 
 func (u *Use) of(gpus Fleet) *Use {
 	part := &Use{fleet: gpus, span: u.span, joules: u.joules}
-	for _, slid := range u.slid {
-		part.slid = append(part.slid, slid.of(gpus))
+	if u.least != nil {
+		part.least = u.least.of(gpus)
+		part.most = u.most.of(gpus)
 	}
 	return part
 }

@@ -23,6 +23,15 @@ func init() {
 			Formula: func(f *Facts) float64 { return maybe.Of(f.Result.Completed) },
 		},
 		Figure{
+			Name:    "client_failed_requests",
+			Unit:    "requests",
+			Meaning: "the requests that failed",
+			Better:  Lower,
+			Scope:   Deployment,
+			Source:  Client,
+			Formula: func(f *Facts) float64 { return maybe.Of(f.Result.Failed) },
+		},
+		Figure{
 			Name:    "client_input_tokens",
 			Unit:    "tokens",
 			Meaning: "the input tokens of the requests that succeeded",
@@ -41,32 +50,67 @@ func init() {
 		Figure{
 			Name:    "client_requests_per_s",
 			Unit:    "requests/s",
-			Meaning: "`client_requests` over `client_duration_s`",
+			Meaning: "the client's own rate, else `client_requests` over `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
-			Formula: func(f *Facts) float64 { return f.Value("client_requests") / f.Value("client_duration_s") },
+			Formula: func(f *Facts) float64 { return clientRate(f, f.Result.RequestsPerS, f.Value("client_requests")) },
 		},
 		Figure{
 			Name:    "client_output_tokens_per_s",
 			Unit:    "tokens/s",
-			Meaning: "`client_output_tokens` over `client_duration_s`",
+			Meaning: "the client's own rate, else `client_output_tokens` over `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
-			Formula: func(f *Facts) float64 { return f.Value("client_output_tokens") / f.Value("client_duration_s") },
+			Formula: func(f *Facts) float64 {
+				return clientRate(f, f.Result.OutputTokensPerS, f.Value("client_output_tokens"))
+			},
 		},
 		Figure{
 			Name:    "client_total_tokens_per_s",
 			Unit:    "tokens/s",
-			Meaning: "input and output tokens together, over `client_duration_s`",
+			Meaning: "the client's own rate, else input and output tokens together over `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
 			Formula: func(f *Facts) float64 {
 				tokens := f.Value("client_input_tokens") + f.Value("client_output_tokens")
-				return tokens / f.Value("client_duration_s")
+				return clientRate(f, f.Result.TotalTokensPerS, tokens)
 			},
 		},
+		Figure{
+			Name:    "goodput_requests_per_s",
+			Unit:    "requests/s",
+			Meaning: "the requests that succeeded within every limit of `--goodput`; without that flag, the client's own figure",
+			Better:  Higher,
+			Scope:   Deployment,
+			Source:  Client,
+			Formula: goodput,
+		},
+		Figure{
+			Name:    "interactivity_tokens_per_s",
+			Unit:    "tokens/s",
+			Meaning: "the speed at which one user gets a reply: 1 over `client_tpot_p50_s`",
+			Better:  Higher,
+			Scope:   Deployment,
+			Source:  Client,
+			Formula: func(f *Facts) float64 { return 1 / f.Value("client_tpot_p50_s") },
+		},
 	)
+}
+
+func clientRate(f *Facts, own *float64, count float64) float64 {
+	return maybe.Or(maybe.Of(own), count/f.Value("client_duration_s"))
+}
+
+// goodput is a share of the client's rate, so that both are taken over the same time.
+func goodput(f *Facts) float64 {
+	switch {
+	case f.Good == nil:
+		return maybe.Of(f.Result.GoodputPerS)
+	case *f.Good == 0:
+		return 0
+	}
+	return f.Value("client_requests_per_s") * *f.Good / f.Value("client_requests")
 }

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"srtscope/internal/maybe"
@@ -41,27 +42,29 @@ func boundColumns(f *Figure) (low, high string) {
 	return stem + "_low_s", stem + "_high_s"
 }
 
-// allowEstimate keeps the tables equal: a figure that has a column, and none for an estimate, is never estimated.
+// allowEstimate keeps the tables equal: a figure that has a column, and none for an estimate, is not estimated without power_valid.
 func (c columns) allowEstimate(f *Figure) bool {
 	return c[valueColumn(f, true)] == nil || c[valueColumn(f, false)] != nil
 }
 
-// FillWindow sets the columns of the deployment's figures. row has its verdict on power.
-func (s Set) FillWindow(row *schema.WindowRow) {
-	s.fill(columnsOf[Deployment], row, row.PowerValid)
-}
+// FillWindow sets the columns of the deployment's figures. row has its verdicts on power.
+func (s Set) FillWindow(row *schema.WindowRow) { s.fill(columnsOf[Deployment], row, row) }
 
 // FillWorker sets the columns of a worker's figures.
 func (s Set) FillWorker(row *schema.WorkerRow, w *schema.WindowRow) {
-	s.fill(columnsOf[Worker], row, w.PowerValid)
+	s.fill(columnsOf[Worker], row, w)
 }
 
-func (s Set) fill(c columns, row any, powerValid bool) {
+func (s Set) fill(c columns, row any, w *schema.WindowRow) {
 	for _, entry := range s {
 		low, high := boundColumns(entry.Figure)
-		c.set(row, valueColumn(entry.Figure, powerValid), entry.Value)
+		c.set(row, valueColumn(entry.Figure, w.PowerValid), entry.Value)
 		c.set(row, low, entry.Low)
 		c.set(row, high, entry.High)
+
+		if w.EstimatedBasis != nil { // a window that was made afterwards has it, even if its power is valid
+			c.set(row, valueColumn(entry.Figure, false), entry.Value)
+		}
 	}
 }
 
@@ -81,7 +84,8 @@ func fromColumns(scope Scope, row any, w *schema.WindowRow) (set Set) {
 			set = append(set, entry)
 		}
 	}
-	set.Grade(w)
+	_, energyReasons := EnergyGrade(slices.Concat(w.Reasons, w.Warnings))
+	set.Grade(w, energyReasons)
 	return set
 }
 

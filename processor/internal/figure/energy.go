@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"srtscope/internal/client"
 	"srtscope/internal/maybe"
 )
 
@@ -105,10 +106,11 @@ func init() {
 	)
 }
 
-// validCount returns one of the client's counts. As in InferenceX, one that is unsound spoils them all.
+// validCount returns one of the client's counts, if that is a positive whole number.
 func validCount(f *Facts, name string) float64 {
-	if !f.Result.CountsValid() {
+	count := f.Value(name)
+	if !client.IsCount(&count) {
 		return maybe.Unknown
 	}
-	return f.Value(name)
+	return count
 }

@@ -16,6 +16,8 @@ type Facts struct {
 
 	// Result is the client's. A worker's is empty.
 	Result *client.Result
+	// Good counts the requests within the limits of --goodput. It is nil without that flag, and NaN if the requests do not tell.
+	Good *float64
 	// Servers has the increases, mean levels and histograms of the engines' signals.
 	Servers stats.Totals
 	// LoadShare is a worker's part of its role's work.
@@ -23,6 +25,9 @@ type Facts struct {
 	// GPUs is what the exporters report beside power.
 	GPUs   stats.GPUTotal
 	Energy *energy.Use
+	// EnergyIsEstimate gives the figures of energy their bounds. Unless PowerValid, only those with an estimated_ column are then given.
+	EnergyIsEstimate bool
+	PowerValid       bool
 }
 
 // NewFacts returns facts about w in which only its length and its concurrency are known.

@@ -74,9 +74,17 @@ func add(figures ...Figure) {
 
 // Named returns a row of the table. Names stand in the code, so one that is no figure panics.
 func Named(name string) *Figure {
-	f := byName[name]
+	f := find(name)
 	if f == nil {
 		panic(fmt.Sprintf("%q is no figure: see docs/figures.md", name))
 	}
 	return f
+}
+
+// find returns nil for a name that is no figure.
+func find(name string) *Figure {
+	if f := byName[name]; f != nil {
+		return f
+	}
+	return clientPercentileNamed(name)
 }

@@ -41,7 +41,7 @@ func TestWithoutEvidenceEveryFigureIsUnknown(t *testing.T) {
 
 func TestEveryNumberInTheTablesIsAFigure(t *testing.T) {
 	rows := map[Scope]any{Deployment: &schema.WindowRow{}, Worker: &schema.WorkerRow{}}
-	ofTheWindowItself := []string{"concurrency", "start_ns", "end_ns", "duration_s", "bounds_uncertainty_s", "estimated_uncertainty_j"}
+	ofTheWindowItself := []string{"concurrency", "start_ns", "end_ns", "duration_s", "bounds_uncertainty_s", "estimated_uncertainty_j", "request_rate", "repeat", "attempt"}
 
 	for scope, row := range rows {
 		filled := slices.Clone(ofTheWindowItself)
@@ -93,23 +93,27 @@ func TestEachSourceHasItsOwnGrade(t *testing.T) {
 		grades   []string
 	}{
 		"all is well": {
-			schema.WindowRow{MetricsValid: true, PowerValid: true},
+			schema.WindowRow{Valid: true, MetricsValid: true, EnergyGrade: new("measured")},
 			[]string{"measured", "measured", "measured", "measured", "measured"},
 		},
 		"a gap": {
-			schema.WindowRow{MetricsReasons: []string{"scrape_gap"}, PowerValid: true},
+			schema.WindowRow{Valid: true, MetricsReasons: []string{"scrape_gap"}, EnergyGrade: new("measured")},
 			[]string{"measured", "measured", "invalid", "measured", "measured"},
 		},
 		"inferred bounds": {
-			schema.WindowRow{MetricsValid: true, PowerReasons: []string{"window_bounds_inferred"}},
+			schema.WindowRow{Valid: true, MetricsValid: true, EnergyGrade: new("estimated")},
 			[]string{"measured", "measured", "measured", "estimated", "measured"},
+		},
+		"failed requests": {
+			schema.WindowRow{MetricsValid: true, Reasons: []string{"requests_failed"}},
+			[]string{"invalid", "invalid", "invalid", "invalid", "invalid"},
 		},
 	} {
 		var set Set
 		for _, figure := range names {
 			set = append(set, Entry{Figure: Named(figure), Value: 1})
 		}
-		set.Grade(&c.verdicts)
+		set.Grade(&c.verdicts, nil)
 
 		for i, figure := range names {
 			grade, _ := set.GradeOf(figure)
@@ -120,7 +124,7 @@ func TestEachSourceHasItsOwnGrade(t *testing.T) {
 
 func TestThroughputWithoutAClientHasTheServersGrade(t *testing.T) {
 	set := Set{{Figure: Named("output_tokens_per_s"), Value: 1}}
-	set.Grade(&schema.WindowRow{MetricsReasons: []string{"scrape_gap"}})
+	set.Grade(&schema.WindowRow{Valid: true, MetricsReasons: []string{"scrape_gap"}}, nil)
 
 	grade, reasons := set.GradeOf("output_tokens_per_s")
 	assert.Equal(t, "invalid", grade)

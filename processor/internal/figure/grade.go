@@ -16,12 +16,12 @@ type grade struct {
 
 var measured = &grade{name: schema.GradeMeasured}
 
-// Grade grades the figures by the verdicts on their window, and by what the reason table says of its codes.
-func (s Set) Grade(w *schema.WindowRow) {
+// Grade grades the figures by the verdicts on their window. energyReasons are the codes behind its energy_grade.
+func (s Set) Grade(w *schema.WindowRow, energyReasons []string) {
 	grades := map[Source]*grade{
 		Client:  gradeClient(w),
 		Servers: gradeServers(w),
-		Power:   gradePower(w),
+		Power:   gradePower(w, energyReasons),
 		Capture: measured,
 	}
 	grades[ClientAndServers] = gradeOfBoth(grades[Client], grades[Servers])
@@ -30,8 +30,12 @@ func (s Set) Grade(w *schema.WindowRow) {
 		grades[ClientElseServers] = grades[Client]
 	}
 
+	spoilt := &grade{schema.GradeInvalid, reason.Spoiling(w.Reasons)}
 	for i := range s {
 		s[i].grade = grades[s[i].Figure.Source]
+		if !w.Valid {
+			s[i].grade = spoilt
+		}
 	}
 }
 
@@ -44,10 +48,8 @@ func (s Set) GradeOf(name string) (grade string, reasons []string) {
 	return entry.grade.name, entry.grade.reasons
 }
 
-// gradeClient looks among the reasons of power, where the faults of a result stand.
 func gradeClient(w *schema.WindowRow) *grade {
-	codes := slices.Concat(w.PowerReasons, w.Warnings)
-	if reasons := reason.With(reason.Invalidates, reason.Client, codes); len(reasons) > 0 {
+	if reasons := reason.With(reason.Invalidates, reason.Client, w.Warnings); len(reasons) > 0 {
 		return &grade{schema.GradeInvalid, reasons}
 	}
 	return measured
@@ -68,12 +70,20 @@ func gradeOfBoth(a, b *grade) *grade {
 	return &grade{schema.GradeInvalid, slices.Concat(a.reasons, b.reasons)}
 }
 
-func gradePower(w *schema.WindowRow) *grade {
-	if reasons := reason.With(reason.Invalidates, reason.Energy, w.Warnings); len(reasons) > 0 {
-		return &grade{schema.GradeInvalid, reasons}
+func gradePower(w *schema.WindowRow, reasons []string) *grade {
+	if w.EnergyGrade == nil || *w.EnergyGrade == schema.GradeMeasured {
+		return measured
 	}
-	if !w.PowerValid { // then any figure that there is comes from an estimate
-		return &grade{schema.GradeEstimated, w.PowerReasons}
+	return &grade{*w.EnergyGrade, reasons}
+}
+
+// EnergyGrade returns the grade that some codes leave to a window's energy, and those of them that limit it.
+func EnergyGrade(codes []string) (grade string, reasons []string) {
+	if reasons = slices.Concat(reason.Spoiling(codes), reason.With(reason.Invalidates, reason.Energy, codes)); len(reasons) > 0 {
+		return schema.GradeInvalid, reasons
 	}
-	return measured
+	if reasons = reason.With(reason.Estimates, reason.Energy, codes); len(reasons) > 0 {
+		return schema.GradeEstimated, reasons
+	}
+	return schema.GradeMeasured, nil
 }

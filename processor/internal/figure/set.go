@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"slices"
+
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/energy"
 	"srtscope/schema"
@@ -23,9 +25,9 @@ func (e Entry) known() bool { return maybe.Known(e.Value) || maybe.Known(e.Low) 
 
 // Compute applies the formulas of a scope: Deployment or Worker.
 func Compute(scope Scope, facts *Facts) (set Set) {
-	for _, f := range table {
-		isEstimate := f.Source == Power && facts.Energy.Estimated()
-		if f.Scope&scope == 0 || (isEstimate && !columnsOf[scope].allowEstimate(f)) {
+	for _, f := range slices.Concat(table, otherClientPercentiles(facts.Result)) {
+		isEstimate := f.Source == Power && facts.EnergyIsEstimate
+		if f.Scope&scope == 0 || (isEstimate && !facts.PowerValid && !columnsOf[scope].allowEstimate(f)) {
 			continue
 		}
 
@@ -33,9 +35,8 @@ func Compute(scope Scope, facts *Facts) (set Set) {
 		switch {
 		case f.Bounds != nil:
 			entry.setBounds(f.Bounds(facts))
-		case isEstimate:
-			doubt := doubtOfEstimate(f, *facts)
-			entry.setBounds(max(entry.Value-doubt, min(entry.Value, 0)), entry.Value+doubt)
+		case isEstimate && maybe.Known(entry.Value):
+			entry.setBounds(boundsOfEstimate(f, *facts))
 		}
 
 		if entry.known() {
@@ -50,8 +51,8 @@ func (e *Entry) setBounds(low, high float64) {
 	e.High = knownOrNaN(high)
 }
 
-func doubtOfEstimate(f *Figure, facts Facts) float64 {
-	return facts.Energy.Doubt(func(use *energy.Use) float64 {
+func boundsOfEstimate(f *Figure, facts Facts) (low, high float64) {
+	return facts.Energy.Bounds(func(use *energy.Use) float64 {
 		facts.Energy = use
 		return f.Formula(&facts)
 	})
@@ -60,7 +61,7 @@ func doubtOfEstimate(f *Figure, facts Facts) float64 {
 func (s Set) entry(name string) Entry {
 	f := Named(name)
 	for _, entry := range s {
-		if entry.Figure == f {
+		if entry.Figure.Name == name {
 			return entry
 		}
 	}
@@ -92,7 +93,7 @@ func (s Set) Rows(whose schema.FigureRow) []schema.FigureRow {
 
 // AddRow is the inverse of Rows. It passes over a figure that only a later release knows.
 func (s *Set) AddRow(row schema.FigureRow) {
-	f := byName[row.Figure]
+	f := find(row.Figure)
 	if f == nil {
 		return
 	}

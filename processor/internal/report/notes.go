@@ -13,8 +13,8 @@ import (
 func missing(s *schema.Summary) []string {
 	notes := missingMetrics(s.Targets)
 	if len(s.Windows) == 0 {
-		notes = append(notes, "No windows, so there are no figures by concurrency. "+
-			"Run each concurrency under srt-capture window, or give srt-process --result.")
+		notes = append(notes, "No windows, so there are no figures by load. "+
+			"Run each load under srt-capture window, or give srt-process --result.")
 	}
 	if s.Power == nil {
 		notes = append(notes, "No power was measured, so there are no energy figures. Use srt-capture run --power.")
@@ -60,10 +60,11 @@ func faults(r *run.Run) []fault {
 		all = append(all, faultsOfWindow(w)...)
 	}
 
+	// Of the package's objections to its windows, those that are faults of the run are among the windows' own.
 	if power := r.Summary.Power; power != nil {
 		for _, detail := range power.Details {
 			told := slices.ContainsFunc(all, func(f fault) bool { return f.Code == detail.Code })
-			if !told {
+			if why := reason.Of(detail.Code); !told && (why.Kind != reason.WindowFault || why.OfFile) {
 				all = append(all, fault{"package", detail})
 			}
 		}
@@ -80,7 +81,7 @@ func faultsOfWindow(w *run.MeasuredWindow) (faults []fault) {
 
 	for _, detail := range slices.Concat(schema.Fold(problems), w.PowerDetails) {
 		if !reason.Of(detail.Code).Absence {
-			faults = append(faults, fault{w.Label(), detail})
+			faults = append(faults, fault{w.Name, detail})
 		}
 	}
 	return faults

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"strings"
 	"time"
 
 	"srtscope/internal/maybe"
@@ -26,9 +27,10 @@ type view struct {
 	Length  string
 
 	Windows []*run.MeasuredWindow
-	// MetricsValid and PowerValid count windows.
+	// These count windows.
+	Valid        int
 	MetricsValid int
-	PowerValid   int
+	EnergyGrades map[string]int
 
 	Missing      []string
 	Findings     listed[schema.Finding]
@@ -61,6 +63,7 @@ type chartData struct {
 // point is a window in the charts.
 type point struct {
 	Label      string   `json:"label"`
+	Sweep      string   `json:"sweep"` // the same for the points that a line joins; "" for none
 	From       *float64 `json:"from"`
 	To         *float64 `json:"to"`
 	Throughput *float64 `json:"throughput"`
@@ -110,15 +113,34 @@ func (v *view) addTimelines(lines *timelines) {
 
 func (v *view) addWindows(startNS int64) {
 	v.Data.Points = []point{}
+	v.EnergyGrades = map[string]int{}
 	for _, w := range v.Windows {
 		v.Data.Points = append(v.Data.Points, pointOf(w, startNS))
 		if w.MetricsValid {
 			v.MetricsValid++
 		}
-		if w.PowerValid {
-			v.PowerValid++
+		if w.Valid {
+			v.Valid++
 		}
+		v.EnergyGrades[energyGrade(w)]++
 	}
+}
+
+// energyGrade returns "" if power was not measured.
+func energyGrade(w *run.MeasuredWindow) string { return *cmp.Or(w.EnergyGrade, new("")) }
+
+// sweepOf tells valid windows apart by their kind of load, their labels and, where a load has several, their shape.
+func sweepOf(w *run.MeasuredWindow) string {
+	load := run.LoadText(w.Concurrency, w.RequestRate)
+	if !w.Valid || load == "" || w.PointID == nil {
+		return ""
+	}
+
+	kind := "concurrency"
+	if w.RequestRate != nil {
+		kind = "rate"
+	}
+	return kind + strings.TrimPrefix(*w.PointID, load)
 }
 
 func pointOf(w *run.MeasuredWindow, startNS int64) point {
@@ -131,14 +153,15 @@ func pointOf(w *run.MeasuredWindow, startNS int64) point {
 	latencyS := maybe.Of(cmp.Or(w.ClientE2EP50S, w.E2EP50S))
 
 	return point{
-		Label:           w.Label(),
+		Label:           w.Name,
+		Sweep:           sweepOf(w),
 		From:            secondsSinceStart(w.StartNS),
 		To:              secondsSinceStart(w.EndNS),
 		Throughput:      w.OutputTokensPerS,
 		LatencyMS:       maybe.Ptr(1000 * latencyS),
 		Joules:          maybe.Ptr(w.Figures.Value("joules_per_output_token")),
-		LatencyDoubtful: !w.MetricsValid,
-		JoulesDoubtful:  !w.PowerValid,
+		LatencyDoubtful: !w.Valid || !w.MetricsValid,
+		JoulesDoubtful:  energyGrade(w) != schema.GradeMeasured,
 	}
 }
 

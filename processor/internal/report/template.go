@@ -7,6 +7,7 @@ import (
 
 	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
+	"srtscope/processor/internal/run"
 )
 
 //go:embed assets
@@ -18,16 +19,18 @@ func asset(name string) string {
 }
 
 var functions = template.FuncMap{
-	"number":  cli.Number,
-	"ms":      milliseconds,
-	"bucket":  bucket,
-	"whole":   func(v *float64) string { return number(math.Round(maybe.Of(v))) },
-	"percent": func(share *float64) string { return number(100 * maybe.Of(share)) },
-	"count":   func(n int64) string { return number(float64(n)) },
-	"share":   maybe.Ptr,
-	"script":  func(name string) template.JS { return template.JS(asset(name)) },
-	"style":   func(name string) template.CSS { return template.CSS(asset(name)) },
-	"text":    asset,
+	"number":      cli.Number,
+	"ms":          milliseconds,
+	"bucket":      bucket,
+	"whole":       func(v *float64) string { return number(math.Round(maybe.Of(v))) },
+	"percent":     func(share *float64) string { return number(100 * maybe.Of(share)) },
+	"count":       func(n int64) string { return number(float64(n)) },
+	"figure":      func(w *run.MeasuredWindow, name string) string { return number(w.Figures.Value(name)) },
+	"energyGrade": energyGrade,
+	"share":       maybe.Ptr,
+	"script":      func(name string) template.JS { return template.JS(asset(name)) },
+	"style":       func(name string) template.CSS { return template.CSS(asset(name)) },
+	"text":        asset,
 }
 
 var page = template.Must(template.New("report").Funcs(functions).Parse(asset("report.html")))

@@ -30,10 +30,12 @@ type evidenceFile struct {
 
 // Evidence is the cases behind a window's codes.
 type Evidence struct {
-	// Problems are those of the servers' metrics, and those that a rule raised.
+	// Problems are those of the client's run and of the servers' metrics, and those that a rule raised.
 	Problems     []reason.Problem `json:"problems,omitempty"`
 	PowerDetails []schema.Detail  `json:"power_details,omitempty"`
 	Throttled    []ThrottledGPU   `json:"throttled,omitempty"`
+	// NamedConcurrency is the --concurrency of a window whose load has none.
+	NamedConcurrency int `json:"named_concurrency,omitempty"`
 }
 
 // ThrottledGPU is a GPU that was slowed down in a window.

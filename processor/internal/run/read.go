@@ -41,6 +41,7 @@ func ReadSummary(dir string) (*schema.Summary, error) {
 	case summary.Format != schema.SummaryFormat:
 		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
 	}
+	upgrade(&summary)
 	return &summary, nil
 }
 

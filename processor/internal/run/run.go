@@ -100,7 +100,7 @@ func (w *MeasuredWindow) figureRows() []schema.FigureRow {
 	return rows
 }
 
-// PowerRow is a row of power.parquet. The released type cannot grow, since programs may list its fields without names.
+// PowerRow is a row of power.parquet. The tick is of use only to the report, so it stays out of the exported type.
 type PowerRow struct {
 	schema.PowerRow
 	ScrapeSeq *int64 `parquet:"scrape_seq"` // the collector's tick

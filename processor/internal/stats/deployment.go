@@ -52,7 +52,9 @@ func (ss *Servers) In(w *window.Window) Deployment {
 	}
 	processes := ss.processes(w)
 	if len(processes) == 0 {
-		return withoutMetrics(reason.MetricsMissing)
+		d := withoutMetrics(reason.MetricsMissing)
+		d.Problems = append(d.Problems, ss.clockStep(w)...)
+		return d
 	}
 
 	d := Deployment{Workers: workersOf(processes, w), Problems: ss.problemsOfWindow(w)}
@@ -73,14 +75,18 @@ func withoutMetrics(why *reason.Reason) Deployment {
 // problemsOfWindow returns those that are no one server's.
 func (ss *Servers) problemsOfWindow(w *window.Window) (problems []reason.Problem) {
 	if w.Completed() && !w.Placed() {
-		detail := reason.BoundsInferred.Detailf("the window holds more than the client's run, and could not be narrowed")
+		detail := reason.BoundsInferred.Detailf("the client gave no bounds, and no work of the servers fits its run, so their figures cover the wrong time")
 		problems = append(problems, reason.Problem{Detail: detail})
 	}
-	if step := ss.dir.Stepped(w.StartNS, w.EndNS); step != nil {
-		detail := reason.ClockStepped.Detailf("the wall clock stepped by %+.2f s", step.StepS)
-		problems = append(problems, reason.Problem{Detail: detail})
+	return append(problems, ss.clockStep(w)...)
+}
+
+func (ss *Servers) clockStep(w *window.Window) []reason.Problem {
+	step := ss.dir.Stepped(w.StartNS, w.EndNS)
+	if step == nil {
+		return nil
 	}
-	return problems
+	return []reason.Problem{{Detail: reason.ClockStepped.Detailf("the wall clock stepped by %+.2f s", step.StepS)}}
 }
 
 func totalsOf(processes []*process, countedRole string, w *window.Window) Totals {

@@ -90,9 +90,13 @@ func (ss *Servers) count(server *Server, point signals.Point, buckets []signals.
 
 	inWindow := false
 	for w := range ss.windows.Overlapping(point.TimestampNS-point.IntervalNS, point.TimestampNS) {
+		maxGapS := maxGap * ss.IntervalS(server, point.TimestampNS)
+		if point.Restarted && liesMostlyOutside(point, w, maxGapS) {
+			continue
+		}
+
 		inWindow = true
 		if point.IntervalNS > 0 {
-			maxGapS := maxGap * ss.IntervalS(server, point.TimestampNS)
 			server.in(w).add(server.last, point, buckets, maxGapS)
 		}
 	}
@@ -103,6 +107,13 @@ func (ss *Servers) count(server *Server, point signals.Point, buckets []signals.
 	if point.IntervalNS != 0 || server.last.TimestampNS == 0 {
 		server.last = point
 	}
+}
+
+// liesMostlyOutside reports whether the interval up to a point is a gap of which w holds only an edge. A restart in such a gap is that of a
+// server which was started for the window or stopped after it, as sweeps do. The window then lacks a scrape of it, and has no restart.
+func liesMostlyOutside(point signals.Point, w *window.Window, maxGapS float64) bool {
+	interval := NewInterval(point.TimestampNS-point.IntervalNS, point.TimestampNS, w)
+	return interval.lengthS()-interval.insideS() > maxGapS && interval.insideS() <= maxGapS
 }
 
 func (s *Server) in(w *window.Window) *serverWindow {

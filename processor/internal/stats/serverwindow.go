@@ -20,6 +20,9 @@ type serverWindow struct {
 	peakKVUsage float64
 	kvEngines   float64
 
+	// queues is kept only in a window whose requests have start times.
+	queues []queueReading
+
 	hasCounters    bool
 	restarts       int64
 	firstRestartNS int64
@@ -51,6 +54,8 @@ func (s *serverWindow) add(last, point signals.Point, buckets []signals.Bucket, 
 		s.histograms[bucket.Signal].Add(bucket.Bound, bucket.Count, interval)
 	}
 
+	s.addQueues(last)
+	s.addQueues(point)
 	s.addPeak(last)
 	s.addPeak(point)
 	s.kvEngines = max(s.kvEngines, point.KVEngines)

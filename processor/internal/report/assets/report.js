@@ -4,7 +4,7 @@
  * @typedef {{worker: string, label: string, values: (number|null)[]}} Line
  * @typedef {{title: string, lines: Line[]}} Chart
  * @typedef {{role: string, workers: string[], charts: Chart[]}} Role
- * @typedef {{label: string, from: ?number, to: ?number, throughput: ?number, latency: ?number,
+ * @typedef {{label: string, sweep: string, from: ?number, to: ?number, throughput: ?number, latency: ?number,
  *            joules: ?number, latencyDoubtful: boolean, joulesDoubtful: boolean}} Point
  */
 
@@ -50,14 +50,14 @@ function plot(figure, options, values) {
 }
 
 /**
- * Draws throughput against another figure, with a point for each concurrency.
+ * Draws throughput against another figure, with a point for each window, and a line through those of each sweep.
  * @type {(title: string, unit: string, key: "latency"|"joules") => void}
  */
 function curve(title, unit, key) {
   const points = data.points.filter((p) => p.throughput !== null && p[key] !== null);
   if (points.length === 0) return;
   const figure = append(document.getElementById("curves"), "figure");
-  append(append(figure, "figcaption", title), "span", points.some((p) => p[key + "Doubtful"]) ? "hollow: not valid" : "", "note");
+  append(append(figure, "figcaption", title), "span", points.some((p) => p[key + "Doubtful"]) ? "hollow: not valid, or an estimate" : "", "note");
 
   const draw = (/** @type {uPlot} */ chart) => {
     const { ctx } = chart, scale = devicePixelRatio;
@@ -65,9 +65,11 @@ function curve(title, unit, key) {
     const rising = points.at(-1)[key] > points[0][key]; // labels go on the side that the line leaves free
     ctx.save();
     Object.assign(ctx, { strokeStyle: palette[0], lineWidth: 1.5 * scale, textAlign: rising ? "right" : "left", textBaseline: "bottom", font: `${12 * scale}px system-ui` });
-    ctx.beginPath();
-    places.forEach(([x, y]) => ctx.lineTo(x, y));
-    ctx.stroke();
+    for (const sweep of new Set(points.map((p) => p.sweep).filter(Boolean))) {
+      ctx.beginPath();
+      places.filter((_, i) => points[i].sweep === sweep).forEach(([x, y]) => ctx.lineTo(x, y));
+      ctx.stroke();
+    }
     const labelled = [];
     places.forEach(([x, y], i) => {
       ctx.beginPath();

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+	"srtscope/schema"
+)
+
+// printWindows prints a row for each window, and explains the marks that it has used.
+func printWindows(w io.Writer, s *schema.Summary) {
+	if len(s.Windows) == 0 {
+		fmt.Fprintln(w, "\nNo windows: for figures by load, use `srt-capture window`, or --result.")
+		return
+	}
+
+	fmt.Fprintln(w, "\nWINDOW\tTOKENS/S\tPER USER\tTTFT P50\tTTFT P99\tFAILED\tWATTS\tJ/TOKEN\tSTATUS")
+	for _, row := range s.Windows {
+		fmt.Fprintln(w, strings.Join([]string{
+			cli.Plain(row.Name),
+			cli.Number(row.OutputTokensPerS),
+			cli.Number(maybe.Ptr(1 / maybe.Of(row.ClientTPOTP50S))),
+			latency(row.ClientTTFTP50S),
+			latency(row.ClientTTFTP99S),
+			failed(row),
+			energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW)),
+			energy(row, cmp.Or(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken)),
+			status(row, s),
+		}, "\t"))
+	}
+
+	legend := "Tokens are output tokens. PER USER is 1 over the median time per output token."
+	if slices.ContainsFunc(s.Windows, isEstimate) {
+		legend += " ~ marks an estimate."
+	}
+	fmt.Fprintf(w, "\n%s\n", legend)
+}
+
+func latency(seconds *float64) string {
+	switch {
+	case seconds == nil:
+		return "-"
+	case *seconds >= 10:
+		return cli.Number(seconds) + " s"
+	}
+	return cli.Number(new(1000**seconds)) + " ms"
+}
+
+func failed(row schema.WindowRow) string {
+	switch {
+	case row.ClientFailedRequests == nil:
+		return "-"
+	case *row.ClientFailedRequests == 0 || row.ClientRequests == nil:
+		return cli.Number(row.ClientFailedRequests)
+	}
+	return fmt.Sprintf("%.0f of %.0f", *row.ClientFailedRequests, *row.ClientFailedRequests+*row.ClientRequests)
+}
+
+func hasGrade(row schema.WindowRow, grade string) bool {
+	return row.EnergyGrade != nil && *row.EnergyGrade == grade
+}
+
+func energy(row schema.WindowRow, value *float64) string {
+	if value != nil && isEstimate(row) {
+		return "~" + cli.Number(value)
+	}
+	return cli.Number(value)
+}
+
+// isEstimate holds for invalid energy too, if its bounds are in doubt.
+func isEstimate(row schema.WindowRow) bool {
+	return hasGrade(row, schema.GradeEstimated) || maybe.Of(row.EstimatedUncertaintyJ) > 0
+}
+
+// status says what of a row is not to be relied on. The warnings say why.
+func status(row schema.WindowRow, s *schema.Summary) string {
+	switch {
+	case row.Status == nil:
+		return "missing"
+	case *row.Status == schema.WindowRunning:
+		return schema.WindowRunning
+	case *row.Status != schema.WindowCompleted:
+		return "INVALID: " + *row.Status
+	case !row.Valid:
+		return "INVALID: " + strings.Join(reason.Spoiling(row.Reasons), ", ")
+	}
+
+	var invalid []string
+	if len(reason.With(reason.Invalidates, reason.Client, row.Warnings)) > 0 {
+		invalid = append(invalid, "counts")
+	}
+	if !row.MetricsValid && slices.ContainsFunc(s.Targets, isServer) {
+		invalid = append(invalid, "metrics")
+	}
+	if hasGrade(row, schema.GradeInvalid) {
+		invalid = append(invalid, "energy")
+	}
+
+	if len(invalid) > 0 {
+		return "INVALID " + strings.Join(invalid, " and ")
+	}
+	return "valid"
+}
+
+func isServer(t schema.TargetSummary) bool { return t.Role != schema.RoleGPU }

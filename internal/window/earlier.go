@@ -1,0 +1,55 @@
+package window
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"syscall"
+)
+
+// edgeBytes at both ends of a file tell it from one that was written over.
+const edgeBytes = 8 << 10
+
+// earlierFile is the result file as it was before its client started.
+type earlierFile struct {
+	info  os.FileInfo
+	edges []byte
+}
+
+// noteEarlier returns nil if there is no such file yet, as is usual.
+func noteEarlier(path string) *earlierFile {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return &earlierFile{info: info, edges: readEdges(path, info.Size())}
+}
+
+// readEdges returns both ends of a file's first size bytes, or nil.
+func readEdges(path string, size int64) []byte {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+
+	length := min(size, edgeBytes)
+	edges, err := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, length), io.NewSectionReader(file, size-length, length)))
+	if err != nil {
+		return nil
+	}
+	return edges
+}
+
+// untouched reports whether the client has left the file alone.
+func (e *earlierFile) untouched(now os.FileInfo) bool {
+	return e != nil && os.SameFile(e.info, now) && stampOf(e.info) == stampOf(now)
+}
+
+// stillStarts reports whether the file starts with all that it held before.
+func (e *earlierFile) stillStarts(path string) bool {
+	return e != nil && len(e.edges) > 0 && bytes.Equal(e.edges, readEdges(path, e.info.Size()))
+}
+
+// isUTF16 reports whether the file can be decoded only from its start.
+func (e *earlierFile) isUTF16() bool { return e.edges[0] >= 0xfe }

@@ -1,0 +1,178 @@
+package window
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"srtscope/internal/atomicfile"
+	"srtscope/schema"
+)
+
+const (
+	// maxStemBytes leaves room for a suffix and a temporary name within a file system's 255.
+	maxStemBytes = 150
+	// maxRecordBytes is far above any record. A larger file is a result that someone keeps in windows/.
+	maxRecordBytes = 4 << 20
+)
+
+func dirOf(logDir string) string { return filepath.Join(logDir, schema.WindowsDir) }
+
+func recordPath(logDir, id string) string { return filepath.Join(dirOf(logDir), id+".json") }
+
+func requestsPath(logDir, id string) string { return filepath.Join(dirOf(logDir), id+".requests.csv") }
+
+// Stem returns the id that a result's window has, unless another has taken it.
+func Stem(resultFile string) string {
+	stem := strings.TrimSuffix(filepath.Base(resultFile), filepath.Ext(resultFile))
+	stem = strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "")
+	return cmp.Or(strings.TrimLeft(stem, "./"), "window")
+}
+
+// IDs gives out ids that differ: a stem, and then stem-2, stem-3 and so on.
+type IDs struct {
+	taken map[string]bool
+	tried map[string]int // by stem
+}
+
+// Take returns the first free id of a stem.
+func (ids *IDs) Take(stem string) string {
+	if ids.taken == nil {
+		ids.taken = map[string]bool{}
+		ids.tried = map[string]int{}
+	}
+
+	for {
+		ids.tried[stem]++
+		id := stem
+		if n := ids.tried[stem]; n > 1 {
+			id = fmt.Sprintf("%s-%d", stem, n)
+		}
+		if !ids.taken[id] {
+			ids.taken[id] = true
+			return id
+		}
+	}
+}
+
+// claimID creates an empty record, which no other call can then create.
+func claimID(logDir, resultFile string, ids *IDs) (string, error) {
+	if err := os.MkdirAll(dirOf(logDir), 0o777); err != nil {
+		return "", err
+	}
+
+	for {
+		id := ids.Take(Stem(resultFile))
+		path := recordPath(logDir, id)
+		if NameInLogDir(logDir, path) == NameInLogDir(logDir, resultFile) { // the client is about to write it
+			continue
+		}
+
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil {
+			return id, f.Close()
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+}
+
+func (r *Record) write(logDir string) error {
+	return atomicfile.WriteJSON(recordPath(logDir, r.ID), dirOf(logDir), r)
+}
+
+// ReadRecords returns the records of a log directory, in the order of their calls, and
+// a warning for each that is damaged. The only error is a *schema.VersionError.
+func ReadRecords(logDir string) (records []*Record, warnings []string, err error) {
+	entries, err := os.ReadDir(dirOf(logDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, []string{fmt.Sprintf("the windows may be incomplete: %v", err)}, nil
+	}
+
+	for _, entry := range entries {
+		id, isJSON := strings.CutSuffix(entry.Name(), ".json")
+		if !isJSON || entry.IsDir() || strings.HasPrefix(id, ".") {
+			continue
+		}
+
+		record, err := readRecord(recordPath(logDir, id))
+		if _, newer := errors.AsType[*schema.VersionError](err); newer {
+			return nil, nil, err
+		}
+		if err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s %v, so its window may be missing: restore the file, or give the client's result with --result",
+				filepath.Join(schema.WindowsDir, entry.Name()), err))
+		} else if record != nil {
+			record.ID = id
+			records = append(records, record)
+		}
+	}
+
+	slices.SortStableFunc(records, func(a, b *Record) int {
+		return cmp.Or(cmp.Compare(a.RecordedNS, b.RecordedNS), cmp.Compare(a.Run, b.Run))
+	})
+	return records, warnings, nil
+}
+
+// readRecord returns nil for a file that has only been claimed, or that is someone else's.
+func readRecord(path string) (*Record, error) {
+	if info, err := os.Stat(path); err == nil && (info.Size() == 0 || info.Size() > maxRecordBytes) {
+		return nil, nil
+	}
+	data, err := schema.ReadText(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read (%w)", err)
+	}
+	if !strings.Contains(string(data), recordFormat) && len(data) > 64 { // a record says so within its first bytes
+		return nil, nil
+	}
+	return ParseRecord(path, data)
+}
+
+// ParseRecord returns nil for JSON that is no record. file names it in a *schema.VersionError.
+func ParseRecord(file string, data []byte) (*Record, error) {
+	var record Record
+	decodeErr := json.Unmarshal(data, &record)
+	if record.Format == recordFormat {
+		// A later version explains whatever else does not fit.
+		if err := schema.CheckVersion(file, record.Version, schema.WindowVersion); err != nil {
+			return nil, err
+		}
+	}
+
+	switch {
+	case decodeErr == nil && record.Format != recordFormat:
+		return nil, nil
+	case decodeErr != nil || !record.sound():
+		return nil, errors.New("is damaged")
+	}
+	return &record, nil
+}
+
+func (r *Record) sound() bool {
+	if r.Status == schema.WindowCompleted {
+		return r.Result != nil && r.Result.HasDuration()
+	}
+	return slices.Contains([]string{schema.WindowRunning, schema.WindowFailed, schema.WindowInterrupted}, r.Status)
+}
+
+// Interrupt marks the records of a log directory that are still running. Their clients must be dead.
+func Interrupt(logDir, why string) error {
+	records, _, err := ReadRecords(logDir)
+	errs := []error{err}
+	for _, record := range records {
+		if record.Status == schema.WindowRunning {
+			record.Status = schema.WindowInterrupted
+			record.Reason = why
+			errs = append(errs, record.write(logDir))
+		}
+	}
+	return errors.Join(errs...)
+}

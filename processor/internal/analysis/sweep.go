@@ -1,0 +1,109 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// axis is the part of the load that a sweep varies.
+type axis struct {
+	load     func(*run.MeasuredWindow) float64
+	rest     func(*run.MeasuredWindow) string // the other part of the load, which stays the same
+	describe func(load float64) string
+}
+
+var axes = []*axis{
+	{
+		load:     func(w *run.MeasuredWindow) float64 { return maybe.Of(w.Concurrency) },
+		rest:     func(w *run.MeasuredWindow) string { return run.LoadText(nil, w.RequestRate) },
+		describe: func(load float64) string { return fmt.Sprintf("concurrency %.0f", load) },
+	},
+	{
+		load:     func(w *run.MeasuredWindow) float64 { return maybe.Of(w.RequestRate) },
+		rest:     func(w *run.MeasuredWindow) string { return run.LoadText(w.Concurrency, nil) },
+		describe: func(load float64) string { return fmt.Sprintf("%.6g requests a second", load) },
+	},
+}
+
+// sweep is the valid points that differ only along one axis.
+type sweep struct {
+	axis   *axis
+	shared string // their labels, and the rest of their load
+	shape  run.Shape
+	steps  []step // by load
+
+	// otherShapes means that only its shape tells it from another sweep.
+	otherShapes bool
+}
+
+// step is one point of a sweep.
+type step struct {
+	load       float64
+	throughput float64             // the mean of its valid repeats
+	window     *run.MeasuredWindow // the first of those
+}
+
+func sweeps(r *run.Run) (all []*sweep) {
+	points := r.Points()
+	for _, a := range axes {
+		alike := map[string][]*sweep{} // by what they share
+		for _, point := range points {
+			st, usable := stepOf(point, a)
+			if !usable {
+				continue
+			}
+
+			shared := strings.TrimSpace(a.rest(st.window) + " " + run.LabelText(st.window.Labels))
+			place := slices.IndexFunc(alike[shared], func(s *sweep) bool { return st.window.Shape().Joins(s.shape) })
+			if place < 0 {
+				place = len(alike[shared])
+				alike[shared] = append(alike[shared], &sweep{axis: a, shared: shared, shape: st.window.Shape()})
+				all = append(all, alike[shared][place])
+			}
+			alike[shared][place].steps = append(alike[shared][place].steps, st)
+		}
+
+		for _, group := range alike {
+			for _, s := range group {
+				s.otherShapes = len(group) > 1
+				slices.SortStableFunc(s.steps, func(a, b step) int { return cmp.Compare(a.load, b.load) })
+			}
+		}
+	}
+	return all
+}
+
+func stepOf(point *run.Point, a *axis) (st step, usable bool) {
+	var throughputs []float64
+	for _, w := range point.Valid() {
+		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured {
+			st.window = cmp.Or(st.window, w)
+			throughputs = append(throughputs, w.Figures.Value("output_tokens_per_s"))
+		}
+	}
+	if st.window == nil {
+		return st, false
+	}
+
+	st.load = a.load(st.window)
+	st.throughput = mean(throughputs)
+	return st, st.load > 0 && st.throughput > 0
+}
+
+// qualifier tells the sweep from the others, as in " with cache=warm". It is "" if nothing needs to.
+func (s *sweep) qualifier() string {
+	text := s.shared
+	if s.otherShapes {
+		text = strings.TrimSpace(text + " " + s.shape.String())
+	}
+	if text == "" {
+		return ""
+	}
+	return " with " + text
+}

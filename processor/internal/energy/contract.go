@@ -1,0 +1,99 @@
+package energy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"srtscope/dcgm/audit"
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+// ContractVerdict is what `srt-process power` says of a window: whether its energy may be published.
+type ContractVerdict struct {
+	Valid bool
+	// Reasons are codes, and Details has a few cases of each, and of each warning.
+	Reasons []string
+	Details []schema.Detail
+	// Basis says why the energy is given as an estimate. It is "" if it is not.
+	Basis string
+}
+
+func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []schema.Detail) ContractVerdict {
+	faults := slices.Concat(WindowFaults(w), resultFaults(w), m.Faults)
+	if w.Package == nil || !w.Exact() { // of other bounds, the audit has said it
+		faults = append(faults, gaps...)
+	}
+
+	v := ContractVerdict{
+		Valid:   covered && len(faults) == 0,
+		Reasons: schema.Codes(faults...),
+		Details: schema.Fold(slices.Concat(faults, warnings)),
+	}
+	if covered && !v.Valid {
+		v.Basis = basisOfEstimate(w, v.Reasons)
+	}
+	return v
+}
+
+// WindowFaults returns what the audit has found in a window's own files, or would find.
+func WindowFaults(w *window.Window) (faults []schema.Detail) {
+	if w.Package != nil {
+		return w.Package.Faults
+	}
+	if w.Completed() && w.Exact() {
+		faults = audit.CheckClock(w.Start, w.End, *w.Result.DurationS)
+	}
+	return slices.Concat(faults, w.Outside)
+}
+
+// basisOfEstimate returns "" if the window must have no estimate.
+func basisOfEstimate(w *window.Window, codes []string) string {
+	var bases []string
+	if w.Afterwards {
+		bases = append(bases, schema.BasisResultFlag)
+	}
+
+	for _, code := range codes {
+		why := reason.Of(code)
+		boundsSupplied := why == reason.ResultMismatch && !w.Exact()
+		if !why.AllowsEstimate && !boundsSupplied {
+			return ""
+		}
+		if why.Basis != "" {
+			bases = append(bases, why.Basis)
+		}
+	}
+	return strings.Join(bases, ",")
+}
+
+// resultFaults are those by which InferenceX refuses a result that the contract accepts.
+func resultFaults(w *window.Window) (faults []schema.Detail) {
+	result := w.Result
+	if result == nil || !w.Completed() {
+		return nil
+	}
+
+	if !w.Exact() {
+		faults = append(faults, reason.BoundsInferred.Detailf("the client gave no wall-clock bounds, so they are inferred"))
+	}
+	if !result.CountsValid() {
+		faults = append(faults, reason.InvalidTokenCounts.Detailf(
+			"the result has completed %s, total_input_tokens %s and total_output_tokens %s, and each must be a positive whole number",
+			countText(result.Completed), countText(result.InputTokens), countText(result.OutputTokens)))
+	}
+	if result.Concurrency != nil && w.Named != 0 && *result.Concurrency != float64(w.Named) {
+		faults = append(faults, reason.OtherConcurrency.Detailf(
+			"the result has max_concurrency %g, and its window %d", *result.Concurrency, w.Named))
+	}
+	return faults
+}
+
+func countText(count *float64) string {
+	if count == nil {
+		return "missing"
+	}
+	return strconv.FormatFloat(*count, 'f', -1, 64)
+}

@@ -1,0 +1,91 @@
+package processor
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"srtscope/internal/powerwindow"
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+// readFullResults is for the windows that only the power package has. That holds no rate,
+// failure or request, so each gets the client's own result, if that is still there.
+func readFullResults(packaged []*window.Window, resultsDir string, files *resultFiles) {
+	var beside map[counts][]resultRun // read only if some window needs it
+
+	done := map[*window.Window]bool{}
+	for _, w := range packaged {
+		if w.Record != nil || !w.Completed() || done[w] {
+			continue
+		}
+		done[w] = true
+
+		path := filepath.Join(resultsDir, w.ResultFile)
+		switch {
+		case w.Result == nil:
+			takeOnlyResult(w, path, files)
+		case powerwindow.IsCopy(path):
+			if beside == nil {
+				beside = originalsIn(filepath.Dir(path), files)
+			}
+			takeOriginal(w, beside[countsOf(w.Result)])
+		default:
+			takeOriginal(w, originalsOf(files.read(path))[countsOf(w.Result)])
+		}
+	}
+}
+
+// takeOnlyResult is for a window of another writer, which holds no copy. The audit has said whether its result is its own.
+func takeOnlyResult(w *window.Window, path string, files *resultFiles) {
+	for _, fault := range w.Package.Faults {
+		if fault.Code == schema.WindowResultMissing || fault.Code == schema.WindowResultMismatch {
+			w.Note(reason.ResultUnusable.Detailf("%s", fault.Message))
+			return
+		}
+	}
+
+	file := files.read(path)
+	if len(file.runs) == 0 {
+		w.Note(reason.ResultUnusable.Detailf("%v", file.err))
+		return
+	}
+	w.SetResult(file.runs[0].Result)
+	w.Requests = file.runs[0].requests
+}
+
+func originalsOf(files ...*resultFile) map[counts][]resultRun {
+	runs := map[counts][]resultRun{}
+	for _, file := range files {
+		for _, run := range file.runs {
+			runs[countsOf(run.Result)] = append(runs[countsOf(run.Result)], run)
+		}
+	}
+	return runs
+}
+
+// originalsIn returns the runs in the folder of the copies. A copy does not say what it was made of, and most clients write there too.
+func originalsIn(dir string, files *resultFiles) map[counts][]resultRun {
+	names, _ := fs.Glob(os.DirFS(dir), "*.json*") // the pattern is sound
+
+	var originals []*resultFile
+	for _, name := range names {
+		if !powerwindow.IsCopy(name) {
+			originals = append(originals, files.read(filepath.Join(dir, name)))
+		}
+	}
+	return originalsOf(originals...)
+}
+
+// takeOriginal replaces a window's copy of its result by the run that it was made of, if that is among some with its counts.
+func takeOriginal(w *window.Window, candidates []resultRun) {
+	for _, run := range candidates {
+		if isRunOf(run.Result, w) {
+			w.SetResult(run.Result)
+			w.Requests = run.requests
+			return
+		}
+	}
+}

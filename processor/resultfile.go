@@ -1,0 +1,144 @@
+package processor
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"srtscope/internal/client"
+	"srtscope/internal/maybe"
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+// resultFile is a client's file with its runs, but without their requests.
+type resultFile struct {
+	path string
+	info os.FileInfo
+	runs []resultRun
+	// err is nil if the whole file could be read, and has a run. The runs before the damage are there all the same.
+	err error
+}
+
+type resultRun struct {
+	*client.Result
+	requests *window.RequestSource // nil if there are none
+}
+
+func readResultFile(path string, opts client.Options) *resultFile {
+	f := &resultFile{path: path}
+	place := 0
+	file, err := client.ReadFile(path, opts, func(result *client.Result) error {
+		run := resultRun{Result: result}
+		if len(result.Requests) > 0 {
+			run.requests = &window.RequestSource{Count: len(result.Requests), File: path, Run: place}
+		}
+		result.Requests = nil
+		place++
+
+		if result.HasDuration() {
+			f.runs = append(f.runs, run)
+		}
+		return nil
+	})
+
+	f.info, f.err = file.Info, err
+	if err == nil && len(f.runs) == 0 {
+		f.err = window.NoDuration(path)
+	}
+	return f
+}
+
+// window returns that of one of the file's runs, which no sidecar watched being written. It has no id yet.
+func (f *resultFile) window(place int) *window.Window {
+	w := window.New(0)
+	w.Status = schema.WindowCompleted
+	w.Afterwards = true
+	w.ResultFile = f.path
+	w.Requests = f.runs[place].requests
+
+	w.SetResult(f.runs[place].Result)
+	w.Place(window.Clues{Modified: f.info.ModTime(), MayBeCopy: true, Followed: place < len(f.runs)-1 || f.err != nil})
+	return w
+}
+
+// resultFiles reads each file once, by whatever path or link it is named.
+type resultFiles struct {
+	opts  client.Options
+	known map[fileKey]*resultFile
+}
+
+type fileKey struct {
+	device, inode uint64
+	path          string // of a file that is not there
+}
+
+func (l *logDir) newResultFiles() *resultFiles {
+	return &resultFiles{opts: l.clientOptions(), known: map[fileKey]*resultFile{}}
+}
+
+func (l *logDir) clientOptions() client.Options {
+	return client.Options{Zone: cmp.Or(l.Zone, l.capture.Zone())}
+}
+
+func (files *resultFiles) read(path string) *resultFile {
+	key := fileKey{path: filepath.Clean(path)}
+	if info, err := os.Stat(path); err == nil {
+		stat := info.Sys().(*syscall.Stat_t)
+		key = fileKey{device: stat.Dev, inode: stat.Ino}
+	}
+
+	if files.known[key] == nil {
+		files.known[key] = readResultFile(path, files.opts)
+	}
+	return files.known[key]
+}
+
+// counts is what any copy or summary of a result has too. What is unknown is -1, since NaN is no key of a map.
+type counts struct{ requests, inputTokens, outputTokens float64 }
+
+func countsOf(r *client.Result) counts {
+	known := func(number *float64) float64 { return maybe.Or(maybe.Of(number), -1) }
+	return counts{known(r.Completed), known(r.InputTokens), known(r.OutputTokens)}
+}
+
+// fingerprint is the same for each copy of a run.
+type fingerprint struct {
+	counts
+	durationS   float64
+	concurrency int
+	startUnix   float64 // 0 if it has no bounds
+	savedNS     int64   // 0 if it has no date
+}
+
+func fingerprintOf(r *client.Result) fingerprint {
+	f := fingerprint{counts: countsOf(r), durationS: *r.DurationS, concurrency: r.LoadConcurrency()}
+	if r.HasBounds() {
+		f.startUnix = *r.StartUnix
+	} else if r.SavedAt != nil {
+		f.savedNS = r.SavedAt.UnixNano()
+	}
+	return f
+}
+
+// isUnique reports whether no other run can have the fingerprint. A duration to the nanosecond is as good as a date.
+func (f fingerprint) isUnique() bool {
+	_, belowMillisecond := math.Modf(math.Round(f.durationS*1e9) / 1e6)
+	return f.startUnix != 0 || f.savedNS != 0 || belowMillisecond != 0
+}
+
+// isRunOf reports whether a result is that of a window with the same counts. The window may have only the power package's copy of it.
+func isRunOf(r *client.Result, w *window.Window) bool {
+	own := w.Result
+	sameLoad := r.LoadConcurrency() == 0 || own.LoadConcurrency() == 0 || r.LoadConcurrency() == own.LoadConcurrency()
+
+	if r.HasBounds() && own.HasBounds() { // AIPerf's summary, its records and an older copy each have bounds of their own
+		sharedS := min(*r.EndUnix, *own.EndUnix) - max(*r.StartUnix, *own.StartUnix)
+		return *r.StartUnix == *own.StartUnix || (sameLoad && r.Converted && sharedS > min(*r.DurationS, *own.DurationS)/2)
+	}
+
+	sameDate := r.SavedAt == nil || own.SavedAt == nil || r.SavedAt.Format("04:05") == own.SavedAt.Format("04:05") // in any zone
+	return *r.DurationS == *own.DurationS && sameLoad && sameDate
+}

@@ -1,0 +1,128 @@
+package processor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// maxNamed is how many windows a message names. windows.parquet has the codes of all.
+const maxNamed = 8
+
+// causes gathers warnings, so that each is told once, with the windows that it touches.
+type causes struct {
+	all   []*cause
+	byKey map[schema.Detail]*cause
+}
+
+type cause struct {
+	first   schema.Detail
+	windows []string // their names
+	// differs means that some case has other numbers, or another worker or GPU, than the first.
+	differs bool
+}
+
+// add takes a case in a window, whose name is "" if the case is of the whole run. The cases of one window come together.
+func (c *causes) add(name string, detail schema.Detail) {
+	key := schema.Detail{Code: detail.Code}
+	if reason.Of(detail.Code).Apart {
+		key = detail
+	}
+	if c.byKey[key] == nil {
+		if c.byKey == nil {
+			c.byKey = map[schema.Detail]*cause{}
+		}
+		c.byKey[key] = &cause{first: detail}
+		c.all = append(c.all, c.byKey[key])
+	}
+
+	known := c.byKey[key]
+	known.differs = known.differs || (detail != known.first && (name != "" || len(known.windows) == 0))
+	if name != "" && (len(known.windows) == 0 || known.windows[len(known.windows)-1] != name) {
+		known.windows = append(known.windows, name)
+	}
+}
+
+func (c *causes) lines() (lines []string) {
+	for _, known := range c.all {
+		lines = append(lines, known.line())
+	}
+	return lines
+}
+
+func (c *cause) line() string {
+	message := c.first.Message
+	switch {
+	case c.differs && len(c.windows) > 1:
+		message = "in the first, " + message
+	case c.differs:
+		message = "among others, " + message
+	}
+
+	if len(c.windows) > 0 {
+		message = listNames(c.windows) + ": " + message
+	}
+	return fmt.Sprintf("%s (%s)", message, c.first.Code)
+}
+
+func listNames(names []string) string {
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	}
+	return strings.Join(names, ", ")
+}
+
+// tellOfWindow adds what --strict must not let pass.
+func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.MeasuredWindow) {
+	nothingMeasured := len(p.servers.All) == 0 && !p.logs.hasPower
+	for _, problem := range measured.Problems {
+		switch why := reason.Of(problem.Code); {
+		case why.Absence && len(p.servers.All) == 0:
+		case why == reason.NoBounds && !w.Completed(): // that is told already
+		case nothingMeasured && why.Servers == reason.Invalidates && !why.Spoils && why != reason.WindowsOverlap:
+		default:
+			told.add(measured.Name, problem.Detail)
+		}
+	}
+
+	for _, detail := range measured.PowerDetails {
+		told.add(measured.Name, detail)
+	}
+	if p.logs.hasPower && len(p.servers.All) == 0 && w.Completed() && !w.Placed() {
+		told.add(measured.Name, reason.BoundsInferred.Detailf("the client gave no bounds, and no server was scraped to infer them from, so energy is unknown"))
+	}
+}
+
+// tellOfPackage adds the faults of the power package as a whole. That it cannot hold rates or repeats is none of the run's.
+func (l *logDir) tellOfPackage(told *causes) {
+	for _, fault := range l.audit.Faults {
+		switch why := reason.Of(fault.Code); {
+		case why == reason.ManifestMissing && !l.hasPower:
+		case why == reason.WindowMissing && len(l.windows) > 0:
+		case why == reason.WindowDuplicate:
+		default:
+			told.add("", fault)
+		}
+	}
+}
+
+// warningsBesidePower returns what bears on the energy of the listed windows, and is in no verdict of the contract.
+func (l *logDir) warningsBesidePower() []string {
+	told := &causes{}
+	for _, w := range l.windows {
+		for _, problem := range w.Problems() {
+			why := reason.Of(problem.Code)
+			unreadable := why == reason.WindowIncomplete && w.Afterwards
+			inPackage := w.Package != nil && slices.Contains([]*reason.Reason{reason.RequestsFailed, reason.BoundsOutsideCommand}, why)
+			if unreadable || inPackage || why == reason.WindowsOverlap {
+				told.add(l.places[w].name, problem)
+			}
+		}
+	}
+	return told.lines()
+}
