@@ -38,7 +38,7 @@ func (w *Window) Complete() error {
 
 	for _, done := range windows {
 		if !done.Exact() {
-			w.Warnf("%s gives no wall-clock bounds, so the energy of this window will be an estimate", w.ResultFile)
+			w.Warnf("%s gives no exact bounds, so the energy of this window will be an estimate", w.ResultFile)
 		}
 		for _, problem := range done.Problems() {
 			w.Warnf("%s", problem.Message)

@@ -17,9 +17,13 @@ import (
 	"srtscope/schema"
 )
 
-func bounded(concurrency int) string {
-	return fmt.Sprintf(`{"max_concurrency": %d, "benchmark_start_time_unix": %[1]d00.25, "benchmark_end_time_unix": %[1]d10.25, "duration": 10.0,
-		"request_rate": Infinity, "completed": 1, "total_input_tokens": 2, "total_output_tokens": 3}`, concurrency)
+// bubbleStart is the Unix time at which the clock of synctest starts.
+const bubbleStart = 946684800
+
+// bounded is the result of a run of 10 s, which starts 2.25 s after a whole second.
+func bounded(concurrency int, second int64) string {
+	return fmt.Sprintf(`{"max_concurrency": %d, "benchmark_start_time_unix": %d.25, "benchmark_end_time_unix": %d.25, "duration": 10.0,
+		"request_rate": Infinity, "completed": 1, "total_input_tokens": 2, "total_output_tokens": 3}`, concurrency, second+2, second+12)
 }
 
 const unbounded = `{"max_concurrency": null, "duration": 10.0, "completed": 1, "total_input_tokens": 2, "total_output_tokens": %d}` + "\n"
@@ -48,20 +52,21 @@ func audited(t *testing.T, logDir string) []*audit.Window {
 
 func TestWhereAWindowPoints(t *testing.T) {
 	aiperf := `{"request_count": {"avg": 1.0}, "total_isl": {"avg": 2.0}, "total_osl": {"avg": 3.0}, "benchmark_duration": {"avg": 9},
-		"start_time": "1970-01-01T01:06:40.250000", "end_time": "1970-01-01T01:06:50.25"}`
+		"start_time": "2000-01-01T01:00:02.250000", "end_time": "2000-01-01T01:00:12.25"}`
+	result := bounded(4, bubbleStart)
 	for name, c := range map[string]struct{ path, text, want string }{
-		"at the client's result": {"a/b.json", bounded(4), "a/b.json"},
+		"at the client's result": {"a/b.json", result, "a/b.json"},
 		"AIPerf":                 {"profile_export_aiperf.json", aiperf, "results/window-c4.json"},
-		"outside":                {"../b.json", bounded(4), "results/window-c4.json"},
-		"with a BOM":             {"b.json", "\ufeff" + bounded(4), "results/window-c4.json"},
-		"one of several":         {"b.jsonl", bounded(8) + "\n" + bounded(4), "results/window-c4.json"},
+		"outside":                {"../b.json", result, "results/window-c4.json"},
+		"with a BOM":             {"b.json", "\ufeff" + result, "results/window-c4.json"},
+		"one of several":         {"b.jsonl", result + "\n" + strings.Replace(result, `"max_concurrency": 4`, `"max_concurrency": null`, 1), "results/window-c4.json"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "logs")
 			runClient(t, newWindow(t, dir, 4, filepath.Join(dir, c.path)), c.text)
 			w := audited(t, dir)[0]
 			assert.Empty(t, w.Faults, name)
-			assert.Equal(t, []any{c.want, 400.25, 410.25, 10.0}, []any{w.File.ResultPath, w.File.StartUnix, *w.File.EndUnix, *w.File.DurationS}, name)
+			assert.Equal(t, []any{c.want, bubbleStart + 2.25, bubbleStart + 12.25, 10.0}, []any{w.File.ResultPath, w.File.StartUnix, *w.File.EndUnix, *w.File.DurationS}, name)
 			assert.Equal(t, []float64{4, 1, 2, 3}, []float64{*w.Result.Concurrency, *w.Result.Completed, *w.Result.InputTokens, *w.Result.OutputTokens}, name)
 			assert.Equal(t, c.text, testkit.Read(t, dir, c.path), "the result is never edited")
 		})
@@ -73,7 +78,7 @@ func TestClientsThatReuseANameKeepAllTheirWindows(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			dir := t.TempDir()
 			for i, path := range paths {
-				runClient(t, newWindow(t, dir, 9+i, filepath.Join(dir, path)), bounded(9+i)+strings.Repeat(" ", i))
+				runClient(t, newWindow(t, dir, 9+i, filepath.Join(dir, path)), bounded(9+i, time.Now().Unix())+strings.Repeat(" ", i))
 			}
 			windows := audited(t, dir)
 			require.Len(t, windows, 3)
@@ -102,7 +107,7 @@ func TestAResultWithoutBoundsGetsTheCommandsLifetime(t *testing.T) {
 func TestAClientThatGivesNoResultFailsItsWindow(t *testing.T) {
 	for want, c := range map[string]struct{ before, after string }{
 		"wrote no result":     {},
-		"from an earlier run": {before: bounded(4)},
+		"from an earlier run": {before: bounded(4, bubbleStart)},
 		"line 2":              {after: "{\n,"},
 		"no duration":         {after: "{}"},
 	} {
@@ -123,7 +128,7 @@ func TestAClientThatGivesNoResultFailsItsWindow(t *testing.T) {
 
 func TestRunningWindowsAreInterrupted(t *testing.T) {
 	dir := t.TempDir()
-	done := newWindow(t, dir, 4, testkit.Write(t, filepath.Join(dir, "a.json"), bounded(4)))
+	done := newWindow(t, dir, 4, testkit.Write(t, filepath.Join(dir, "a.json"), bounded(4, bubbleStart)))
 	require.NoError(t, done.Complete())
 	require.NoError(t, newWindow(t, dir, 8, filepath.Join(dir, "b.json")).Begin())
 	require.NoError(t, InterruptWindows(done.Dir, "signal"))
@@ -138,7 +143,15 @@ func TestAFinishedResultWithoutBoundsEndsAtItsFilesTime(t *testing.T) {
 	require.NoError(t, newWindow(t, dir, 4, path).Complete())
 	file := audited(t, dir)[0].File
 	assert.Equal(t, []any{"result_file_time", 490.0, 500.0}, []any{file.Bounds, file.StartUnix, *file.EndUnix})
+}
 
-	testkit.Write(t, path, `{"max_concurrency": 8, "duration": 1} {"max_concurrency": 16, "duration": 1}`)
-	require.ErrorContains(t, newWindow(t, dir, 8, path).Complete(), "only the last")
+func TestOfAFinishedFileOfSeveralRunsTheWindowIsThatOfItsConcurrency(t *testing.T) {
+	dir := t.TempDir()
+	path := testkit.Write(t, filepath.Join(dir, "r.jsonl"), bounded(8, 100)+"\n"+bounded(16, 200))
+	require.NoError(t, newWindow(t, dir, 8, path).Complete())
+
+	windows := audited(t, dir)
+	require.Len(t, windows, 1)
+	assert.Equal(t, 102.25, windows[0].File.StartUnix)
+	assert.Empty(t, windows[0].Faults)
 }

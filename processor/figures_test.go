@@ -3,6 +3,7 @@ package processor
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -53,16 +54,17 @@ func TestAGapMakesOnlyTheServersFiguresInvalid(t *testing.T) {
 	assert.Equal(t, "500 - - tokens measured", described(p.figure("", "client_output_tokens")))
 }
 
-func TestAResultOfAnotherConcurrencyMakesTheClientsFiguresInvalid(t *testing.T) {
+func TestAResultOfAnotherConcurrencyGivesTheLoadAndAWarning(t *testing.T) {
 	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds).Seal()
 	pkg.Edit("results/c4.json", `"max_concurrency":4`, `"max_concurrency":8`)
 	body := rising(map[string]float64{"vllm:generation_tokens_total": 30})
 	testkit.Write(t, pkg.Path("raw_prometheus.jsonl"), every(15, bodies{"agg-0": body}))
 
 	p := process(t, pkg.LogDir)
-	assert.Equal(t, "50 - - tokens/s invalid window_for_result_missing", described(p.figure("", "output_tokens_per_s")))
-	assert.Equal(t, "-200 - - tokens invalid window_for_result_missing", described(p.figure("", "output_tokens_diff")))
-	assert.Equal(t, "300 - - tokens measured", described(p.figure("", "server_output_tokens")))
+	assert.Equal(t, "c=8", p.Windows[0].Name)
+	assert.Equal(t, []string{"window_for_result_missing"}, p.Windows[0].PowerReasons, "the package has it under another concurrency")
+	assert.Contains(t, p.warnings(), "--concurrency was 4, and results/c4.json has a concurrency of 8")
+	assert.Equal(t, "50 - - tokens/s measured", described(p.figure("", "output_tokens_per_s")))
 }
 
 func TestAPercentileIsBoundedByItsBucket(t *testing.T) {
@@ -84,12 +86,13 @@ func TestAnEstimateIsBoundedBySlidingItsWindow(t *testing.T) {
 	saved := time.Unix(0, ns(15))
 	require.NoError(t, os.Chtimes(result, saved, saved))
 
-	// From 2.5 s to 12.5 s the mean is 175 W. Half a second either way changes it by 5 W.
+	// From 2.5 s to 12.5 s the mean is 175 W. Half a second either way changes it by 5 W,
+	// and so does holding the lower or the higher of each two readings.
 	p := processInput(t, Input{Dir: pkg.LogDir, Results: []string{"late.json"}})
-	const why = "estimated measurement_window_missing,window_bounds_inferred"
-	assert.Equal(t, "1750 1700 1800 J "+why, described(p.figure("", "total_gpu_energy_j")))
-	assert.Equal(t, "3.5 3.4 3.6 J/token "+why, described(p.figure("", "joules_per_output_token")))
-	assert.Equal(t, "1750 1700 1800 J "+why, described(p.figure("agg-0", "gpu_energy_j")))
+	const why = "estimated window_bounds_inferred"
+	assert.Equal(t, "1750 1650 1850 J "+why, described(p.figure("", "total_gpu_energy_j")))
+	assert.Equal(t, "3.5 3.3 3.7 J/token "+why, described(p.figure("", "joules_per_output_token")))
+	assert.Equal(t, "1750 1650 1850 J "+why, described(p.figure("agg-0", "gpu_energy_j")))
 }
 
 func TestFiguresEqualTheirColumnsInRecordedRuns(t *testing.T) {
@@ -99,6 +102,9 @@ func TestFiguresEqualTheirColumnsInRecordedRuns(t *testing.T) {
 	}
 	assert.Len(t, grades, 3, "the runs must have figures of every grade")
 }
+
+// ofPower matches the figures whose own columns are null without power_valid.
+var ofPower = regexp.MustCompile(`joule|_energy_j$|power_w$`)
 
 // requireFiguresEqualColumns reads the tables by their own schemas, and counts the grades that it compared.
 func requireFiguresEqualColumns(p processed, grades map[string]int) {
@@ -111,6 +117,11 @@ func requireFiguresEqualColumns(p processed, grades map[string]int) {
 		}
 	}
 
+	powerValid := map[any]bool{}
+	for _, w := range testkit.Rows[any](p.t, p.out, "windows.parquet") {
+		powerValid[w.(row)["window_id"]] = w.(row)["power_valid"].(bool)
+	}
+
 	seen := map[string]bool{}
 	for _, r := range testkit.Rows[any](p.t, p.out, "figures.parquet") {
 		figure := r.(row)
@@ -121,9 +132,13 @@ func requireFiguresEqualColumns(p processed, grades map[string]int) {
 		if _, hasColumn := columns[name]; !hasColumn {
 			continue
 		}
-		if figure["grade"] == "estimated" {
+		if ofPower.MatchString(name) && !powerValid[figure["window_id"]] {
 			require.Nil(p.t, columns[name], name)
 			name = "estimated_" + name
+		}
+		if _, hasColumn := columns[name]; !hasColumn {
+			require.Equal(p.t, "measured", figure["grade"], "%s has no column, and so must not be an estimate", name)
+			continue
 		}
 
 		require.Equal(p.t, fmt.Sprint(columns[name]), fmt.Sprint(figure["value"]), "%s of %s", name, owner(figure))

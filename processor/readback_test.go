@@ -101,7 +101,7 @@ func TestRestartsAndChangedIntervalsAreReadBack(t *testing.T) {
 func TestAWindowThatIsExpectedTwiceHasItsFiguresOnce(t *testing.T) {
 	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds, tenSeconds).Seal()
 	p := process(t, pkg.LogDir)
-	require.Len(t, p.Windows, 2)
+	require.Len(t, p.Windows, 1)
 
 	requireFiguresEqualColumns(p, map[string]int{})
 	requireSameWhenReadBack(t, Input{Dir: pkg.LogDir})
@@ -152,7 +152,7 @@ func TestASummaryAloneIsEnoughToCompare(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, comparison.Points, 3)
 	assert.Equal(t, "0 0", shown(comparison.Points[0].OutputTokensPerS.ChangePercent, comparison.Points[0].JoulesPerOutputToken.ChangePercent))
-	assert.Contains(t, reportOf(t, readBack(t, alone)), "By concurrency")
+	assert.Contains(t, reportOf(t, readBack(t, alone)), "By load")
 }
 
 func TestADamagedFileIsNamedWithItsRemedy(t *testing.T) {

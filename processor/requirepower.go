@@ -26,6 +26,8 @@ func (l *logDir) powerShortfalls(r *run.Run) []string {
 
 	for _, place := range l.decidingWindows() {
 		switch w := r.Windows[place]; {
+		case w.Status == nil:
+			shortfalls = append(shortfalls, w.Name+" has no window")
 		case !w.Completed():
 			shortfalls = append(shortfalls, w.Name+" did not complete")
 		case !w.PowerValid:

@@ -36,7 +36,7 @@ func TestARuleOfAMetricsFaultClearsTheVerdictAndTheGrades(t *testing.T) {
 	assert.False(t, p.Windows[0].MetricsValid)
 	assert.Equal(t, []string{"frontend_interleaved", "manifest_missing"}, p.Windows[0].Reasons)
 	assert.Equal(t, "300 - - tokens invalid frontend_interleaved", described(p.figure("", "server_output_tokens")))
-	assert.Equal(t, "c=4: metrics are not valid: frontend_interleaved", p.warnings())
+	assert.Equal(t, `c=4: "agg-0" made 30 tokens/s for 10 s (frontend_interleaved)`, p.warnings())
 	assert.Contains(t, p.report(), "agg-0&#34; made 30 tokens/s for 10 s")
 }
 
@@ -46,7 +46,7 @@ func TestARuleOfAWarningLeavesTheVerdicts(t *testing.T) {
 
 	assert.True(t, p.Windows[0].MetricsValid)
 	assert.Equal(t, []string{"power_samples_lost"}, p.Windows[0].Warnings)
-	assert.Equal(t, `c=4: "" made 50 tokens/s for 10 s: see scrape_errors.jsonl`, p.warnings())
+	assert.Equal(t, `c=4: "" made 50 tokens/s for 10 s: see scrape_errors.jsonl (power_samples_lost)`, p.warnings())
 	assert.Equal(t, "measured", p.figure("", "client_requests").Grade)
 }
 

@@ -127,7 +127,7 @@ func TestBrokenWindowsWarnWithoutPowerToo(t *testing.T) {
 	dir := fs.write(t)
 	tenSeconds.Write(t, dir)
 	require.NoError(t, os.Remove(filepath.Join(dir, "results", "c4.json")))
-	assert.Regexp(t, "(?s)c8.json.*results/c4.json cannot be read", process(t, dir).warnings())
+	assert.Regexp(t, "(?s)results/c4.json does not exist.*c8.json", process(t, dir).warnings())
 }
 
 func TestActivityIsJudgedByCounters(t *testing.T) {

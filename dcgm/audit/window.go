@@ -146,7 +146,7 @@ func (w *Window) checkResult(logDir string, sealing bool) []schema.Detail {
 	switch {
 	case file.Inferred():
 		w.Result = storedResult(file)
-		return []schema.Detail{reason.ResultWithoutBounds.Detailf("%s gives no wall-clock bounds", file.ResultPath)}
+		return []schema.Detail{reason.ResultWithoutBounds.Detailf("%s gives no exact bounds", file.ResultPath)}
 	case sealing && wasReadBefore(path, file):
 		w.Result = storedResult(file)
 	default:

@@ -3,6 +3,7 @@ package powerwindow
 import (
 	"cmp"
 	"path/filepath"
+	"reflect"
 	"time"
 
 	"srtscope/dcgm/audit"
@@ -44,6 +45,7 @@ func (j joiner) window(audited *audit.Window, unexpected bool) *window.Window {
 		w = window.New(audited.Concurrency)
 	case w == nil:
 		w = j.fromFile(audited)
+		takeEdits(w, audited)
 		j.byFile[audited.ID] = w
 	}
 
@@ -69,6 +71,28 @@ func (j joiner) fromFile(audited *audit.Window) *window.Window {
 		w.Failure = *file.Reason
 	}
 	return w
+}
+
+// takeEdits follows a result whose counts were changed after the window copied them, since the validators read the result.
+func takeEdits(w *window.Window, audited *audit.Window) {
+	copies, err := client.Parse(audited.File.Result, time.UTC)
+	if err != nil || audited.Result == nil || w.Result == nil {
+		return
+	}
+
+	then, now := copies[0], audited.Result
+	edited := *w.Result
+	takeIfChanged(&edited.Concurrency, then.Concurrency, now.Concurrency)
+	takeIfChanged(&edited.Completed, then.Completed, now.Completed)
+	takeIfChanged(&edited.InputTokens, then.InputTokens, now.InputTokens)
+	takeIfChanged(&edited.OutputTokens, then.OutputTokens, now.OutputTokens)
+	w.SetResult(&edited)
+}
+
+func takeIfChanged(field **float64, then, now *float64) {
+	if !reflect.DeepEqual(then, now) {
+		*field = now
+	}
 }
 
 func fromContract(audited *audit.Window) *window.Window {

@@ -77,7 +77,7 @@ func resultFaults(w *window.Window) (faults []schema.Detail) {
 	}
 
 	if !w.Exact() {
-		faults = append(faults, reason.BoundsInferred.Detailf("the client gave no wall-clock bounds, so they are inferred"))
+		faults = append(faults, reason.BoundsInferred.Detailf("the client gave no exact bounds, so they are inferred"))
 	}
 	if !result.CountsValid() {
 		faults = append(faults, reason.InvalidTokenCounts.Detailf(

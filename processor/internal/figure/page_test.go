@@ -18,12 +18,12 @@ A figure is a named number about one window, for the whole deployment or for one
 
 | Grade | Meaning |
 |---|---|
-| "measured" | The verdict on the evidence is that it is sound. A [warning](reasons.md#warnings) may still apply. |
-| "estimated" | It is energy that can be computed but [not published](power.md#estimates). In the other tables it stands in a column that starts with "estimated_". |
-| "invalid" | It was computed from evidence that is faulty, so do not rely on it. |
+| "measured" | The evidence is sound. A [warning](reasons.md#warnings) may still apply. |
+| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy). The truth lies between "low" and "high". |
+| "invalid" | It was computed from evidence that is faulty, so do not rely on it. It is never ranked or averaged. |
 
-The column "reasons" gives the [codes](reasons.md) behind any grade but "measured". Each section below says what makes
-its figures invalid.
+The column "reasons" gives the [codes](reasons.md) behind any grade but "measured". Every figure of a window that is not
+[valid](windows.md#when-a-window-is-valid) is invalid. Each section below says what else makes its figures invalid.
 
 ## Bounds
 
@@ -31,8 +31,8 @@ Two kinds of figure have bounds, and for the others "low" and "high" are null.
 
 - A percentile of the servers comes from a histogram, so it is known only to lie in its bucket. The value assumes that
   the bucket is filled evenly. The last bucket has no upper end, and a percentile in it has only "low".
-- An estimate of energy may be off by as much as it moves when the window slides by "bounds_uncertainty_s". That leaves
-  out the sensor's own error.
+- An estimate of energy is bounded by sliding the window by "bounds_uncertainty_s" either way, while power is held at the
+  lower, or the higher, of each two neighbouring readings. That leaves out the sensor's own error.
 `
 
 var sections = []struct {
@@ -40,12 +40,15 @@ var sections = []struct {
 	title, intro string
 }{
 	{ClientElseServers, "Throughput", `These have the grade of the rate that they come from.`},
-	{Client, "From the client's result", `These are invalid if the window is incomplete, or if the result does not belong to it.`},
+	{Client, "From the client's result", `These are invalid if the result has counts that cannot be true. Any other percentile that the client gave is a
+figure too, such as "client_ttft_p99.9_s". Where it gave no median, 90th or 99th percentile, they come from its requests, interpolated
+linearly as NumPy does. A latency with no samples is unknown, whatever the client wrote.`},
 	{Servers, "From the servers' metrics", `These are invalid unless the window has "metrics_valid". An increase is interpolated at the window's
 bounds. A sum is unknown if a process that belongs in it does not bracket the window.`},
 	{ClientAndServers, "The servers against the client", `These are invalid if the figures of either are.`},
-	{Power, "From the power readings", `These are measured if the window has "power_valid". Otherwise they are estimated or unknown, and those
-marked with * are unknown. Energy per request or token needs all three of the client's counts to be positive whole numbers.`},
+	{Power, "From the power readings", `These have the window's "energy_grade". Without "power_valid", the other tables have them in columns that
+start with "estimated_". Those marked with * have no such column, and are unknown where the energy is an estimate that lacks "power_valid".
+Energy per request or token needs that count of the client's to be a positive whole number.`},
 	{Capture, "About the GPUs and the capture", `These are always measured.`},
 }
 
