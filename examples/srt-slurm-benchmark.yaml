@@ -15,5 +15,5 @@ benchmark:
         srt-capture window --concurrency $c --result /logs/results/c$c.json -- \
           vllm bench serve --base-url http://$SRT_FRONTEND_HOST:$SRT_FRONTEND_PORT --model /model \
             --max-concurrency $c --num-prompts $((10 * c)) \
-            --save-result --result-dir /logs/results --result-filename c$c.json
+            --save-result --save-detailed --result-dir /logs/results --result-filename c$c.json
       done'
