@@ -71,7 +71,8 @@ func TestHowAResultIsPlacedInTime(t *testing.T) {
 		w := windowOf(t, 0, c.text)
 		w.Place(c.clues)
 
-		assert.Equal(t, c.bounds, Span{w.Start, w.End}, name)
+		bounds := Span{w.Start, w.End}
+		assert.Equal(t, c.bounds, bounds, name)
 		assert.Equal(t, c.source, w.BoundsSource, name)
 		assert.Equal(t, c.ends, w.Search.PossibleEnds, name)
 		assert.Equal(t, c.source == "result", w.Exact(), name)
