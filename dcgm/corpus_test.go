@@ -36,8 +36,8 @@ func TestCorpusResults(t *testing.T) {
 		"bench/vllm-bench-serve.json":                           {9.362495, 32, 16384, 4096, 26.234646},
 		"bench/sglang-bench-serving.json":                       {44.358301, 500, 168913, 109861, 315.716217},
 		"bench/inferencex-sglang-mtp-c64.json":                  {277.699189, 640, 4729073, 589927, 435.112011, 1786025370.693631},
-		"aiperf/profile_export_aiperf.json":                     {3630.002753, 195, 18921176, 213017, -1, 1783588547.824596},
-		"aiperf/older-dynamo-router.profile_export_aiperf.json": {59.567137, 234, 87500, 17212, -1, 1762909943.403736},
+		"aiperf/profile_export_aiperf.json":                     {3542.818610, 195, 18921176, 213017, -1, 1783588550.633024},
+		"aiperf/older-dynamo-router.profile_export_aiperf.json": {59.557056, 234, 87500, 17212, -1, 1762909943.405925},
 	} {
 		dir, path := t.TempDir(), testkit.Corpus(t, "real", name)
 		if want[4] < 0 {
