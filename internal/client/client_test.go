@@ -131,11 +131,14 @@ func TestARateThatIsNoneOrChanges(t *testing.T) {
 	assert.Equal(t, 4.0, *parseOne(t, `{"request_rate": "4"}`).RequestRate, "a sweep writes it as the user did")
 }
 
-func TestTheServersOptionsInASweepAreALabel(t *testing.T) {
+func TestTheOptionsOfASweepThatAreNotItsLoadAreLabels(t *testing.T) {
 	for folder, want := range map[string]map[string]string{
 		"SERVE--max_num_seqs=8-BENCH--max_concurrency=4": {"serve": "max_num_seqs=8"},
 		"SERVE--max_num_seqs=8":                          {"serve": "max_num_seqs=8"},
-		"BENCH--max_concurrency=4":                       nil,
+		"BENCH--max_concurrency=4-num_prompts=28":        nil,
+		"BENCH--random-input-len=8-request-rate=2.5":     nil,
+		"BENCH--request_rate=2-burstiness=0.2":           {"bench": "burstiness=0.2"},
+		"SERVE--tp=2-BENCH--seed=1-random_output_len=8":  {"serve": "tp=2", "bench": "seed=1"},
 	} {
 		path := testkit.Write(t, filepath.Join(t.TempDir(), folder, "run=0.json"), `{"model_id": "m", "run_number": 0}`)
 		assert.Equal(t, want, readAll(t, path)[0].Labels, folder)

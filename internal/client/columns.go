@@ -70,6 +70,9 @@ func settleColumns(run *run, r *Result, clock string) {
 		if math.IsNaN(request.EndToEndS) {
 			request.EndToEndS = request.FirstTokenS + request.PerTokenS
 		}
+		if request.StartNS == 0 && !request.OK && clock == MonotonicClock { // it failed before it was sent
+			request.StartNS = NoStart
+		}
 		times.add(*request)
 		request.settle()
 	}
@@ -102,7 +105,7 @@ type requestTimes struct {
 }
 
 func (t *requestTimes) add(r Request) {
-	if r.StartNS == NoStart || (r.StartNS == 0 && !r.OK) { // one that failed before it was sent has 0
+	if r.StartNS == NoStart {
 		t.someEndUnknown = true
 		return
 	}
@@ -119,7 +122,11 @@ func (t *requestTimes) add(r Request) {
 	t.count++
 	t.firstStartS = min(t.firstStartS, startS)
 	t.lastEndS = max(t.lastEndS, endS)
-	t.someEndUnknown = t.someEndUnknown || !r.OK || math.IsNaN(r.EndToEndS)
+
+	endKnown := r.OK && !math.IsNaN(r.EndToEndS)
+	if !endKnown && !wasRejected(r.Error) {
+		t.someEndUnknown = true
+	}
 }
 
 // clock returns nil if the requests have no starts, or if those do not fit the result's duration.

@@ -133,10 +133,26 @@ func TestAnErrorKeepsOnlyItsKind(t *testing.T) {
 		"HTTP 429 Too Many Requests":                   "HTTP 429 Too Many Requests",
 		"invalid key sk-abc123 given":                  "invalid key",
 		"Too long. Your prompt was private":            "Too long",
-		"one two three four five six seven":            "one two three four five six",
+		"Blocked prompt my private words":              "Blocked prompt",
+		"Invalid key swordfish":                        "Invalid key",
+		strings.Repeat("no ", 9):                       "no no no no no no no no",
 		"PRIVATE_TEXT":                                 "failed",
 		"Traceback (most recent call last):\n  File \"a.py\"\n    send('private')\naiohttp.client_exceptions.ClientOSError: private": "aiohttp.client_exceptions.ClientOSError",
 	} {
 		assert.Equal(t, want, errorKind(text), text)
 	}
+}
+
+func TestARequestThatWasRejectedLeavesNoDoubt(t *testing.T) {
+	// The first request comes 2 s into a run from 100 s to 110 s.
+	const text = `{"model_id": "m", "duration": 10, "request_rate": 0.5,
+		"start_times": [102, 104, 108], "ttfts": [1, 0, 1], "itls": [[1], [], [1]], "errors": ["", %q, ""]}`
+
+	assert.Equal(t, &Clock{Kind: MonotonicClock, StartS: 100}, parseOne(t, fmt.Sprintf(text, "Bad Request")).Clock)
+	assert.Equal(t, &Clock{Kind: MonotonicClock, StartS: 101, DoubtS: 1}, parseOne(t, fmt.Sprintf(text, "Gateway Timeout")).Clock)
+}
+
+func TestARequestThatWasNeverSentHasNoStart(t *testing.T) {
+	r := parseOne(t, `{"model_id": "m", "duration": 1, "start_times": [100, 0], "ttfts": [1, 0], "errors": ["", "Connection refused"]}`)
+	assert.Equal(t, []int64{100e9, NoStart}, []int64{r.Requests[0].StartNS, r.Requests[1].StartNS})
 }

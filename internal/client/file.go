@@ -3,6 +3,7 @@ package client
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -26,20 +27,13 @@ type File struct {
 	Plain bool
 }
 
-// ReadFile gives each run in a client's file to visit, in order, and at least one unless it fails.
+// ReadFile gives each run in a client's file to visit, in order, and at least one unless it fails. It gives the
+// whole runs of a damaged file too, and returns the first damage.
 // Its errors name the file and the remedy, and quote nothing of the content. Those of visit are returned as they are.
 func ReadFile(path string, opts Options, visit func(*Result) error) (File, error) {
-	var visitErr error
-	r := &reader{Options: opts, path: path, visit: func(result *Result) error {
-		visitErr = visit(result)
-		return visitErr
-	}}
-
+	r := &reader{Options: opts, path: path, visit: visit}
 	file, err := r.readFile(r.readAll)
-	if visitErr != nil {
-		return file, visitErr
-	}
-	return file, err
+	return file, cmp.Or(r.visitErr, err)
 }
 
 // Parse reads a client's file from memory. It returns at least one Result. zone is that of times written without one.
@@ -73,6 +67,7 @@ func (r *reader) readFile(read func() error) (File, error) {
 
 	source := io.NewSectionReader(f, 0, info.Size())
 	if err := r.readSource(source, read); err != nil {
+		r.readPastDamage(source)
 		return File{Info: info}, fmt.Errorf("%s: %w", r.path, err)
 	}
 	return File{Info: info, Plain: r.documents == 1 && !r.nested && r.From == 0 && !hasByteOrderMark(source)}, nil

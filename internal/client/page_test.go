@@ -35,9 +35,11 @@ One name means different things in different clients, so the figures have names 
 ## What to know of each
 
 - **vLLM.** Older versions do not write "failed", so it is "num_prompts" less "completed". A run that ramps its rate up has
-  no "request_rate". In a sweep, "summary.json" and the "run=N.json" beside it are the same runs, and count once. If the
-  sweep varies the server, its options become the label "serve", so that different servers are not taken for repeats.
-- **SGLang** always appends to its file, and writes no time at all. Without "--output-details" its failures are unknown.
+  no "request_rate". In a sweep, "summary.json" and the "run=N.json" beside it are the same runs, and count once. The
+  server's swept options become the label "serve", and the client's, other than the load and the lengths, the label "bench".
+  Only versions from January 2026 on write "start_times".
+- **SGLang** always appends to its file, and writes no time at all. Give "window" the path of its "--output-file".
+  Without "--output-details" its failures are unknown.
   Only the model's name is taken from "server_info", which also holds the server's keys.
 - **AIPerf.** The bounds are its Unix timestamps, so they hold in any zone. Without those they come from its records, and
   else from its local times, in the zone of "--timezone". A change to or from summer time does not alter the duration.
@@ -50,6 +52,7 @@ A glob passes over the files that clients write beside a result, such as "*.pyto
 
 A file may hold one JSON object, several in a row, or an array of them. It may be UTF-8 or, with a byte order mark, UTF-16,
 and may have Python's "NaN" and "Infinity". It is streamed, and memory follows the number of requests, at about 80 bytes each.
+With "--result", a damaged line of an appended file costs only its own run, for up to 8 such lines.
 
 | Limit | Past it |
 |---|---|
@@ -57,7 +60,8 @@ and may have Python's "NaN" and "Infinity". It is streamed, and memory follows t
 | 5 million requests in a run | The requests are left out, with a warning. The summary stands |
 | About a million gaps between chunks in a run | Percentiles of "itl" that come from the requests are good to 0.025%, and no longer exact |
 
-Prompts and replies are never kept. An error may repeat either, so only its first plain words are, such as "Bad Request".
+Prompts and replies are never kept. An error may repeat either, so only its opening words are, for as long as they are
+an HTTP status, the name of an exception, or from a fixed list of words of errors. That gives "Bad Request", or else "failed".
 `
 
 // markdown turns the double quotes of this file's texts into backticks, which a raw string cannot hold.

@@ -37,11 +37,17 @@ type reader struct {
 	Options
 	path  string // "" if it is not read from a file
 	visit func(*Result) error
+	// visitErr is the error of visit that ended the pass.
+	visitErr error
 
 	documents int
 	runs      int
 	nested    bool // some run is not a document of its own
 	records   aiperfRecords
+
+	// These are of the document that is being read. Its start is an offset in the decoder's text.
+	documentStart int64
+	inArray       bool
 }
 
 // Errors in a file that is sound JSON.
@@ -68,8 +74,12 @@ func (r *reader) readAll() error {
 
 func (r *reader) readDocuments() error {
 	for ; ; r.documents++ {
+		kind := r.PeekKind()
+		r.inArray = kind == '['
+		r.noteDocumentStart()
+
 		var err error
-		switch r.PeekKind() {
+		switch kind {
 		case '[': // as in the summary.json of vllm bench sweep
 			r.nested = true
 			err = r.eachItem(func(int) error { return r.readRun() })
@@ -130,5 +140,6 @@ func (r *reader) giveRun(run *run) error {
 func (r *reader) give(result Result) error {
 	result.Document = r.documents
 	r.runs++
-	return r.visit(&result)
+	r.visitErr = r.visit(&result)
+	return r.visitErr
 }

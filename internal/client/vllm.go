@@ -37,19 +37,39 @@ func init() {
 	})
 }
 
-// sweepFolder is that of one combination in `vllm bench sweep serve`. Its first part has the server's options.
-var sweepFolder = regexp.MustCompile(`^SERVE-+(.+?)(-+(BENCH|WL)-.*)?$`)
-
 func readVLLM(run *run, clock string) Result {
 	r := contractSummary(run)
 	settleColumns(run, &r, clock)
-
-	// Without a label, the runs of different servers would pass for repeats.
-	folder := sweepFolder.FindStringSubmatch(filepath.Base(filepath.Dir(run.path)))
-	if folder != nil && run.has("run_number") {
-		r.Labels = map[string]string{"serve": folder[1]}
+	if run.has("run_number") {
+		r.Labels = sweepLabels(filepath.Base(filepath.Dir(run.path)))
 	}
 	return r
+}
+
+// The folder of one combination in `vllm bench sweep serve` has the server's options, and then the client's.
+var (
+	serverOptions = regexp.MustCompile(`^SERVE-+(.+?)(-+(BENCH|WL)-.*)?$`)
+	clientOptions = regexp.MustCompile(`(?:^|-)BENCH-+(.+?)(-+WL-.*)?$`)
+	// loadOption matches those that a window's load and shape show, or that set only its length.
+	loadOption = regexp.MustCompile(`(max.concurrency|request.rate|num.prompts|[a-z]*.?(input|output).len)=[^-]*-*`)
+)
+
+// sweepLabels returns nil if the folder tells nothing. Without them, runs that differ only by an option would pass for repeats.
+func sweepLabels(folder string) map[string]string {
+	labels := map[string]string{}
+	if options := serverOptions.FindStringSubmatch(folder); options != nil {
+		labels["serve"] = options[1]
+	}
+	if options := clientOptions.FindStringSubmatch(folder); options != nil {
+		if others := strings.Trim(loadOption.ReplaceAllString(options[1], ""), "-"); others != "" {
+			labels["bench"] = others
+		}
+	}
+
+	if len(labels) == 0 {
+		return nil
+	}
+	return labels
 }
 
 // vllmSummary reads the keys that vLLM's client and its descendants share.
