@@ -7,7 +7,8 @@ import (
 	"srtscope/internal/window"
 )
 
-// Window writes the window of one run of a client, into windows/ of the log directory and into the power package. It never edits the client's result.
+// Window writes the window of one run of a client, into windows/ of the log directory
+// and into the power package. It never edits the client's result.
 type Window struct {
 	Dir           string // windows/, two levels below the log directory
 	Concurrency   int

@@ -36,7 +36,7 @@ func (p *pass) measure() *run.Run {
 		summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
 	}
 	summary.Warnings = append(summary.Warnings, told.lines()...)
-	summary.Notes = p.notes(r)
+	summary.Notes = p.logs.notes(r)
 	summary.PowerShortfalls = p.logs.powerShortfalls(r)
 	return r
 }

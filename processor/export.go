@@ -72,7 +72,7 @@ func (l *logDir) timesOf(concurrencies []int) (func(ns int64) bool, error) {
 	var chosen []*window.Window
 	for _, concurrency := range concurrencies {
 		others := func(w *window.Window) bool {
-			return !w.Bounded() || (w.Named != concurrency && !w.HasConcurrency(int64(concurrency)))
+			return !w.Bounded() || (w.NamedConcurrency != concurrency && !w.HasConcurrency(int64(concurrency)))
 		}
 		finished := slices.DeleteFunc(slices.Clone(l.windows), others)
 		if len(finished) == 0 {

@@ -3,6 +3,8 @@ package processor
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -172,6 +174,17 @@ func TestUndatedRunsOfOneFileArePlacedByTheirCounts(t *testing.T) {
 	for i, s := range work {
 		requireEndWithinDoubt(t, p.Windows[i], s.to, 0.5)
 	}
+}
+
+func TestACopyOfAnUndatedResultIsNotPlacedOnTheLastRun(t *testing.T) {
+	in := undated(t, []stretch{{5.5, 25.5}, {65.5, 85.5}}, []float64{100, 400})
+	path := filepath.Join(in.Dir, "sglang.jsonl")
+	first, _, _ := strings.Cut(testkit.Read(t, path), "\n")
+	testkit.Write(t, path, first)
+	copied := time.Unix(0, ns(100))
+	require.NoError(t, os.Chtimes(path, copied, copied))
+
+	requireEndWithinDoubt(t, processInput(t, in).Windows[0], 25.5, 0.5)
 }
 
 func TestAnUndatedRunThatFitsTwoStretchesOfWorkIsNotPlaced(t *testing.T) {

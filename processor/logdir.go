@@ -85,6 +85,14 @@ func (l *logDir) auditPackage(place packagePlace) (err error) {
 	return nil
 }
 
+// whyEmpty explains why there is nothing to process.
+func (l *logDir) whyEmpty() error {
+	if len(l.Results) > 0 {
+		return fmt.Errorf("--result %s matches no file, and %w", strings.Join(l.Results, ", "), l.capture.WhyEmpty())
+	}
+	return l.capture.WhyEmpty()
+}
+
 // attemptAt returns the attempt of a time, from 1.
 func (l *logDir) attemptAt(ns int64) int64 {
 	begun := sort.Search(len(l.attemptsNS), func(i int) bool { return l.attemptsNS[i] > ns })

@@ -41,7 +41,7 @@ func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredW
 		measured.ServerLevel = new(deployment.CountedRole)
 	}
 	if w.Concurrency == nil {
-		measured.NamedConcurrency = w.Named
+		measured.NamedConcurrency = w.NamedConcurrency
 	}
 
 	// Verdicts come first, since they decide what kind of figures the energy gives.
@@ -53,7 +53,7 @@ func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredW
 	facts.Servers = deployment.Totals
 	facts.GPUs = m.gpus.Total(m.fleet.UUIDs(), w)
 	facts.Good = m.goodRequests(w)
-	verdicts.tell(facts)
+	verdicts.addTo(facts)
 	measured.Figures = figure.Compute(figure.Deployment, facts)
 	if w.Bounded() {
 		measured.Workers = m.workers(w, deployment.Workers, &verdicts)
@@ -131,7 +131,7 @@ func (m *measurer) worker(w *window.Window, worker stats.Worker, v *verdicts) *r
 	facts.LoadShare = worker.LoadShare
 	facts.GPUs = m.gpus.Total(gpus.UUIDs(), w)
 	facts.Energy = v.power.Use.OfWorker(gpus)
-	v.tell(facts)
+	v.addTo(facts)
 
 	return &run.Worker{
 		WorkerRow: schema.WorkerRow{RunID: m.summary.RunID, InWindow: w.InWindow, Role: worker.Role, Worker: worker.Name},

@@ -3,63 +3,91 @@ package processor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
-// notes returns what is no fault, and still explains the figures. It is never nil.
-func (p *pass) notes(r *run.Run) []string {
-	notes := []string{}
-	if note := inferredNote(r); note != "" {
-		notes = append(notes, note)
-	}
-
-	short := namesOf(r, func(w *run.MeasuredWindow) bool {
-		_, reasons := w.Figures.GradeOf("total_gpu_energy_j")
-		return slices.Contains(reasons, reason.FewReadings.Code)
-	})
-	if len(short) > 0 {
-		notes = append(notes, fmt.Sprintf("%s: %s, so its energy is an estimate: %s", listNames(short), reason.FewReadings.Meaning, reason.FewReadings.Remedy))
-	}
-
-	if note := p.logs.packageNote(); note != "" {
-		notes = append(notes, note)
-	}
-	return notes
+// notes returns what is no fault, and still explains the figures. It is never nil. The run's windows are those of l, in their order.
+func (l *logDir) notes(r *run.Run) []string {
+	notes := []string{inferredNote(r), lastFailedNote(r), shortNote(r), l.onlyCopyNote(r), l.packageNote(), l.goodputNote(r)}
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
-func namesOf(r *run.Run, wanted func(*run.MeasuredWindow) bool) (names []string) {
-	for _, w := range r.Windows {
-		if wanted(w) {
-			names = append(names, w.Name)
-		}
+// noteOn names the windows before what it says of them. It returns "" if there are none.
+func noteOn(windows []*run.MeasuredWindow, says string) string {
+	if len(windows) == 0 {
+		return ""
 	}
-	return names
+
+	var names []string
+	for _, w := range windows {
+		names = append(names, w.Name)
+	}
+	return listNames(names) + ": " + says
+}
+
+func windowsWith(r *run.Run, wanted func(*run.MeasuredWindow) bool) []*run.MeasuredWindow {
+	return slices.DeleteFunc(slices.Clone(r.Windows), func(w *run.MeasuredWindow) bool { return !wanted(w) })
+}
+
+func hasBoundsFrom(w *run.MeasuredWindow, source string) bool {
+	return w.BoundsSource != nil && *w.BoundsSource == source
+}
+
+// largestDoubtS is at least a tenth of a second, so that it is never printed as 0.0.
+func largestDoubtS(windows []*run.MeasuredWindow) float64 {
+	doubtS := 0.1
+	for _, w := range windows {
+		doubtS = max(doubtS, *w.BoundsUncertaintyS)
+	}
+	return doubtS
 }
 
 // inferredNote leaves out the windows whose bounds were not trusted, since those have a warning with its own remedy.
 func inferredNote(r *run.Run) string {
-	var doubtS float64
-	names := namesOf(r, func(w *run.MeasuredWindow) bool {
-		inferred := w.BoundsSource != nil && *w.BoundsSource == schema.BoundsActivity
-		if !inferred || slices.Contains(w.Warnings, reason.BoundsOutsideCommand.Code) {
-			return false
-		}
-		doubtS = max(doubtS, *w.BoundsUncertaintyS)
-		return true
+	inferred := windowsWith(r, func(w *run.MeasuredWindow) bool {
+		return hasBoundsFrom(w, schema.BoundsActivity) && !slices.Contains(w.Warnings, reason.BoundsOutsideCommand.Code)
 	})
-	if len(names) == 0 {
-		return ""
-	}
 
-	seen := fmt.Sprintf("%s: the bounds are inferred from the servers' work, to within %.1f s", listNames(names), doubtS)
+	seen := fmt.Sprintf("the bounds are inferred from the servers' work, to within %.1f s", largestDoubtS(inferred))
 	if r.Summary.Power == nil {
-		return seen + ". For exact bounds, " + reason.ForExactBounds
+		return noteOn(inferred, seen+". For exact bounds, "+reason.ForExactBounds)
 	}
-	return seen + ", so the energy is an estimate. To measure it, " + reason.ForExactBounds
+	return noteOn(inferred, seen+", so the energy is an estimate. To measure it, "+reason.ForExactBounds)
+}
+
+func lastFailedNote(r *run.Run) string {
+	doubtful := windowsWith(r, func(w *run.MeasuredWindow) bool {
+		return w.Valid && hasBoundsFrom(w, schema.BoundsResult) && maybe.Of(w.BoundsUncertaintyS) > 0
+	})
+	return noteOn(doubtful, fmt.Sprintf(
+		"a request that failed may have been the last to end, so the bounds are known only to within %.1f s, and any energy is an estimate",
+		largestDoubtS(doubtful)))
+}
+
+func shortNote(r *run.Run) string {
+	short := windowsWith(r, func(w *run.MeasuredWindow) bool {
+		_, reasons := w.Figures.GradeOf("total_gpu_energy_j")
+		return slices.Contains(reasons, reason.FewReadings.Code)
+	})
+	return noteOn(short, reason.FewReadings.Meaning+", so its energy is an estimate: "+reason.FewReadings.Remedy)
+}
+
+// onlyCopyNote leaves out the windows that have a warning about their result.
+func (l *logDir) onlyCopyNote(r *run.Run) string {
+	var copied []*run.MeasuredWindow
+	for place, w := range r.Windows {
+		if l.windows[place].OnlyCopy && len(w.PowerDetails) == 0 {
+			copied = append(copied, w)
+		}
+	}
+	return noteOn(copied, "the client's own result was not found, so any request rate, failures and requests are unknown: name it with --result")
 }
 
 // packageNote says why a package cannot be published, where nothing went wrong and the note on bounds does not say it.
@@ -78,3 +106,24 @@ func (l *logDir) packageNote() string {
 	}
 	return ""
 }
+
+// goodputNote answers --goodput, whose figure has no column.
+func (l *logDir) goodputNote(r *run.Run) string {
+	var rates []string
+	for _, w := range r.Windows {
+		if perS := w.Figures.Value("goodput_requests_per_s"); w.Valid && maybe.Known(perS) {
+			rates = append(rates, fmt.Sprintf("%s at %s", cli.Number(&perS), w.Name))
+		}
+	}
+
+	if !l.Goodput.given() || len(rates) == 0 {
+		return ""
+	}
+	if len(rates) > maxGoodputs {
+		rates = append(rates[:maxGoodputs], "and more in figures.parquet")
+	}
+	return "goodput, in requests a second: " + strings.Join(rates, "; ")
+}
+
+// maxGoodputs keeps that note to a few lines.
+const maxGoodputs = 30

@@ -14,7 +14,7 @@ import (
 // readFullResults is for the windows that only the power package has. That holds no rate,
 // failure or request, so each gets the client's own result, if that is still there.
 func readFullResults(packaged []*window.Window, resultsDir string, files *resultFiles) {
-	var beside map[counts][]resultRun // read only if some window needs it
+	var beside map[window.Counts][]resultRun // read only if some window needs it
 
 	done := map[*window.Window]bool{}
 	for _, w := range packaged {
@@ -31,9 +31,9 @@ func readFullResults(packaged []*window.Window, resultsDir string, files *result
 			if beside == nil {
 				beside = originalsIn(filepath.Dir(path), files)
 			}
-			takeOriginal(w, beside[countsOf(w.Result)])
+			takeOriginal(w, beside[window.CountsOf(w.Result)])
 		default:
-			takeOriginal(w, originalsOf(files.read(path))[countsOf(w.Result)])
+			takeOriginal(w, originalsOf(files.read(path))[window.CountsOf(w.Result)])
 		}
 	}
 }
@@ -56,18 +56,18 @@ func takeOnlyResult(w *window.Window, path string, files *resultFiles) {
 	w.Requests = file.runs[0].requests
 }
 
-func originalsOf(files ...*resultFile) map[counts][]resultRun {
-	runs := map[counts][]resultRun{}
+func originalsOf(files ...*resultFile) map[window.Counts][]resultRun {
+	runs := map[window.Counts][]resultRun{}
 	for _, file := range files {
 		for _, run := range file.runs {
-			runs[countsOf(run.Result)] = append(runs[countsOf(run.Result)], run)
+			runs[window.CountsOf(run.Result)] = append(runs[window.CountsOf(run.Result)], run)
 		}
 	}
 	return runs
 }
 
 // originalsIn returns the runs in the folder of the copies. A copy does not say what it was made of, and most clients write there too.
-func originalsIn(dir string, files *resultFiles) map[counts][]resultRun {
+func originalsIn(dir string, files *resultFiles) map[window.Counts][]resultRun {
 	names, _ := fs.Glob(os.DirFS(dir), "*.json*") // the pattern is sound
 
 	var originals []*resultFile
@@ -82,9 +82,10 @@ func originalsIn(dir string, files *resultFiles) map[counts][]resultRun {
 // takeOriginal replaces a window's copy of its result by the run that it was made of, if that is among some with its counts.
 func takeOriginal(w *window.Window, candidates []resultRun) {
 	for _, run := range candidates {
-		if isRunOf(run.Result, w) {
+		if w.IsRunOf(run.Result) {
 			w.SetResult(run.Result)
 			w.Requests = run.requests
+			w.OnlyCopy = false
 			return
 		}
 	}

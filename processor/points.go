@@ -39,7 +39,7 @@ func arrange(windows []*window.Window) (ordered []*window.Window, places map[*wi
 
 		points := byShape(windows[:alike])
 		for _, p := range points {
-			p.addPlaces(places, &ids, countWritten(points) > 1)
+			p.addPlaces(places, &ids, differByShape(points))
 			ordered = append(ordered, p.windows...)
 		}
 		windows = windows[alike:]
@@ -104,14 +104,9 @@ func byShape(windows []*window.Window) (points []*point) {
 	return points
 }
 
-// countWritten counts the points that do not stand alone. Those come first, and two are enough to know.
-func countWritten(points []*point) (count int) {
-	for _, p := range points[:min(len(points), 2)] {
-		if !standsAlone(p.windows[0]) {
-			count++
-		}
-	}
-	return count
+// differByShape reports whether there are several points that do not stand alone. Those come first.
+func differByShape(points []*point) bool {
+	return len(points) > 1 && !standsAlone(points[1].windows[0])
 }
 
 // addPlaces names the point's windows. The shape is part of a name only if it tells points apart.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
 	"srtscope/schema"
 )
 
@@ -70,6 +71,24 @@ func TestARateThatWasGivenAsAConcurrencyIsARate(t *testing.T) {
 	assert.Equal(t, p.Windows, process(t, pkg.LogDir).Windows)
 }
 
+func TestAPackageOfTheFirstReleaseTakesItsRatesFromTheResults(t *testing.T) {
+	const counts = `{"max_concurrency":4,"duration":10,"completed":10,"total_input_tokens":1000,"total_output_tokens":500}`
+	pkg := powerkit.New(t, 15, []powerkit.GPU{flickering(200)}, tenSeconds)
+	pkg.Edit("power/windows/c4.json", "{", `{"bounds_source":"command_lifetime","srtscope_result":`+counts+",")
+	testkit.Write(t, pkg.Path("raw_prometheus.jsonl"), every(15, bodies{"agg-0": working(generating, stretch{2.5, 12.5})}))
+	writeResult(t, pkg.Path("results/c4.json"), lasting(10).rate(4), 13)
+	assert.Equal(t, []string{"rate=4"}, process(t, pkg.Seal().LogDir).names())
+
+	require.NoError(t, os.Rename(pkg.Path("results"), pkg.Path("moved")))
+	p := process(t, pkg.LogDir)
+	assert.Equal(t, []string{"c=4"}, p.names())
+	assert.Contains(t, p.Notes, "c=4: the client's own result was not found, so any request rate, failures and requests are unknown: name it with --result")
+
+	p = processInput(t, Input{Dir: pkg.LogDir, Results: []string{"moved/*"}})
+	assert.Equal(t, []string{"rate=4"}, p.names())
+	assert.Len(t, p.Notes, 1, "only that on the bounds")
+}
+
 func TestTheFlagGivesTheConcurrencyOnlyWhereTheResultHasNone(t *testing.T) {
 	silent := around(between(2, 6))
 	silent.concurrency = 4
@@ -88,7 +107,7 @@ func TestARunIsOneWindowHoweverOftenItIsMatched(t *testing.T) {
 	require.NoError(t, os.Symlink("a.json", pkg.Path("more/link.json")))
 
 	p := processInput(t, Input{Dir: pkg.LogDir, Results: []string{"*/*.json", "more/a.json", pkg.Path("more/*"), "results/*"}})
-	assert.Equal(t, []string{"rate=2", "c=4"}, completedNames(p))
+	assert.Equal(t, []string{"rate=2", "c=4"}, p.names())
 }
 
 // completedNames leaves out the windows of files that are no results.

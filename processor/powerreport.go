@@ -71,8 +71,8 @@ func powerWindow(w *window.Window, power energy.Verdict, row schema.WindowRow) s
 		Warnings:   schema.Codes(power.Warnings...),
 		Details:    contract.Details,
 	}
-	if w.Named != 0 {
-		entry.Concurrency = new(int64(w.Named))
+	if w.NamedConcurrency != 0 {
+		entry.Concurrency = new(int64(w.NamedConcurrency))
 	}
 
 	if contract.Valid {

@@ -73,7 +73,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 
 func stageOutput(logs *logDir, out string) (*tables.Output, error) {
 	if logs.runID == "" {
-		return nil, logs.capture.WhyEmpty()
+		return nil, logs.whyEmpty()
 	}
 
 	if logs.KeepOtherRuns {

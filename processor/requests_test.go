@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -110,6 +111,7 @@ func TestGoodputCountsTheRequestsWithinEveryLimit(t *testing.T) {
 	} {
 		p := processInput(t, Input{Dir: dir, Goodput: limits})
 		assert.Equal(t, want, shown(p.figure("", "goodput_requests_per_s").Value), "%+v", limits)
+		assert.Equal(t, limits.given(), slices.Contains(p.Notes, "goodput, in requests a second: "+want+" at c=4"), "%v", p.Notes)
 	}
 }
 

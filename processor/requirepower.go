@@ -63,7 +63,7 @@ func decidesOver(w, other *window.Window) bool {
 }
 
 // wasRunAgain is for a window that failed before it could tell its load. A later one with
-// its --concurrency or, without that flag, with its result file and labels, is taken to make up for it.
+// its --concurrency or, without that flag, with the very same command, makes up for it.
 func (l *logDir) wasRunAgain(failed *window.Window) bool {
 	if failed.Completed() || failed.Result != nil || failed.Record == nil {
 		return false
@@ -73,9 +73,9 @@ func (l *logDir) wasRunAgain(failed *window.Window) bool {
 		if !w.Completed() || w.Record == nil || w.Record.RecordedNS < failed.Record.RecordedNS {
 			return false
 		}
-		if failed.Named != 0 {
-			return w.Named == failed.Named
+		if failed.NamedConcurrency != 0 {
+			return w.NamedConcurrency == failed.NamedConcurrency
 		}
-		return w.ResultFile == failed.ResultFile && maps.Equal(w.Record.Labels, failed.Record.Labels)
+		return w.Record.CommandDigest != "" && w.Record.CommandDigest == failed.Record.CommandDigest
 	})
 }

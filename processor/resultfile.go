@@ -2,13 +2,11 @@ package processor
 
 import (
 	"cmp"
-	"math"
 	"os"
 	"path/filepath"
 	"syscall"
 
 	"srtscope/internal/client"
-	"srtscope/internal/maybe"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -94,51 +92,4 @@ func (files *resultFiles) read(path string) *resultFile {
 		files.known[key] = readResultFile(path, files.opts)
 	}
 	return files.known[key]
-}
-
-// counts is what any copy or summary of a result has too. What is unknown is -1, since NaN is no key of a map.
-type counts struct{ requests, inputTokens, outputTokens float64 }
-
-func countsOf(r *client.Result) counts {
-	known := func(number *float64) float64 { return maybe.Or(maybe.Of(number), -1) }
-	return counts{known(r.Completed), known(r.InputTokens), known(r.OutputTokens)}
-}
-
-// fingerprint is the same for each copy of a run.
-type fingerprint struct {
-	counts
-	durationS   float64
-	concurrency int
-	startUnix   float64 // 0 if it has no bounds
-	savedNS     int64   // 0 if it has no date
-}
-
-func fingerprintOf(r *client.Result) fingerprint {
-	f := fingerprint{counts: countsOf(r), durationS: *r.DurationS, concurrency: r.LoadConcurrency()}
-	if r.HasBounds() {
-		f.startUnix = *r.StartUnix
-	} else if r.SavedAt != nil {
-		f.savedNS = r.SavedAt.UnixNano()
-	}
-	return f
-}
-
-// isUnique reports whether no other run can have the fingerprint. A duration to the nanosecond is as good as a date.
-func (f fingerprint) isUnique() bool {
-	_, belowMillisecond := math.Modf(math.Round(f.durationS*1e9) / 1e6)
-	return f.startUnix != 0 || f.savedNS != 0 || belowMillisecond != 0
-}
-
-// isRunOf reports whether a result is that of a window with the same counts. The window may have only the power package's copy of it.
-func isRunOf(r *client.Result, w *window.Window) bool {
-	own := w.Result
-	sameLoad := r.LoadConcurrency() == 0 || own.LoadConcurrency() == 0 || r.LoadConcurrency() == own.LoadConcurrency()
-
-	if r.HasBounds() && own.HasBounds() { // AIPerf's summary, its records and an older copy each have bounds of their own
-		sharedS := min(*r.EndUnix, *own.EndUnix) - max(*r.StartUnix, *own.StartUnix)
-		return *r.StartUnix == *own.StartUnix || (sameLoad && r.Converted && sharedS > min(*r.DurationS, *own.DurationS)/2)
-	}
-
-	sameDate := r.SavedAt == nil || own.SavedAt == nil || r.SavedAt.Format("04:05") == own.SavedAt.Format("04:05") // in any zone
-	return *r.DurationS == *own.DurationS && sameLoad && sameDate
 }

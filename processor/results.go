@@ -2,13 +2,8 @@ package processor
 
 import (
 	"cmp"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"srtscope/internal/client"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -43,50 +38,14 @@ func (l *logDir) addResults(files *resultFiles) error {
 	return nil
 }
 
-func (l *logDir) findResults() (paths []string, err error) {
-	for _, pattern := range l.Results {
-		matches, err := l.glob(pattern)
-		if err != nil {
-			return nil, fmt.Errorf("--result %s: %w", pattern, err)
-		}
-		if len(matches) == 0 {
-			l.warnf("--result %s matches no file", pattern)
-		}
-		paths = append(paths, matches...)
-	}
-
-	// A glob may match folders too, such as those of a sweep.
-	if files := slices.DeleteFunc(slices.Clone(paths), isDir); len(files) > 0 {
-		paths = files
-	}
-	return client.WithoutNeighbours(paths), nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// glob tries a relative pattern in the log directory first.
-func (l *logDir) glob(pattern string) (paths []string, err error) {
-	inside, _ := fs.Glob(os.DirFS(l.Dir), filepath.Clean(pattern)) // Glob below reports a bad pattern
-	for _, path := range inside {
-		paths = append(paths, filepath.Join(l.Dir, path))
-	}
-	if len(paths) > 0 {
-		return paths, nil
-	}
-	return filepath.Glob(pattern)
-}
-
 // windowsOfFile returns those of the runs that are new, and a failed one for a file that is damaged.
 func (l *logDir) windowsOfFile(file *resultFile, known *knownRuns) (made []*window.Window) {
 	var before *window.Window
 	for place, run := range file.runs {
-		w := known.windowOf(run)
+		w := known.windowOf(run, file.path)
 		if w == nil {
 			w = file.window(place)
-			w.Outside = []schema.Detail{reason.WindowMadeAfterwards.Detailf("this window was made afterwards from --result")}
+			w.NotInPackage = []schema.Detail{reason.WindowMadeAfterwards.Detailf("this window was made afterwards from --result")}
 			known.add(w)
 			made = append(made, w)
 		}
@@ -130,7 +89,7 @@ func (l *logDir) dropStoodInFor(made []*window.Window) {
 
 		other := unfinished[place]
 		dropped[other] = true
-		w.Named = cmp.Or(w.Named, other.Named)
+		w.NamedConcurrency = cmp.Or(w.NamedConcurrency, other.NamedConcurrency)
 		w.Labels = other.Labels
 		w.SetResult(w.Result)
 	}
@@ -144,44 +103,8 @@ func (l *logDir) standsInFor(w, unfinished *window.Window) bool {
 	if !w.Completed() || w.End < unfinished.Start {
 		return false
 	}
-	if unfinished.Named != 0 && w.Named != 0 {
-		return w.Named == unfinished.Named
+	if unfinished.NamedConcurrency != 0 && w.NamedConcurrency != 0 {
+		return w.NamedConcurrency == unfinished.NamedConcurrency
 	}
 	return unfinished.ResultFile == window.NameInLogDir(l.Dir, w.ResultFile)
-}
-
-// knownRuns finds the window that a run has already.
-type knownRuns struct {
-	recorded map[counts][]*window.Window
-	made     map[fingerprint]*window.Window
-}
-
-func newKnownRuns(recorded []*window.Window) *knownRuns {
-	k := &knownRuns{recorded: map[counts][]*window.Window{}, made: map[fingerprint]*window.Window{}}
-	for _, w := range recorded {
-		if w.Result != nil {
-			k.recorded[countsOf(w.Result)] = append(k.recorded[countsOf(w.Result)], w)
-		}
-	}
-	return k
-}
-
-func (k *knownRuns) add(w *window.Window) {
-	if key := fingerprintOf(w.Result); key.isUnique() {
-		k.made[key] = w
-	}
-}
-
-// windowOf returns nil for a run that is new. A window that has only the package's copy of the run gains the rest.
-func (k *knownRuns) windowOf(run resultRun) *window.Window {
-	for _, w := range k.recorded[countsOf(run.Result)] {
-		if !isRunOf(run.Result, w) {
-			continue
-		}
-		if w.Record == nil && w.Result.Client == "" && run.Client != "" {
-			takeOriginal(w, []resultRun{run})
-		}
-		return w
-	}
-	return k.made[fingerprintOf(run.Result)]
 }

@@ -49,6 +49,7 @@ type call struct {
 	from, to    float64
 	concurrency int
 	labels      map[string]string
+	command     string
 	result      result // nil if the client fails
 }
 
@@ -69,10 +70,11 @@ func record(t *testing.T, logDir string, calls ...call) {
 		synctest.Test(t, func(t *testing.T) {
 			recorder := window.Recorder{LogDir: logDir, Concurrency: c.concurrency, Labels: c.labels, ResultFile: path, Zone: time.UTC}
 			recorder.Package = &powerwindow.Writer{Dir: filepath.Join(logDir, "power", "windows"), ResultFile: path}
+			recorder.CommandDigest = c.command
 
-			time.Sleep(time.Until(time.Unix(0, ns(c.from))))
+			sleepUntil(c.from)
 			require.NoError(t, recorder.Begin())
-			time.Sleep(time.Until(time.Unix(0, ns(c.to))))
+			sleepUntil(c.to)
 
 			var err error
 			if c.result == nil {

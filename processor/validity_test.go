@@ -54,7 +54,19 @@ func TestWindowsThatOverlapKeepOnlyTheClientsFigures(t *testing.T) {
 	assert.Equal(t, "2000 - - J invalid windows_overlap", described(figures["total_gpu_energy_j"]))
 
 	require.Len(t, p.Warnings, 1)
-	assert.Contains(t, p.Warnings[0], "c=2, c=4: in the first, it overlaps c=4 by 4.0 s")
+	assert.Contains(t, p.Warnings[0], "c=2: it overlaps c=4 by 4.0 s")
+	assert.Contains(t, p.Warnings[0], "likewise in c=4")
+}
+
+func TestAClientThatFailedBesideAWindowOverlapsIt(t *testing.T) {
+	for grade, failed := range map[string]call{
+		"invalid":  {from: 5, to: 9},
+		"measured": {from: 5, to: 5.5}, // too soon to have sent anything
+	} {
+		p := process(t, swept(t, around(between(2, 12).concurrency(4)), failed).LogDir)
+		assert.Equal(t, []string{"r-2", "c=4"}, p.names())
+		assert.Equal(t, grade, p.energyGrades()[1])
+	}
 }
 
 func TestTheGradeOfEnergy(t *testing.T) {
@@ -98,18 +110,26 @@ func TestThePackageFollowsAResultWhoseCountsWereEdited(t *testing.T) {
 
 func TestWhatRequirePowerAsksOfEachLoad(t *testing.T) {
 	failed := call{from: 14, to: 18, concurrency: 4}
+	crashed := call{from: 14, to: 18, command: "at 16"}
+	running := func(command string) call {
+		c := around(between(20, 30).concurrency(16))
+		c.command = command
+		return c
+	}
 	tooShort := around(between(40.2, 40.8).rate(2))
 	for name, c := range map[string]struct {
 		calls []call
 		want  string
 	}{
-		"only rates":           {[]call{around(between(2, 12).rate(2))}, ""},
-		"no window":            {nil, "there is no window"},
-		"failed and run again": {[]call{failed, around(between(20, 30).concurrency(4))}, ""},
-		"a later one failed":   {[]call{around(between(2, 12).concurrency(4)), failed}, ""},
-		"failed for good":      {[]call{around(between(2, 12).concurrency(2)), failed}, "c=4 did not complete"},
-		"the last is unsound":  {[]call{around(between(2, 12).rate(2)), tooShort}, "rate=2 #2 has no valid power: few_power_readings"},
-		"the first is unsound": {[]call{tooShort, around(between(42, 52).rate(2))}, ""},
+		"only rates":             {[]call{around(between(2, 12).rate(2))}, ""},
+		"no window":              {nil, "there is no window"},
+		"failed and run again":   {[]call{failed, around(between(20, 30).concurrency(4))}, ""},
+		"a later one failed":     {[]call{around(between(2, 12).concurrency(4)), failed}, ""},
+		"failed for good":        {[]call{around(between(2, 12).concurrency(2)), failed}, "c=4 did not complete"},
+		"the same command again": {[]call{crashed, running("at 16")}, ""},
+		"the next command":       {[]call{crashed, running("at 32")}, "r did not complete"},
+		"the last is unsound":    {[]call{around(between(2, 12).rate(2)), tooShort}, "rate=2 #2 has no valid power: few_power_readings"},
+		"the first is unsound":   {[]call{tooShort, around(between(42, 52).rate(2))}, ""},
 	} {
 		shortfalls := process(t, swept(t, c.calls...).LogDir).PowerShortfalls
 		if c.want == "" {

@@ -141,8 +141,8 @@ func (v *verdicts) powerDetails() []schema.Detail {
 	return schema.Fold(slices.Concat(faults, v.power.Gaps, v.power.Warnings))
 }
 
-// tell gives the facts what decides which figures the energy has.
-func (v *verdicts) tell(facts *figure.Facts) {
+// addTo gives the facts what decides which figures the energy has.
+func (v *verdicts) addTo(facts *figure.Facts) {
 	facts.PowerValid = v.powerValid
 	facts.EnergyIsEstimate = len(v.power.Limits) > 0 || (v.energyGrade != schema.GradeMeasured && !v.powerValid)
 }

@@ -56,18 +56,18 @@ func (c *causes) lines() (lines []string) {
 }
 
 func (c *cause) line() string {
-	message := c.first.Message
+	told := fmt.Sprintf("%s (%s)", c.first.Message, c.first.Code)
 	switch {
 	case c.differs && len(c.windows) > 1:
-		message = "in the first, " + message
+		return fmt.Sprintf("%s: %s; likewise in %s", c.windows[0], told, listNames(c.windows[1:]))
 	case c.differs:
-		message = "among others, " + message
+		told += "; there are more like it"
 	}
 
-	if len(c.windows) > 0 {
-		message = listNames(c.windows) + ": " + message
+	if len(c.windows) == 0 {
+		return told
 	}
-	return fmt.Sprintf("%s (%s)", message, c.first.Code)
+	return listNames(c.windows) + ": " + told
 }
 
 func listNames(names []string) string {
@@ -94,7 +94,8 @@ func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.Measur
 		told.add(measured.Name, detail)
 	}
 	if p.logs.hasPower && len(p.servers.All) == 0 && w.Completed() && !w.Placed() {
-		told.add(measured.Name, reason.BoundsInferred.Detailf("the client gave no bounds, and no server was scraped to infer them from, so energy is unknown"))
+		told.add(measured.Name, reason.BoundsInferred.Detailf(
+			"the client gave no bounds, and no server was scraped to infer them from, so energy is unknown"))
 	}
 }
 

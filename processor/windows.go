@@ -10,7 +10,6 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/bounds"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -24,7 +23,8 @@ func (l *logDir) settleWindows(ctx context.Context, place packagePlace) error {
 
 	files := l.newResultFiles()
 	readFullResults(packaged, place.resultsDir, files)
-	l.gather(withoutSecondSightings(recorded), packaged)
+	recorded = withoutSecondSightings(recorded, packaged)
+	l.gather(recorded, packaged)
 
 	if err := l.addResults(files); err != nil {
 		return err
@@ -60,55 +60,16 @@ func (l *logDir) readRecorded(logDir string) (windows []*window.Window, err erro
 	return windows, nil
 }
 
-// withoutSecondSightings drops the windows of a run that another call recorded too. That happens when `window`
-// is called twice on one finished result, and when clients that run at once append to one file.
-func withoutSecondSightings(recorded []*window.Window) []*window.Window {
-	first := map[fingerprint][]*window.Window{}
-	second := map[*window.Window]bool{}
-	for _, w := range recorded {
-		if w.Result == nil {
-			continue
-		}
-
-		key := fingerprintOf(w.Result)
-		place := slices.IndexFunc(first[key], func(other *window.Window) bool { return sameSighting(other, w) })
-		switch {
-		case place < 0:
-			first[key] = append(first[key], w)
-		case isBetterWitness(w, first[key][place]):
-			second[first[key][place]] = true
-			first[key][place] = w
-		default:
-			second[w] = true
+// withoutSecondSightings leaves one window for each run. That also takes the place in packaged of one that it stands for.
+func withoutSecondSightings(recorded, packaged []*window.Window) []*window.Window {
+	standIn := window.SecondSightings(recorded)
+	for i, w := range packaged {
+		if kept := standIn[w]; kept != nil && kept.Package == nil {
+			kept.Package = w.Package
+			packaged[i] = kept
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(recorded), func(w *window.Window) bool { return second[w] })
-}
-
-// sameSighting takes two windows of one fingerprint, of which b was recorded later.
-func sameSighting(a, b *window.Window) bool {
-	earlier, later := a.Record, b.Record
-	if earlier.SameCall(later) || earlier.ResultFile != later.ResultFile || earlier.Status != later.Status {
-		return false
-	}
-
-	if later.Command == nil {
-		sameFlags := a.Named == b.Named && run.LabelText(a.Labels) == run.LabelText(b.Labels)
-		return sameFlags && (earlier.FileStamp == later.FileStamp || fingerprintOf(b.Result).isUnique())
-	}
-	ranTogether := earlier.Command != nil && earlier.Command.EndNS > later.Command.StartNS
-	return ranTogether && (earlier.Runs > 1 || later.Runs > 1)
-}
-
-// isBetterWitness prefers the window of the power package, and then that of the call which was the likelier to have made the run.
-func isBetterWitness(w, other *window.Window) bool {
-	switch {
-	case (w.Package != nil) != (other.Package != nil) && w.Record.Runs == other.Record.Runs:
-		return w.Package != nil
-	case w.Record.Runs != other.Record.Runs:
-		return w.Record.Runs < other.Record.Runs
-	}
-	return w.Record.Concurrency != 0 && other.Record.Concurrency == 0
+	return slices.DeleteFunc(recorded, func(w *window.Window) bool { return standIn[w] != nil })
 }
 
 // gather lists each window once: the recorded ones, and then those that only the package has.
@@ -136,7 +97,9 @@ func (l *logDir) gather(recorded, packaged []*window.Window) {
 // addPlannedWindows adds an empty window for each planned concurrency that has none.
 func (l *logDir) addPlannedWindows() {
 	for _, concurrency := range l.capture.LastPlan().Concurrencies {
-		has := func(w *window.Window) bool { return w.Named == concurrency || w.HasConcurrency(int64(concurrency)) }
+		has := func(w *window.Window) bool {
+			return w.NamedConcurrency == concurrency || w.HasConcurrency(int64(concurrency))
+		}
 		if slices.ContainsFunc(l.windows, has) {
 			continue
 		}
@@ -165,20 +128,20 @@ func (l *logDir) identifyByWindows() {
 		return
 	}
 
-	var first *window.Window
-	for _, w := range l.windows {
-		if (w.Result != nil || w.Record != nil) && (first == nil || w.TimeNS() < first.TimeNS()) {
-			first = w
-		}
-	}
-	if first == nil {
+	written := slices.DeleteFunc(slices.Clone(l.windows), func(w *window.Window) bool {
+		return w.Record == nil && w.Result == nil && !w.Afterwards
+	})
+	if len(written) == 0 {
 		return
 	}
 
-	if first.Record != nil {
+	switch first := slices.MinFunc(written, compareTimes); {
+	case first.Record != nil:
 		l.runID = capture.Hash(fmt.Append(nil, first.Record.RecordedNS, first.Record.ID))
-	} else {
-		l.runID = capture.Hash(fmt.Append(nil, fingerprintOf(first.Result)))
+	case first.Result != nil:
+		l.runID = capture.Hash(fmt.Append(nil, window.FingerprintOf(first.Result)))
+	default:
+		l.runID = capture.Hash([]byte(first.Failure))
 	}
 	if l.capture.Size() > 0 {
 		l.warnf("%v", l.capture.WhyEmpty())

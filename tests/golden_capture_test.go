@@ -101,6 +101,7 @@ func TestGoldenWindows(t *testing.T) {
 	s.run(fresh + window + "logs/new.json -- sh -c 'exit 9'; echo $?" + showWithoutTimes)
 	s.run(fresh + window + "logs/new.json -- /no/such/program; echo $?" + showWithoutTimes)
 	s.mask(`("(recorded|start|end|monotonic_start|monotonic_end|result_modified)_ns": )\d+`, "${1}N")
+	s.mask(`("command_digest": ")\w+`, "${1}N")
 	s.check("window.txt")
 }
 

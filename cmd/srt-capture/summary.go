@@ -58,7 +58,7 @@ func printPower(w io.Writer, s sidecar.Summary) {
 	case report.Valid():
 		fmt.Fprintf(w, "Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))
 	case len(faults) == 0:
-		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. None has a concurrency, so the power package has nothing to publish.\n",
+		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. None gave a concurrency, so the power package has nothing to publish.\n",
 			len(report.Devices), s.Windows)
 	case onlyInferredBounds(report):
 		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. Some have no exact bounds, so the power package cannot be published.\n",

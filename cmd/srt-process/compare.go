@@ -64,7 +64,9 @@ func printComparison(w io.Writer, c *schema.Comparison) error {
 		printChange(table, p.Concurrency, "output tokens/s", p.OutputTokensPerS)
 		printChange(table, p.Concurrency, "J/output token", p.JoulesPerOutputToken)
 	}
-	if len(c.Points) == 0 {
+	if len(c.LeftOut) > 0 {
+		fmt.Fprintf(table, "\nOnly one point of each concurrency is compared, so these are left out: %s.\n", cli.Plain(strings.Join(c.LeftOut, ", ")))
+	} else if len(c.Points) == 0 {
 		fmt.Fprintln(table, "Neither run has a window.")
 	}
 	return table.Flush()

@@ -125,3 +125,18 @@ func powerNotes(report *schema.PowerReport) (notes []string) {
 func powerValid(report *schema.PowerReport) bool {
 	return report != nil && report.PublicationValid && !slices.ContainsFunc(report.Windows, func(w schema.PowerWindow) bool { return !w.PowerValid })
 }
+
+func validity(valid bool) string {
+	if valid {
+		return "valid"
+	}
+	return "INVALID"
+}
+
+// figure shows a valid figure, else its estimate with a tilde.
+func figure(valid, estimate *float64) string {
+	if estimate != nil {
+		return "~" + cli.Number(estimate)
+	}
+	return cli.Number(valid)
+}

@@ -57,24 +57,9 @@ func printList(w io.Writer, title string, items []string) {
 	}
 }
 
-func validity(valid bool) string {
-	if valid {
-		return "valid"
-	}
-	return "INVALID"
-}
-
 func simulated(yes bool) string {
 	if yes {
 		return " (simulated)"
 	}
 	return ""
-}
-
-// figure shows a valid figure, else its estimate with a tilde.
-func figure(valid, estimate *float64) string {
-	if estimate != nil {
-		return "~" + cli.Number(estimate)
-	}
-	return cli.Number(valid)
 }

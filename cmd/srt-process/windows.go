@@ -24,7 +24,7 @@ func printWindows(w io.Writer, s *schema.Summary) {
 	for _, row := range s.Windows {
 		fmt.Fprintln(w, strings.Join([]string{
 			cli.Plain(row.Name),
-			cli.Number(row.OutputTokensPerS),
+			throughput(row),
 			cli.Number(maybe.Ptr(1 / maybe.Of(row.ClientTPOTP50S))),
 			latency(row.ClientTTFTP50S),
 			latency(row.ClientTTFTP99S),
@@ -40,6 +40,14 @@ func printWindows(w io.Writer, s *schema.Summary) {
 		legend += " ~ marks an estimate."
 	}
 	fmt.Fprintf(w, "\n%s\n", legend)
+}
+
+// throughput is the client's. Without a result there is only the servers' rate over the command's lifetime, which is no run's.
+func throughput(row schema.WindowRow) string {
+	if row.ClientDurationS == nil {
+		return "-"
+	}
+	return cli.Number(row.OutputTokensPerS)
 }
 
 func latency(seconds *float64) string {

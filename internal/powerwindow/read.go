@@ -105,6 +105,7 @@ func fromContract(audited *audit.Window) *window.Window {
 
 	if results, err := client.Parse(file.Result, time.UTC); err == nil && results[0].HasDuration() {
 		w.SetResult(&results[0])
+		w.OnlyCopy = true
 	}
 
 	span := window.Span{From: file.StartUnix, To: maybe.Of(file.EndUnix)}

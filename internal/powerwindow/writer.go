@@ -38,7 +38,7 @@ func (p *Writer) Offer(w *window.Window) error {
 	if err := p.rescue(files); err != nil {
 		return err
 	}
-	if w.Named == 0 || (w.Record.Command == nil && w.Result == nil) {
+	if w.NamedConcurrency == 0 || (w.Record.Command == nil && w.Result == nil) {
 		return nil
 	}
 
@@ -103,11 +103,20 @@ func holdsPlace(rival *schema.Window, file schema.Window, record *window.Record)
 		return rivalDone
 	}
 
-	earlierStep, _ := window.ParseRecord("", rival.Record) // nil unless it is ours
-	if earlierStep != nil && earlierStep.SameCall(record) && !rivalDone {
+	earlier, _ := window.ParseRecord("", rival.Record) // nil unless it is ours
+	switch {
+	case earlier == nil:
+	case earlier.SameCall(record) && !rivalDone: // it is an earlier step of this call
 		return false
+	case rivalDone && record.Command == nil && watchedRunOf(earlier, record):
+		return true
 	}
 	return rival.StartUnix > file.StartUnix
+}
+
+// watchedRunOf reports whether a call ran around the client whose finished result a later call has read. It knows the bounds better.
+func watchedRunOf(earlier, later *window.Record) bool {
+	return earlier.Command != nil && earlier.Result != nil && window.FingerprintOf(earlier.Result) == window.FingerprintOf(later.Result)
 }
 
 // fileOf returns the window in the contract's form, without its result_path.
@@ -115,7 +124,7 @@ func (p *Writer) fileOf(w *window.Window) (file schema.Window, err error) {
 	span, source := contractBounds(w)
 	file = schema.Window{
 		Version:        schema.PowerVersion,
-		ExpectedWindow: schema.ExpectedWindow{BenchmarkType: p.benchmarkType(), Concurrency: w.Named},
+		ExpectedWindow: schema.ExpectedWindow{BenchmarkType: p.benchmarkType(), Concurrency: w.NamedConcurrency},
 		StartUnix:      span.From,
 		EndUnix:        maybe.Ptr(span.To),
 		DurationS:      maybe.Ptr(span.To - span.From),
@@ -131,7 +140,7 @@ func (p *Writer) fileOf(w *window.Window) (file schema.Window, err error) {
 	}
 
 	result := *w.Result
-	result.Concurrency = cmp.Or(result.Concurrency, new(float64(w.Named)))
+	result.Concurrency = cmp.Or(result.Concurrency, new(float64(w.NamedConcurrency)))
 	result.StartUnix, result.EndUnix = nil, nil
 	if source == schema.BoundsResult {
 		result.StartUnix, result.EndUnix = &span.From, &span.To

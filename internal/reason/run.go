@@ -32,6 +32,12 @@ var (
 		Meaning: "--concurrency is not the result's; the tables have the result's, and the power package has the flag's",
 		Remedy:  "leave the flag out, or give it the client's concurrency",
 	})
+	LabelsUncertain = add(Reason{
+		Code:    "labels_uncertain",
+		Kind:    Warning,
+		Meaning: "clients with different labels appended to one result at the same time, and nothing tells whose run is whose",
+		Remedy:  "give each client a result file of its own",
+	})
 	CountsImpossible = add(Reason{
 		Code:    "client_counts_impossible",
 		Kind:    Warning,

@@ -184,10 +184,12 @@ func (p power) finishAndCount(end ending, sinceNS int64) (powerVerdict, error) {
 	}
 
 	records, _, _ := window.ReadRecords(p.logDir) // srt-process names those that cannot be read
+	var windows []*window.Window
 	for _, record := range records {
 		if record.RecordedNS >= sinceNS {
-			verdict.windows++
+			windows = append(windows, record.Window(p.logDir))
 		}
 	}
+	verdict.windows = len(windows) - len(window.SecondSightings(windows))
 	return verdict, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"srtscope/internal/child"
@@ -44,6 +45,7 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 		return 0, w.complete()
 	}
 
+	w.recorder.CommandDigest = window.Digest(opts.Client.Args, os.Environ())
 	w.step(w.recorder.Begin)
 	process, status, err := child.Start(opts.Client)
 	if err != nil {
@@ -107,7 +109,7 @@ func (w *windowRun) complete() error {
 		for _, problem := range done.Problems() {
 			w.opts.Logger.Warn(problem.Message)
 		}
-		inferred = inferred || (!done.Exact() && len(done.Problems()) == 0)
+		inferred = inferred || (!done.Placed() && len(done.Problems()) == 0)
 	}
 
 	// A sweep may have hours to go, so this is worth knowing now.

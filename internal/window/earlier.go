@@ -2,7 +2,9 @@ package window
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"syscall"
 )
@@ -41,15 +43,35 @@ func readEdges(path string, size int64) []byte {
 	return edges
 }
 
-// untouched reports whether the client has left the file alone.
-func (e *earlierFile) untouched(now os.FileInfo) bool {
-	return e != nil && os.SameFile(e.info, now) && stampOf(e.info) == stampOf(now)
-}
+// change is what became of a result file while its client ran.
+type change int
 
-// stillStarts reports whether the file starts with all that it held before.
-func (e *earlierFile) stillStarts(path string) bool {
-	return e != nil && len(e.edges) > 0 && bytes.Equal(e.edges, readEdges(path, e.info.Size()))
+const (
+	missing change = iota
+	untouched
+	sameAgain // it was written, and holds what it held
+	appended
+	rewritten // or it is new
+)
+
+func (e *earlierFile) change(path string) change {
+	now, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return missing
+	case err != nil || e == nil: // reading will explain an error
+		return rewritten
+	case os.SameFile(e.info, now) && stampOf(e.info) == stampOf(now):
+		return untouched
+	case len(e.edges) == 0 || !bytes.Equal(e.edges, readEdges(path, e.info.Size())):
+		return rewritten
+	case now.Size() > e.info.Size():
+		return appended
+	}
+	return sameAgain
 }
 
 // isUTF16 reports whether the file can be decoded only from its start.
-func (e *earlierFile) isUTF16() bool { return e.edges[0] >= 0xfe }
+func (e *earlierFile) isUTF16() bool {
+	return bytes.HasPrefix(e.edges, []byte("\xff\xfe")) || bytes.HasPrefix(e.edges, []byte("\xfe\xff"))
+}

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -104,17 +105,33 @@ func (w *Window) placeByMonotonicClock(lifetime *Lifetime) bool {
 	}
 
 	w.SetBounds(bounds, schema.BoundsResult, clock.DoubtS)
+	w.keepDoubtWithin(lifetime.Span())
 	w.clockOffsetNS = &offsetNS
 	return true
 }
 
-func (w *Window) noteOtherClock(what string, bounds, lifetime Span) {
-	offS, side := lifetime.From-bounds.From, "starts %.1f s before"
-	if lateS := bounds.To - lifetime.To; lateS > offS {
-		offS, side = lateS, "ends %.1f s after"
+// keepDoubtWithin drops the part of the doubt in which the run would stick out of its command's lifetime.
+func (w *Window) keepDoubtWithin(lifetime Span) {
+	earlierS := min(w.UncertaintyS, w.Start-lifetime.From)
+	laterS := min(w.UncertaintyS, lifetime.To-w.End)
+	if w.UncertaintyS == 0 || earlierS+laterS <= 0 {
+		return
 	}
-	w.Note(reason.BoundsOutsideCommand.Detailf("by the %s in %s, the run "+side+" its command, so they are another clock's and were not used",
-		what, w.ResultFile, offS))
+
+	shiftS := (laterS - earlierS) / 2
+	w.SetBounds(Span{w.Start + shiftS, w.End + shiftS}, w.BoundsSource, (earlierS+laterS)/2)
+}
+
+func (w *Window) noteOtherClock(what string, bounds, lifetime Span) {
+	earlyS, lateS := lifetime.From-bounds.From, bounds.To-lifetime.To
+	when := fmt.Sprintf("starts %.1f s before", earlyS)
+	if lateS > earlyS {
+		when = fmt.Sprintf("ends %.1f s after", lateS)
+	}
+
+	w.outsideCommand = true
+	w.Note(reason.BoundsOutsideCommand.Detailf(
+		"by the %s in %s, the run %s its command, so they are another clock's and were not used", what, w.ResultFile, when))
 }
 
 func (w *Window) placeInLifetime(lifetime Span, followed bool) {
@@ -133,22 +150,26 @@ func (w *Window) placeInLifetime(lifetime Span, followed bool) {
 
 // placeByWriting tries the date in the result and the time of its file. A date has no zone, and copying changes a file's time.
 func (w *Window) placeByWriting(clues Clues) {
-	var ends []float64 // the likeliest first
-	if !clues.Followed {
-		ends = append(ends, schema.Unix(clues.Modified.UnixNano()))
+	endAt := func(end float64) { w.Infer(Span{end - *w.Result.DurationS, end}, schema.BoundsFileTime) }
+	modified := schema.Unix(clues.Modified.UnixNano())
+	saved, dated := w.savedBy()
+
+	// Of two tries, the last is the likelier.
+	switch {
+	case dated && clues.Followed:
+		endAt(saved)
+	case dated && clues.MayBeCopy:
+		endAt(modified)
+		endAt(saved)
+	case dated:
+		endAt(saved)
+		endAt(modified)
+	case !clues.Followed:
+		endAt(modified)
 	}
 
-	if saved, dated := w.savedBy(); dated {
-		ends = append(ends, saved)
-	} else if clues.Followed || clues.MayBeCopy {
+	if !dated && (clues.Followed || clues.MayBeCopy) {
 		w.Search.Anywhere = &Span{math.Inf(-1), math.Inf(1)}
-	}
-	if clues.MayBeCopy {
-		slices.Reverse(ends)
-	}
-
-	for _, end := range slices.Backward(ends) {
-		w.Infer(Span{end - *w.Result.DurationS, end}, schema.BoundsFileTime)
 	}
 }
 

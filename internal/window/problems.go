@@ -1,7 +1,6 @@
 package window
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -46,11 +45,12 @@ func (w *Window) resultProblems() (problems []schema.Detail) {
 		problems = append(problems, reason.RequestsFailed.Detailf("%s", seen))
 	}
 	if slices.ContainsFunc([]*float64{result.Completed, result.Failed, result.InputTokens, result.OutputTokens}, impossibleCount) {
-		problems = append(problems, reason.CountsImpossible.Detailf("%s has a count of requests or tokens that is negative or not whole", w.ResultFile))
+		problems = append(problems, reason.CountsImpossible.Detailf(
+			"%s has a count of requests or tokens that is negative or not whole", w.ResultFile))
 	}
-	if load := result.LoadConcurrency(); load != 0 && load != w.Named {
+	if load := result.LoadConcurrency(); load != 0 && load != w.NamedConcurrency {
 		problems = append(problems, reason.ConcurrencyDisagrees.Detailf(
-			"--concurrency was %d, and %s has a concurrency of %d, which is the one that counts", w.Named, w.ResultFile, load))
+			"--concurrency was %d, and %s has a concurrency of %d, which is the one that counts", w.NamedConcurrency, w.ResultFile, load))
 	}
 	if result.Loss != "" {
 		problems = append(problems, reason.RequestsLeftOut.Detailf("%s: %s", w.ResultFile, result.Loss))
@@ -82,35 +82,4 @@ func failures(result *client.Result) (seen string) {
 		seen += fmt.Sprintf(", most often with %q", result.CommonError)
 	}
 	return seen
-}
-
-// NoteOverlaps notes the windows that share more time than their doubt explains. It follows their placing.
-func NoteOverlaps(windows []*Window, name func(*Window) string) {
-	// Clients round their times, and one run may start in the instant in which another ends.
-	const roundingS = 0.01
-
-	placed := slices.DeleteFunc(slices.Clone(windows), func(w *Window) bool { return !w.Placed() || !w.Bounded() })
-	surelyFrom := func(w *Window) float64 { return w.Start + w.UncertaintyS }
-	surelyTo := func(w *Window) float64 { return w.End - w.UncertaintyS }
-	slices.SortStableFunc(placed, func(a, b *Window) int { return cmp.Compare(surelyFrom(a), surelyFrom(b)) })
-
-	noted := map[*Window]bool{}
-	note := func(w, other *Window) {
-		if !noted[w] {
-			sharedS := min(w.End, other.End) - max(w.Start, other.Start)
-			w.Note(reason.WindowsOverlap.Detailf("it overlaps %s by %.1f s, so each holds the other's traffic", name(other), sharedS))
-		}
-		noted[w] = true
-	}
-
-	var longest *Window // of the earlier ones, that which ends last
-	for _, w := range placed {
-		if longest != nil && min(surelyTo(longest), surelyTo(w))-surelyFrom(w) > roundingS {
-			note(longest, w)
-			note(w, longest)
-		}
-		if longest == nil || surelyTo(w) > surelyTo(longest) {
-			longest = w
-		}
-	}
 }

@@ -2,9 +2,13 @@ package window
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"srtscope/internal/client"
@@ -32,6 +36,8 @@ type Record struct {
 	Labels      map[string]string `json:"labels,omitempty"`
 	// Command is nil if the result was there already.
 	Command *Lifetime `json:"command,omitempty"`
+	// CommandDigest is the same for calls that ran the same arguments in the same environment.
+	CommandDigest string `json:"command_digest,omitempty"`
 
 	// ResultFile is relative to the log directory if it lies below that, and else absolute.
 	ResultFile string `json:"result_file"`
@@ -79,6 +85,12 @@ func (r *Record) placeWithoutResult(w *Window) {
 	default:
 		w.SetBounds(r.Command.Span(), "", maybe.Unknown)
 	}
+}
+
+// Digest returns the CommandDigest of a command. It tells nothing of the arguments or the environment, which may hold keys.
+func Digest(args, environment []string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", args, slices.Sorted(slices.Values(environment))))
+	return hex.EncodeToString(sum[:8])
 }
 
 // SameCall reports whether one call of `window` made both records.

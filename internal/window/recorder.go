@@ -3,7 +3,6 @@ package window
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +27,8 @@ type Recorder struct {
 	ResultFile  string
 	Zone        *time.Location // of times that the result gives without one
 	Package     Package
+	// CommandDigest is "" if the command is not known.
+	CommandDigest string
 	// Progress, if set, is called now and then while a large result is read.
 	Progress func()
 
@@ -40,6 +41,7 @@ type Recorder struct {
 // Begin stores the window as running, just before its client starts, and makes the folder of its result.
 func (r *Recorder) Begin() error {
 	r.startCall()
+	r.call.CommandDigest = r.CommandDigest
 	r.earlier = noteEarlier(r.ResultFile)
 	r.started = time.Now()
 	r.call.Command = &Lifetime{StartNS: r.started.UnixNano(), MonotonicStartNS: monotonicNS()}
@@ -122,24 +124,38 @@ type runs struct {
 }
 
 func (r *Recorder) readResults() (*runs, error) {
-	opts := client.Options{Zone: r.Zone, Progress: r.Progress}
-	onlyLast := r.call.Command == nil
-
-	info, err := os.Stat(r.ResultFile)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the client wrote no result: %s does not exist: check that --result names the file that the client writes", r.ResultFile)
-	case err != nil: // reading will say why
-	case r.earlier.untouched(info):
-		return nil, fmt.Errorf("the client wrote no result: %s is from an earlier run: check that --result names the file that the client writes", r.ResultFile)
-	case !r.earlier.stillStarts(r.ResultFile):
-	case info.Size() > r.earlier.info.Size() && !r.earlier.isUTF16():
-		opts.From = r.earlier.info.Size()
-	default:
-		onlyLast = true
+	change := r.earlier.change(r.ResultFile)
+	switch change {
+	case missing:
+		return nil, r.noResult("does not exist")
+	case untouched:
+		return nil, r.noResult("is from an earlier run")
 	}
 
-	found := &runs{}
+	opts := client.Options{Zone: r.Zone, Progress: r.Progress}
+	if change == appended && !r.earlier.isUTF16() {
+		opts.From = r.earlier.info.Size()
+	}
+	// Where the file is read from its start and still holds earlier runs, only the last can be this call's.
+	onlyLast := r.call.Command == nil || (change != rewritten && opts.From == 0)
+
+	found, err := r.read(opts, onlyLast)
+	if err != nil {
+		return nil, err
+	}
+	if change == sameAgain && FingerprintOf(&found.results[0]).IsUnique() {
+		return nil, r.noResult("is from an earlier run")
+	}
+	return found, nil
+}
+
+func (r *Recorder) noResult(what string) error {
+	return fmt.Errorf("the client wrote no result: %s %s: check that --result names the file that the client writes", r.ResultFile, what)
+}
+
+// read returns at least one run, unless it fails.
+func (r *Recorder) read(opts client.Options, onlyLast bool) (found *runs, err error) {
+	found = &runs{}
 	found.File, err = client.ReadFile(r.ResultFile, opts, func(result *client.Result) error {
 		found.add(result, onlyLast, r.Concurrency)
 		return nil
@@ -185,6 +201,18 @@ func (r *Recorder) storeRuns(found *runs) (windows []*Window, err error) {
 	}
 
 	var errs []error
+	for _, record := range r.withoutOthersRuns(r.recordsOf(found)) {
+		if len(windows) > 0 {
+			record.ID = ""
+		}
+		w, err := r.store(record)
+		windows = append(windows, w)
+		errs = append(errs, err)
+	}
+	return windows, errors.Join(errs...)
+}
+
+func (r *Recorder) recordsOf(found *runs) (records []*Record) {
 	named := client.IndexFor(found.results, r.Concurrency)
 	for i := range found.results {
 		record := *r.call
@@ -196,15 +224,17 @@ func (r *Recorder) storeRuns(found *runs) (windows []*Window, err error) {
 		if i != named {
 			record.Concurrency = 0
 		}
-		if i > 0 {
-			record.ID = ""
-		}
-
-		w, err := r.store(&record)
-		windows = append(windows, w)
-		errs = append(errs, err)
+		records = append(records, &record)
 	}
-	return windows, errors.Join(errs...)
+	return records
+}
+
+// withoutOthersRuns drops the runs that lie outside the command's lifetime, if one that lies inside shows the clock to be ours.
+func (r *Recorder) withoutOthersRuns(records []*Record) []*Record {
+	if !slices.ContainsFunc(records, func(record *Record) bool { return record.Window(r.LogDir).Placed() }) {
+		return records
+	}
+	return slices.DeleteFunc(records, func(record *Record) bool { return record.Window(r.LogDir).outsideCommand })
 }
 
 // store writes a record and offers its window to the package. Either is tried whatever becomes of the other.

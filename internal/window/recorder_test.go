@@ -42,7 +42,7 @@ func recorded(t *testing.T, logDir string) (list []string) {
 	require.NoError(t, err)
 	require.Empty(t, warnings)
 	for _, record := range records {
-		list = append(list, fmt.Sprint(record.ID, " ", record.Status, " ", record.Window(logDir).Named))
+		list = append(list, fmt.Sprint(record.ID, " ", record.Status, " ", record.Window(logDir).NamedConcurrency))
 	}
 	return list
 }
@@ -167,4 +167,21 @@ func TestRunningRecordsAreInterrupted(t *testing.T) {
 
 	require.NoError(t, Interrupt(dir, "signal"))
 	assert.Equal(t, []string{"a completed 1", "b interrupted 0"}, recorded(t, dir))
+}
+
+func TestAnEarlierResultThatIsOnlyWrittenAgainIsStale(t *testing.T) {
+	const dated = `{"date": "20260102-030405", "duration": 1}`
+	r := recorderIn(t.TempDir(), "r.json")
+	testkit.Write(t, r.ResultFile, dated)
+	require.NoError(t, os.Chtimes(r.ResultFile, time.Time{}, time.Unix(1, 0)))
+
+	require.ErrorContains(t, watch(t, r, dated), "r.json is from an earlier run")
+}
+
+func TestADigestTellsCommandsApartAndKeepsTheirKeys(t *testing.T) {
+	digest := Digest([]string{"client", "--key", "secret"}, []string{"A=1", "B=2"})
+	assert.Regexp(t, "^[0-9a-f]{16}$", digest)
+	assert.Equal(t, digest, Digest([]string{"client", "--key", "secret"}, []string{"B=2", "A=1"}))
+	assert.NotEqual(t, digest, Digest([]string{"client", "--key secret"}, []string{"A=1", "B=2"}))
+	assert.NotEqual(t, digest, Digest([]string{"client", "--key", "secret"}, []string{"A=1", "B=3"}))
 }

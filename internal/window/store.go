@@ -20,6 +20,8 @@ const (
 	maxStemBytes = 150
 	// maxRecordBytes is far above any record. A larger file is a result that someone keeps in windows/.
 	maxRecordBytes = 4 << 20
+	// formatEndsBy is the byte by which a record has named its format. A shorter file may be one that was cut.
+	formatEndsBy = 64
 )
 
 func dirOf(logDir string) string { return filepath.Join(logDir, schema.WindowsDir) }
@@ -84,6 +86,9 @@ func claimID(logDir, resultFile string, ids *IDs) (string, error) {
 	}
 }
 
+// Name returns the path of the record's file in its log directory.
+func (r *Record) Name() string { return recordPath("", r.ID) }
+
 func (r *Record) write(logDir string) error {
 	return atomicfile.WriteJSON(recordPath(logDir, r.ID), dirOf(logDir), r)
 }
@@ -107,8 +112,9 @@ func ReadRecords(logDir string) (records []*Record, warnings []string, err error
 			return nil, nil, err
 		}
 		if err != nil {
-			warnings = append(warnings, fmt.Sprintf("%s %v, so its window may be missing: restore the file, or give the client's result with --result",
-				filepath.Join(schema.WindowsDir, entry.Name()), err))
+			const remedy = "restore the file, or give the client's result with --result"
+			name := filepath.Join(schema.WindowsDir, entry.Name())
+			warnings = append(warnings, fmt.Sprintf("%s %v, so its window may be missing: %s", name, err, remedy))
 		} else if record != nil {
 			record.ID = id
 			records = append(records, record)
@@ -130,7 +136,7 @@ func readRecord(path string) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read (%w)", err)
 	}
-	if !strings.Contains(string(data), recordFormat) && len(data) > 64 { // a record says so within its first bytes
+	if !strings.Contains(string(data), recordFormat) && len(data) > formatEndsBy {
 		return nil, nil
 	}
 	return ParseRecord(path, data)

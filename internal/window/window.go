@@ -19,9 +19,9 @@ type Window struct {
 	schema.InWindow
 	RequestRate *float64 // nil if there was no limit
 	Labels      map[string]string
-	// Named is the concurrency by which the power package and `export --concurrency` know
+	// NamedConcurrency is that by which the power package and `export --concurrency` know
 	// the window: that of --concurrency, else that of its load. It is 0 if there is neither.
-	Named int
+	NamedConcurrency int
 
 	Status  string // one of schema's; "" if it was never written
 	Failure string // why it failed, or was interrupted
@@ -33,10 +33,14 @@ type Window struct {
 	// UncertaintyS is how far the bounds may be off. It is NaN while they are only known to hold the client's run.
 	UncertaintyS float64
 	Search       Search
+	// outsideCommand means that the client's times were not trusted.
+	outsideCommand bool
 
 	Result     *client.Result // nil if there is none
 	ResultFile string
 	Requests   *RequestSource // nil if the client recorded none
+	// OnlyCopy means that Result is the power package's copy, which has no rate, failure or request.
+	OnlyCopy bool
 	// clockOffsetNS turns the starts of its requests into Unix time. It is nil unless their clock is trusted.
 	clockOffsetNS *int64
 
@@ -46,8 +50,8 @@ type Window struct {
 	Package *InPackage
 	// Afterwards means that it was made from a result alone, when the run was processed.
 	Afterwards bool
-	// Outside says why the power contract does not accept a window of --result.
-	Outside []schema.Detail
+	// NotInPackage says why the power contract does not accept a window of --result.
+	NotInPackage []schema.Detail
 
 	// noted are the problems that its fields do not show.
 	noted []schema.Detail
@@ -75,7 +79,7 @@ type Span struct{ From, To float64 }
 
 // New returns a window with no bounds yet. concurrency is 0 if it is not known.
 func New(concurrency int) *Window {
-	w := &Window{Named: concurrency, Labels: map[string]string{}}
+	w := &Window{NamedConcurrency: concurrency, Labels: map[string]string{}}
 	if concurrency != 0 {
 		w.Concurrency = new(int64(concurrency))
 	}
@@ -88,7 +92,7 @@ func New(concurrency int) *Window {
 func (w *Window) SetResult(result *client.Result) {
 	w.Result = result
 	w.RequestRate = result.RequestRate
-	w.Named = cmp.Or(w.Named, result.LoadConcurrency())
+	w.NamedConcurrency = cmp.Or(w.NamedConcurrency, result.LoadConcurrency())
 
 	if concurrency := result.LoadConcurrency(); concurrency != 0 {
 		w.Concurrency = new(int64(concurrency))

@@ -83,10 +83,16 @@ func TestHowAResultIsPlacedInTime(t *testing.T) {
 func TestARequestThatFailedSlowlyLeavesTheBoundsInDoubt(t *testing.T) {
 	// The run lasted from 1050 to 1060, and its last request gave up after 4 s.
 	w := windowOf(t, 0, `{"duration": 10, "start_times": [1050, 1056], "ttfts": [1, 0], "itls": [[1], []], "errors": ["", "Gateway Timeout"]}`)
-	w.Place(Clues{Lifetime: lived(49, 61)})
+	w.Place(Clues{Lifetime: lived(40, 61)})
 
 	assert.Equal(t, []float64{48, 58, 2}, []float64{w.Start, w.End, w.UncertaintyS})
 	assert.False(t, w.Exact())
+
+	w.Place(Clues{Lifetime: lived(49, 61)})
+	assert.Equal(t, []float64{49.5, 59.5, 0.5}, []float64{w.Start, w.End, w.UncertaintyS}, "it started after its command")
+
+	w.Place(Clues{Lifetime: lived(40, 57)})
+	assert.Equal(t, []float64{46.5, 56.5, 0.5}, []float64{w.Start, w.End, w.UncertaintyS}, "it ended before its command")
 }
 
 func TestTheLoadComesFromTheResult(t *testing.T) {
@@ -105,7 +111,7 @@ func TestTheLoadComesFromTheResult(t *testing.T) {
 		w := windowOf(t, 8, text)
 		assert.Equal(t, want.concurrency, w.Concurrency, text)
 		assert.Equal(t, want.rate, w.RequestRate, text)
-		assert.Equal(t, 8, w.Named, text)
+		assert.Equal(t, 8, w.NamedConcurrency, text)
 		assert.Equal(t, want.disagrees, slices.Contains(codes(w), "concurrency_disagrees"), text)
 	}
 }

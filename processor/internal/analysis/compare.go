@@ -23,17 +23,27 @@ func Compare(a, b *run.Run) *schema.Comparison {
 
 	inA := byConcurrency(a.Windows)
 	inB := byConcurrency(b.Windows)
-	inEither := byConcurrency(slices.Concat(a.Windows, b.Windows))
-	for _, concurrency := range slices.Sorted(maps.Keys(inEither)) {
+	maps.DeleteFunc(inB, func(concurrency int64, windows []*run.MeasuredWindow) bool {
+		return inA[concurrency] != nil && !maps.Equal(inA[concurrency][0].Labels, windows[0].Labels)
+	})
+
+	concurrencies := slices.Concat(slices.Collect(maps.Keys(inA)), slices.Collect(maps.Keys(inB)))
+	slices.Sort(concurrencies)
+	for _, concurrency := range slices.Compact(concurrencies) {
 		comparison.Points = append(comparison.Points, schema.ComparedPoint{
 			Concurrency:          concurrency,
 			OutputTokensPerS:     change(comparableThroughput, inA[concurrency], inB[concurrency]),
 			JoulesPerOutputToken: change(comparableEnergy, inA[concurrency], inB[concurrency]),
 		})
 	}
+
+	comparison.LeftOut = slices.Concat(leftOut(a, inA), leftOut(b, inB))
+	slices.Sort(comparison.LeftOut)
+	comparison.LeftOut = slices.Compact(comparison.LeftOut)
 	return comparison
 }
 
+// byConcurrency gives each concurrency its windows. Where some have neither labels nor a rate, it gives only those.
 func byConcurrency(windows []*run.MeasuredWindow) map[int64][]*run.MeasuredWindow {
 	groups := map[int64][]*run.MeasuredWindow{}
 	for _, w := range windows {
@@ -42,7 +52,32 @@ func byConcurrency(windows []*run.MeasuredWindow) map[int64][]*run.MeasuredWindo
 			groups[concurrency] = append(groups[concurrency], w)
 		}
 	}
+
+	isSpecial := func(w *run.MeasuredWindow) bool { return len(w.Labels) > 0 || w.RequestRate != nil }
+	for concurrency, group := range groups {
+		plain := slices.DeleteFunc(slices.Clone(group), isSpecial)
+		if slices.ContainsFunc(plain, (*run.MeasuredWindow).Completed) {
+			groups[concurrency] = plain
+		}
+	}
 	return groups
+}
+
+// leftOut names the points that are in no group.
+func leftOut(r *run.Run, groups map[int64][]*run.MeasuredWindow) (names []string) {
+	grouped := map[*run.MeasuredWindow]bool{}
+	for _, group := range groups {
+		for _, w := range group {
+			grouped[w] = true
+		}
+	}
+
+	for _, w := range r.Windows {
+		if w.Completed() && w.PointID != nil && !grouped[w] {
+			names = append(names, *w.PointID)
+		}
+	}
+	return names
 }
 
 // A picker returns a window's figure, or NaN and the reasons why it has none to compare.
@@ -110,7 +145,7 @@ func side(pick picker, windows []*run.MeasuredWindow) (figure *float64, problem 
 	var reasons []string // those of the last repeat
 	for _, w := range windows {
 		if w.PointID == nil || *w.PointID != *windows[0].PointID {
-			return nil, new("invalid: " + reason.WindowDuplicate.Code)
+			return nil, new("invalid: it has several labels, rates or shapes")
 		}
 		var value float64
 		value, reasons = pick(w)

@@ -38,7 +38,10 @@ func Regressions(comparison *schema.Comparison, limitPercent float64) (failures 
 		}
 	}
 
-	if !anyValid {
+	switch {
+	case !anyValid && len(comparison.LeftOut) > 0:
+		return []string{"A has no valid figure beside the points that are left out, so nothing could be compared"}
+	case !anyValid:
 		return []string{"A has no valid figure, so nothing could be compared"}
 	}
 	return failures

@@ -20,7 +20,7 @@ func Narrow(ctx context.Context, windows []*window.Window, dir *capture.Dir, opt
 	if err := placeByLastWork(ctx, unplaced(windows), dir, opts); err != nil {
 		return err
 	}
-	return placeByCounts(ctx, unplaced(windows), windows, dir, opts)
+	return placeByCounts(ctx, windows, dir, opts)
 }
 
 func unplaced(windows []*window.Window) (list []*window.Window) {

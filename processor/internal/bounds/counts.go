@@ -33,9 +33,18 @@ type tick struct {
 
 // placeByCounts looks for runs that nothing dates, such as the earlier lines of SGLang's file. Each must be
 // the one stretch of work with its duration and its count of tokens, or else the last such before the run that follows it.
-func placeByCounts(ctx context.Context, windows, all []*window.Window, dir *capture.Dir, opts capture.Options) error {
-	windows = slices.DeleteFunc(windows, func(w *window.Window) bool { return w.Search.Anywhere == nil })
-	if len(windows) == 0 {
+//
+// It also checks a run that only the time of its file has placed, since that may be when the file was copied.
+func placeByCounts(ctx context.Context, all []*window.Window, dir *capture.Dir, opts capture.Options) error {
+	var undated, settled []*window.Window
+	for _, w := range all {
+		if w.Completed() && w.Search.Anywhere != nil {
+			undated = append(undated, w)
+		} else if w.Placed() {
+			settled = append(settled, w)
+		}
+	}
+	if len(undated) == 0 {
 		return nil
 	}
 
@@ -44,8 +53,8 @@ func placeByCounts(ctx context.Context, windows, all []*window.Window, dir *capt
 		return err
 	}
 
-	taken := window.NewIndex(slices.DeleteFunc(slices.Clone(all), func(w *window.Window) bool { return !w.Placed() }))
-	for _, w := range slices.Backward(windows) { // the runs of a file are in its order
+	taken := window.NewIndex(settled)
+	for _, w := range slices.Backward(undated) { // the runs of a file are in its order
 		newFitter(w, ticks, taken).place()
 	}
 	return nil
@@ -110,30 +119,45 @@ func newFitter(w *window.Window, ticks []tick, taken *window.Index) *fitter {
 	return f
 }
 
-// place leaves the window as it is, unless one stretch is clearly its run.
+// fit is a stretch of work that may be the window's run.
+type fit struct {
+	end    window.Span
+	slackS float64
+}
+
+// place moves the window only to a stretch that is clearly its run.
 func (f *fitter) place() {
-	var end window.Span
-	var slackS float64
+	w := f.window
+	fits := f.fits()
+	holdsEnd := func(candidate fit) bool {
+		return w.End+w.UncertaintyS >= candidate.end.From && w.End-w.UncertaintyS <= candidate.end.To
+	}
+	nextIsPlaced := w.Search.Next != nil && w.Search.Next.Placed()
+
+	switch {
+	case len(fits) == 0 || slices.ContainsFunc(fits, holdsEnd):
+	case len(fits) == 1 || nextIsPlaced:
+		place(w, fits[0].end, fits[0].slackS)
+	case w.Placed(): // on the work of another run
+		w.SetBounds(window.Span{From: w.Start, To: w.End}, schema.BoundsFileTime, maybe.Unknown)
+	}
+}
+
+// fits returns the latest first. Ends that are less than a run apart belong to one.
+func (f *fitter) fits() (fits []fit) {
 	for last, t := range slices.Backward(f.ticks) {
 		if !f.endsRun(last) {
 			continue
 		}
 
-		if end.To == 0 {
-			end.To = t.interval.To
-		} else if end.To-t.interval.To >= *f.window.Result.DurationS { // an earlier run fits too
-			if next := f.window.Search.Next; next == nil || !next.Placed() {
-				return
-			}
-			break
+		if len(fits) == 0 || fits[len(fits)-1].end.To-t.interval.To >= *f.window.Result.DurationS {
+			fits = append(fits, fit{end: t.interval})
 		}
-		end.From = t.interval.From
-		slackS = max(slackS, t.slackS)
+		current := &fits[len(fits)-1]
+		current.end.From = t.interval.From
+		current.slackS = max(current.slackS, t.slackS)
 	}
-
-	if end.To != 0 {
-		place(f.window, end, slackS)
-	}
+	return fits
 }
 
 // endsRun reports whether a pause follows a tick, and the work up to it is that of the window.

@@ -30,7 +30,7 @@ func (d *Dir) WhyEmpty() error {
 		return fmt.Errorf("%s is the output of srt-process: give the log directory that it came from", d.Path)
 	}
 	return fmt.Errorf("%s has no capture: found neither raw_prometheus.jsonl nor power/manifest.json; "+
-		"give the --log-dir of srt-capture run", d.Path)
+		"give the --log-dir of srt-capture run, or name a client's results with --result", d.Path)
 }
 
 func (d *Dir) noScrapeWorked(s segment) error {

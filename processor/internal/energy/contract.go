@@ -46,7 +46,7 @@ func WindowFaults(w *window.Window) (faults []schema.Detail) {
 	if w.Completed() && w.Exact() {
 		faults = audit.CheckClock(w.Start, w.End, *w.Result.DurationS)
 	}
-	return slices.Concat(faults, w.Outside)
+	return slices.Concat(faults, w.NotInPackage)
 }
 
 // basisOfEstimate returns "" if the window must have no estimate.
@@ -84,9 +84,9 @@ func resultFaults(w *window.Window) (faults []schema.Detail) {
 			"the result has completed %s, total_input_tokens %s and total_output_tokens %s, and each must be a positive whole number",
 			countText(result.Completed), countText(result.InputTokens), countText(result.OutputTokens)))
 	}
-	if result.Concurrency != nil && w.Named != 0 && *result.Concurrency != float64(w.Named) {
+	if result.Concurrency != nil && w.NamedConcurrency != 0 && *result.Concurrency != float64(w.NamedConcurrency) {
 		faults = append(faults, reason.OtherConcurrency.Detailf(
-			"the result has max_concurrency %g, and its window %d", *result.Concurrency, w.Named))
+			"the result has max_concurrency %g, and its window %d", *result.Concurrency, w.NamedConcurrency))
 	}
 	return faults
 }

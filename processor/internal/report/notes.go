@@ -1,8 +1,8 @@
 package report
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -89,16 +89,19 @@ func faultsOfWindow(w *run.MeasuredWindow) (faults []fault) {
 
 // onceEach folds equal faults, since what is wrong with the package is wrong with every window.
 func onceEach(faults []fault) (folded []fault) {
-	const others = " and others"
-
-	places := map[schema.Detail]int{}
+	others := map[schema.Detail]int{}
 	for _, f := range faults {
-		place, told := places[f.Detail]
-		if !told {
-			places[f.Detail] = len(folded)
-			folded = append(folded, f)
-		} else if !strings.HasSuffix(folded[place].Where, others) {
-			folded[place].Where += others
+		if _, told := others[f.Detail]; told {
+			others[f.Detail]++
+			continue
+		}
+		others[f.Detail] = 0
+		folded = append(folded, f)
+	}
+
+	for i, f := range folded {
+		if count := others[f.Detail]; count > 0 {
+			folded[i].Where += fmt.Sprintf(" and %d more", count)
 		}
 	}
 	return folded

@@ -152,12 +152,18 @@ func pointOf(w *run.MeasuredWindow, startNS int64) point {
 	}
 	latencyS := maybe.Of(cmp.Or(w.ClientE2EP50S, w.E2EP50S))
 
+	// Without a request that succeeded, the servers' figures are only those of its neighbours.
+	throughput := w.OutputTokensPerS
+	if !w.Completed() || maybe.Of(w.ClientRequests) == 0 {
+		throughput = nil
+	}
+
 	return point{
 		Label:           w.Name,
 		Sweep:           sweepOf(w),
 		From:            secondsSinceStart(w.StartNS),
 		To:              secondsSinceStart(w.EndNS),
-		Throughput:      w.OutputTokensPerS,
+		Throughput:      throughput,
 		LatencyMS:       maybe.Ptr(1000 * latencyS),
 		Joules:          maybe.Ptr(w.Figures.Value("joules_per_output_token")),
 		LatencyDoubtful: !w.Valid || !w.MetricsValid,

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {{worker: string, label: string, values: (number|null)[]}} Line
+ * @typedef {{left: number, top: number, width: number, height: number}} Box
  * @typedef {{title: string, lines: Line[]}} Chart
  * @typedef {{role: string, workers: string[], charts: Chart[]}} Role
  * @typedef {{label: string, sweep: string, from: ?number, to: ?number, throughput: ?number, latency: ?number,
@@ -50,6 +51,21 @@ function plot(figure, options, values) {
 }
 
 /**
+ * Finds room for a label at a corner of a point, inside the plot and clear of what is there.
+ * @type {(x: number, y: number, width: number, taken: Box[], area: Box) => Box|undefined}
+ */
+function freeBox(x, y, width, taken, area) {
+  const gap = 5 * devicePixelRatio;
+  const height = 13 * devicePixelRatio;
+  const corners = [y - gap - height, y + gap].flatMap((top) => [x + gap, x - gap - width].map((left) => ({ left, top, width, height })));
+
+  /** @type {(a: Box, b: Box) => boolean} */
+  const overlap = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+  const inside = (/** @type {Box} */ box) => box.left >= area.left && box.left + width <= area.left + area.width && box.top + height <= area.top + area.height;
+  return corners.find((box) => inside(box) && !taken.some((other) => overlap(box, other)));
+}
+
+/**
  * Draws throughput against another figure, with a point for each window, and a line through those of each sweep.
  * @type {(title: string, unit: string, key: "latency"|"joules") => void}
  */
@@ -62,25 +78,32 @@ function curve(title, unit, key) {
   const draw = (/** @type {uPlot} */ chart) => {
     const { ctx } = chart, scale = devicePixelRatio;
     const places = points.map((p) => [chart.valToPos(p.throughput, "x", true), chart.valToPos(p[key], "y", true)]);
-    const rising = points.at(-1)[key] > points[0][key]; // labels go on the side that the line leaves free
+    const sweeps = [...new Set(points.map((p) => p.sweep).filter(Boolean))];
+    const colour = (/** @type {string} */ sweep) => (sweep ? palette[sweeps.indexOf(sweep) % palette.length] : "#566173");
     ctx.save();
-    Object.assign(ctx, { strokeStyle: palette[0], lineWidth: 1.5 * scale, textAlign: rising ? "right" : "left", textBaseline: "bottom", font: `${12 * scale}px system-ui` });
-    for (const sweep of new Set(points.map((p) => p.sweep).filter(Boolean))) {
+    Object.assign(ctx, { lineWidth: 1.5 * scale, textAlign: "left", textBaseline: "top", font: `${12 * scale}px system-ui` });
+    for (const sweep of sweeps) {
+      ctx.strokeStyle = colour(sweep);
       ctx.beginPath();
       places.filter((_, i) => points[i].sweep === sweep).forEach(([x, y]) => ctx.lineTo(x, y));
       ctx.stroke();
     }
-    const labelled = [];
     places.forEach(([x, y], i) => {
       ctx.beginPath();
       ctx.arc(x, y, 4 * scale, 0, 2 * Math.PI);
-      ctx.fillStyle = points[i][key + "Doubtful"] ? "#fff" : palette[0];
+      ctx.strokeStyle = colour(points[i].sweep);
+      ctx.fillStyle = points[i][key + "Doubtful"] ? "#fff" : ctx.strokeStyle;
       ctx.fill();
       ctx.stroke();
-      if (labelled.some(([a, b]) => Math.abs(a - x) < 45 * scale && Math.abs(b - y) < 13 * scale)) return;
-      labelled.push([x, y]);
-      ctx.fillStyle = "#1c2430";
-      ctx.fillText(points[i].label, x + (rising ? -4 : 6) * scale, y - 4 * scale);
+    });
+
+    const taken = places.map(([x, y]) => ({ left: x - 4 * scale, top: y - 4 * scale, width: 8 * scale, height: 8 * scale }));
+    places.forEach(([x, y], i) => {
+      const box = freeBox(x, y, ctx.measureText(points[i].label).width, taken, chart.bbox);
+      if (!box) return;
+      taken.push(box);
+      ctx.fillStyle = colour(points[i].sweep);
+      ctx.fillText(points[i].label, box.left, box.top);
     });
     ctx.restore();
   };
@@ -104,7 +127,7 @@ function shadeWindows(chart) {
     ctx.fillStyle = i % 2 ? "#1f6fd022" : "#1f6fd011";
     ctx.fillRect(left, bbox.top, width, bbox.height);
     ctx.fillStyle = "#566173";
-    const label = [p.label, p.label.replace("c=", "")].find((text) => ctx.measureText(text).width < width + 2);
+    const label = [p.label, p.label.replace("c=", "").replace(/rate=(\S+)/, "$1/s")].find((text) => ctx.measureText(text).width < width + 2);
     if (label) ctx.fillText(label, left, bbox.top - 1);
   });
   ctx.restore();
