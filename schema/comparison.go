@@ -6,6 +6,8 @@ type Comparison struct {
 	B         string          `json:"b"`
 	Simulated bool            `json:"simulated"`
 	Points    []ComparedPoint `json:"points"`
+	// LeftOut names the points of either run that were not matched: rates, and those of other labels.
+	LeftOut []string `json:"left_out,omitempty"`
 	// Failures says how B breaks --max-regression, if that was given.
 	Failures []string `json:"failures,omitempty"`
 }
