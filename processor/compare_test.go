@@ -10,14 +10,14 @@ import (
 func TestCompareTakesTheMeanOfValidRepeatsAndNamesWhatItLeavesOut(t *testing.T) {
 	a := swept(t,
 		around(between(2, 12).concurrency(4)),
-		around(between(20, 30).concurrency(8)).labelled("cache", "cold"),
+		around(between(20, 30).concurrency(8)).withCache("cold"),
 	)
 	b := swept(t,
 		around(between(2, 12).concurrency(4)),
 		around(between(14, 19).concurrency(4)),
 		around(between(21, 23).concurrency(4).with(result{"failed": 5})),
-		around(between(25, 27).concurrency(4)).labelled("cache", "warm"),
-		around(between(30, 40).concurrency(8)).labelled("cache", "warm"),
+		around(between(25, 27).concurrency(4)).withCache("warm"),
+		around(between(30, 40).concurrency(8)).withCache("warm"),
 		around(between(42, 52).rate(2)),
 	)
 

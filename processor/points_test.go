@@ -18,7 +18,7 @@ func TestASweepOfRatesRepeatsAndLabelsThroughOneFile(t *testing.T) {
 	pkg := swept(t,
 		around(between(2, 6).concurrency(4)),
 		around(between(10, 16).rate(2.5)),
-		around(between(20, 28).concurrency(4)).labelled("cache", "warm"),
+		around(between(20, 28).concurrency(4)).withCache("warm"),
 		around(between(30, 40).concurrency(4)),
 		around(between(42, 54).concurrency(8).rate(3)),
 	)
@@ -178,7 +178,7 @@ func TestAPlateauIsFoundWithinOneKindOfLoadShapeAndLabels(t *testing.T) {
 		around(giving(10, 2, 2100)),
 		around(giving(14, 4, 2050)),
 		// Each of these would show growth, if it counted.
-		around(giving(18, 8, 9000)).labelled("cache", "warm"),
+		around(giving(18, 8, 9000)).withCache("warm"),
 		around(giving(22, 8, 9000).with(result{"total_input_tokens": 900_000})),
 		around(giving(26, 16, 9000).with(result{"failed": 50})),
 		around(giving(30, 0, 9000).concurrency(64).with(result{"request_rate": "inf"})),

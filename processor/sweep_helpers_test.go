@@ -58,8 +58,8 @@ func around(r result) call {
 	return call{from: r["benchmark_start_time_unix"].(float64) - epoch - 0.1, to: r["benchmark_end_time_unix"].(float64) - epoch + 0.1, result: r}
 }
 
-func (c call) labelled(key, value string) call {
-	c.labels = map[string]string{key: value}
+func (c call) withCache(state string) call {
+	c.labels = map[string]string{"cache": state}
 	return c
 }
 

@@ -32,28 +32,38 @@ func TestGoldenRuns(t *testing.T) {
 	for name, flags := range recordedRuns() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newTranscript(t)
-			s.copyIn(name, release("logs", name))
-			s.copyIn("baseline", release("processed", "healthy"))
-
-			s.run("srt-process " + name + flags + " --strict --require-power")
-			s.run("srt-process power " + name + flags)
-			s.run("srt-process compare baseline " + name + " --max-regression 5")
-			s.run("srt-process " + name + flags + " --json")
-			s.run("srt-process power " + name + flags + " --json")
-			s.run("srt-process compare baseline " + name + " --max-regression 5 --json")
-			s.run("cat " + name + "/processed/srtscope-evidence.json")
-			s.check(name + "/commands.txt")
-
-			out := filepath.Join(s.dir, name, "processed")
-			var tables strings.Builder
-			for _, path := range testkit.Glob(t, out, "*.parquet") {
-				tables.WriteString(tableText(t, path))
-			}
-			golden(t, name+"/tables.txt", tables.String())
-			golden(t, name+"/report.txt", reportText(t, testkit.Read(t, out, "report.html")))
+			checkRun(t, name, release("logs", name), flags)
 		})
 	}
+}
+
+func TestGoldenSweep(t *testing.T) {
+	t.Parallel()
+	checkRun(t, "sweep", testkit.Root("testdata", "sweep"), " --result 'results/*.json'")
+}
+
+// checkRun holds all that is printed and written for a log directory against its golden files.
+func checkRun(t *testing.T, name, logDir, flags string) {
+	s := newTranscript(t)
+	s.copyIn(name, logDir)
+	s.copyIn("baseline", release("processed", "healthy"))
+
+	s.run("srt-process " + name + flags + " --strict --require-power")
+	s.run("srt-process power " + name + flags)
+	s.run("srt-process compare baseline " + name + " --max-regression 5")
+	s.run("srt-process " + name + flags + " --json")
+	s.run("srt-process power " + name + flags + " --json")
+	s.run("srt-process compare baseline " + name + " --max-regression 5 --json")
+	s.run("cat " + name + "/processed/srtscope-evidence.json")
+	s.check(name + "/commands.txt")
+
+	out := filepath.Join(s.dir, name, "processed")
+	var tables strings.Builder
+	for _, path := range testkit.Glob(t, out, "*.parquet") {
+		tables.WriteString(tableText(t, path))
+	}
+	golden(t, name+"/tables.txt", tables.String())
+	golden(t, name+"/report.txt", reportText(t, testkit.Read(t, out, "report.html")))
 }
 
 // reportText returns a report's own content: its body, and the data of its charts with a line for each line drawn.
