@@ -121,9 +121,10 @@ func BenchmarkProcessing(b *testing.B) {
 
 	longDir := tenTimes(b, dir, *summary.EndNS-*summary.StartNS+1e9)
 	run(b, "sync") // or writing it out competes with the runs
-	long := inTurns(b, processing(longDir, b.TempDir()))[0]
-	row(b, "At ten times the length: memory", "<= 1.2", long.peakMB/ours.peakMB, "%.0f MB", long.peakMB)
-	row(b, "At ten times the length: time", "<= 11", long.wallS/ours.wallS, "%.1f s", long.wallS)
+	costs = inTurns(b, processing(longDir, b.TempDir()), processing(dir, b.TempDir()))
+	long, short := costs[0], costs[1]
+	row(b, "At ten times the length: memory", "<= 1.2", long.peakMB/short.peakMB, "%.0f MB, %.0f MB", long.peakMB, short.peakMB)
+	row(b, "At ten times the length: time", "<= 11", long.wallS/short.wallS, "%.1f s, %.2f s", long.wallS, short.wallS)
 }
 
 // victoriaImport returns the seconds that VictoriaMetrics takes for the capture's samples, given as its own text format.
