@@ -68,9 +68,7 @@ test-soak:
 
 # Runs each fuzzer for FUZZTIME. `make test` runs their seeds.
 fuzz:
-	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-	  go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) "$$(dirname "$$file")" || exit; \
-	done
+	scripts/fuzz.sh $(or $(FUZZTIME),30s)
 
 # CAPTURE and RESTLESS name log directories to process in place of generated ones. BENCH selects by name.
 bench:
