@@ -3,19 +3,30 @@ package testkit
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
 )
 
+// root is asked of the go command, because under -trimpath a program does not know where its source is.
+var root = sync.OnceValue(func() string {
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		panic(fmt.Errorf("finding the root of the repository: %w", err))
+	}
+	return strings.TrimSpace(string(dir))
+})
+
 // Root returns a path below the root of the repository.
 func Root(elements ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elements...)...)
+	return filepath.Join(append([]string{root()}, elements...)...)
 }
 
 // Corpus returns a path in the folder of outside samples that SRT_CORPUS names.
