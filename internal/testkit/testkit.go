@@ -15,13 +15,22 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// ModuleDir returns the folder that holds the source of this module, or of one that it requires.
+func ModuleDir(module string) (string, error) {
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", module).Output()
+	if err != nil {
+		return "", fmt.Errorf("finding %s: %w", module, err)
+	}
+	return strings.TrimSpace(string(dir)), nil
+}
+
 // root is asked of the go command, because under -trimpath a program does not know where its source is.
 var root = sync.OnceValue(func() string {
-	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	dir, err := ModuleDir("srtscope")
 	if err != nil {
-		panic(fmt.Errorf("finding the root of the repository: %w", err))
+		panic(err)
 	}
-	return strings.TrimSpace(string(dir))
+	return dir
 })
 
 // Root returns a path below the root of the repository.

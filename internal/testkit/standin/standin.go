@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"srtscope/internal/testkit"
 )
@@ -19,13 +18,11 @@ var libraries = map[string]struct{ module, headers, name string }{
 // Build compiles the library of a source, "dcgm" or "nvml", into dir.
 func Build(compiler, source, dir string, flags ...string) error {
 	library := libraries[source]
-	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", library.module)
-	list.Dir = testkit.Root()
-	module, err := list.Output()
+	module, err := testkit.ModuleDir(library.module)
 	if err != nil {
-		return fmt.Errorf("finding %s: %w", library.module, err)
+		return err
 	}
-	output, err := exec.Command(compiler, append(flags, "-shared", "-fPIC", "-I", filepath.Join(strings.TrimSpace(string(module)), library.headers),
+	output, err := exec.Command(compiler, append(flags, "-shared", "-fPIC", "-I", filepath.Join(module, library.headers),
 		"-o", filepath.Join(dir, library.name), testkit.Root("internal", "testkit", "standin", "testdata", source+".c"), "-lm")...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%s: %w\n%s", compiler, err, output)
