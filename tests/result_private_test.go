@@ -33,6 +33,11 @@ func privateResults() map[string]clientResult {
 		"itls":            [][]float64{{0.25}, {}},
 		"generated_texts": []string{privateReply, ""},
 		"errors":          []string{"", fmt.Sprintf("Bad Request: {%q: %q}", "prompt", privatePrompt)},
+		// These are from --metadata.
+		"api_key":       privateWord,
+		"system_prompt": privateWord,
+		"note":          privatePrompt,
+		"proxy":         "http://me:" + privateWord + "@proxy",
 	})
 	sglang := vllm.with(clientResult{
 		"total_output_tokens_retokenized": 2,
@@ -42,6 +47,7 @@ func privateResults() map[string]clientResult {
 		"input_config": map[string]any{
 			"cli_command": "aiperf profile --api-key " + privateKey,
 			"endpoint":    map[string]any{"model_names": []string{"tiny"}, "api_key": privateKey},
+			"input":       map[string]any{"headers": [][]string{{"Authorization", privateKey}}, "extra": [][]string{{"system", privatePrompt}}},
 			"loadgen":     map[string]any{"concurrency": 4},
 		},
 		"error_request_count": aiperfMetric("requests", 1),
@@ -74,7 +80,8 @@ func privateGuideLLMResult() clientResult {
 		"metrics":  map[string]any{"request_totals": map[string]any{"successful": 1, "errored": 0}},
 		"requests": map[string]any{"successful": []any{request}},
 	}
-	return clientResult{"metadata": map[string]any{"version": 2}, "benchmarks": []any{benchmark}}
+	args := map[string]any{"data": []string{privatePrompt}}
+	return clientResult{"metadata": map[string]any{"version": 2}, "args": args, "benchmarks": []any{benchmark}}
 }
 
 // assertNoFileIsPrivate reads every file below dir. It decodes the tables, since they are compressed.

@@ -17,6 +17,7 @@ func init() {
 		requests:   "From `profile_export.jsonl` beside the result",
 		recognizes: isAIPerf,
 		read:       readAIPerf,
+		options:    takeAIPerfOptions,
 	})
 }
 
@@ -106,12 +107,9 @@ func (r *Result) readAIPerfLoad(config object) {
 	load := config.child("loadgen")
 	r.ConfiguredConcurrency = load.number("concurrency")
 	r.RequestRate = cmp.Or(r.RequestRate, load.number("request_rate"))
-	for _, phase := range config.children("phases") {
-		if !phase.flag("exclude_from_results") && phase.text("name") != "warmup" {
-			r.ConfiguredConcurrency = phase.number("concurrency")
-			r.RequestRate = phase.number("rate")
-			break
-		}
+	if phase := aiperfMeasuredPhase(config); phase != nil {
+		r.ConfiguredConcurrency = phase.number("concurrency")
+		r.RequestRate = phase.number("rate")
 	}
 
 	var models []string
@@ -124,6 +122,16 @@ func (r *Result) readAIPerfLoad(config object) {
 		models = append(models, model.text("name"))
 	}
 	r.Model = cmp.Or(strings.Join(models, ","), r.Model)
+}
+
+// aiperfMeasuredPhase returns nil in the layouts that have no phases.
+func aiperfMeasuredPhase(config object) object {
+	for _, phase := range config.children("phases") {
+		if !phase.flag("exclude_from_results") && phase.text("name") != "warmup" {
+			return phase
+		}
+	}
+	return nil
 }
 
 func (r *Result) readAIPerfLatencies(metrics object) {

@@ -26,6 +26,11 @@ func readContract(run *run) (Result, error) {
 	return r, nil
 }
 
+// takeContractOptions takes only listed options, since any other text of an unknown client may be anything.
+func takeContractOptions(run *run, own, _ options) {
+	own.take(run.object, vllmOptions)
+}
+
 // contractNumbers returns the result's load, bounds and counts under the contract's keys.
 func contractNumbers(r Result) map[string]float64 {
 	numbers := map[string]float64{}

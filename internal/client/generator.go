@@ -21,6 +21,8 @@ type generator struct {
 	recognizes func(*run) bool
 	// read need not fill in the requests: those in the run's list are taken afterwards.
 	read func(*run) (Result, error)
+	// options, if set, adds what the run tells of the client's options, and of the server's.
+	options func(run *run, own, server options)
 }
 
 // generators is filled by each generator's file, through register.
@@ -34,7 +36,7 @@ func register(g generator) {
 }
 
 // unknownGenerator reads a result by vLLM's keys and the bounds of the power contract.
-var unknownGenerator = generator{read: readContract}
+var unknownGenerator = generator{read: readContract, options: takeContractOptions}
 
 func generatorOf(run *run) generator {
 	for _, g := range generators {
@@ -54,8 +56,18 @@ func resultOf(run *run) (Result, error) {
 
 	result.Client = g.id
 	result.Converted = !sameContractNumbers(result, contractSummary(run))
+	result.Options, result.ServerOptions = g.optionsOf(run)
 	result.finish(&run.list)
 	return result, nil
+}
+
+func (g generator) optionsOf(run *run) (own, server map[string]string) {
+	if g.options == nil {
+		return nil, nil
+	}
+	ownFound, serverFound := options{}, options{}
+	g.options(run, ownFound, serverFound)
+	return ownFound.orNil(), serverFound.orNil()
 }
 
 // maxModelBytes is far above the length of any model's name or path.

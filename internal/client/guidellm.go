@@ -17,6 +17,7 @@ func init() {
 		order:      -1,
 		recognizes: isGuideLLM,
 		read:       readGuideLLM,
+		options:    takeGuideLLMOptions,
 	})
 	streamed["benchmarks"] = streamBenchmarks
 	streamed["requests"] = streamGuideLLMRequests
@@ -36,6 +37,7 @@ func streamBenchmarks(outer *run) error {
 		}
 
 		outer.holdsRuns = true
+		level.outer = outer.object
 		return outer.giveRun(level)
 	})
 }

@@ -12,6 +12,7 @@ func init() {
 		recognizes: func(run *run) bool {
 			return run.has(startKey) && run.has("model_id")
 		},
-		read: readContract,
+		read:    readContract,
+		options: takeVLLMOptions,
 	})
 }

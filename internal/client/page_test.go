@@ -23,6 +23,7 @@ const pageNotes = `
 
 Each client gives its load, model, counts, failures, rates, goodput and every percentile that it wrote. The rates are the
 client's own, since not all divide by their duration. A latency whose statistics are all 0 had no samples, and is null.
+Its options become the run's [settings](settings.md).
 
 One name means different things in different clients, so the figures have names of their own:
 
@@ -40,7 +41,7 @@ One name means different things in different clients, so the figures have names 
   Only versions from January 2026 on write "start_times".
 - **SGLang** always appends to its file, and writes no time at all. Give "window" the path of its "--output-file".
   Without "--output-details" its failures are unknown.
-  Only the model's name is taken from "server_info", which also holds the server's keys.
+  Only the model's name and a list of known options are taken from "server_info", which also holds the server's keys.
 - **AIPerf.** The bounds are its Unix timestamps, so they hold in any zone. Without those they come from its records, and
   else from its local times, in the zone of "--timezone". A change to or from summer time does not alter the duration.
 - **guidellm** counts all the tokens of a request that merely overlaps its bounds. With a warm-up or a cool-down, joules per

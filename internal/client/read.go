@@ -26,6 +26,8 @@ type run struct {
 
 	// holdsRuns means that the object is not a run itself: those inside it were given already.
 	holdsRuns bool
+	// outer has the keys that came before this run in the object that holds it, if one does.
+	outer object
 }
 
 // streamed has the keys of a run that are too large to keep. Each generator's file adds its own.

@@ -25,6 +25,9 @@ type Result struct {
 	RequestRate *float64 `json:"request_rate,omitempty"`
 	// Labels are what the client itself says of how this run differs from others of its load.
 	Labels map[string]string `json:"labels,omitempty"`
+	// Options are the client's own, apart from its load, and ServerOptions those of the server that the result tells.
+	Options       map[string]string `json:"options,omitempty"`
+	ServerOptions map[string]string `json:"server_options,omitempty"`
 
 	// StartUnix and EndUnix are the run's wall-clock bounds, in seconds.
 	StartUnix *float64 `json:"start_unix,omitempty"`

@@ -18,6 +18,7 @@ func init() {
 			named := strings.HasPrefix(filepath.Base(run.path), "results_concurrency_")
 			return run.has("best_of") && (named || run.text("backend") == "dynamo")
 		},
-		read: readContract,
+		read:    readContract,
+		options: takeVLLMOptions,
 	})
 }

@@ -21,7 +21,8 @@ func init() {
 		recognizes: func(run *run) bool {
 			return run.has("model_id") && run.has("steady_state")
 		},
-		read: func(run *run) (Result, error) { return readVLLM(run, RunClock), nil },
+		read:    func(run *run) (Result, error) { return readVLLM(run, RunClock), nil },
+		options: takeVLLMOptions,
 	})
 	register(generator{
 		id:       "vllm",
@@ -33,17 +34,24 @@ func init() {
 		recognizes: func(run *run) bool {
 			return run.has("model_id")
 		},
-		read: func(run *run) (Result, error) { return readVLLM(run, MonotonicClock), nil },
+		read:    func(run *run) (Result, error) { return readVLLM(run, MonotonicClock), nil },
+		options: takeVLLMOptions,
 	})
 }
 
 func readVLLM(run *run, clock string) Result {
 	r := contractSummary(run)
 	settleColumns(run, &r, clock)
-	if run.has("run_number") {
-		r.Labels = sweepLabels(filepath.Base(filepath.Dir(run.path)))
-	}
+	r.Labels = sweepLabels(sweepFolder(run))
 	return r
+}
+
+// sweepFolder returns "" if the run is not of a sweep.
+func sweepFolder(run *run) string {
+	if !run.has("run_number") {
+		return ""
+	}
+	return filepath.Base(filepath.Dir(run.path))
 }
 
 // The folder of one combination in `vllm bench sweep serve` has the server's options, and then the client's.
@@ -70,6 +78,35 @@ func sweepLabels(folder string) map[string]string {
 		return nil
 	}
 	return labels
+}
+
+var vllmOptions = underOwnNames("",
+	"backend", "endpoint_type", "tokenizer_id", "burstiness", "best_of", "ramp_up_strategy",
+	// The client does not write these, but a wrapper around it may.
+	"dataset_name", "random_input_len", "random_output_len", "random_range_ratio",
+)
+
+// vllmNoOptions are the keys that may be text or be swept, and give the model, the load or the result's name.
+var vllmNoOptions = []string{
+	"model_id", "label", "run_number",
+	"max_concurrency", "concurrency", "request_rate", "num_prompts", "ramp_up_start_rps", "ramp_up_end_rps",
+}
+
+// takeVLLMOptions also takes what --metadata and a sweep add beside the outcomes. Those are numbers,
+// while --metadata gives texts, and a sweep names its options in its folder.
+func takeVLLMOptions(run *run, own, server options) {
+	folder := sweepFolder(run)
+	serverPart := "-" + sweepLabels(folder)["serve"]
+	ofServer := func(key string) bool { return strings.Contains(serverPart, "-"+key+"=") }
+	server.takeUnlisted(run.object, ofServer)
+
+	own.take(run.object, vllmOptions)
+	own.takeUnlisted(run.object, func(key string) bool {
+		if ofServer(key) || slices.Contains(vllmNoOptions, strings.ReplaceAll(key, "-", "_")) {
+			return false
+		}
+		return run.text(key) != "" || strings.Contains(folder, "-"+key+"=")
+	})
 }
 
 // vllmSummary reads the keys that vLLM's client and its descendants share.
