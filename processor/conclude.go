@@ -36,7 +36,7 @@ func (p *pass) measure() *run.Run {
 		summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
 	}
 	summary.Warnings = append(summary.Warnings, told.lines()...)
-	summary.Notes = p.logs.notes(r)
+	summary.Notes = append(p.logs.notes(r), summary.Notes...)
 	summary.PowerShortfalls = p.logs.powerShortfalls(r)
 	return r
 }
@@ -67,6 +67,7 @@ func (p *pass) newSummary() *schema.Summary {
 		Warnings:  append([]string{}, p.logs.warnings...),
 	}
 	p.targets.Fill(summary)
+	summary.Settings, summary.Notes = p.settings()
 
 	for _, server := range p.servers.All {
 		if server.Interleaved {

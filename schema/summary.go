@@ -9,6 +9,9 @@ type Summary struct {
 	Name      string  `json:"name"` // of the log directory
 	Simulated bool    `json:"simulated"`
 
+	// Settings say what was run: the model, the client's options and those that the servers report. See docs/settings.md.
+	Settings map[string]string `json:"settings"`
+
 	StartNS *int64 `json:"start_ns"` // of the first and last successful scrape
 	EndNS   *int64 `json:"end_ns"`
 	ScrapeTotals

@@ -8,8 +8,16 @@ import (
 	"srtscope/schema"
 )
 
-// upgrade works out what the first release did not store of its windows. It knew no rates, labels or failures.
+// upgrade fills in what earlier releases did not store.
 func upgrade(summary *schema.Summary) {
+	if summary.Settings == nil {
+		summary.Settings = map[string]string{}
+	}
+	upgradeWindows(summary)
+}
+
+// upgradeWindows works out what the first release did not store of its windows. It knew no rates, labels or failures.
+func upgradeWindows(summary *schema.Summary) {
 	repeats := map[string]int64{}
 	for i := range summary.Windows {
 		w := &summary.Windows[i]

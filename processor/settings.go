@@ -1,0 +1,185 @@
+package processor
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/settings"
+	"srtscope/schema"
+)
+
+// The keys that no label may take.
+const (
+	modelKey       = "model"
+	servedModelKey = "served_model"
+	clientKey      = "client"
+)
+
+// modelLabels are the labels by which servers name their model.
+var modelLabels = []string{"model_name", "model"}
+
+// knownRoles may start a key. A record can name any other, and there is no bound on those.
+var knownRoles = []string{schema.RoleFrontend, schema.RolePrefill, schema.RoleDecode, schema.RoleAgg, schema.RoleGPU}
+
+// noSettings matches the info series whose labels follow the traffic, or list the devices of one machine.
+var noSettings = regexp.MustCompile(`lora_requests_info$|^node_(network|disk|filesystem|nvme|infiniband|cpu)_`)
+
+// maxModelSeries is how many of a target's series, other than buckets, are searched for its model.
+// An engine has about 150, and unpacking the labels of millions would take seconds.
+const maxModelSeries = 10_000
+
+// settings follows scan. It returns what was run, and a note if that had to be cut.
+func (p *pass) settings() (values map[string]string, notes []string) {
+	set := settings.NewSet()
+	addResultSettings(set, p.logs.windows)
+	addInfoSettings(set, p.reader.Series)
+	addModel(set, p.logs.windows, servedModels(p.reader.Series))
+	return set.Flatten()
+}
+
+func addResultSettings(set *settings.Set, windows []*window.Window) {
+	for _, w := range windows {
+		if w.Result == nil {
+			continue
+		}
+
+		set.Add(settings.Key{Name: clientKey, Source: settings.Run}, "", w.Result.Client)
+		for name, value := range w.Result.Options {
+			set.Add(settings.Key{Name: clientKey + "." + name, Source: settings.Result}, "", value)
+		}
+		for name, value := range w.Result.ServerOptions {
+			set.Add(settings.Key{Name: bareKey("server", name), Source: settings.Result}, "", value)
+		}
+	}
+}
+
+func addInfoSettings(set *settings.Set, all []capture.Series) {
+	for _, series := range all {
+		metric := series.Name()
+		if !isInfo(metric) {
+			continue
+		}
+
+		for _, label := range series.Labels() {
+			key := infoKey(metric, label.Name)
+			givesModel := key.Source == settings.Engine && slices.Contains(modelLabels, label.Name) // see addModel
+			if !givesModel {
+				set.Add(key, knownRole(series), label.Value)
+			}
+		}
+	}
+}
+
+// knownRole returns "" for a role that is not among knownRoles.
+func knownRole(series capture.Series) string {
+	if slices.Contains(knownRoles, series.Endpoint.Role) {
+		return series.Endpoint.Role
+	}
+	return ""
+}
+
+func isInfo(metric string) bool {
+	named := strings.HasSuffix(metric, "_info") || strings.HasSuffix(metric, ":info")
+	return named && !noSettings.MatchString(metric)
+}
+
+func infoKey(metric, label string) settings.Key {
+	if name, infers := inferringEngine(metric); infers {
+		return settings.Key{Name: bareKey(name, label), Label: label, Source: settings.Engine}
+	}
+
+	qualifier := metric[:len(metric)-len("_info")]
+	if qualifier == clientKey || slices.Contains(knownRoles, qualifier) {
+		qualifier = metric // it would read as the client's option, or as a role's
+	}
+	return settings.Key{Name: qualifier + "." + label, Label: label, Source: settings.Other}
+}
+
+// bareKey qualifies a server's option only if its name is taken.
+func bareKey(qualifier, name string) string {
+	if name == modelKey || name == servedModelKey || name == clientKey {
+		return qualifier + "." + name
+	}
+	return name
+}
+
+// addModel prefers the results' model. The servers' is kept beside it where they know it by another name.
+func addModel(set *settings.Set, windows []*window.Window, served map[servedModel]bool) {
+	asked := map[string]bool{}
+	for _, w := range windows {
+		if w.Result != nil && w.Result.Model != "" {
+			asked[w.Result.Model] = true
+			set.Add(settings.Key{Name: modelKey, Source: settings.Run}, "", w.Result.Model)
+		}
+	}
+
+	servedNames := map[string]bool{}
+	for model := range served {
+		servedNames[model.name] = true
+	}
+	if maps.Equal(asked, servedNames) {
+		return
+	}
+
+	key := settings.Key{Name: servedModelKey, Source: settings.Run}
+	if len(asked) == 0 {
+		key.Name = modelKey
+	}
+	for model := range served {
+		set.Add(key, model.role, model.name)
+		set.Add(key, "", model.name) // so that the bare key is there even if roles disagree
+	}
+}
+
+type servedModel struct{ role, name string }
+
+// namesServedModel is false for an exporter's series, whose model is that of some hardware.
+func namesServedModel(series capture.Series) bool {
+	role := knownRole(series)
+	return role != "" && role != schema.RoleGPU
+}
+
+// servedModels prefers the engines' labels, since a router also counts requests for models that it does not have.
+func servedModels(all []capture.Series) map[servedModel]bool {
+	ofEngines := map[servedModel]bool{}
+	ofOthers := map[servedModel]bool{}
+	searched := map[*capture.Endpoint]int{}
+	for _, series := range all {
+		if searched[series.Endpoint] == maxModelSeries || !namesServedModel(series) {
+			continue
+		}
+		if strings.HasSuffix(series.Name(), "_bucket") {
+			continue
+		}
+		searched[series.Endpoint]++
+
+		models := ofOthers
+		if _, infers := inferringEngine(series.Name()); infers {
+			models = ofEngines
+		}
+		for _, label := range series.Labels() {
+			if slices.Contains(modelLabels, label.Name) && label.Value != "" {
+				models[servedModel{series.Endpoint.Role, label.Value}] = true
+			}
+		}
+	}
+
+	if len(ofEngines) > 0 {
+		return ofEngines
+	}
+	return ofOthers
+}
+
+// inferringEngine returns the engine of a metric, if that is one which runs the model.
+func inferringEngine(metric string) (name string, found bool) {
+	index, _ := engine.Split(metric)
+	if index < 0 || !engine.All[index].Infers {
+		return "", false
+	}
+	return engine.All[index].Name, true
+}
