@@ -49,7 +49,7 @@ test:
 
 # Rewrites the golden files and the generated pages of docs/. Read the diff before you commit it.
 generate:
-	go test -count=1 -run '^TestGolden' ./tests ./internal/client ./internal/reason ./processor/internal/figure -update
+	go test -count=1 -run '^TestGolden' ./tests ./internal/client ./internal/engine ./internal/reason ./processor/internal/figure -update
 
 # Checks against outside samples, in the folder that SRT_CORPUS names.
 test-corpus:

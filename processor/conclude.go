@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -71,9 +72,7 @@ func (p *pass) newSummary() *schema.Summary {
 
 	for _, server := range p.servers.All {
 		if server.Interleaved {
-			summary.Warnings = append(summary.Warnings, fmt.Sprintf(
-				"the counters of %s at %s go back and forth, as behind nginx: its increases are null; %s",
-				server.Worker, server.URL, reason.FrontendInterleaved.Remedy))
+			summary.Warnings = append(summary.Warnings, interleavedWarning(server))
 		}
 	}
 	if p.logs.capture.HasUnverifiedPlan() {
@@ -81,6 +80,14 @@ func (p *pass) newSummary() *schema.Summary {
 			"the plan is unverified: it came from srt-slurm's variables alone, so workers may be missing; give srt-capture --recipe")
 	}
 	return summary
+}
+
+func interleavedWarning(server *stats.Server) string {
+	as, why := "as when several processes answer in turn", reason.WorkerInterleaved
+	if server.Role == schema.RoleFrontend {
+		as, why = "as behind nginx", reason.FrontendInterleaved
+	}
+	return fmt.Sprintf("the counters of %s at %s go back and forth, %s: its increases are null; %s", server.Worker, server.URL, as, why.Remedy)
 }
 
 func nameOfDir(dir string) string {

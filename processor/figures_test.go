@@ -35,8 +35,8 @@ func described(row schema.FigureRow) string {
 
 func TestAFigureHasItsUnitAndItsGrade(t *testing.T) {
 	p := thirtyTokensASecond(t)
-	assert.Equal(t, "300 - - tokens measured", described(p.figure("", "server_output_tokens")))
-	assert.Equal(t, "30 - - tokens/s measured", described(p.figure("agg-0", "output_tokens_per_s")))
+	assert.Equal(t, "300 270 330 tokens measured", described(p.figure("", "server_output_tokens")))
+	assert.Equal(t, "30 27 33 tokens/s measured", described(p.figure("agg-0", "output_tokens_per_s")))
 	assert.Equal(t, "50 - - tokens/s measured", described(p.figure("", "output_tokens_per_s")))
 }
 
@@ -48,8 +48,8 @@ func TestAGapMakesOnlyTheServersFiguresInvalid(t *testing.T) {
 		return fmt.Sprintln("vllm:generation_tokens_total", 30*second)
 	}
 	p, _ := inWindow(t, raw(every(15, bodies{"agg-0": body})))
-	assert.Equal(t, "300 - - tokens invalid scrape_gap", described(p.figure("", "server_output_tokens")))
-	assert.Equal(t, "300 - - tokens invalid scrape_gap", described(p.figure("agg-0", "output_tokens")))
+	assert.Equal(t, "300 270 330 tokens invalid scrape_gap", described(p.figure("", "server_output_tokens")))
+	assert.Equal(t, "300 270 330 tokens invalid scrape_gap", described(p.figure("agg-0", "output_tokens")))
 	assert.Equal(t, "0.5 - - share measured", described(p.figure("agg-0", "coverage")))
 	assert.Equal(t, "500 - - tokens measured", described(p.figure("", "client_output_tokens")))
 }

@@ -18,6 +18,7 @@ func (p *pass) inventory() *run.Inventory {
 			Role:      server.Role,
 			Worker:    server.Worker,
 			Rank:      server.Rank,
+			KnownAs:   otherName(server),
 			Intervals: p.intervals(server),
 			Restarts:  restarts(server),
 		})
@@ -60,6 +61,13 @@ func (p *pass) intervals(server *stats.Server) []run.Interval {
 		}
 	}
 	return intervals
+}
+
+func otherName(server *stats.Server) string {
+	if server.KnownAs.Worker == server.Worker {
+		return ""
+	}
+	return server.KnownAs.Worker
 }
 
 func restarts(server *stats.Server) (list []run.Restart) {

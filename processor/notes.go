@@ -16,6 +16,7 @@ import (
 // notes returns what is no fault, and still explains the figures. It is never nil. The run's windows are those of l, in their order.
 func (l *logDir) notes(r *run.Run) []string {
 	notes := []string{inferredNote(r), lastFailedNote(r), shortNote(r), l.onlyCopyNote(r), l.packageNote(), l.goodputNote(r)}
+	notes = append(notes, doubtNote(r, reason.OnlyRecentBatches), doubtNote(r, reason.OnlyLastRank))
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
@@ -77,6 +78,17 @@ func shortNote(r *run.Run) string {
 		return slices.Contains(reasons, reason.FewReadings.Code)
 	})
 	return noteOn(short, reason.FewReadings.Meaning+", so its energy is an estimate: "+reason.FewReadings.Remedy)
+}
+
+// doubtNote names the figures whose grade a limit of the engine has lowered.
+func doubtNote(r *run.Run, why *reason.Reason) string {
+	var names []string
+	doubted := windowsWith(r, func(w *run.MeasuredWindow) bool {
+		figures := w.Figures.Doubted(why)
+		names = appendNew(names, figures...)
+		return len(figures) > 0
+	})
+	return noteOn(doubted, fmt.Sprintf("%s: %s (%s)", strings.Join(names, ", "), why.Detail().Message, why.Code))
 }
 
 // onlyCopyNote leaves out the windows that have a warning about their result.

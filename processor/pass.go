@@ -22,6 +22,7 @@ type pass struct {
 
 	targets    *targets.Counter
 	servers    *stats.Servers
+	series     *stats.Series
 	gpuSignals *signals.GPUTracker
 	gpus       *stats.GPUs
 	// good counts each window's requests within the limits of --goodput, where they tell.
@@ -32,6 +33,7 @@ type pass struct {
 	scrapeTable *tables.Table[schema.ScrapeRow]
 	gpuTable    *tables.GPUs
 	signalTable *tables.Signals
+	statsTable  *tables.Stats
 }
 
 // newPass stages the tables. If it succeeds, release must follow.
@@ -59,12 +61,18 @@ func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
 	if p.signalTable, err = tables.NewSignals(output); err != nil {
 		return nil, err
 	}
+	if p.statsTable, err = tables.NewStats(output); err != nil {
+		p.signalTable.Release()
+		return nil, err
+	}
+	p.series = stats.NewSeries(logs.index, p.statsTable.Add)
 	return p, nil
 }
 
 func (p *pass) release() {
 	p.sampleTable.Abort()
 	p.signalTable.Release()
+	p.statsTable.Release()
 }
 
 // fleet returns the deployment's GPUs: those of the power package, else those planned or reported so far.
@@ -79,7 +87,10 @@ func (p *pass) scan(ctx context.Context) error {
 	if err := p.reader.Scan(ctx, p.add); err != nil {
 		return err
 	}
-	p.servers.Finish()
+	p.servers.Finish(p.fleet().Places())
+	if err := p.series.Finish(); err != nil {
+		return err
+	}
 
 	// The last batch of samples is encoded during the stages that follow.
 	return p.sampleTable.Flush()
@@ -89,7 +100,11 @@ func (p *pass) add(s *capture.Scrape) error {
 	in := p.logs.index.At(s.TimestampNS)
 	p.targets.Add(s)
 
-	if err := p.addSignals(s, in); err != nil {
+	restarted, err := p.addSignals(s, in)
+	if err != nil {
+		return err
+	}
+	if err := p.series.Add(s, restarted); err != nil {
 		return err
 	}
 	if err := p.sampleTable.Add(s, in); err != nil {
@@ -98,18 +113,18 @@ func (p *pass) add(s *capture.Scrape) error {
 	return p.scrapeTable.Add(tables.ScrapeRow(p.logs.runID, s, in))
 }
 
-func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) error {
+func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool, err error) {
 	if s.Endpoint.Role == schema.RoleGPU {
 		points := p.gpuSignals.Add(s)
 		p.gpus.Add(points)
-		return p.gpuTable.Add(points, s.TimestampNS, in)
+		return false, p.gpuTable.Add(points, s.TimestampNS, in)
 	}
 
 	server, point := p.servers.Add(s)
 	if s.Error != "" {
-		return nil
+		return false, nil
 	}
-	return p.signalTable.Add(server, point, s.Superseded)
+	return point.Restarted, p.signalTable.Add(server, point, s.Superseded)
 }
 
 // finishTables writes what only the whole run can tell, and ends every table.
@@ -122,6 +137,9 @@ func (p *pass) finishTables(r *run.Run) error {
 		return err
 	}
 	if err := p.signalTable.Write(p.servers, logs.index); err != nil {
+		return err
+	}
+	if err := p.statsTable.Write(p.servers, p.reader.Series); err != nil {
 		return err
 	}
 	if err := tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(logs.runID, p.reader.Series)); err != nil {

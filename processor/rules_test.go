@@ -35,7 +35,7 @@ func TestARuleOfAMetricsFaultClearsTheVerdictAndTheGrades(t *testing.T) {
 
 	assert.False(t, p.Windows[0].MetricsValid)
 	assert.Equal(t, []string{"frontend_interleaved", "manifest_missing"}, p.Windows[0].Reasons)
-	assert.Equal(t, "300 - - tokens invalid frontend_interleaved", described(p.figure("", "server_output_tokens")))
+	assert.Equal(t, "300 270 330 tokens invalid frontend_interleaved", described(p.figure("", "server_output_tokens")))
 	assert.Equal(t, `c=4: "agg-0" made 30 tokens/s for 10 s (frontend_interleaved)`, p.warnings())
 	assert.Contains(t, p.report(), "agg-0&#34; made 30 tokens/s for 10 s")
 }

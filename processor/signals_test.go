@@ -42,7 +42,7 @@ func TestLevels(t *testing.T) {
 		"only generate": {`dynamo_component_inflight_requests{dynamo_endpoint="generate"} 2;dynamo_component_inflight_requests{dynamo_endpoint="load"} 7`, "2 - - -"},
 		"a frontend's queue": {
 			`dynamo_frontend_inflight_requests 9;dynamo_frontend_queued_requests 50;dynamo_frontend_router_queue_pending_requests 4;` +
-				`dynamo_frontend_stage_requests{stage="preprocess"} 1;dynamo_frontend_stage_requests{stage="route"} 2;dynamo_frontend_stage_requests{stage="dispatch"} 50`, "9 7 - -",
+				`dynamo_frontend_stage_requests{stage="preprocess"} 1;dynamo_frontend_stage_requests{stage="route"} 2;dynamo_frontend_stage_requests{stage="dispatch"} 50`, "9 3 - -",
 		},
 		"non-finite values": {`sglang:token_usage{dp_rank="0"} NaN;sglang:token_usage{dp_rank="1"} 0.5;sglang:num_queue_reqs +Inf`, "- - 0.5 0.5"},
 		"an unknown engine": {`other_requests_running 5`, "- - - -"},
@@ -62,7 +62,7 @@ func TestIncreases(t *testing.T) {
 		restarts int
 	}{
 		"a fall is a restart":       {[]string{a + "100", a + "160", a + "20", a + "50"}, "- 60 20 30", 1},
-		"per series, then added":    {[]string{a + "100;" + b + "100", a + "5;" + b + "300"}, "- 205", 1},
+		"per series, then added":    {[]string{a + "100;" + b + "100", a + "5;" + b + "300"}, "- 205", 0},
 		"one that appears is new":   {[]string{"x 1", "x 1", a + "7", a + "8;" + b + "2"}, "- - 7 3", 0},
 		"one that returns goes on":  {[]string{a + "10", "x 1", a + "NaN", a + "15"}, "- - - 5", 0},
 		"an empty body starts none": {[]string{"", a + "1000", "", a + "1001"}, "- - - 1", 0},

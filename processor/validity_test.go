@@ -50,7 +50,7 @@ func TestWindowsThatOverlapKeepOnlyTheClientsFigures(t *testing.T) {
 	assert.Equal(t, []string{"invalid", "invalid", "measured"}, p.energyGrades(), "the third only touches the second")
 	figures := p.figuresOf(p.Windows[0])
 	assert.Equal(t, "50 - - tokens/s measured", described(figures["client_output_tokens_per_s"]))
-	assert.Equal(t, "500 - - tokens invalid windows_overlap", described(figures["server_output_tokens"]))
+	assert.Equal(t, "500 500 500 tokens invalid windows_overlap", described(figures["server_output_tokens"]))
 	assert.Equal(t, "2000 - - J invalid windows_overlap", described(figures["total_gpu_energy_j"]))
 
 	require.Len(t, p.Warnings, 1)

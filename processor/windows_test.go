@@ -34,7 +34,7 @@ func TestRowsKnowTheirWindow(t *testing.T) {
 
 func TestAWindowsFigures(t *testing.T) {
 	p, w := inWindow(t, raw(every(15, bodies{
-		"prefill-0": rising(map[string]float64{"vllm:prompt_tokens_total": 100, "vllm:prefix_cache_hits_total": 25, "vllm:generation_tokens_total": 1}),
+		"prefill-0": rising(map[string]float64{"vllm:prompt_tokens_total": 100, "vllm:prompt_tokens_cached_total": 25, "vllm:generation_tokens_total": 1}),
 		// The counter is t², and the gauge t.
 		"decode-0": func(t int) string {
 			return fmt.Sprintf("vllm:generation_tokens_total %d\nvllm:num_requests_running %d\n", t*t, t)
@@ -86,7 +86,7 @@ func TestMetricsValid(t *testing.T) {
 		"a gap of 3 intervals": {without(5, 6), "", "", "500"},
 		"a gap of 4":           {without(5, 7), "", "scrape_gap", "500"},
 		"a gap outside":        {without(14, 19), "", "", "500"},
-		"a gap mostly outside": {without(13, 18), "", "", "500"},
+		"a gap mostly outside": {without(13, 18), "", "scrape_gap", "500"},
 		"counters vanish":      {func(second int) string { return "up 1\n" + without(8, 18)(second) }, "", "scrape_gap", "500"},
 		"starts late":          {without(0, 2), "", "target_not_bracketed", "-"},
 		"stops early":          {without(13, 99), "", "target_not_bracketed", "-"},

@@ -13,6 +13,7 @@ const (
 	FiguresTable  = "figures.parquet"
 	GPUsTable     = "gpus.parquet"
 	RequestsTable = "requests.parquet"
+	StatsTable    = "stats.parquet"
 	ReportFile    = "report.html"
 	SummaryFile   = "summary.json"
 )
@@ -52,6 +53,24 @@ type SeriesRow struct {
 	Role        string            `parquet:"role,dict"`
 	Worker      string            `parquet:"worker,dict"`
 	Rank        *int64            `parquet:"rank"`
+}
+
+// StatsRow is what one series did in one window. A cumulative series has an increase, and a gauge the rest.
+type StatsRow struct {
+	RunID string `parquet:"run_id,dict"`
+	InWindow
+	SeriesID int64  `parquet:"series_id"`
+	Metric   string `parquet:"metric,dict"`
+	Role     string `parquet:"role,dict"`
+	Worker   string `parquet:"worker,dict"`
+
+	Increase     *float64 `parquet:"increase"`
+	IncreaseLow  *float64 `parquet:"increase_low"`
+	IncreaseHigh *float64 `parquet:"increase_high"`
+
+	Mean *float64 `parquet:"mean"` // over time
+	Min  *float64 `parquet:"min"`  // of the readings inside the window
+	Max  *float64 `parquet:"max"`
 }
 
 // ScrapeRow is one attempt to scrape. What a failed one cannot know is null.

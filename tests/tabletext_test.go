@@ -100,7 +100,7 @@ func tableText(t *testing.T, path string) string {
 	switch name {
 	case "windows.parquet", "workers.parquet":
 		layout = byColumn
-	case "samples.parquet", "series.parquet":
+	case "samples.parquet", "series.parquet", "stats.parquet":
 		layout = digested
 	}
 	text := fmt.Sprintf("## %s, %d rows\n\n%s\n", name, len(table[0].cells), layout(released))

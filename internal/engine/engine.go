@@ -1,15 +1,22 @@
 // Package engine is the one table of what we know about inference servers: how
 // their metrics are named, what turns them on, and which of them give each signal.
+//
+// Each engine's signals stand in a file of its own. docs/engines.md is generated from them.
 package engine
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Engine describes one kind of server.
 type Engine struct {
 	Name     string
 	Prefixes []string
-	Enable   string // the setting that turns its metrics on
-	Infers   bool   // it runs the model, as opposed to routing to it or watching it
+	// Unprefixed lists the families that it may send without any prefix.
+	Unprefixed []string
+	Enable     string // the setting that turns its metrics on
+	Infers     bool   // it runs the model, as opposed to routing to it or watching it
 
 	// Signals lists each signal's sources, best first: the first one present wins.
 	Signals map[Signal][]Source
@@ -23,6 +30,9 @@ const (
 	LlamaCpp       = "llamacpp"
 	DynamoFrontend = "dynamo-frontend"
 	DynamoWorker   = "dynamo-worker"
+	SGLangGateway  = "sglang-gateway"
+	SGLangRouter   = "sglang-router"
+	VLLMRouter     = "vllm-router"
 	DCGM           = "dcgm"
 )
 
@@ -30,7 +40,7 @@ const (
 // a Dynamo worker serves its engine's metrics beside its own.
 var All = []Engine{
 	{
-		Name: VLLM, Prefixes: []string{"vllm:", "vllm_"}, Infers: true, Signals: vllmSignals,
+		Name: VLLM, Prefixes: []string{"vllm:", "vllm_", "ray_vllm:", "ray_vllm_"}, Infers: true, Signals: vllmSignals,
 		Enable: "vLLM: on unless --disable-log-stats is set",
 	},
 	{
@@ -38,7 +48,7 @@ var All = []Engine{
 		Enable: "SGLang: --enable-metrics",
 	},
 	{
-		Name: TRTLLM, Prefixes: []string{"trtllm_", "trtllm:"}, Infers: true, Signals: trtllmSignals,
+		Name: TRTLLM, Prefixes: []string{"trtllm_", "trtllm:"}, Unprefixed: trtllmUnprefixed, Infers: true, Signals: trtllmSignals,
 		Enable: "TensorRT-LLM: return_perf_metrics and enable_iter_perf_stats, " +
 			"and under Dynamo --publish-metrics (recipe key publish_metrics, older publish_events_and_metrics)",
 	},
@@ -46,10 +56,16 @@ var All = []Engine{
 		Name: LlamaCpp, Prefixes: []string{"llamacpp:", "llamacpp_"}, Infers: true, Signals: llamaCppSignals,
 		Enable: "llama.cpp: --metrics",
 	},
-	{Name: DynamoFrontend, Prefixes: []string{"dynamo_frontend_"}, Signals: dynamoFrontendSignals},
+	{Name: DynamoFrontend, Prefixes: []string{"dynamo_frontend_", "nv_llm_http_service_"}, Signals: dynamoFrontendSignals},
 	{Name: DynamoWorker, Prefixes: []string{"dynamo_component_"}, Signals: dynamoWorkerSignals},
+	{Name: SGLangGateway, Prefixes: []string{"smg_"}, Signals: sglangGatewaySignals},
+	{Name: SGLangRouter, Prefixes: []string{"sgl_router_"}, Signals: sglangRouterSignals},
+	{Name: VLLMRouter, Prefixes: []string{"vllm_router_", "vllm_tokenizer_"}, Signals: vllmRouterSignals},
 	{Name: DCGM, Prefixes: []string{"DCGM_FI_"}},
 }
+
+// RankLabels are the labels of parallel ranks, whose series mostly repeat the same requests.
+var RankLabels = []string{"tp_rank", "pp_rank", "moe_ep_rank"}
 
 // SimulatedMetric is in every body of the simulated deployment.
 const SimulatedMetric = "srtscope_simulated"
@@ -57,20 +73,31 @@ const SimulatedMetric = "srtscope_simulated"
 // Split returns the index in All of the engine that a metric belongs to, and
 // its name without the prefix. The index is -1 for a metric of no engine.
 func Split(metric string) (index int, name string) {
-	for i, e := range All {
-		for _, prefix := range e.Prefixes {
-			if name, ok := strings.CutPrefix(metric, prefix); ok {
-				return i, name
+	index, name = -1, metric
+	for i := range All {
+		for _, prefix := range All[i].Prefixes {
+			// The longest prefix wins, since vllm_router_ begins with vllm_.
+			if rest, ok := strings.CutPrefix(metric, prefix); ok && len(rest) < len(name) {
+				index, name = i, rest
 			}
 		}
 	}
-	// Older trtllm-serve has no prefix.
-	for i, e := range All {
-		if e.Name == TRTLLM && isBareTRTLLM(metric) {
-			return i, metric
+	if index >= 0 {
+		return index, name
+	}
+
+	family := Stem(metric)
+	return slices.IndexFunc(All, func(e Engine) bool { return slices.Contains(e.Unprefixed, family) }), metric
+}
+
+// Stem returns the name of the histogram whose _bucket, _sum or _count a metric is, and else the metric's own.
+func Stem(metric string) string {
+	for _, suffix := range []string{"_bucket", "_sum", "_count"} {
+		if stem, ok := strings.CutSuffix(metric, suffix); ok {
+			return stem
 		}
 	}
-	return -1, metric
+	return metric
 }
 
 // EnableHint names the setting that turns on the metrics of the named engine,

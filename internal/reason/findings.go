@@ -31,6 +31,21 @@ var (
 		Remedy:     "add workers of that role, or raise their limit on running requests",
 		WorkerRule: queue,
 	})
+	ServerFailures = add(Reason{
+		Code:    "server_failures",
+		Kind:    Finding,
+		Meaning: "a worker, frontend or router counts at least one request as failed or aborted",
+		Remedy: "see its log, and have its failures by kind from `srt-process metric RUN '*request*_total' --by LABEL`, " +
+			"with a label such as finished_reason or error_type",
+		WorkerRule: serverFailures,
+	})
+	KVTransferFailures = add(Reason{
+		Code:       "kv_transfer_failures",
+		Kind:       Finding,
+		Meaning:    "a worker counts at least one KV transfer as failed or expired",
+		Remedy:     "see the logs of the prefill and decode workers, and check the network between them",
+		WorkerRule: kvTransferFailures,
+	})
 )
 
 func frontendStalled(f Facts) string {
@@ -52,19 +67,45 @@ func frontendStalled(f Facts) string {
 	return ""
 }
 
+// leastOne is the least that one event inside the window is taken to count as. Counts are interpolated at the bounds.
+const leastOne = 0.5
+
 func kvCacheFull(f Facts) string {
-	const (
-		full = 0.9
-		// Preemptions are interpolated at the bounds, so one inside the window may count as less than 1.
-		minPreemptions = 0.5
-	)
+	const full = 0.9
 	usage := f.Value("kv_usage_max")
 	preemptions := f.Value("preemptions")
 
-	if usage >= full && preemptions >= minPreemptions {
+	if usage >= full && preemptions >= leastOne {
 		return fmt.Sprintf("the KV cache of %s reached %.0f%%, and it preempted %.0f requests", f.Worker, 100*usage, max(1, preemptions))
 	}
 	return ""
+}
+
+func serverFailures(f Facts) string {
+	failed := f.Value("server_failed_requests")
+	if !(failed >= leastOne) {
+		return ""
+	}
+
+	seen := fmt.Sprintf("%s counted %s as failed or aborted", f.Worker, howMany(failed, "request"))
+	if served := f.Value("requests"); served >= 0 {
+		seen += fmt.Sprintf(", and %.0f as served", served)
+	}
+	return seen
+}
+
+func kvTransferFailures(f Facts) string {
+	if failed := f.Value("kv_transfer_failures"); failed >= leastOne {
+		return fmt.Sprintf("%s counted %s as failed or expired", f.Worker, howMany(failed, "KV transfer"))
+	}
+	return ""
+}
+
+func howMany(count float64, noun string) string {
+	if count < 1.5 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%.0f %ss", count, noun)
 }
 
 func queue(f Facts) string {
@@ -123,13 +164,13 @@ var (
 	Restart = add(Reason{
 		Code:    "restart",
 		Kind:    Finding,
-		Meaning: "a server's counters fall, in a window or outside any",
+		Meaning: "a server's counters begin again from 0, in a window or outside any",
 		Remedy:  "find in its log why it restarted",
 	})
 	CoverageGap = add(Reason{
 		Code:    "coverage_gap",
 		Kind:    Finding,
-		Meaning: "a server does not bracket the window, or has a gap of over 3 intervals in it",
+		Meaning: "a server does not bracket the window, or has a gap of over 3 intervals that touches it",
 		Remedy:  "see scrape_errors.jsonl",
 	})
 	ClientServerMismatch = add(Reason{

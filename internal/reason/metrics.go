@@ -33,7 +33,7 @@ var (
 	ScrapeGap = add(Reason{
 		Code:    schema.MetricsGap,
 		Kind:    MetricsFault,
-		Meaning: "a server has no scrape for over 3 intervals inside the window",
+		Meaning: "a server has no scrape for over 3 intervals, and that time touches the window or the doubt around its bounds",
 		Remedy:  "see scrape_errors.jsonl, and raise --timeout if the server was only slow",
 		Brief:   true,
 		Servers: Invalidates,
@@ -42,7 +42,7 @@ var (
 	TargetRestarted = add(Reason{
 		Code:    schema.MetricsRestart,
 		Kind:    MetricsFault,
-		Meaning: "a server's counters fell during the window",
+		Meaning: "a server's counters began again from 0 during the window",
 		Remedy:  "find in its log why it restarted, and run the load again",
 		Brief:   true,
 		Servers: Invalidates,
@@ -62,6 +62,14 @@ var (
 		Kind:    MetricsFault,
 		Meaning: "a frontend's counters go back and forth, as they do behind nginx",
 		Remedy:  "give --recipe or --job, so that each frontend is scraped",
+		Brief:   true,
+		Servers: Invalidates,
+	})
+	WorkerInterleaved = add(Reason{
+		Code:    "worker_interleaved",
+		Kind:    MetricsFault,
+		Meaning: "a worker's counters go back and forth, as they do when several processes answer on its port",
+		Remedy:  "scrape each process on a port of its own, or let them share their metrics through PROMETHEUS_MULTIPROC_DIR",
 		Brief:   true,
 		Servers: Invalidates,
 	})

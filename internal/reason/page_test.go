@@ -48,6 +48,13 @@ func effects(r *Reason) string {
 		return "the window is not valid"
 	}
 
+	switch r.OneFigure {
+	case Invalidates:
+		return "that figure: invalid"
+	case Estimates:
+		return "that figure: estimated"
+	}
+
 	var list []string
 	for subject, name := range []string{Servers: "servers", Client: "client", Energy: "energy"} {
 		switch severity := r.Severity(Subject(subject)); {

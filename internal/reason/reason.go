@@ -28,6 +28,8 @@ type Reason struct {
 	Servers Severity
 	Client  Severity
 	Energy  Severity
+	// OneFigure is what it does to the one figure that it is about. The others keep their grades.
+	OneFigure Severity
 
 	// AllowsEstimate means that `power` still gives an estimate, where this clears power_valid.
 	// It gives one only if some reason also has a Basis, which is the value of estimated_basis.

@@ -24,6 +24,8 @@ func (f figures) Value(name string) float64 {
 
 func (f figures) Low(name string) float64 { return f.Value(name + " low") }
 
+func (figures) Impossible() []string { return nil }
+
 func TestEveryRowIsWhole(t *testing.T) {
 	for _, r := range table {
 		assert.Same(t, r, Of(r.Code), "%s stands twice", r.Code)

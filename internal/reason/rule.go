@@ -26,6 +26,8 @@ type Figures interface {
 	Value(name string) float64
 	// Low is the least that the true value can be, where the figure has bounds.
 	Low(name string) float64
+	// Impossible describes those that are outside what they can be.
+	Impossible() []string
 }
 
 // anyRole, in the code of a WorkerRule, stands for the worker's role.

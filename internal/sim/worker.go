@@ -35,7 +35,7 @@ type workerMetrics struct {
 	registry
 	running, waiting, kv                            prometheus.Gauge
 	prompt, cached, generated, finished, preemption prometheus.Counter
-	firstToken, betweenTokens, endToEnd             prometheus.Histogram
+	firstToken, betweenTokens, endToEnd, queued     prometheus.Histogram
 }
 
 func newWorkerMetrics() *workerMetrics {
@@ -47,13 +47,14 @@ func newWorkerMetrics() *workerMetrics {
 		waiting:       r.gauge("vllm:num_requests_waiting"),
 		kv:            r.gauge("vllm:kv_cache_usage_perc"),
 		prompt:        r.counter("vllm:prompt_tokens_total"),
-		cached:        r.counter("vllm:prefix_cache_hits_total"),
+		cached:        r.counter("vllm:prompt_tokens_cached_total"),
 		generated:     r.counter("vllm:generation_tokens_total"),
 		finished:      r.counter("vllm:request_success_total"),
 		preemption:    r.counter("vllm:num_preemptions_total"),
 		firstToken:    r.histogram("vllm:time_to_first_token_seconds", 0.001),
 		betweenTokens: r.histogram("vllm:inter_token_latency_seconds", 0.001),
 		endToEnd:      r.histogram("vllm:e2e_request_latency_seconds", 0.01),
+		queued:        r.histogram("vllm:request_queue_time_seconds", 0.001),
 	}
 }
 
@@ -95,15 +96,17 @@ func (w *worker) ServeHTTP(response http.ResponseWriter, request *http.Request) 
 }
 
 // serve runs one request: it waits for a slot, then calls emit after each step.
-func (w *worker) serve(promptTokens, outputTokens int, step func() time.Duration, emit func()) {
+func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func() time.Duration, emit func()) {
 	arrived := time.Now()
 	w.waiting.Add(1)
 	w.slots <- struct{}{}
 	w.waiting.Add(-1)
+	queued := time.Since(arrived)
 	if w.running.Add(1) > int64(w.kvRequests) {
 		w.metrics.Load().preemption.Inc()
 	}
 	w.metrics.Load().prompt.Add(float64(promptTokens))
+	w.metrics.Load().cached.Add(float64(cachedTokens))
 
 	last := arrived
 	for i := range outputTokens {
@@ -117,17 +120,17 @@ func (w *worker) serve(promptTokens, outputTokens int, step func() time.Duration
 	<-w.slots
 	m := w.metrics.Load()
 	m.finished.Inc()
+	m.queued.Observe(queued.Seconds())
 	m.endToEnd.Observe(time.Since(arrived).Seconds())
 }
 
 // prefill generates one token, as a real prefill worker does. A quarter of the prompt is cached.
 func (w *worker) prefill(promptTokens int) {
-	w.metrics.Load().cached.Add(float64(promptTokens / 4))
-	w.serve(promptTokens, 1, func() time.Duration { return w.prefillTime }, func() {})
+	w.serve(promptTokens, promptTokens/4, 1, func() time.Duration { return w.prefillTime }, func() {})
 }
 
 func (w *worker) decode(promptTokens, outputTokens int, emit func()) {
-	w.serve(promptTokens, outputTokens, func() time.Duration {
+	w.serve(promptTokens, 0, outputTokens, func() time.Duration {
 		return stepTime * time.Duration(w.slowdown*max(w.running.Load(), fullBatch)) / fullBatch
 	}, emit)
 }

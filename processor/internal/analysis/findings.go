@@ -6,6 +6,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -78,13 +79,16 @@ func mismatch(w *run.MeasuredWindow) []reason.Problem {
 		client := w.Figures.Value("client_" + count)
 		difference := w.Figures.Value(count + "_diff")
 		tolerance := w.Figures.Value(count + "_tolerance")
-		if math.Abs(difference) > tolerance+mismatchShare*client {
-			detail := reason.ClientServerMismatch.Detailf(
-				"the servers (%s) counted %.0f %s and the client %.0f: "+
-					"a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
-				*w.ServerLevel, client+difference, strings.ReplaceAll(count, "_", " "), client, difference, tolerance)
-			return []reason.Problem{{Detail: detail}}
+		withinBounds := w.Figures.Low(count+"_diff") <= 0 && w.Figures.High(count+"_diff") >= 0
+		if withinBounds || !(math.Abs(difference) > tolerance+mismatchShare*client) {
+			continue
 		}
+
+		detail := reason.ClientServerMismatch.Detailf(
+			"the servers (%s) counted %.0f %s and the client %.0f: "+
+				"a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
+			*cmp.Or(w.ServerLevel, new(schema.RoleFrontend)), client+difference, strings.ReplaceAll(count, "_", " "), client, difference, tolerance)
+		return []reason.Problem{{Detail: detail}}
 	}
 	return nil
 }
@@ -115,10 +119,11 @@ func restartsOutsideWindows(servers []run.Server) (findings []schema.Finding) {
 		}
 
 		at := time.Unix(0, server.Restarts[first].TimestampNS).UTC().Format(time.DateTime)
+		_, worker := server.Name()
 		findings = append(findings, schema.Finding{
 			Code:    reason.Restart.Code,
-			Worker:  &server.Worker,
-			Message: fmt.Sprintf("%s restarted outside any window: its counters fell at %s UTC.", server.Worker, at),
+			Worker:  &worker,
+			Message: fmt.Sprintf("%s restarted outside any window: its counters fell at %s UTC.", worker, at),
 		})
 	}
 	return findings

@@ -40,7 +40,7 @@ func scanAnswers(ctx context.Context, dir *capture.Dir, opts capture.Options, ke
 		if s.Error != "" {
 			return nil
 		}
-		point, _ := tracker.Add(s)
+		point := tracker.Add(s)
 		if s.Superseded || len(s.Series) == 0 {
 			return nil
 		}

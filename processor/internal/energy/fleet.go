@@ -7,6 +7,7 @@ import (
 
 	"srtscope/dcgm/audit"
 	"srtscope/processor/internal/signals"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -118,6 +119,17 @@ func (f Fleet) BySlot() map[Slot]GPU {
 		gpus[Slot{gpu.Host, gpu.Index}] = gpu
 	}
 	return gpus
+}
+
+// Places returns the host of each GPU, for each worker that uses it.
+func (f Fleet) Places() (places []stats.Place) {
+	for _, gpu := range f {
+		for _, worker := range gpu.Workers {
+			name := stats.WorkerName{Role: stats.RoleOfWorker(worker), Worker: worker}
+			places = append(places, stats.Place{WorkerName: name, Host: gpu.Host})
+		}
+	}
+	return places
 }
 
 // ByWorker returns the workers in the order of their first GPU, and the GPUs of each.

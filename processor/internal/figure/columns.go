@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -57,6 +58,10 @@ func (s Set) FillWorker(row *schema.WorkerRow, w *schema.WindowRow) {
 
 func (s Set) fill(c columns, row any, w *schema.WindowRow) {
 	for _, entry := range s {
+		if entry.doubt == reason.FigureImpossible { // a column has no grade to say so
+			continue
+		}
+
 		low, high := boundColumns(entry.Figure)
 		c.set(row, valueColumn(entry.Figure, w.PowerValid), entry.Value)
 		c.set(row, low, entry.Low)

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"srtscope/internal/engine"
-	"srtscope/internal/maybe"
 	"srtscope/processor/internal/stats"
 )
 
@@ -11,18 +10,27 @@ func init() {
 		Figure{
 			Name:    "server_requests",
 			Unit:    "requests",
-			Meaning: "the requests that ended, counted at the role in `server_level`",
+			Meaning: "the requests that succeeded, counted at the role in `server_level`, else by a router",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.Requests) },
+			Amount:  func(f *Facts) stats.Amount { return countingRequests(f).Count(engine.Requests) },
+		},
+		Figure{
+			Name:    "server_failed_requests",
+			Unit:    "requests",
+			Meaning: "the requests that failed or were aborted; for the deployment, at the frontends if they tell, else at the role with the most",
+			Better:  Lower,
+			Scope:   Both,
+			Source:  Servers,
+			Amount:  failedRequests,
 		},
 		Figure{
 			Name:    "server_prompt_tokens",
 			Unit:    "tokens",
-			Meaning: "the prompt tokens, counted at the role in `server_level`",
+			Meaning: "the prompt tokens, cached or not, counted at the role in `server_level`",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.PromptTokens) },
+			Amount:  counted(engine.PromptTokens),
 		},
 		Figure{
 			Name:    "server_output_tokens",
@@ -30,42 +38,18 @@ func init() {
 			Meaning: "the output tokens, counted at the role in `server_level`",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.OutputTokens) },
+			Amount:  counted(engine.OutputTokens),
 		},
-		Figure{
-			Name:    "server_requests_per_s",
-			Unit:    "requests/s",
-			Meaning: "`server_requests` over the window's length",
-			Better:  Higher,
-			Scope:   Deployment,
-			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Value("server_requests") / f.DurationS },
-		},
-		Figure{
-			Name:    "server_prompt_tokens_per_s",
-			Unit:    "tokens/s",
-			Meaning: "`server_prompt_tokens` over the window's length",
-			Better:  Higher,
-			Scope:   Deployment,
-			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Value("server_prompt_tokens") / f.DurationS },
-		},
-		Figure{
-			Name:    "server_output_tokens_per_s",
-			Unit:    "tokens/s",
-			Meaning: "`server_output_tokens` over the window's length",
-			Better:  Higher,
-			Scope:   Deployment,
-			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Value("server_output_tokens") / f.DurationS },
-		},
+		perSecond("server_requests", "requests/s"),
+		perSecond("server_prompt_tokens", "tokens/s"),
+		perSecond("server_output_tokens", "tokens/s"),
 		Figure{
 			Name:    "requests",
 			Unit:    "requests",
-			Meaning: "the requests that ended at the worker",
+			Meaning: "the requests that succeeded at the worker",
 			Scope:   Worker,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.Requests) },
+			Amount:  counted(engine.Requests),
 		},
 		Figure{
 			Name:    "prompt_tokens",
@@ -73,15 +57,7 @@ func init() {
 			Meaning: "the worker's prompt tokens",
 			Scope:   Worker,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.PromptTokens) },
-		},
-		Figure{
-			Name:    "cached_tokens",
-			Unit:    "tokens",
-			Meaning: "the prompt tokens that the worker found in its prefix cache",
-			Scope:   Worker,
-			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.CachedTokens) },
+			Amount:  counted(engine.PromptTokens),
 		},
 		Figure{
 			Name:    "output_tokens",
@@ -89,24 +65,15 @@ func init() {
 			Meaning: "the worker's output tokens",
 			Scope:   Worker,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(engine.OutputTokens) },
+			Amount:  counted(engine.OutputTokens),
 		},
 		Figure{
 			Name:    "load_share",
-			Unit:    "share",
+			Unit:    share,
 			Meaning: "the worker's part of its role's output tokens; for prefill, of its prompt tokens",
 			Scope:   Worker,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.LoadShare },
-		},
-		Figure{
-			Name:    "cache_hit_rate",
-			Unit:    "share",
-			Meaning: "cached over prompt tokens, at the role that computes prompts",
-			Better:  Higher,
-			Scope:   Both,
-			Source:  Servers,
-			Formula: cacheHitRate,
 		},
 		Figure{
 			Name:    "preemptions",
@@ -115,17 +82,40 @@ func init() {
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Workers.Value(engine.Preemptions) },
+			Amount:  func(f *Facts) stats.Amount { return f.Servers.Workers.Count(engine.Preemptions) },
 		},
 	)
 }
 
-func cacheHitRate(f *Facts) float64 {
-	for _, servers := range []*stats.Total{f.Servers.Prefill, f.Servers.Generating, f.Servers.Frontend} {
-		rate := servers.Value(engine.CachedTokens) / servers.Value(engine.PromptTokens)
-		if maybe.Known(rate) {
-			return rate
-		}
+func counted(signal engine.Signal) func(*Facts) stats.Amount {
+	return func(f *Facts) stats.Amount { return f.Servers.Counted.Count(signal) }
+}
+
+func perSecond(count, unit string) Figure {
+	return Figure{
+		Name:    count + "_per_s",
+		Unit:    unit,
+		Meaning: "`" + count + "` over the window's length",
+		Better:  Higher,
+		Scope:   Deployment,
+		Source:  Servers,
+		Amount:  func(f *Facts) stats.Amount { return f.Amount(count).Per(f.DurationS) },
 	}
-	return maybe.Unknown
+}
+
+// countingRequests returns the frontends for workers that count none, as those of llama.cpp.
+func countingRequests(f *Facts) *stats.Total {
+	if f.Servers.Counted.Count(engine.Requests).Known() {
+		return f.Servers.Counted
+	}
+	return f.Servers.Frontend
+}
+
+// failedRequests never adds roles, since one request may fail at several. Only a frontend sees those that reach no worker.
+func failedRequests(f *Facts) stats.Amount {
+	atWorkers := f.Servers.Generating.Count(engine.FailedRequests)
+	if atPrefill := f.Servers.Prefill.Count(engine.FailedRequests); !(atWorkers.Value >= atPrefill.Value) {
+		atWorkers = atPrefill.Or(atWorkers)
+	}
+	return f.Servers.Frontend.Count(engine.FailedRequests).Or(atWorkers)
 }

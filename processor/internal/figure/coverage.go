@@ -4,7 +4,7 @@ func init() {
 	add(
 		Figure{
 			Name:    "coverage",
-			Unit:    "share",
+			Unit:    share,
 			Meaning: "the part of the window without a gap in the scrapes, on the worker's worst process",
 			Better:  Higher,
 			Scope:   Worker,
@@ -14,7 +14,7 @@ func init() {
 		Figure{
 			Name:    "max_gap_s",
 			Unit:    "s",
-			Meaning: "the longest time inside the window without a scrape",
+			Meaning: "the longest time without a scrape that touches the window, by its whole length",
 			Better:  Lower,
 			Scope:   Worker,
 			Source:  Capture,
@@ -23,7 +23,7 @@ func init() {
 		Figure{
 			Name:    "restarts",
 			Unit:    "restarts",
-			Meaning: "the scrapes in which the worker's counters fell",
+			Meaning: "the scrapes in which the worker's counters showed a restart",
 			Better:  Lower,
 			Scope:   Worker,
 			Source:  Capture,

@@ -3,6 +3,7 @@ package figure
 import (
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
+	"srtscope/processor/internal/stats"
 )
 
 // sharedCount is something that both the servers and the client count.
@@ -10,13 +11,15 @@ type sharedCount struct {
 	stem, unit   string
 	signal       engine.Signal
 	clientFigure string
+	servers      func(*Facts) *stats.Total
 }
 
 func init() {
+	countingTokens := func(f *Facts) *stats.Total { return f.Servers.Counted }
 	for _, count := range []sharedCount{
-		{"requests", "requests", engine.Requests, "client_requests"},
-		{"prompt_tokens", "tokens", engine.PromptTokens, "client_input_tokens"},
-		{"output_tokens", "tokens", engine.OutputTokens, "client_output_tokens"},
+		{"requests", "requests", engine.Requests, "client_requests", countingRequests},
+		{"prompt_tokens", "tokens", engine.PromptTokens, "client_input_tokens", countingTokens},
+		{"output_tokens", "tokens", engine.OutputTokens, "client_output_tokens", countingTokens},
 	} {
 		add(count.difference(), count.tolerance())
 	}
@@ -29,7 +32,9 @@ func (c sharedCount) difference() Figure {
 		Meaning: "`server_" + c.stem + "` minus `" + c.clientFigure + "`",
 		Scope:   Deployment,
 		Source:  ClientAndServers,
-		Formula: func(f *Facts) float64 { return f.Servers.Counted.Value(c.signal) - f.Value(c.clientFigure) },
+		Amount: func(f *Facts) stats.Amount {
+			return c.servers(f).Count(c.signal).Minus(stats.Exactly(f.Value(c.clientFigure)))
+		},
 	}
 }
 
@@ -45,7 +50,7 @@ func (c sharedCount) tolerance() Figure {
 			if !maybe.Known(f.Value(difference)) {
 				return maybe.Unknown
 			}
-			return f.Servers.Counted.AtBounds(c.signal)
+			return c.servers(f).Straddling(c.signal)
 		},
 	}
 }

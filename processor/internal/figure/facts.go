@@ -45,8 +45,11 @@ func NewFacts(w *window.Window) *Facts {
 
 // Value returns another figure, or NaN.
 func (f *Facts) Value(name string) float64 {
-	return knownOrNaN(Named(name).Formula(f))
+	return knownOrNaN(f.Amount(name).Value)
 }
+
+// Amount returns another figure with its bounds.
+func (f *Facts) Amount(name string) stats.Amount { return Named(name).amount(f) }
 
 // knownOrNaN turns an infinity into NaN, which no later arithmetic turns back into a number.
 func knownOrNaN(number float64) float64 { return maybe.Or(number, maybe.Unknown) }

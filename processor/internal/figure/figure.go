@@ -5,7 +5,12 @@
 // of the same names in windows.parquet and workers.parquet, and docs/figures.md.
 package figure
 
-import "fmt"
+import (
+	"fmt"
+
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/stats"
+)
 
 // Figure is one row of the table: a named number about a window.
 type Figure struct {
@@ -22,8 +27,21 @@ type Figure struct {
 	// Formula returns NaN, or an infinity, where the figure is unknown. Unknown facts
 	// are NaN and arithmetic passes that on, so most formulas need no check.
 	Formula func(f *Facts) float64
-	// Bounds may be nil. An estimate of energy gets its bounds without it.
-	Bounds func(f *Facts) (low, high float64)
+	// Amount takes the place of Formula in a figure that has bounds. An estimate of energy gets its bounds without it.
+	Amount func(f *Facts) stats.Amount
+
+	// A figure of the servers is invalid outside what it can be: from Least to Most. Without Most, only a share has an end.
+	Least float64
+	Most  func(f *Facts) float64
+	// Doubt may give a reason that lowers the grade of this figure alone.
+	Doubt func(f *Facts) *reason.Reason
+}
+
+func (f *Figure) amount(facts *Facts) stats.Amount {
+	if f.Amount != nil {
+		return f.Amount(facts)
+	}
+	return stats.WithoutBounds(f.Formula(facts))
 }
 
 // Direction says which way a figure is better. The zero value is neither.

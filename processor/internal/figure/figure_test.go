@@ -27,7 +27,7 @@ func TestEveryRowIsWhole(t *testing.T) {
 		assert.Regexp(t, "^[a-z`].*[^.]$", f.Meaning, "the Meaning of %s must be lower case, and have no full stop", f.Name)
 		assert.Contains(t, []Scope{Deployment, Worker, Both}, f.Scope, "%s has no Scope", f.Name)
 		assert.NotZero(t, f.Source, "%s has no Source", f.Name)
-		assert.NotNil(t, f.Formula, "%s has no Formula", f.Name)
+		assert.NotEqual(t, f.Formula == nil, f.Amount == nil, "%s needs either a Formula or an Amount", f.Name)
 	}
 }
 

@@ -29,7 +29,7 @@ func init() {
 		},
 		Figure{
 			Name:    "gpu_throttled_share",
-			Unit:    "share",
+			Unit:    share,
 			Meaning: "the part of its readings in which a GPU was slowed down, for the GPU where that is highest",
 			Better:  Lower,
 			Scope:   Both,

@@ -36,7 +36,20 @@ func (s Set) Grade(w *schema.WindowRow, energyReasons []string) {
 		if !w.Valid {
 			s[i].grade = spoilt
 		}
+		if s[i].doubt != nil {
+			s[i].grade = s[i].grade.loweredBy(s[i].doubt)
+		}
 	}
+}
+
+func (g *grade) loweredBy(why *reason.Reason) *grade {
+	switch {
+	case why.OneFigure == reason.Invalidates:
+		return &grade{schema.GradeInvalid, append(slices.Clone(g.reasons), why.Code)}
+	case g == measured:
+		return &grade{schema.GradeEstimated, []string{why.Code}}
+	}
+	return g
 }
 
 // GradeOf returns a figure's grade and its reasons, or "" if the figure is unknown.

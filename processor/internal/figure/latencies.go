@@ -30,7 +30,7 @@ func addServerLatency(stem string, signal engine.Signal, what string) {
 	}
 }
 
-// percentile returns a figure from one of the servers' histograms. Its bounds are those of its bucket.
+// percentile returns a figure from one of the servers' histograms.
 func percentile(stem string, percent int, what string, histogram func(*Facts) stats.Histogram) Figure {
 	q := float64(percent) / 100
 	return Figure{
@@ -40,10 +40,6 @@ func percentile(stem string, percent int, what string, histogram func(*Facts) st
 		Better:  Lower,
 		Scope:   Both,
 		Source:  Servers,
-		Formula: func(f *Facts) float64 { return histogram(f).Quantile(q).Value },
-		Bounds: func(f *Facts) (low, high float64) {
-			quantile := histogram(f).Quantile(q)
-			return quantile.Low, quantile.High
-		},
+		Amount:  func(f *Facts) stats.Amount { return histogram(f).Quantile(q) },
 	}
 }

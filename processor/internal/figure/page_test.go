@@ -19,7 +19,7 @@ A figure is a named number about one window, for the whole deployment or for one
 | Grade | Meaning |
 |---|---|
 | "measured" | The evidence is sound. A [warning](reasons.md#warnings) may still apply. |
-| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy). The truth lies between "low" and "high". |
+| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy), or comes from a gauge that stands in for counters. The truth lies between "low" and "high". |
 | "invalid" | It was computed from evidence that is faulty, so do not rely on it. It is never ranked or averaged. |
 
 The column "reasons" gives the [codes](reasons.md) behind any grade but "measured". Every figure of a window that is not
@@ -27,10 +27,12 @@ The column "reasons" gives the [codes](reasons.md) behind any grade but "measure
 
 ## Bounds
 
-Two kinds of figure have bounds, and for the others "low" and "high" are null.
+The true value lies from "low" to "high". These figures have bounds, and for the others both are null.
 
-- A percentile of the servers comes from a histogram, so it is known only to lie in its bucket. The value assumes that
-  the bucket is filled evenly. The last bucket has no upper end, and a percentile in it has only "low".
+- A count of the servers is in doubt where two scrapes straddle one of the window's bounds, and so is every rate, share and
+  mean time that follows from counts. [Counting](counting.md) has the rules. "high" is null where some of the counting was not seen.
+- A percentile of the servers comes from a histogram, so it is known only to lie in some buckets. The last bucket has no
+  upper end, and a percentile in it has only "low".
 - An estimate of energy is bounded by sliding the window by "bounds_uncertainty_s" either way, while power is held at the
   lower, or the higher, of each two neighbouring readings. That leaves out the sensor's own error.
 `
@@ -43,8 +45,8 @@ var sections = []struct {
 	{Client, "From the client's result", `These are invalid if the result has counts that cannot be true. Any other percentile that the client gave is a
 figure too, such as "client_ttft_p99.9_s". Where it gave no median, 90th or 99th percentile, they come from its requests, interpolated
 linearly as NumPy does. A latency with no samples is unknown, whatever the client wrote.`},
-	{Servers, "From the servers' metrics", `These are invalid unless the window has "metrics_valid". An increase is interpolated at the window's
-bounds. A sum is unknown if a process that belongs in it does not bracket the window.`},
+	{Servers, "From the servers' metrics", `These are invalid unless the window has "metrics_valid". One is also invalid if it is outside what it can be, such as a
+share above 1, and its column is then null. [Engines](engines.md) says which metrics give each.`},
 	{ClientAndServers, "The servers against the client", `These are invalid if the figures of either are.`},
 	{Power, "From the power readings", `These have the window's "energy_grade". Without "power_valid", the other tables have them in columns that
 start with "estimated_". Those marked with * have no such column, and are unknown where the energy is an estimate that lacks "power_valid".

@@ -2,6 +2,8 @@ package figure
 
 import (
 	"srtscope/internal/engine"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/stats"
 )
 
 func init() {
@@ -12,7 +14,8 @@ func init() {
 			Meaning: "the mean number of running requests; for the deployment, on the workers that generate tokens",
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Generating.Value(engine.Running) },
+			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.Running) },
+			Doubt:   func(f *Facts) *reason.Reason { return ofLastRank(f.Servers.Generating) },
 		},
 		Figure{
 			Name:    "waiting",
@@ -21,7 +24,8 @@ func init() {
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Generating.Value(engine.Waiting) },
+			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.Waiting) },
+			Doubt:   func(f *Facts) *reason.Reason { return ofLastRank(f.Servers.Generating) },
 		},
 		Figure{
 			Name:    "transfer_waiting",
@@ -30,20 +34,20 @@ func init() {
 			Better:  Lower,
 			Scope:   Worker,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Generating.Value(engine.TransferWaiting) },
+			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.TransferWaiting) },
 		},
 		Figure{
 			Name:    "kv_usage",
-			Unit:    "share",
+			Unit:    share,
 			Meaning: "the mean use of the KV cache, over the time and over the engines that `running` counts",
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Generating.Value(engine.KVUsage) },
+			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.KVUsage) },
 		},
 		Figure{
 			Name:    "kv_usage_max",
-			Unit:    "share",
-			Meaning: "the most that the KV cache of any engine that `running` counts held",
+			Unit:    share,
+			Meaning: "the most that the KV cache of any engine that `running` counts held, in a scrape inside the window",
 			Scope:   Both,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.PeakKVUsage },
@@ -54,7 +58,8 @@ func init() {
 			Meaning: "`running` of the prefill workers",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Value(engine.Running) },
+			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Level(engine.Running) },
+			Doubt:   func(f *Facts) *reason.Reason { return ofLastRank(f.Servers.Prefill) },
 		},
 		Figure{
 			Name:    "prefill_waiting",
@@ -63,15 +68,16 @@ func init() {
 			Better:  Lower,
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Value(engine.Waiting) },
+			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Level(engine.Waiting) },
+			Doubt:   func(f *Facts) *reason.Reason { return ofLastRank(f.Servers.Prefill) },
 		},
 		Figure{
 			Name:    "prefill_kv_usage",
-			Unit:    "share",
+			Unit:    share,
 			Meaning: "`kv_usage` of the prefill workers",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Value(engine.KVUsage) },
+			Formula: func(f *Facts) float64 { return f.Servers.Prefill.Level(engine.KVUsage) },
 		},
 		Figure{
 			Name:    "frontend_running",
@@ -79,7 +85,7 @@ func init() {
 			Meaning: "`running` of the frontends",
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Value(engine.Running) },
+			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Level(engine.Running) },
 		},
 		Figure{
 			Name:    "frontend_waiting",
@@ -88,7 +94,7 @@ func init() {
 			Better:  Lower,
 			Scope:   Deployment,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Value(engine.Waiting) },
+			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Level(engine.Waiting) },
 		},
 		Figure{
 			Name:    "router_queue",
@@ -97,7 +103,7 @@ func init() {
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Value(engine.RouterQueue) },
+			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Level(engine.RouterQueue) },
 		},
 		Figure{
 			Name:    "event_loop_stalls",
@@ -106,7 +112,14 @@ func init() {
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,
-			Formula: func(f *Facts) float64 { return f.Servers.Frontend.Value(engine.EventLoopStalls) },
+			Amount:  func(f *Facts) stats.Amount { return f.Servers.Frontend.Count(engine.EventLoopStalls) },
 		},
 	)
+}
+
+func ofLastRank(servers *stats.Total) *reason.Reason {
+	if servers.LastRank {
+		return reason.OnlyLastRank
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/energy"
 	"srtscope/schema"
 )
@@ -18,7 +19,8 @@ type Entry struct {
 	Low    float64
 	High   float64
 
-	grade *grade // nil until the set is graded
+	doubt *reason.Reason // about this figure alone
+	grade *grade         // nil until the set is graded
 }
 
 func (e Entry) known() bool { return maybe.Known(e.Value) || maybe.Known(e.Low) }
@@ -31,19 +33,29 @@ func Compute(scope Scope, facts *Facts) (set Set) {
 			continue
 		}
 
-		entry := Entry{Figure: f, Value: knownOrNaN(f.Formula(facts)), Low: maybe.Unknown, High: maybe.Unknown}
-		switch {
-		case f.Bounds != nil:
-			entry.setBounds(f.Bounds(facts))
-		case isEstimate && maybe.Known(entry.Value):
+		entry := newEntry(f, facts)
+		if isEstimate && maybe.Known(entry.Value) {
 			entry.setBounds(boundsOfEstimate(f, *facts))
 		}
-
 		if entry.known() {
 			set = append(set, entry)
 		}
 	}
 	return set
+}
+
+func newEntry(f *Figure, facts *Facts) Entry {
+	amount := f.amount(facts)
+	entry := Entry{Figure: f, Value: knownOrNaN(amount.Value), Low: amount.Low, High: amount.High}
+	if f.Doubt != nil {
+		entry.doubt = f.Doubt(facts)
+	}
+	if f.Source == Servers {
+		entry.keepWithin(f.limits(facts))
+	}
+
+	entry.setBounds(entry.Low, entry.High)
+	return entry
 }
 
 func (e *Entry) setBounds(low, high float64) {
@@ -73,6 +85,19 @@ func (s Set) Value(name string) float64 { return s.entry(name).Value }
 
 // Low returns the least that a figure's true value can be, or NaN.
 func (s Set) Low(name string) float64 { return s.entry(name).Low }
+
+// High returns the most that a figure's true value can be, or NaN.
+func (s Set) High(name string) float64 { return s.entry(name).High }
+
+// Doubted returns the names of the figures whose grade a reason of their own has lowered.
+func (s Set) Doubted(why *reason.Reason) (names []string) {
+	for _, entry := range s {
+		if entry.doubt == why {
+			names = append(names, entry.Figure.Name)
+		}
+	}
+	return names
+}
 
 // Rows returns the rows of figures.parquet for a graded set. whose says of which run, window and worker they are.
 func (s Set) Rows(whose schema.FigureRow) []schema.FigureRow {

@@ -1,7 +1,7 @@
 package figure
 
 import (
-	"srtscope/internal/maybe"
+	"srtscope/processor/internal/stats"
 )
 
 func init() {
@@ -13,7 +13,7 @@ func init() {
 			Better:  Higher,
 			Scope:   Both,
 			Source:  ClientElseServers,
-			Formula: outputTokensPerS,
+			Amount:  outputTokensPerS,
 		},
 		Figure{
 			Name:    "output_tokens_per_s_per_gpu",
@@ -22,7 +22,7 @@ func init() {
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  ClientElseServers,
-			Formula: func(f *Facts) float64 { return outputTokensPerS(f) / f.GPUs.Count },
+			Amount:  func(f *Facts) stats.Amount { return outputTokensPerS(f).Per(f.GPUs.Count) },
 		},
 		Figure{
 			Name:    "output_tokens_per_s_per_user",
@@ -31,11 +31,11 @@ func init() {
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  ClientElseServers,
-			Formula: func(f *Facts) float64 { return outputTokensPerS(f) / f.Concurrency },
+			Amount:  func(f *Facts) stats.Amount { return outputTokensPerS(f).Per(f.Concurrency) },
 		},
 	)
 }
 
-func outputTokensPerS(f *Facts) float64 {
-	return maybe.Or(f.Value("client_output_tokens_per_s"), f.Value("server_output_tokens_per_s"))
+func outputTokensPerS(f *Facts) stats.Amount {
+	return f.Amount("client_output_tokens_per_s").Or(f.Amount("server_output_tokens_per_s"))
 }

@@ -7,6 +7,7 @@ import (
 
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/report/timeline"
+	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
 )
 
@@ -38,11 +39,8 @@ func (t *timelines) byRole() []roleCharts {
 	roles := chartsByRole{}
 	for i, signal := range signalCharts {
 		for place, server := range t.servers {
-			label := server.Worker
-			if maybe.Of(server.Rank) > 0 {
-				label += fmt.Sprintf(" rank %d", *server.Rank)
-			}
-			roles.add(server.Role, signal.title, line{server.Worker, label, t.signals[place][i].Values()})
+			role, worker := server.Name()
+			roles.add(role, signal.title, line{worker, labelOf(server), t.signals[place][i].Values()})
 		}
 	}
 
@@ -50,6 +48,17 @@ func (t *timelines) byRole() []roleCharts {
 		roles.add(stats.RoleOfWorker(worker), powerTitle, line{worker, worker, t.power[worker].Values()})
 	}
 	return roles.sorted()
+}
+
+// labelOf tells the processes of a worker apart.
+func labelOf(server run.Server) string {
+	switch {
+	case server.KnownAs != "":
+		return server.KnownAs + " at " + server.Worker
+	case maybe.Of(server.Rank) > 0:
+		return fmt.Sprintf("%s rank %d", server.Worker, *server.Rank)
+	}
+	return server.Worker
 }
 
 func (roles chartsByRole) add(role, title string, l line) {

@@ -18,6 +18,8 @@ type Server struct {
 	Role   string `json:"role"`
 	Worker string `json:"worker"`
 	Rank   *int64 `json:"rank"`
+	// KnownAs is set if the figures have it under another name than Worker, which is then only its address.
+	KnownAs string `json:"known_as,omitempty"`
 
 	// Intervals has at least one, and another for each time that the plan changed.
 	Intervals []Interval `json:"intervals"`
@@ -44,6 +46,14 @@ type GPU struct {
 	// FirstNS and LastNS are the times of its first and last reading.
 	FirstNS int64 `json:"first_ns"`
 	LastNS  int64 `json:"last_ns"`
+}
+
+// Name returns the role and the worker under which the figures have the server.
+func (s Server) Name() (role, worker string) {
+	if s.KnownAs == "" {
+		return s.Role, s.Worker
+	}
+	return stats.RoleOfWorker(s.KnownAs), s.KnownAs
 }
 
 // IntervalS returns the time that should lie between the server's scrapes.

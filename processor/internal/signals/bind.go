@@ -10,103 +10,149 @@ import (
 	"srtscope/internal/exposition"
 )
 
-// A series feeds a cell, which takes the maximum of the series that repeat the
-// same requests. The cells of a group are the parts of one gauge by priority.
-// Groups add up to the signal.
-type (
-	binding struct {
-		cell *cell
-		last float64 // of a counter; one that appears late started from 0
-		seen int64   // the number of the last scrape that had it
-	}
-	cell struct {
-		group *group
-		total bool // it is the whole of its group, and the other cells are parts
-		value float64
-		seen  int64 // the number of the last scrape that had it
-	}
-	group struct {
-		signal engine.Signal
-		rank   int     // of its source; the lowest wins
-		bound  float64 // le, of a histogram's bucket
-
-		total, parts float64
-		seen         int64
-	}
-)
-
 // rule is one part of one source in the table of engines.
 type rule struct {
 	engine.Part
-	signal engine.Signal
-	rank   int
+	term   Term
+	bit    uint32 // among the parts of its source
+	source *sourceRule
 }
 
-type ruleKey struct {
-	engine int
-	name   string
+type sourceRule struct {
+	engine.Source
+	signal engine.Signal
+	rank   int    // the lowest wins
+	needs  uint32 // the bits of the parts that are not optional
 }
+
+type ruleKey struct{ engine, name string }
 
 var rules = func() map[ruleKey][]rule {
-	const maxSources = 10 // of one signal of one engine
 	all := map[ruleKey][]rule{}
-	for index, e := range engine.All {
+	rank := 0
+	for _, e := range engine.All {
 		for signal := range engine.NumSignals {
-			for preference, source := range e.Signals[signal] {
-				for _, part := range source {
-					key := ruleKey{index, part.Name}
-					if signal.IsLatency() {
-						key.name += "_bucket"
-					}
-					all[key] = append(all[key], rule{part, signal, index*maxSources + preference})
-				}
+			for _, source := range e.Signals[signal] {
+				addRules(all, e.Name, &sourceRule{Source: source, signal: signal, rank: rank})
+				rank++
 			}
 		}
 	}
 	return all
 }()
 
-// Labels whose series repeat the same requests. Each process counts on its own,
-// so pid repeats only gauges.
-var (
-	rankLabels  = []string{"tp_rank", "pp_rank", "moe_ep_rank"}
-	gaugeLabels = append([]string{"pid", "priority"}, rankLabels...)
-)
+func addRules(all map[ruleKey][]rule, engineName string, source *sourceRule) {
+	bit := uint32(1)
+	for term, parts := range [NumTerms][]engine.Part{Sum: source.Sum, Less: source.Less, Over: source.Over} {
+		for _, part := range parts {
+			key := ruleKey{engineName, part.Name}
+			if part.Engine != "" {
+				key.engine = part.Engine
+			}
+			if source.signal.IsLatency() {
+				key.name += "_bucket"
+			}
+			all[key] = append(all[key], rule{Part: part, term: Term(term), bit: bit, source: source})
 
-// bind returns what a new series of the endpoint feeds: mostly nothing.
-func (e *endpoint) bind(metric string, labelsOf func() exposition.Labels) (bindings []binding) {
-	index, name := engine.Split(metric)
-	for _, r := range rules[ruleKey{index, name}] {
-		labels := labelsOf()
-		if r.Label != "" && !slices.Contains(r.Values, labels.Get(r.Label)) {
-			continue
+			if !part.Optional {
+				source.needs |= bit
+			}
+			bit <<= 1
 		}
-		bound, err := strconv.ParseFloat(labels.Get("le"), 64)
-		if r.signal.IsLatency() && (err != nil || math.IsNaN(bound)) {
-			continue
-		}
-		ignored, priority := rankLabels, ""
-		if r.signal.IsLevel() {
-			ignored, priority = gaugeLabels, labels.Get("priority")
-		}
-		key := groupKey(r, labels, ignored)
-		if e.groups[key] == nil {
-			e.groups[key] = &group{signal: r.signal, rank: r.rank, bound: bound}
-		}
-		if e.cells[key+priority] == nil {
-			e.cells[key+priority] = &cell{group: e.groups[key], total: priority == ""}
-		}
-		bindings = append(bindings, binding{cell: e.cells[key+priority]})
 	}
-	return bindings
 }
 
-func groupKey(r rule, labels exposition.Labels, ignored []string) string {
-	parts := []string{strconv.Itoa(int(r.signal)), strconv.Itoa(r.rank), r.Name}
-	for _, l := range labels {
-		if !slices.Contains(ignored, l.Name) {
-			parts = append(parts, l.Name, l.Value)
+// source is a sourceRule on one endpoint.
+type source struct {
+	*sourceRule
+	has    uint32 // the bits of the parts that its last scrape had
+	scrape int64  // the number of that scrape
+}
+
+// boundSeries is a series that gives some signal. It is a gauge or a counter, and so has only one kind of cell.
+type boundSeries struct {
+	metric string
+	gauges []*gaugeCell
+
+	counters []*counterCell
+	family   int // tells an endpoint's metrics apart, with a histogram as one
+	counter  Counter
+	total    float64 // its rises so far
+	scrape   int64   // the number of the last one that had it
+}
+
+// gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
+var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
+
+// bind returns nil for a new series of the endpoint that gives no signal, as most do.
+func (e *endpoint) bind(metric string, labelsOf func() exposition.Labels) *boundSeries {
+	index, name := engine.Split(metric)
+	if index < 0 {
+		return nil
+	}
+	e.infers = e.infers || engine.All[index].Infers
+
+	candidates := rules[ruleKey{engine.All[index].Name, name}]
+	if len(candidates) == 0 {
+		return nil
+	}
+
+	labels := labelsOf()
+	series := &boundSeries{metric: metric}
+	for _, r := range candidates {
+		weight, belongs := r.Weight(labels)
+		switch {
+		case !belongs || !r.source.AppliesTo(e.role):
+		case r.source.signal.IsLevel():
+			series.gauges = append(series.gauges, e.gaugeCell(r, labels))
+		default:
+			if bound, ok := boundOf(r, labels); ok {
+				series.counters = append(series.counters, e.counterCell(r, labels, weight, bound))
+			}
 		}
 	}
-	return strings.Join(parts, "\xff") + "\xfe"
+
+	if series.gauges == nil && series.counters == nil {
+		return nil
+	}
+	series.family = *find(e.families, engine.Stem(metric), func() *int { return new(len(e.families)) })
+	return series
+}
+
+// boundOf returns the le of a bucket, and 0 for any other counter.
+func boundOf(r rule, labels exposition.Labels) (bound float64, ok bool) {
+	if !r.source.signal.IsLatency() {
+		return 0, true
+	}
+	bound, err := strconv.ParseFloat(labels.Get("le"), 64)
+	return bound, err == nil && !math.IsNaN(bound)
+}
+
+func (e *endpoint) source(r rule) *source {
+	return find(e.sources, r.source, func() *source { return &source{sourceRule: r.source} })
+}
+
+// find returns a map's value, which it first makes if there is none.
+func find[Key comparable, Value any](values map[Key]*Value, key Key, build func() *Value) *Value {
+	if values[key] == nil {
+		values[key] = build()
+	}
+	return values[key]
+}
+
+// sameRequests is equal for the series of one rule that differ only by the ignored labels.
+type sameRequests struct {
+	rank   int
+	bit    uint32
+	labels string
+}
+
+func sameRequestsOf(r rule, labels exposition.Labels, ignored []string) sameRequests {
+	var kept []string
+	for _, l := range labels {
+		if !slices.Contains(ignored, l.Name) {
+			kept = append(kept, l.Name, l.Value)
+		}
+	}
+	return sameRequests{rank: r.source.rank, bit: r.bit, labels: strings.Join(kept, "\xff")}
 }

@@ -1,57 +1,62 @@
 // Package signals turns each scrape of a server into the few figures that mean
-// the same for every engine. docs/tables.md states the rules of adding up.
+// the same for every engine. docs/engines.md states the rules of adding up.
 package signals
 
 import (
-	"math"
-
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
 )
 
-// Point is one scrape's signals. What is unknown is NaN.
-type Point struct {
-	TimestampNS int64
-	// IntervalNS is the time since the scrape that the increases count from; 0 if there is none.
-	IntervalNS int64
-	// Values has the levels, and the increases of the counters.
-	Values     [engine.FirstToken]float64
-	KVUsageMax float64
-	KVEngines  float64 // how many KV usages were averaged
-	Counts     bool    // the endpoint has counters that we know
-	Restarted  bool
-}
-
-// Bucket is the increase of one series of a histogram.
-type Bucket struct {
-	Signal       engine.Signal
-	Bound, Count float64
-}
-
 // Tracker follows the series of one pass over a capture.
 type Tracker struct {
 	reader    *capture.Reader
 	endpoints map[*capture.Endpoint]*endpoint
-	bindingOf []int32 // by series: 1 + an index into bindings, or 0
-	bindings  [][]binding
+	bound     []*boundSeries // by series; mostly nil
 
-	scrapes int64
-	cells   []*cell // those of the current scrape
-	groups  []*group
-	buckets []Bucket
+	// The current scrape. The lists are kept for their memory.
+	scrape          int64 // its number
+	gaugeReadings   []reading
+	counterReadings []reading
+	gaugeCells      []*gaugeCell
+	gaugeGroups     []*gaugeGroup
+	counterCells    []*counterCell
+	rises           []Rise
+	oddities        []sourcedOddity
+	told            []Oddity
+}
+
+type reading struct {
+	series *boundSeries
+	value  float64
+}
+
+type sourcedOddity struct {
+	Oddity
+	source *source
 }
 
 type endpoint struct {
-	groups map[string]*group
-	cells  map[string]*cell
-	// best is the rank of the source in use. For a counter it never gets worse:
+	role   string
+	infers bool
+
+	families     map[string]*int
+	sources      map[*sourceRule]*source
+	gaugeGroups  map[sameRequests]*gaugeGroup
+	counterCells map[sameRequests]*counterCell
+	tallies      map[Tally]*tally
+
+	// inUse has the best source of each signal. For a counter it never gets worse:
 	// one that vanishes continues when it returns, so no alias may count meanwhile.
-	best [engine.NumSignals]int
+	inUse [engine.NumSignals]*source
 
 	started, counts bool
 	lastNS          int64
-	restartedIn     int64 // the number of a scrape
+
+	// Its last restart was seen in the scrape of that number, and came after that time.
+	restartedIn      int64
+	restartedAfterNS int64
+	turns            turns
 }
 
 // NewTracker returns a Tracker of the scrapes that reader gives.
@@ -60,120 +65,113 @@ func NewTracker(reader *capture.Reader) *Tracker {
 }
 
 func (t *Tracker) endpoint(of *capture.Endpoint) *endpoint {
-	if t.endpoints[of] == nil {
-		e := &endpoint{groups: map[string]*group{}, cells: map[string]*cell{}}
-		for signal := range e.best {
-			e.best[signal] = math.MaxInt
+	return find(t.endpoints, of, func() *endpoint {
+		return &endpoint{
+			role:         of.Role,
+			families:     map[string]*int{},
+			sources:      map[*sourceRule]*source{},
+			gaugeGroups:  map[sameRequests]*gaugeGroup{},
+			counterCells: map[sameRequests]*counterCell{},
+			tallies:      map[Tally]*tally{},
 		}
-		t.endpoints[of] = e
-	}
-	return t.endpoints[of]
+	})
 }
 
-// Add takes a successful scrape. The buckets are valid until the next call.
-func (t *Tracker) Add(s *capture.Scrape) (Point, []Bucket) {
+// Infers reports whether an endpoint has had metrics of an engine that runs the model.
+func (t *Tracker) Infers(e *capture.Endpoint) bool { return t.endpoint(e).infers }
+
+// Interleaved reports whether an endpoint's counters have gone back and forth, as those of several processes do.
+func (t *Tracker) Interleaved(e *capture.Endpoint) bool { return t.endpoint(e).turns.seen }
+
+// Add takes a successful scrape.
+func (t *Tracker) Add(s *capture.Scrape) Point {
 	t.bindNewSeries()
 	e := t.endpoint(s.Endpoint)
-	// A repeated record must not take increases away from the one that counts.
-	// An empty body is no baseline: the counters of the next did not start from 0.
-	counting := (!s.Superseded || s.Covered) && len(s.Series) > 0
+	t.begin(s)
+
 	p := Point{TimestampNS: s.TimestampNS, KVUsageMax: maybe.Unknown}
-	counted := false
-	if p.Restarted, counted = t.fillCells(e, s, counting); p.Restarted {
-		e.restartedIn = t.scrapes
-	}
-	// While all its counters are gone, the endpoint has a gap: their rise belongs to that whole time.
-	counting, e.counts = counting && (counted || !e.counts), e.counts || counted
-	p.Counts = e.counts
-	hasIncreases := counting && e.started && !s.Superseded
-	if hasIncreases {
-		p.IntervalNS = s.TimestampNS - e.lastNS
-	}
-	if counting {
-		e.started, e.lastNS = true, s.TimestampNS
-	}
-	t.fillGroups(e)
-	t.addUp(&p, e, hasIncreases)
-	return p, t.buckets
-}
-
-func (t *Tracker) bindNewSeries() {
-	for _, series := range t.reader.Series[len(t.bindingOf):] {
-		index := 0
-		if bindings := t.endpoint(series.Endpoint).bind(series.Name(), series.Labels); bindings != nil {
-			t.bindings = append(t.bindings, bindings)
-			index = len(t.bindings)
-		}
-		t.bindingOf = append(t.bindingOf, int32(index))
-	}
-}
-
-// fillCells takes increases per series, before anything is added.
-func (t *Tracker) fillCells(e *endpoint, s *capture.Scrape, counting bool) (restarted, counted bool) {
-	t.scrapes, t.cells = t.scrapes+1, t.cells[:0]
-	for i, id := range s.Series {
-		index := t.bindingOf[id]
-		if index == 0 || !maybe.Known(s.Values[i]) {
-			continue
-		}
-		for k := range t.bindings[index-1] {
-			b, value := &t.bindings[index-1][k], s.Values[i]
-			if !b.cell.group.signal.IsLevel() {
-				if !counting {
-					continue
-				}
-				if value < b.last {
-					// A labelled counter may come back long after the restart that reset it.
-					restarted, b.last = restarted || b.seen >= e.restartedIn, 0
-				}
-				value, b.last, b.seen, counted = value-b.last, value, t.scrapes, true
-			}
-			if c := b.cell; c.seen != t.scrapes {
-				c.seen, c.value, t.cells = t.scrapes, value, append(t.cells, c)
-			} else {
-				c.value = max(c.value, value)
-			}
-		}
-	}
-	return restarted, counted
-}
-
-func (t *Tracker) fillGroups(e *endpoint) {
-	t.groups = t.groups[:0]
-	for signal := range engine.PromptTokens {
-		e.best[signal] = math.MaxInt
-	}
-	for _, c := range t.cells {
-		g := c.group
-		if g.seen != t.scrapes {
-			g.seen, g.total, g.parts, t.groups = t.scrapes, maybe.Unknown, 0, append(t.groups, g)
-			e.best[g.signal] = min(e.best[g.signal], g.rank)
-		}
-		if c.total {
-			g.total = c.value
-		} else {
-			g.parts += c.value
-		}
-	}
-}
-
-func (t *Tracker) addUp(p *Point, e *endpoint, hasIncreases bool) {
-	t.buckets = t.buckets[:0]
 	for signal := range p.Values {
 		p.Values[signal] = maybe.Unknown
 	}
-	for _, g := range t.groups {
-		value := maybe.Or(g.total, g.parts)
-		switch {
-		case g.rank != e.best[g.signal] || (!hasIncreases && !g.signal.IsLevel()):
-		case g.signal.IsLatency():
-			t.buckets = append(t.buckets, Bucket{g.signal, g.bound, value})
+	t.addLevels(&p, e)
+
+	if t.isBaseline(s, e) {
+		if e.started && !s.Superseded {
+			p.IntervalNS = s.TimestampNS - e.lastNS
+		}
+		t.addCounters(&p, e)
+		e.started = true
+		e.lastNS = s.TimestampNS
+	}
+
+	p.Counts = e.counts
+	p.Oddities = t.odditiesInUse(e)
+	return p
+}
+
+// isBaseline reports whether the increases of the next scrape count from this one.
+func (t *Tracker) isBaseline(s *capture.Scrape, e *endpoint) bool {
+	// A repeated record must not take increases away from the one that counts.
+	repeated := (s.Superseded && !s.Covered) || (e.started && s.TimestampNS == e.lastNS)
+	// The counters of the scrape after an empty body did not start from 0.
+	empty := len(s.Series) == 0
+	// While all its counters are gone, the endpoint has a gap: their rise belongs to that whole time.
+	countersGone := e.counts && len(t.counterReadings) == 0
+
+	return !repeated && !empty && !countersGone
+}
+
+func (t *Tracker) bindNewSeries() {
+	for _, series := range t.reader.Series[len(t.bound):] {
+		t.bound = append(t.bound, t.endpoint(series.Endpoint).bind(series.Name(), series.Labels))
+	}
+}
+
+// begin picks out the readings that give signals.
+func (t *Tracker) begin(s *capture.Scrape) {
+	t.scrape++
+	t.gaugeReadings = t.gaugeReadings[:0]
+	t.counterReadings = t.counterReadings[:0]
+	t.oddities = t.oddities[:0]
+
+	for i, id := range s.Series {
+		switch series := t.bound[id]; {
+		case series == nil || !maybe.Known(s.Values[i]):
+		case series.gauges != nil:
+			t.gaugeReadings = append(t.gaugeReadings, reading{series, s.Values[i]})
 		default:
-			p.Values[g.signal] = maybe.Add(p.Values[g.signal], value)
-			if g.signal == engine.KVUsage {
-				p.KVUsageMax, p.KVEngines = maybe.Max(p.KVUsageMax, value), p.KVEngines+1
-			}
+			t.counterReadings = append(t.counterReadings, reading{series, s.Values[i]})
 		}
 	}
-	p.Values[engine.KVUsage] /= p.KVEngines
+}
+
+// notePart records that the current scrape has a part of a source, which may make that the one in use.
+func (t *Tracker) notePart(e *endpoint, s *source, bit uint32) {
+	if s.scrape != t.scrape {
+		s.scrape = t.scrape
+		s.has = 0
+	}
+	s.has |= bit
+
+	best := e.inUse[s.signal]
+	if s.has&s.needs == s.needs && (best == nil || s.rank < best.rank) {
+		e.inUse[s.signal] = s
+	}
+}
+
+func (e *endpoint) uses(s *source) bool { return e.inUse[s.signal] == s }
+
+func (t *Tracker) noteOddity(s *source, r reading, before float64) {
+	oddity := Oddity{Signal: s.signal, Metric: r.series.metric, Value: r.value, Before: before}
+	t.oddities = append(t.oddities, sourcedOddity{oddity, s})
+}
+
+func (t *Tracker) odditiesInUse(e *endpoint) []Oddity {
+	t.told = t.told[:0]
+	for _, oddity := range t.oddities {
+		if e.uses(oddity.source) {
+			t.told = append(t.told, oddity.Oddity)
+		}
+	}
+	return t.told
 }

@@ -1,30 +1,44 @@
 package stats
 
+import "srtscope/internal/window"
+
 // Coverage says how well one endpoint's scrapes cover a window.
 type Coverage struct {
-	// CoveredS is the time that lies in no gap.
+	// CoveredS is the time inside the window that lies in no gap.
 	CoveredS float64
-	// LongestS is the longest time inside the window without a scrape, and LongestFromNS is when it began.
+	// LongestS is the whole length of the longest interval that touches the window or its doubt, and LongestFromNS is when it began.
 	LongestS      float64
 	LongestFromNS int64
 
-	holdsStart, holdsEnd bool
+	// The intervals that were counted reach from fromNS to toNS.
+	fromNS, toNS int64
+	overlaps     bool
 }
 
 // Add takes the next interval. One longer than maxGapS is a gap.
 func (c *Coverage) Add(interval Interval, maxGapS float64) {
-	c.holdsStart = c.holdsStart || interval.holdsStart
-	c.holdsEnd = c.holdsEnd || interval.holdsEnd
-
-	insideS := interval.insideS()
-	if interval.lengthS() <= maxGapS {
-		c.CoveredS += insideS
+	if c.toNS == 0 {
+		c.fromNS = interval.fromNS
 	}
-	if insideS > c.LongestS {
-		c.LongestS = insideS
-		c.LongestFromNS = interval.insideFromNS
+	c.fromNS = min(c.fromNS, interval.fromNS)
+	c.toNS = max(c.toNS, interval.toNS)
+	c.overlaps = c.overlaps || interval.overlaps()
+
+	if interval.lengthS() <= maxGapS {
+		c.CoveredS += interval.insideS
+	}
+	c.addLength(interval)
+}
+
+// addLength alone is for an interval in which nothing was counted.
+func (c *Coverage) addLength(interval Interval) {
+	if interval.lengthS() > c.LongestS {
+		c.LongestS = interval.lengthS()
+		c.LongestFromNS = interval.fromNS
 	}
 }
 
 // Brackets reports whether there is a scrape at or beyond each of the window's bounds.
-func (c Coverage) Brackets() bool { return c.holdsStart && c.holdsEnd }
+func (c Coverage) Brackets(w *window.Window) bool {
+	return c.overlaps && c.fromNS <= w.StartNS && c.toNS >= w.EndNS
+}

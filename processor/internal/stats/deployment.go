@@ -119,15 +119,17 @@ func generatingRole(processes []*process) string {
 
 func workersOf(processes []*process, w *window.Window) (workers []Worker) {
 	workOfRole := map[string]float64{}
-	for _, ranks := range byWorker(processes) {
+	groups := byWorker(processes)
+	for _, ranks := range groups {
 		role := ranks[0].role
 		total := addUp(ranks, w)
-		workers = append(workers, Worker{Role: role, Name: ranks[0].worker, Totals: sameTotals(total)})
+		workers = append(workers, Worker{Role: ranks[0].knownAs.Role, Name: ranks[0].knownAs.Worker, Totals: sameTotals(total)})
 		workOfRole[role] += total.work(role)
 	}
 
 	for i, worker := range workers {
-		workers[i].LoadShare = worker.Totals.Counted.work(worker.Role) / workOfRole[worker.Role]
+		role := groups[i][0].role
+		workers[i].LoadShare = worker.Totals.Counted.work(role) / workOfRole[role]
 	}
 	return workers
 }
@@ -135,7 +137,7 @@ func workersOf(processes []*process, w *window.Window) (workers []Worker) {
 // byWorker cuts the processes where the worker changes.
 func byWorker(processes []*process) (groups [][]*process) {
 	for i, p := range processes {
-		if i == 0 || p.worker != processes[i-1].worker {
+		if i == 0 || p.knownAs.Worker != processes[i-1].knownAs.Worker {
 			groups = append(groups, nil)
 		}
 		last := len(groups) - 1

@@ -1,35 +1,58 @@
 package stats
 
-import "srtscope/internal/maybe"
-
-// Increase is the rise of a counter over a window.
+// Increase is the rise of a counter over a window. The zero value has seen nothing.
+// Its fields are exported so that it can be kept in a file until the pass ends.
 type Increase struct {
-	known    bool
-	sum      float64
-	atBounds float64
+	Known bool
+
+	// Inside is interpolated at the bounds. Before and After are the rest of the intervals that straddle them.
+	Inside, Before, After float64
+	// Sure is the rise in the intervals that lie wholly inside, and Doubtful that in the others which touch the window.
+	Sure, Doubtful float64
+	// Incomplete means that some of the counting was not seen.
+	Incomplete bool
 }
 
 // Add takes the counter's rise over an interval.
 func (c *Increase) Add(rise float64, over Interval) {
-	share := over.share()
-	c.known = true
-	c.sum += rise * share
-	if share < 1 {
-		c.atBounds += rise
+	c.Known = true
+	if over.sure {
+		c.Inside += rise
+		c.Sure += rise
+		return
 	}
+
+	c.Inside += rise * over.inside
+	c.Before += rise * over.before
+	c.After += rise * over.after
+	c.Doubtful += rise
 }
 
-func (c Increase) plus(other Increase) Increase {
-	return Increase{known: c.known || other.known, sum: c.sum + other.sum, atBounds: c.atBounds + other.atBounds}
+// Edges is what one server shows of a window's bounds. It holds for all its counters.
+type Edges struct {
+	// QuietBefore and QuietAfter mean that it did no work beyond the interval that straddles a bound. All of that is then the window's.
+	QuietBefore, QuietAfter bool
+	// Incomplete means that it restarted, or may have worked for the window where it was not scraped.
+	Incomplete bool
 }
 
-// Value returns the increase, interpolated at the window's bounds.
-func (c Increase) Value() float64 {
-	if !c.known {
-		return maybe.Unknown
+// Amount returns the increase.
+func (c Increase) Amount(edges Edges) Amount {
+	if !c.Known {
+		return Unknown()
 	}
-	return c.sum
-}
 
-// AtBounds returns the whole rise in the intervals that straddle a bound. Any part of it may belong to the window.
-func (c Increase) AtBounds() float64 { return c.atBounds }
+	a := Amount{Value: c.Inside, Low: c.Sure, High: c.Sure + c.Doubtful}
+	if edges.QuietBefore {
+		a.Value += c.Before
+	}
+	if edges.QuietAfter {
+		a.Value += c.After
+	}
+	a.Value = min(max(a.Value, a.Low), a.High) // they differ by rounding
+
+	if c.Incomplete || edges.Incomplete {
+		return a.withoutHigh()
+	}
+	return a
+}

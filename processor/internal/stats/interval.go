@@ -1,44 +1,87 @@
-// Package stats says what the signals did in a window.
+// Package stats says what the signals, and each series, did in a window.
 //
-// The arithmetic is written once, in Increase, Mean, Histogram, Curve and Coverage.
-// The zero value of the first three has seen nothing, and gives NaN. Servers and GPUs
-// apply it to the scrapes of a pass.
+// The arithmetic is written once, in Increase, Amount, Mean, Histogram, Curve and Coverage.
+// Servers, Series and GPUs apply it to the scrapes of a pass. docs/counting.md states the rules.
 package stats
 
-import "srtscope/internal/window"
+import (
+	"iter"
+	"math"
+
+	"srtscope/internal/maybe"
+	"srtscope/internal/window"
+)
 
 // Interval is the time between two scrapes, as one window sees it. Counters are
 // taken to rise, and levels to move, evenly from one scrape to the next.
 type Interval struct {
-	// The whole of it, and the part that lies inside the window.
-	fromNS, toNS             int64
-	insideFromNS, insideToNS int64
+	fromNS, toNS int64
 
-	holdsStart, holdsEnd bool
+	// The shares of it that lie before, inside and after the window. One that does not overlap the window has none.
+	before, inside, after float64
+	insideS               float64
+	// sure means that it lies wholly inside, wherever within their doubt the bounds are.
+	sure bool
 }
 
-// NewInterval takes an interval that shares time with w.
+// NewInterval takes an interval that touches w or the doubt around its bounds.
 func NewInterval(fromNS, toNS int64, w *window.Window) Interval {
-	return Interval{
-		fromNS:       fromNS,
-		toNS:         toNS,
-		insideFromNS: max(fromNS, w.StartNS),
-		insideToNS:   min(toNS, w.EndNS),
-		holdsStart:   fromNS <= w.StartNS,
-		holdsEnd:     toNS >= w.EndNS,
+	i := Interval{fromNS: fromNS, toNS: toNS}
+	i.sure = fromNS >= w.StartNS+doubtNS(w) && toNS <= w.EndNS-doubtNS(w)
+
+	insideFromNS := max(fromNS, w.StartNS)
+	insideToNS := min(toNS, w.EndNS)
+	if insideToNS > insideFromNS {
+		length := float64(toNS - fromNS)
+		i.before = float64(insideFromNS-fromNS) / length
+		i.inside = float64(insideToNS-insideFromNS) / length
+		i.after = float64(toNS-insideToNS) / length
+		i.insideS = float64(insideToNS-insideFromNS) / 1e9
 	}
+	return i
 }
 
 func (i Interval) lengthS() float64 { return float64(i.toNS-i.fromNS) / 1e9 }
 
-func (i Interval) insideS() float64 { return float64(i.insideToNS-i.insideFromNS) / 1e9 }
+func (i Interval) overlaps() bool { return i.inside > 0 }
 
-// share is the part of the interval that lies inside the window, from 0 to 1.
-func (i Interval) share() float64 { return i.insideS() / i.lengthS() }
+// middle says where the middle of the part inside the window lies in the interval, from 0 to 1.
+func (i Interval) middle() float64 { return i.before + i.inside/2 }
 
-// middle says where the middle of that part lies in the interval, from 0 to 1.
-func (i Interval) middle() float64 {
-	start := i.insideFromNS - i.fromNS
-	end := i.insideToNS - i.fromNS
-	return float64(start+end) / 2 / float64(i.toNS-i.fromNS)
+// doubtNS returns how far a window's bounds may be off. Bounds that were not placed are taken as they are.
+func doubtNS(w *window.Window) int64 { return int64(maybe.Or(w.UncertaintyS, 0) * 1e9) }
+
+// earliestNS returns a window's start, moved outward by its doubt.
+func earliestNS(w *window.Window) int64 { return w.StartNS - doubtNS(w) }
+
+// latestNS returns a window's end, moved outward by its doubt.
+func latestNS(w *window.Window) int64 { return w.EndNS + doubtNS(w) }
+
+func holds(w *window.Window, ns int64) bool { return ns >= w.StartNS && ns <= w.EndNS }
+
+// windowFinder is an index of windows that knows their doubt.
+type windowFinder struct {
+	index          *window.Index
+	largestDoubtNS int64
+	empty          bool
+}
+
+func newWindowFinder(index *window.Index) windowFinder {
+	f := windowFinder{index: index, empty: true}
+	for w := range index.Overlapping(math.MinInt64, math.MaxInt64) {
+		f.empty = false
+		f.largestDoubtNS = max(f.largestDoubtNS, doubtNS(w))
+	}
+	return f
+}
+
+// touching yields the windows that may share time with an interval.
+func (f windowFinder) touching(fromNS, toNS int64) iter.Seq[*window.Window] {
+	return func(yield func(*window.Window) bool) {
+		for w := range f.index.Overlapping(fromNS-f.largestDoubtNS, toNS+f.largestDoubtNS) {
+			if earliestNS(w) < toNS && latestNS(w) > fromNS && !yield(w) {
+				return
+			}
+		}
+	}
 }

@@ -13,9 +13,15 @@ import (
 // process is one rank of one worker, which must cover a window. It may have
 // several endpoints: a requeued job moves it, and the scraper may search for its path.
 type process struct {
-	role, worker string
-	rank         int64
-	servers      []*Server // those with scrapes around the window
+	processKey
+	role    string // as it was scraped
+	knownAs WorkerName
+	servers []*Server // those with scrapes around the window
+}
+
+type processKey struct {
+	worker string // as it was scraped
+	rank   int64
 }
 
 // processList gathers processes, each once.
@@ -24,18 +30,12 @@ type processList struct {
 	byKey map[processKey]*process
 }
 
-type processKey struct {
-	worker string
-	rank   int64
-}
-
-func (l *processList) add(role, worker string, rank int64) *process {
-	key := processKey{worker, rank}
-	if l.byKey[key] == nil {
-		l.byKey[key] = &process{role: role, worker: worker, rank: rank}
-		l.all = append(l.all, l.byKey[key])
+func (l *processList) add(p process) *process {
+	if l.byKey[p.processKey] == nil {
+		l.byKey[p.processKey] = &p
+		l.all = append(l.all, &p)
 	}
-	return l.byKey[key]
+	return l.byKey[p.processKey]
 }
 
 // processes returns those that were planned for w, and any others that were
@@ -45,19 +45,21 @@ func (ss *Servers) processes(w *window.Window) []*process {
 
 	list := processList{byKey: map[processKey]*process{}}
 	for _, target := range planned {
-		list.add(target.Role, target.Worker, int64(target.Rank))
+		key := processKey{target.Worker, int64(target.Rank)}
+		list.add(process{processKey: key, role: target.Role, knownAs: WorkerName{target.Role, target.Worker}})
 	}
 	for _, s := range servers {
-		if s.windows[w] != nil {
-			p := list.add(s.Role, s.Worker, s.rank())
+		ofServer := process{processKey: processKey{s.Worker, s.rank()}, role: s.Role, knownAs: s.KnownAs}
+		if s.scrapedIn(w) {
+			p := list.add(ofServer)
 			p.servers = append(p.servers, s)
 		} else if len(planned) == 0 { // without a plan, every server is expected
-			list.add(s.Role, s.Worker, s.rank())
+			list.add(ofServer)
 		}
 	}
 
 	slices.SortStableFunc(list.all, func(a, b *process) int {
-		return cmp.Or(CompareRoles(a.role, b.role), CompareWorkers(a.worker, b.worker), cmp.Compare(a.rank, b.rank))
+		return cmp.Or(CompareRoles(a.role, b.role), CompareWorkers(a.knownAs.Worker, b.knownAs.Worker), cmp.Compare(a.rank, b.rank))
 	})
 	return list.all
 }
@@ -66,7 +68,7 @@ func (ss *Servers) processes(w *window.Window) []*process {
 func (ss *Servers) scraperOf(w *window.Window) ([]*Server, []schema.Target) {
 	ours, foreign := ss.byScraper()
 	planned := ss.dir.PlannedDuring(w.StartNS, w.EndNS)
-	scraped := func(s *Server) bool { return s.windows[w] != nil }
+	scraped := func(s *Server) bool { return s.scrapedIn(w) }
 
 	switch {
 	case slices.ContainsFunc(ours, scraped):
@@ -85,7 +87,7 @@ func (s *Server) rank() int64 {
 }
 
 func (p *process) brackets(w *window.Window) bool {
-	return slices.ContainsFunc(p.servers, func(s *Server) bool { return s.windows[w].coverage.Brackets() })
+	return slices.ContainsFunc(p.servers, func(s *Server) bool { return s.windows[w].coverage.Brackets(w) })
 }
 
 func (p *process) interleaved() bool {
@@ -97,41 +99,70 @@ func (p *process) inTotal() bool {
 }
 
 func (p *process) name() string {
-	if p.rank > 0 {
+	switch {
+	case p.rank > 0:
 		return fmt.Sprintf("%s rank %d", p.worker, p.rank)
+	case p.knownAs.Worker != p.worker:
+		return p.knownAs.Worker + " at " + p.worker
 	}
 	return p.worker
 }
 
-// problems says why a process's metrics in w are not valid.
+// problems says what is wrong with a process's metrics in w.
 func (ss *Servers) problems(p *process, w *window.Window) (problems []reason.Problem) {
-	add := func(why *reason.Reason, format string, args ...any) {
-		detail := why.Detailf("%s %s", p.name(), fmt.Sprintf(format, args...))
-		problems = append(problems, reason.Problem{Detail: detail, Worker: p.worker})
-	}
-	secondsInto := func(ns int64) float64 { return float64(ns-w.StartNS) / 1e9 }
-
-	if len(p.servers) == 0 {
-		add(reason.TargetNotBracketed, "has no metrics for any of the window's %.1f s", w.DurationS())
-	} else if !p.brackets(w) {
-		add(reason.TargetNotBracketed, "has metrics for only %.1f of the window's %.1f s, and none on the far side of a bound",
-			p.servers[0].windows[w].coverage.CoveredS, w.DurationS())
-	}
-
+	details := p.notBracketed(w)
 	for _, s := range p.servers {
-		seen := s.windows[w]
-		intervalS := ss.IntervalS(s, w.EndNS)
-		if seen.coverage.LongestS > maxGap*intervalS {
-			add(reason.ScrapeGap, "has no scrape for %.1f s, from %.1f s into the window; its interval is %.3g s",
-				seen.coverage.LongestS, secondsInto(seen.coverage.LongestFromNS), intervalS)
-		}
+		details = append(details, ss.gaps(p.name(), s, w)...)
+		details = append(details, oddCounters(p.name(), s, w)...)
+	}
 
-		if s.Interleaved {
-			add(reason.FrontendInterleaved, "may be nginx: its counters go back and forth")
-		} else if seen.restarts > 0 {
-			add(reason.TargetRestarted, "restarted: its counters fell in %d scrapes, first %.1f s into the window",
-				seen.restarts, secondsInto(seen.firstRestartNS))
-		}
+	for _, detail := range details {
+		problems = append(problems, reason.Problem{Detail: detail, Worker: p.knownAs.Worker})
 	}
 	return problems
+}
+
+func (p *process) notBracketed(w *window.Window) []schema.Detail {
+	switch {
+	case len(p.servers) == 0:
+		return []schema.Detail{reason.TargetNotBracketed.Detailf("%s has no metrics for any of the window's %.1f s", p.name(), w.DurationS())}
+	case !p.brackets(w):
+		return []schema.Detail{reason.TargetNotBracketed.Detailf(
+			"%s has metrics for only %.1f of the window's %.1f s, and none on the far side of a bound",
+			p.name(), p.servers[0].windows[w].coverage.CoveredS, w.DurationS())}
+	}
+	return nil
+}
+
+func (ss *Servers) gaps(who string, s *Server, w *window.Window) []schema.Detail {
+	coverage := s.windows[w].coverage
+	intervalS := ss.IntervalS(s, w.EndNS)
+	if coverage.LongestS <= maxGap*intervalS {
+		return nil
+	}
+	return []schema.Detail{reason.ScrapeGap.Detailf("%s has no scrape for %.1f s, from %s; its interval is %.3g s",
+		who, coverage.LongestS, timeIn(w, coverage.LongestFromNS), intervalS)}
+}
+
+// oddCounters gives the one cause that explains them.
+func oddCounters(who string, s *Server, w *window.Window) []schema.Detail {
+	switch seen := s.windows[w]; {
+	case s.Interleaved && s.Role == schema.RoleFrontend:
+		return []schema.Detail{reason.FrontendInterleaved.Detailf("%s may be nginx: its counters go back and forth", who)}
+	case s.Interleaved:
+		return []schema.Detail{reason.WorkerInterleaved.Detailf("the counters of %s go back and forth, as when several processes answer in turn", who)}
+	case seen.restarts > 0:
+		return []schema.Detail{reason.TargetRestarted.Detailf("%s restarted: its counters fell in %d scrapes, first %s",
+			who, seen.restarts, timeIn(w, seen.firstRestartNS))}
+	default:
+		return seen.odditiesOf(who)
+	}
+}
+
+// timeIn says when something was, for a message about a window.
+func timeIn(w *window.Window, ns int64) string {
+	if ns < w.StartNS {
+		return fmt.Sprintf("%.1f s before the window", float64(w.StartNS-ns)/1e9)
+	}
+	return fmt.Sprintf("%.1f s into the window", float64(ns-w.StartNS)/1e9)
 }

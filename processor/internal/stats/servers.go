@@ -19,7 +19,7 @@ type Servers struct {
 	All []*Server
 
 	dir        *capture.Dir
-	windows    *window.Index
+	windows    windowFinder
 	signals    *signals.Tracker
 	byEndpoint map[*capture.Endpoint]*Server
 }
@@ -31,12 +31,19 @@ type Server struct {
 
 	// Restarts are the scrapes in which its counters fell.
 	Restarts []Restart
-	// Interleaved is set by Finish: its counters go back and forth, as behind a load balancer.
-	Interleaved bool
-	// InTotal is set by Finish: its tokens and requests add up to the deployment's.
-	InTotal bool
 
-	windows       map[*window.Window]*serverWindow
+	// Finish sets the rest.
+
+	// Interleaved means that its counters go back and forth, since several processes answer in turn.
+	Interleaved bool
+	// InTotal means that its tokens and requests add up to the deployment's.
+	InTotal bool
+	// KnownAs is how the figures call it.
+	KnownAs WorkerName
+
+	windows map[*window.Window]*serverWindow
+	// justEnded are the windows whose end lay in its last interval.
+	justEnded     []*serverWindow
 	last          signals.Point
 	pace          Pace
 	reportsTokens bool
@@ -53,7 +60,7 @@ type Restart struct {
 func NewServers(dir *capture.Dir, reader *capture.Reader, windows *window.Index) *Servers {
 	return &Servers{
 		dir:        dir,
-		windows:    windows,
+		windows:    newWindowFinder(windows),
 		signals:    signals.NewTracker(reader),
 		byEndpoint: map[*capture.Endpoint]*Server{},
 	}
@@ -66,9 +73,9 @@ func (ss *Servers) Add(s *capture.Scrape) (*Server, signals.Point) {
 		return server, signals.Point{}
 	}
 
-	point, buckets := ss.signals.Add(s)
+	point := ss.signals.Add(s)
 	if !s.Superseded && len(s.Series) > 0 {
-		ss.count(server, point, buckets)
+		ss.count(server, point)
 	}
 	return server, point
 }
@@ -82,23 +89,16 @@ func (ss *Servers) serverOf(e *capture.Endpoint) *Server {
 	return ss.byEndpoint[e]
 }
 
-func (ss *Servers) count(server *Server, point signals.Point, buckets []signals.Bucket) {
+func (ss *Servers) count(server *Server, point signals.Point) {
 	server.pace.Add(float64(point.IntervalNS) / 1e9)
 	if maybe.Known(point.Values[engine.OutputTokens]) {
 		server.reportsTokens = true
 	}
 
 	inWindow := false
-	for w := range ss.windows.Overlapping(point.TimestampNS-point.IntervalNS, point.TimestampNS) {
-		maxGapS := maxGap * ss.IntervalS(server, point.TimestampNS)
-		if point.Restarted && liesMostlyOutside(point, w, maxGapS) {
-			continue
-		}
-
-		inWindow = true
-		if point.IntervalNS > 0 {
-			server.in(w).add(server.last, point, buckets, maxGapS)
-		}
+	if point.IntervalNS > 0 {
+		inWindow = ss.addInterval(server, point)
+		ss.addLateRises(server, point)
 	}
 
 	if point.Restarted {
@@ -109,18 +109,60 @@ func (ss *Servers) count(server *Server, point signals.Point, buckets []signals.
 	}
 }
 
-// liesMostlyOutside reports whether the interval up to a point is a gap of which w holds only an edge. A restart in such a gap is that of a
+// addInterval gives the windows the interval up to a point, and reports whether any shares time with it.
+func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bool) {
+	for _, seen := range server.justEnded {
+		seen.end.beyond = activityUpTo(point)
+	}
+	server.justEnded = server.justEnded[:0]
+
+	maxGapS := maxGap * ss.IntervalS(server, point.TimestampNS)
+	for w := range ss.windows.touching(point.FromNS(), point.TimestampNS) {
+		interval := NewInterval(point.FromNS(), point.TimestampNS, w)
+		seen := server.in(w)
+		if point.Restarted && liesMostlyOutside(interval, maxGapS) {
+			seen.coverage.addLength(interval)
+			seen.lostCounts = true
+			continue
+		}
+
+		seen.add(server.last, point, interval, maxGapS)
+		inWindow = inWindow || interval.overlaps()
+		if interval.after > 0 {
+			server.justEnded = append(server.justEnded, seen)
+		}
+	}
+	return inWindow
+}
+
+// liesMostlyOutside reports whether an interval is a gap of which the window holds only an edge. A restart in such a gap is that of a
 // server which was started for the window or stopped after it, as sweeps do. The window then lacks a scrape of it, and has no restart.
-func liesMostlyOutside(point signals.Point, w *window.Window, maxGapS float64) bool {
-	interval := NewInterval(point.TimestampNS-point.IntervalNS, point.TimestampNS, w)
-	return interval.lengthS()-interval.insideS() > maxGapS && interval.insideS() <= maxGapS
+func liesMostlyOutside(interval Interval, maxGapS float64) bool {
+	return interval.lengthS()-interval.insideS > maxGapS && interval.insideS <= maxGapS
+}
+
+// addLateRises is for counters that were missing from some scrapes. They rose at any time since they were last seen.
+func (ss *Servers) addLateRises(server *Server, point signals.Point) {
+	for _, rise := range point.Rises {
+		if rise.FromNS == point.FromNS() {
+			continue
+		}
+		for w := range ss.windows.touching(rise.FromNS, point.TimestampNS) {
+			server.in(w).addRise(rise, NewInterval(rise.FromNS, point.TimestampNS, w))
+		}
+	}
 }
 
 func (s *Server) in(w *window.Window) *serverWindow {
 	if s.windows[w] == nil {
-		s.windows[w] = newServerWindow(w)
+		s.windows[w] = &serverWindow{window: w}
 	}
 	return s.windows[w]
+}
+
+// scrapedIn reports whether the server has an interval that shares time with w.
+func (s *Server) scrapedIn(w *window.Window) bool {
+	return s.windows[w] != nil && s.windows[w].coverage.overlaps
 }
 
 // IntervalS returns the time that should lie between a server's scrapes: the planned one, else its own pace.
@@ -131,17 +173,17 @@ func (ss *Servers) IntervalS(s *Server, atNS int64) float64 {
 	return s.pace.IntervalS()
 }
 
-// Finish follows the pass. It settles what only the whole run can tell.
-func (ss *Servers) Finish() {
+// Finish follows the pass. It settles what only the whole run can tell. places says where the workers' GPUs are.
+func (ss *Servers) Finish(places []Place) {
 	for _, s := range ss.All {
-		// One fall is a restart; more, on a port that may be nginx's, are several frontends in turn.
-		mayBeProxy := s.Role == schema.RoleFrontend && (s.Foreign || !ss.dir.Verified())
-		s.Interleaved = mayBeProxy && len(s.Restarts) > 1
+		s.Interleaved = ss.signals.Interleaved(s.Endpoint)
+		s.KnownAs = WorkerName{s.Role, s.Worker}
 	}
 
 	ours, foreign := ss.byScraper()
 	markInTotal(ours)
 	markInTotal(foreign)
+	ss.nameByPlace(foreign, places)
 }
 
 // byScraper tells our servers from srt-slurm's. The two are never added up.
@@ -166,11 +208,11 @@ func markInTotal(servers []*Server) {
 // countedRole returns the one role at which a request is counted.
 func countedRole(servers []*Server) string {
 	frontendCounts := slices.ContainsFunc(servers, func(s *Server) bool { return s.Role == schema.RoleFrontend && s.reportsTokens })
-	interleaved := slices.ContainsFunc(servers, func(s *Server) bool { return s.Interleaved })
+	behindProxy := slices.ContainsFunc(servers, func(s *Server) bool { return s.Role == schema.RoleFrontend && s.Interleaved })
 	aggregated := slices.ContainsFunc(servers, func(s *Server) bool { return s.Role == schema.RoleAgg })
 
 	switch {
-	case frontendCounts && !interleaved:
+	case frontendCounts && !behindProxy:
 		return schema.RoleFrontend
 	case aggregated:
 		return schema.RoleAgg

@@ -11,56 +11,56 @@ import (
 type serverWindow struct {
 	window   *window.Window
 	coverage Coverage
+	start    edge
+	end      edge
 
-	// Each is indexed by signal, and has only those of its kind.
-	levels     [engine.PromptTokens]Mean
-	counters   [engine.FirstToken]Increase
-	histograms [engine.NumSignals]Histogram
+	levels  [engine.NumLevels]Mean
+	tallies []tallyInWindow // by their place
 
-	peakKVUsage float64
-	kvEngines   float64
+	kvUsage    Extremes // of the fullest engine
+	kvEngines  float64
+	acceptance Extremes
+	lastRank   bool
 
 	// queues is kept only in a window whose requests have start times.
 	queues []queueReading
 
-	hasCounters    bool
+	hasCounters bool
+	// restarts are those inside the window. One in the doubt around it only loses counts.
 	restarts       int64
 	firstRestartNS int64
+	lostCounts     bool
+
+	oddities []oddity
 }
 
-func newServerWindow(w *window.Window) *serverWindow {
-	return &serverWindow{window: w, peakKVUsage: maybe.Unknown}
+type tallyInWindow struct {
+	signals.Tally
+	Increase
+	// straddling is the whole rise in the intervals that hold a bound.
+	straddling float64
 }
 
 // add takes the interval up to point. last is the scrape before.
-func (s *serverWindow) add(last, point signals.Point, buckets []signals.Bucket, maxGapS float64) {
-	fromNS := point.TimestampNS - point.IntervalNS
-	interval := NewInterval(fromNS, point.TimestampNS, s.window)
+func (s *serverWindow) add(last, point signals.Point, interval Interval, maxGapS float64) {
+	s.addEdges(last, point, interval)
 	s.coverage.Add(interval, maxGapS)
+	s.hasCounters = s.hasCounters || point.Counts
+	s.lostCounts = s.lostCounts || point.Restarted
 
-	for signal := range engine.FirstToken {
-		value := point.Values[signal]
-		switch {
-		case !maybe.Known(value):
-		case !signal.IsLevel():
-			s.counters[signal].Add(value, interval)
-		case last.TimestampNS == fromNS:
-			s.levels[signal].AddLevel(maybe.Or(last.Values[signal], value), value, interval)
-		default:
-			s.levels[signal].AddLevel(value, value, interval)
+	for _, rise := range point.Rises {
+		if rise.FromNS == interval.fromNS {
+			s.addRise(rise, interval)
 		}
 	}
-	for _, bucket := range buckets {
-		s.histograms[bucket.Signal].Add(bucket.Bound, bucket.Count, interval)
+	s.addOddities(point, interval)
+	if !interval.overlaps() {
+		return
 	}
 
+	s.addLevels(last, point, interval)
 	s.addQueues(last)
 	s.addQueues(point)
-	s.addPeak(last)
-	s.addPeak(point)
-	s.kvEngines = max(s.kvEngines, point.KVEngines)
-
-	s.hasCounters = s.hasCounters || point.Counts
 	if point.Restarted {
 		if s.restarts == 0 {
 			s.firstRestartNS = point.TimestampNS
@@ -69,20 +69,64 @@ func (s *serverWindow) add(last, point signals.Point, buckets []signals.Bucket, 
 	}
 }
 
-func (s *serverWindow) addPeak(point signals.Point) {
-	if point.TimestampNS >= s.window.StartNS && point.TimestampNS <= s.window.EndNS {
-		s.peakKVUsage = maybe.Max(s.peakKVUsage, point.KVUsageMax)
+func (s *serverWindow) addRise(rise signals.Rise, over Interval) {
+	for len(s.tallies) <= rise.Place {
+		s.tallies = append(s.tallies, tallyInWindow{})
+	}
+
+	tally := &s.tallies[rise.Place]
+	tally.Tally = rise.Tally
+	tally.Add(rise.Amount, over)
+	tally.Incomplete = tally.Incomplete || rise.AtLeast
+	if over.overlaps() && over.inside < 1 {
+		tally.straddling += rise.Amount
 	}
 }
 
-// value returns a level's mean, or a counter's increase.
-func (s *serverWindow) value(signal engine.Signal) float64 {
-	if signal.IsLevel() {
-		return s.levels[signal].Value()
+func (s *serverWindow) addLevels(last, point signals.Point, interval Interval) {
+	for signal := range engine.NumLevels {
+		value := point.Values[signal]
+		switch {
+		case !maybe.Known(value):
+		case signal == engine.RecentAcceptance:
+			s.addAcceptance(point, interval)
+		case last.TimestampNS == interval.fromNS:
+			s.levels[signal].AddLevel(maybe.Or(last.Values[signal], value), value, interval)
+		default:
+			s.levels[signal].AddLevel(value, value, interval)
+		}
 	}
-	return s.counters[signal].Value()
+
+	for _, p := range []*signals.Point{&last, &point} {
+		if holds(s.window, p.TimestampNS) {
+			s.kvUsage.Add(p.KVUsageMax)
+		}
+	}
+	s.kvEngines = max(s.kvEngines, point.KVEngines)
+	s.lastRank = s.lastRank || point.LastRank
+}
+
+// addAcceptance passes over the readings of an idle server, which are those of its last work.
+func (s *serverWindow) addAcceptance(point signals.Point, interval Interval) {
+	if point.Values[engine.Running] == 0 && !(point.Values[engine.OutputTokens] > 0) {
+		return
+	}
+
+	value := point.Values[engine.RecentAcceptance]
+	s.levels[engine.RecentAcceptance].AddLevel(value, value, interval)
+	s.acceptance.Add(value)
+}
+
+// count returns the interpolated increase of a count, or NaN.
+func (s *serverWindow) count(signal engine.Signal) float64 {
+	for _, tally := range s.tallies {
+		if tally.Known && tally.Tally == (signals.Tally{Signal: signal, Term: signals.Sum}) {
+			return tally.Inside
+		}
+	}
+	return maybe.Unknown
 }
 
 func (s *serverWindow) busy() bool {
-	return s.value(engine.Requests) > 0 || s.value(engine.Running) > 0
+	return s.count(engine.Requests) > 0 || s.levels[engine.Running].Value() > 0
 }

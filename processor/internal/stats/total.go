@@ -4,63 +4,101 @@ import (
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/signals"
 	"srtscope/schema"
 )
 
 // Total is the signals of some processes over one window. What is unknown is NaN.
 type Total struct {
-	// PeakKVUsage is the most that any engine's KV cache held, from 0 to 1.
+	// Processes is how many there are, scraped or not.
+	Processes int
+	// PeakKVUsage is the most that any engine's KV cache held in a scrape inside the window, from 0 to 1.
 	PeakKVUsage float64
 	// Coverage is the share of the window without a gap, on the worst process.
 	Coverage float64
-	// MaxGapS is the longest time without a scrape.
+	// MaxGapS is the longest time without a scrape that touches the window.
 	MaxGapS  float64
 	Restarts float64
+	// LastRank means that the running and waiting requests of some process are those of only one of its ranks.
+	LastRank bool
 
-	values     [engine.FirstToken]float64
-	atBounds   [engine.FirstToken]float64
+	levels     [engine.NumLevels]float64
+	terms      [engine.FirstToken][signals.NumTerms]Amount
+	straddling [engine.FirstToken]float64
 	histograms [engine.NumSignals]Histogram
+
+	kvUsage         Mean // over engines, not endpoints
+	acceptance      Mean
+	acceptanceRange Extremes
 }
 
-// Value returns a counter's increase, or a level's mean over time. Both add up
-// over the processes, except KV usage, which is the mean of the engines'.
-func (t *Total) Value(signal engine.Signal) float64 { return t.values[signal] }
+// Level returns a level's mean over time. It adds up over the processes, except a share, which is the mean of the engines'.
+func (t *Total) Level(signal engine.Signal) float64 { return t.levels[signal] }
 
-// AtBounds returns a counter's whole rise in the intervals that straddle the window's bounds.
-func (t *Total) AtBounds(signal engine.Signal) float64 { return t.atBounds[signal] }
+// Count returns the increase of a count.
+func (t *Total) Count(signal engine.Signal) Amount {
+	terms := t.terms[signal]
+	return terms[signals.Sum].Minus(terms[signals.Less].Or(Exactly(0)))
+}
+
+// Ratio adds up the processes' increases, and divides last.
+func (t *Total) Ratio(signal engine.Signal) Amount {
+	return t.terms[signal][signals.Sum].Over(t.Divisor(signal))
+}
+
+// Divisor returns the increase by which a ratio is divided.
+func (t *Total) Divisor(signal engine.Signal) Amount { return t.terms[signal][signals.Over] }
+
+// Straddling returns a count's whole rise in the intervals that hold one of the window's bounds.
+func (t *Total) Straddling(signal engine.Signal) float64 { return t.straddling[signal] }
 
 // Histogram returns the observations of a latency.
 func (t *Total) Histogram(signal engine.Signal) Histogram { return t.histograms[signal] }
 
+// RecentAcceptance returns the mean of that level under load, between its least and greatest reading.
+func (t *Total) RecentAcceptance() Amount {
+	return Amount{t.acceptance.Value(), t.acceptanceRange.Min(), t.acceptanceRange.Max()}
+}
+
 // unscraped returns the total of nothing.
 func unscraped() *Total {
 	t := &Total{PeakKVUsage: maybe.Unknown, MaxGapS: maybe.Unknown, Restarts: maybe.Unknown}
-	for signal := range t.values {
-		t.values[signal] = maybe.Unknown
+	for signal := range engine.NumSignals {
+		t.forget(signal)
 	}
 	return t
+}
+
+func (t *Total) forget(signal engine.Signal) {
+	switch {
+	case signal.IsLevel():
+		t.levels[signal] = maybe.Unknown
+	case signal.IsLatency():
+		t.histograms[signal] = Histogram{}
+	default:
+		t.terms[signal] = [signals.NumTerms]Amount{Unknown(), Unknown(), Unknown()}
+	}
 }
 
 // addUp returns the total of some processes.
 func addUp(processes []*process, w *window.Window) *Total {
 	t := unscraped()
+	t.Processes = len(processes)
 	t.Coverage = 1
 	windowS := float64(w.EndNS-w.StartNS) / 1e9
 
-	var kvEngines float64
 	for _, p := range processes {
 		var coveredS float64
 		for _, s := range p.servers {
 			seen := s.windows[w]
-			t.add(seen)
+			t.addLevels(seen)
+			t.addTallies(seen)
+			t.addScrapes(seen)
 			coveredS += seen.coverage.CoveredS
-			kvEngines += seen.kvEngines
 		}
 		t.Coverage = min(t.Coverage, coveredS/windowS)
 	}
-	t.values[engine.KVUsage] /= kvEngines
-	// A short window may hold no scrape, and so no peak.
-	t.PeakKVUsage = maybe.Max(t.PeakKVUsage, t.values[engine.KVUsage])
+	t.levels[engine.KVUsage] = t.kvUsage.Value()
 
 	for _, p := range processes {
 		t.forgetWhatLacks(p, w)
@@ -68,20 +106,45 @@ func addUp(processes []*process, w *window.Window) *Total {
 	return t
 }
 
-func (t *Total) add(seen *serverWindow) {
-	for signal := range engine.FirstToken {
-		value := seen.value(signal)
-		if signal == engine.KVUsage {
-			value *= seen.kvEngines // the mean is over engines, not endpoints
+func (t *Total) addLevels(seen *serverWindow) {
+	for signal := range engine.NumLevels {
+		if !signal.IsShare() {
+			t.levels[signal] = maybe.Add(t.levels[signal], seen.levels[signal].Value())
 		}
-		t.values[signal] = maybe.Add(t.values[signal], value)
-		t.atBounds[signal] += seen.counters[signal].AtBounds()
 	}
-	for signal, histogram := range seen.histograms {
-		t.histograms[signal] = t.histograms[signal].Plus(histogram)
+	t.LastRank = t.LastRank || seen.lastRank
+
+	if usage := seen.levels[engine.KVUsage].Value(); maybe.Known(usage) {
+		t.kvUsage.Add(usage, seen.kvEngines)
+	}
+	t.PeakKVUsage = maybe.Max(t.PeakKVUsage, seen.kvUsage.Max())
+
+	t.acceptance.Merge(seen.levels[engine.RecentAcceptance])
+	t.acceptanceRange.Merge(seen.acceptance)
+}
+
+func (t *Total) addTallies(seen *serverWindow) {
+	edges := seen.edges()
+	var histograms [engine.NumSignals]Histogram
+
+	for _, tally := range seen.tallies {
+		switch {
+		case !tally.Known:
+		case tally.Signal.IsLatency():
+			histograms[tally.Signal].Add(tally.Bound, tally.Amount(edges))
+		default:
+			term := &t.terms[tally.Signal][tally.Term]
+			*term = term.Plus(tally.Amount(edges))
+			t.straddling[tally.Signal] += tally.straddling
+		}
 	}
 
-	t.PeakKVUsage = maybe.Max(t.PeakKVUsage, seen.peakKVUsage)
+	for signal, histogram := range histograms {
+		t.histograms[signal] = t.histograms[signal].Plus(histogram)
+	}
+}
+
+func (t *Total) addScrapes(seen *serverWindow) {
 	t.MaxGapS = maybe.Max(t.MaxGapS, seen.coverage.LongestS)
 	if seen.hasCounters {
 		t.Restarts = maybe.Add(t.Restarts, float64(seen.restarts))
@@ -92,27 +155,37 @@ func (t *Total) add(seen *serverWindow) {
 func (t *Total) forgetWhatLacks(p *process, w *window.Window) {
 	hasLevels := len(p.servers) > 0
 	hasIncreases := p.brackets(w) && !p.interleaved()
-
-	for signal := range engine.FirstToken {
-		has := hasIncreases
-		if signal.IsLevel() {
-			has = hasLevels
-		}
-		if !has {
-			t.values[signal] = maybe.Unknown
+	for signal := range engine.NumSignals {
+		if !hasLevels || (!hasIncreases && !signal.IsLevel()) {
+			t.forget(signal)
 		}
 	}
-	if !hasIncreases {
-		clear(t.histograms[:])
+	if p.interleaved() { // its counters fall without any
+		t.Restarts = maybe.Unknown
 	}
 
-	// A busy leader without token counters has its engine metrics off. An idle one may not have begun to count.
 	for _, s := range p.servers {
-		seen := s.windows[w]
-		for _, signal := range []engine.Signal{engine.PromptTokens, engine.OutputTokens} {
-			if p.rank == 0 && seen.busy() && !maybe.Known(seen.value(signal)) {
-				t.values[signal] = maybe.Unknown
-			}
+		t.forgetWhatIsOdd(s.windows[w])
+		if p.rank == 0 {
+			t.forgetTokensIfUncounted(s.windows[w])
+		}
+	}
+}
+
+func (t *Total) forgetWhatIsOdd(seen *serverWindow) {
+	for _, odd := range seen.oddities {
+		// A level does without the odd readings, if it has any others.
+		if !odd.Signal.IsLevel() || !maybe.Known(seen.levels[odd.Signal].Value()) {
+			t.forget(odd.Signal)
+		}
+	}
+}
+
+// forgetTokensIfUncounted is for a leader. A busy one without token counters has its engine metrics off. An idle one may not have begun to count.
+func (t *Total) forgetTokensIfUncounted(seen *serverWindow) {
+	for _, signal := range []engine.Signal{engine.PromptTokens, engine.OutputTokens} {
+		if seen.busy() && !maybe.Known(seen.count(signal)) {
+			t.forget(signal)
 		}
 	}
 }
@@ -123,5 +196,5 @@ func (t *Total) work(role string) float64 {
 	if role == schema.RolePrefill {
 		tokens = engine.PromptTokens
 	}
-	return maybe.Or(t.values[tokens], t.values[engine.Requests])
+	return t.Count(tokens).Or(t.Count(engine.Requests)).Value
 }

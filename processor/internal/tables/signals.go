@@ -1,12 +1,6 @@
 package tables
 
 import (
-	"bufio"
-	"encoding/gob"
-	"errors"
-	"io"
-	"os"
-
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
@@ -15,16 +9,13 @@ import (
 	"srtscope/schema"
 )
 
-// Signals writes signals.parquet. Only the whole run tells which rows are in the
-// total, so it keeps them in a scratch file until the end of the pass.
+// Signals writes signals.parquet. Only the whole run tells which rows are in the total.
 type Signals struct {
-	out     *Output
-	scratch *os.File
-	buffer  *bufio.Writer
-	encoder *gob.Encoder
+	out    *Output
+	points *spool[keptPoint]
 }
 
-// keptPoint is one scrape in the scratch file.
+// keptPoint is one scrape.
 type keptPoint struct {
 	Server     int
 	Superseded bool
@@ -33,54 +24,38 @@ type keptPoint struct {
 
 // NewSignals prepares the table. Release must follow.
 func NewSignals(out *Output) (*Signals, error) {
-	scratch, err := out.Scratch("signals")
-	if err != nil {
-		return nil, err
-	}
-	buffer := bufio.NewWriter(scratch)
-	return &Signals{out: out, scratch: scratch, buffer: buffer, encoder: gob.NewEncoder(buffer)}, nil
+	points, err := newSpool[keptPoint](out, "signals")
+	return &Signals{out: out, points: points}, err
 }
 
 // Add keeps the signals of one successful scrape.
 func (t *Signals) Add(server *stats.Server, point signals.Point, superseded bool) error {
-	return t.encoder.Encode(keptPoint{Server: server.Number, Superseded: superseded, Point: point})
+	point.Rises = nil // the table has neither
+	point.Oddities = nil
+	return t.points.add(keptPoint{Server: server.Number, Superseded: superseded, Point: point})
 }
 
 // Write stages the table. It follows servers.Finish.
 func (t *Signals) Write(servers *stats.Servers, windows *window.Index) error {
-	if err := t.buffer.Flush(); err != nil {
-		return err
-	}
-	if _, err := t.scratch.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
 	table, err := NewTable[schema.SignalRow](t.out, schema.SignalsTable)
 	if err != nil {
 		return err
 	}
 
-	decoder := gob.NewDecoder(t.scratch)
-	for {
-		var kept keptPoint
-		err := decoder.Decode(&kept)
-		if errors.Is(err, io.EOF) {
-			return table.Close()
-		}
-		if err != nil {
-			return err
-		}
-
+	err = t.points.replay(func(kept keptPoint) error {
 		row := signalRow(servers.All[kept.Server], kept)
 		row.RunID = t.out.RunID
 		row.InWindow = windows.At(row.TimestampNS)
-		if err := table.Add(row); err != nil {
-			return err
-		}
+		return table.Add(row)
+	})
+	if err != nil {
+		return err
 	}
+	return table.Close()
 }
 
 // Release closes the scratch file.
-func (t *Signals) Release() { t.scratch.Close() }
+func (t *Signals) Release() { t.points.release() }
 
 func signalRow(server *stats.Server, kept keptPoint) schema.SignalRow {
 	point := kept.Point

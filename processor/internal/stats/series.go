@@ -1,0 +1,239 @@
+package stats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"srtscope/internal/maybe"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/signals"
+)
+
+// Series follows every series of a pass through every window. A TYPE line may come at any time,
+// so each is followed both as a counter and as a gauge. Only the windows still open are in memory.
+type Series struct {
+	windows windowFinder
+	finish  func(SeriesGroup, []SeriesInWindow) error
+
+	endpoints []*seriesEndpoint // by index
+	states    []seriesState     // by series
+	moves     []move            // of the current scrape's samples
+}
+
+// SeriesGroup is one endpoint in one window.
+type SeriesGroup struct {
+	Endpoint *capture.Endpoint
+	Window   *window.Window
+	// The endpoint's scrapes for the window reach from fromNS to toNS.
+	fromNS, toNS int64
+}
+
+// SeriesInWindow is one series over one window. Its fields are exported so that it can be kept in a file until the pass ends.
+type SeriesInWindow struct {
+	ID int32
+	// Seen means that it had a sample inside the window, if only a NaN.
+	Seen bool
+	// Odd means that it moved as no counter does.
+	Odd bool
+	// LastNS is the time of its last reading for the window.
+	LastNS int64
+
+	Increase Increase
+	Mean     Mean
+	Readings Extremes // inside the window
+}
+
+type seriesEndpoint struct {
+	lastNS      int64
+	restartedNS int64
+	series      int32 // how many it has had
+
+	open map[*window.Window]*openGroup
+	// spare is a group that was finished, and is kept for its memory.
+	spare *openGroup
+}
+
+type openGroup struct {
+	SeriesGroup
+	series []SeriesInWindow
+	places []int32 // by the endpoint's number of a series: 1 + its place in series, or 0
+}
+
+type seriesState struct {
+	counter signals.Counter
+	last    float64
+	lastNS  int64 // 0 before its first reading
+	number  int32 // within its endpoint, from 1
+}
+
+// move is how a series came to its reading.
+type move struct {
+	before, rise float64
+	sinceNS      int64
+	number       int32
+	step         signals.Step
+}
+
+// NewSeries calls finish for each endpoint that has passed a window. The list is valid during the call only.
+func NewSeries(windows *window.Index, finish func(SeriesGroup, []SeriesInWindow) error) *Series {
+	return &Series{windows: newWindowFinder(windows), finish: finish}
+}
+
+// Add takes one attempt. restarted says that the endpoint's known counters show a restart.
+func (t *Series) Add(s *capture.Scrape, restarted bool) error {
+	e := t.endpoint(s.Endpoint)
+	repeated := (s.Superseded && !s.Covered) || s.TimestampNS <= e.lastNS
+	if repeated || len(s.Series) == 0 || t.windows.empty {
+		return nil
+	}
+
+	fromNS := cmp.Or(e.lastNS, s.TimestampNS)
+	e.lastNS = s.TimestampNS
+	if restarted {
+		e.restartedNS = s.TimestampNS
+	}
+	t.findMoves(e, s)
+	if s.Superseded {
+		return nil
+	}
+
+	for w := range t.windows.touching(fromNS, s.TimestampNS+1) { // a scrape on a bound is inside
+		group := e.group(SeriesGroup{Endpoint: s.Endpoint, Window: w, fromNS: fromNS})
+		group.add(s, fromNS, t.moves)
+		if s.TimestampNS < latestNS(w) {
+			continue
+		}
+		if err := t.close(e, group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Series) endpoint(of *capture.Endpoint) *seriesEndpoint {
+	for len(t.endpoints) <= of.Index {
+		t.endpoints = append(t.endpoints, &seriesEndpoint{open: map[*window.Window]*openGroup{}})
+	}
+	return t.endpoints[of.Index]
+}
+
+func (t *Series) findMoves(e *seriesEndpoint, s *capture.Scrape) {
+	t.moves = slices.Grow(t.moves[:0], len(s.Series))[:len(s.Series)]
+	for i, id := range s.Series {
+		for len(t.states) <= int(id) {
+			t.states = append(t.states, seriesState{})
+		}
+		state := &t.states[id]
+		if state.number == 0 {
+			e.series++
+			state.number = e.series
+		}
+
+		m := &t.moves[i]
+		m.number = state.number
+		if value := s.Values[i]; maybe.Known(value) {
+			m.before = state.last
+			m.sinceNS = state.lastNS
+			m.rise, m.step = state.counter.Next(value, state.lastNS < e.restartedNS)
+			state.last = value
+			state.lastNS = s.TimestampNS
+		}
+	}
+}
+
+// group returns the open group of a window, which it begins if there is none.
+func (e *seriesEndpoint) group(of SeriesGroup) *openGroup {
+	group := e.open[of.Window]
+	if group == nil {
+		group = cmp.Or(e.spare, &openGroup{})
+		group.SeriesGroup = of
+		e.open[of.Window] = group
+		e.spare = nil
+	}
+
+	group.places = append(group.places, make([]int32, int(e.series)+1-len(group.places))...)
+	return group
+}
+
+func (g *openGroup) add(s *capture.Scrape, fromNS int64, moves []move) {
+	w := g.Window
+	nowNS := s.TimestampNS
+	g.toNS = nowNS
+	inside := holds(w, nowNS)
+	hasInterval := fromNS < nowNS && nowNS > earliestNS(w)
+	interval := NewInterval(fromNS, nowNS, w)
+
+	for i := range moves {
+		m := &moves[i]
+		seen := g.find(m.number, s.Series[i])
+		seen.Seen = seen.Seen || inside
+
+		value := s.Values[i]
+		if !maybe.Known(value) {
+			continue
+		}
+		seen.LastNS = nowNS
+		if inside {
+			seen.Readings.Add(value)
+		}
+
+		switch {
+		case !hasInterval:
+		case m.sinceNS == fromNS:
+			seen.addRise(m, interval)
+			seen.Mean.AddLevel(m.before, value, interval)
+		default: // it is new, and so rose from 0, or was missing for a time
+			seen.addRise(m, NewInterval(cmp.Or(m.sinceNS, fromNS), nowNS, w))
+			if inside {
+				seen.Mean.AddLevel(value, value, interval)
+			}
+		}
+	}
+}
+
+func (g *openGroup) find(number, id int32) *SeriesInWindow {
+	if g.places[number] == 0 {
+		g.series = append(g.series, SeriesInWindow{ID: id})
+		g.places[number] = int32(len(g.series))
+	}
+	return &g.series[g.places[number]-1]
+}
+
+func (s *SeriesInWindow) addRise(m *move, over Interval) {
+	s.Increase.Add(m.rise, over)
+	switch m.step {
+	case signals.Reset:
+		s.Increase.Incomplete = true
+	case signals.Odd:
+		s.Odd = true
+	}
+}
+
+func (t *Series) close(e *seriesEndpoint, group *openGroup) error {
+	err := t.finish(group.SeriesGroup, group.series)
+
+	for _, s := range group.series {
+		group.places[t.states[s.ID].number] = 0
+	}
+	group.series = group.series[:0]
+	delete(e.open, group.Window)
+	e.spare = group
+	return err
+}
+
+// Finish follows the pass. It ends the windows that some endpoint never passed.
+func (t *Series) Finish() error {
+	byID := func(a, b *openGroup) int { return cmp.Compare(*a.Window.WindowID, *b.Window.WindowID) }
+	for _, e := range t.endpoints {
+		for _, group := range slices.SortedFunc(maps.Values(e.open), byID) {
+			if err := t.close(e, group); err != nil {
+				return err
+			}
+		}
+	}
+	t.endpoints = nil
+	t.states = nil
+	return nil
+}

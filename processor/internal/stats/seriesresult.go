@@ -1,0 +1,81 @@
+package stats
+
+import (
+	"slices"
+	"strings"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/exposition"
+	"srtscope/internal/maybe"
+)
+
+// Kind says how a series is read. One without a TYPE line may be read both ways.
+type Kind struct{ Cumulative, Gauge bool }
+
+// KindOf goes by a metric's family. Only where that has no type does the name count.
+func KindOf(metric string, family exposition.Family) Kind {
+	switch family.Type {
+	case "counter":
+		return Kind{Cumulative: true}
+	case "histogram", "summary":
+		isQuantile := metric == family.Name
+		return Kind{Cumulative: !isQuantile, Gauge: isQuantile}
+	case "untyped":
+		return Kind{Cumulative: strings.HasSuffix(metric, "_total") || engine.Stem(metric) != metric, Gauge: true}
+	}
+	return Kind{Gauge: true}
+}
+
+// GroupResult is what the whole run tells of one endpoint in one window.
+type GroupResult struct {
+	WorkerName
+	// Superseded means that the endpoint is srt-slurm's, and ours stand in for it.
+	Superseded bool
+
+	toNS        int64
+	edges       Edges
+	brackets    bool
+	interleaved bool
+}
+
+// ResultOf follows Finish.
+func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
+	w := g.Window
+	result := GroupResult{
+		WorkerName: WorkerName{g.Endpoint.Role, g.Endpoint.Worker},
+		toNS:       g.toNS,
+		edges:      Edges{Incomplete: g.fromNS > earliestNS(w) || g.toNS < latestNS(w)},
+		brackets:   g.fromNS <= w.StartNS && g.toNS >= w.EndNS,
+	}
+
+	server := ss.byEndpoint[g.Endpoint]
+	if server == nil { // a GPU exporter
+		return result
+	}
+	result.WorkerName = server.KnownAs
+	result.interleaved = server.Interleaved
+	result.Superseded = server.Foreign && slices.ContainsFunc(ss.All, func(s *Server) bool { return !s.Foreign && s.scrapedIn(w) })
+	if server.scrapedIn(w) {
+		result.edges = server.windows[w].edges()
+	}
+	return result
+}
+
+// Increase returns that of one of the group's series. If the scrapes do not bracket the window, it has only a Low.
+func (r GroupResult) Increase(s SeriesInWindow) Amount {
+	if s.Odd || r.interleaved {
+		return Unknown()
+	}
+
+	amount := s.Increase.Amount(r.edges)
+	if !r.brackets {
+		amount.Value = maybe.Unknown
+	}
+	if vanished := s.LastNS < r.toNS; vanished || !r.brackets {
+		return amount.withoutHigh()
+	}
+	return amount
+}
+
+// MeanOverTime returns the mean of a gauge. A reading with none before it is its own mean.
+func (s SeriesInWindow) MeanOverTime() float64 { return maybe.Or(s.Mean.Value(), s.Readings.Min()) }
