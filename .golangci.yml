@@ -161,6 +161,14 @@ linters:
           list-mode: lax
           allow: [srtscope/processor/internal/figure, srtscope/processor/internal/run]
           deny: *stages
+        stage-metric:
+          files: ["**/processor/internal/metric/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/stats, srtscope/processor/internal/run]
+          deny: *stages
+        stage-settings:
+          files: ["**/processor/internal/settings/**", "!$test"]
+          deny: *stages
         stage-report:
           files: ["**/processor/internal/report/**", "!$test"]
           list-mode: lax
@@ -171,7 +179,7 @@ linters:
             - srtscope/processor/internal/report
           deny: *stages
         after-the-run:
-          files: ["**/processor/internal/run/**", "**/processor/internal/analysis/**", "**/processor/internal/report/**", "!$test"]
+          files: ["**/processor/internal/run/**", "**/processor/internal/analysis/**", "**/processor/internal/metric/**", "**/processor/internal/report/**", "!$test"]
           deny:
             - {pkg: srtscope/dcgm, desc: &alone "these work from a processed directory alone"}
             - {pkg: srtscope/internal/window, desc: *alone}

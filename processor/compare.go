@@ -2,10 +2,6 @@ package processor
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"srtscope/processor/internal/analysis"
 	"srtscope/processor/internal/run"
@@ -34,48 +30,14 @@ func Regressions(comparison *schema.Comparison, limitPercent float64) []string {
 
 // readOrProcess returns a Run whose windows are whole. Its tables may be gone.
 func readOrProcess(ctx context.Context, dir string) (*run.Run, error) {
-	for _, processed := range []string{filepath.Join(dir, schema.ProcessedDir), dir} {
-		summary, err := run.ReadSummary(processed)
-		if errors.Is(err, run.ErrNotProcessed) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		if changedSince(dir, filepath.Join(processed, schema.SummaryFile)) {
-			continue
-		}
-
-		r, err := run.Read(processed, summary)
-		if errors.Is(err, run.ErrDamaged) { // as where Git LFS left pointers; the summary has all that is compared
-			return run.OfSummary(summary), nil
-		}
+	r, err := readProcessed(dir)
+	if r != nil || err != nil {
 		return r, err
 	}
 
-	scratch, err := os.MkdirTemp("", "srt-process")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	return processToRun(ctx, Input{Dir: dir}, scratch)
-}
-
-// changedSince reports whether a log directory has changed since a file was written.
-func changedSince(dir, file string) bool {
-	written, err := os.Stat(file)
-	if err != nil {
-		return false
-	}
-
-	for _, pattern := range []string{"raw_*.jsonl*", "power/*", "power/windows/*", "windows/*", "results/*"} {
-		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
-		for _, path := range paths {
-			info, err := os.Stat(filepath.Join(dir, path))
-			if err == nil && info.ModTime().After(written.ModTime()) {
-				return true
-			}
-		}
-	}
-	return false
+	err = processOutOfSight(ctx, Input{Dir: dir}, func(processed *run.Run) error {
+		r = processed
+		return nil
+	})
+	return r, err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/sim"
@@ -99,6 +100,39 @@ func TestGoldenExports(t *testing.T) {
 	s.run("srt-process export logs --format arrow --concurrency 3")
 	s.run("srt-process export logs --format csv")
 	s.check("export.txt")
+}
+
+func TestGoldenMetric(t *testing.T) {
+	t.Parallel()
+	s := newTranscript(t)
+	s.copyIn("logs", release("logs", "healthy"))
+	s.copyIn("a=b", release("logs", "restart"))
+
+	s.run("srt-process logs >/dev/null; srt-process metric logs 'vllm:gen*'")
+	s.run("srt-process metric logs/processed '*:num_requests_running' --by worker")
+	s.run("srt-process metric 'all=log*' 'dynamo*first_token*'")
+	s.run("srt-process metric a=b 'vllm:gen*' --by worker")
+	s.run("srt-process metric named=a=b 'dynamo*duration*' --json")
+	s.run("srt-process metric logs time_to_frist_token")
+	s.run("srt-process metric logs 'vllm:gen*' --by engin")
+	s.run("srt-process metric logs '['")
+	s.run("srt-process metric logs")
+	s.run("srt-process metric x=nowhere '*'")
+	s.check("metric.txt")
+}
+
+func TestADirectoryThatIsSpeltLikeANewCommandStaysADirectory(t *testing.T) {
+	t.Parallel()
+	s := newTranscript(t)
+	s.copyIn("metric", release("logs", "healthy"))
+	s.copyIn("other", release("logs", "killed"))
+	in := func(args ...string) string {
+		return run(t, append([]string{"env", "-C", s.dir, "srt-process"}, args...)...)
+	}
+
+	assert.Contains(t, in("metric"), "Tables: metric/processed")
+	assert.Contains(t, in("--out", "all", "metric", "other"), "Tables: all/other")
+	assert.Contains(t, in("metric", "metric", "vllm:gen*"), "vllm:generation_tokens_total (counter)")
 }
 
 func TestGoldenPowerLogs(t *testing.T) {

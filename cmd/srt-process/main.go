@@ -21,5 +21,6 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	root := processCommand()
 	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
+	addUnlessDirectory(root, metricCommand(), os.Args[1:])
 	os.Exit(cli.Execute(ctx, root))
 }

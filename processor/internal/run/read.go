@@ -68,7 +68,7 @@ func Read(dir string, summary *schema.Summary) (*Run, error) {
 		return nil, err
 	}
 
-	r := newRun(summary, func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) })
+	r := newRun(summary, OpenerOf(dir))
 	if err := r.readWorkers(); err != nil {
 		return nil, err
 	}
@@ -83,6 +83,11 @@ func Read(dir string, summary *schema.Summary) (*Run, error) {
 	}
 	r.takeMissingFiguresFromColumns()
 	return r, nil
+}
+
+// OpenerOf returns the Open of a Run whose tables are in dir.
+func OpenerOf(dir string) func(name string) (*os.File, error) {
+	return func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) }
 }
 
 // owner says whose a row is. The deployment has no role and no worker.

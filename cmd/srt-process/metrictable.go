@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"srtscope/internal/cli"
+	"srtscope/schema"
+)
+
+// metricLayout is how a type of metric is shown.
+type metricLayout struct {
+	titles []string
+	cells  func(schema.MetricRow) []string
+	legend string
+}
+
+var metricLayouts = map[string]metricLayout{
+	schema.MetricCounter: {
+		titles: []string{"INCREASE", "LOW", "HIGH", "PER SECOND"},
+		cells: func(r schema.MetricRow) []string {
+			return numbers(r.Increase, r.IncreaseLow, r.IncreaseHigh, r.RatePerS)
+		},
+		legend: "A counter's true increase lies from LOW to HIGH.",
+	},
+	schema.MetricGauge: {
+		titles: []string{"MEAN", "PEAK", "SUM"},
+		cells:  func(r schema.MetricRow) []string { return numbers(r.Mean, r.Peak, r.Sum) },
+		legend: "A gauge's MEAN and PEAK are those of a single series, and SUM adds up the series' means.",
+	},
+	schema.MetricHistogram: {
+		titles: []string{"COUNT", "MEAN", "P50", "P90", "P99"},
+		cells: func(r schema.MetricRow) []string {
+			return append(numbers(r.Increase, r.Mean),
+				quantile(r.P50, r.P50Low, r.P50High),
+				quantile(r.P90, r.P90Low, r.P90High),
+				quantile(r.P99, r.P99Low, r.P99High),
+			)
+		},
+		legend: "A quantile is interpolated; the true one lies in the range beside it.",
+	},
+}
+
+func printMetrics(w io.Writer, report *schema.MetricReport) error {
+	table := newTable(w)
+	fmt.Fprintf(table, "%s%s\n", cli.Plain(report.Run), simulated(report.Simulated))
+
+	var legends []string
+	for _, metric := range report.Metrics {
+		printMetric(table, metric)
+		if legend := metricLayouts[metric.Type].legend; !slices.Contains(legends, legend) {
+			legends = append(legends, legend)
+		}
+	}
+
+	fmt.Fprintf(table, "\n%s\n", strings.Join(legends, "\n"))
+	return table.Flush()
+}
+
+func printMetric(w io.Writer, metric schema.MetricTable) {
+	fmt.Fprintf(w, "\n%s (%s)\n", cli.Plain(metric.Metric), metric.Type)
+	if metric.Help != nil {
+		fmt.Fprintf(w, "%.200s\n", cli.Plain(*metric.Help))
+	}
+	if len(metric.Rows) == 0 {
+		fmt.Fprintln(w, "It has no sample in any window.")
+		return
+	}
+
+	layout := metricLayouts[metric.Type]
+	titles := []string{"WINDOW"}
+	for _, label := range metric.By {
+		titles = append(titles, strings.ToUpper(label))
+	}
+	printCells(w, slices.Concat(titles, []string{"SERIES"}, layout.titles, []string{"STATUS"}))
+
+	for _, row := range metric.Rows {
+		cells := []string{row.WindowName}
+		for _, label := range metric.By {
+			cells = append(cells, cmp.Or(row.Labels[label], "-"))
+		}
+		cells = append(cells, strconv.FormatInt(row.Series, 10))
+		cells = append(cells, layout.cells(row)...)
+		printCells(w, append(cells, metricStatus(row)))
+	}
+
+	for _, note := range metric.Notes {
+		fmt.Fprintf(w, "Note: %s.\n", note)
+	}
+}
+
+func metricStatus(row schema.MetricRow) string {
+	if len(row.Reasons) > 0 {
+		return "INVALID: " + strings.Join(row.Reasons, ", ")
+	}
+	return validity(row.Valid)
+}
+
+func numbers(values ...*float64) (cells []string) {
+	for _, value := range values {
+		cells = append(cells, cli.Number(value))
+	}
+	return cells
+}
+
+func quantile(value, low, high *float64) string {
+	switch {
+	case low == nil:
+		return cli.Number(value)
+	case value == nil && high == nil:
+		return "over " + cli.Number(low)
+	case high == nil:
+		return fmt.Sprintf("%s (over %s)", cli.Number(value), cli.Number(low))
+	}
+	return fmt.Sprintf("%s (%s-%s)", cli.Number(value), cli.Number(low), cli.Number(high))
+}
+
+// printCells keeps a server's text from making columns or lines of its own.
+func printCells(w io.Writer, cells []string) {
+	for i, cell := range cells {
+		cells[i] = cli.Plain(cell)
+	}
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
+}

@@ -1,0 +1,168 @@
+package metric
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/stats"
+	"srtscope/schema"
+)
+
+// Every series has the first three, unless it has a label of its own by that name.
+const (
+	roleLabel   = "role"
+	workerLabel = "worker"
+	rankLabel   = "rank"
+
+	bucketLabel   = "le"
+	quantileLabel = "quantile"
+)
+
+type tableKey struct{ metric, kind string }
+
+// table gathers the rows of one metric.
+type table struct {
+	tableKey
+	help *string
+
+	// What its series have.
+	roles       map[string]bool
+	labels      map[string]bool
+	laterRanks  bool // some repeat the requests of rank 0
+	isQuantiles bool
+
+	by     []string
+	groups map[string]map[string]*group // by window, and then by their labels
+}
+
+func newTable(key tableKey) *table {
+	return &table{tableKey: key, roles: map[string]bool{}, labels: map[string]bool{}, groups: map[string]map[string]*group{}}
+}
+
+func (t *table) enroll(m *member) {
+	t.help = cmp.Or(t.help, m.Help)
+	t.roles[m.Role] = true
+	t.isQuantiles = t.isQuantiles || (t.kind == schema.MetricGauge && m.Labels[quantileLabel] != "")
+
+	for label, value := range m.Labels {
+		t.labels[label] = true
+		t.laterRanks = t.laterRanks || (slices.Contains(engine.RankLabels, label) && value != "0")
+	}
+}
+
+// groupBy adds to the user's labels those across which nothing may be added.
+func (t *table) groupBy(by []string) {
+	t.by = []string{}
+	if len(t.roles) > 1 && !slices.Contains(by, workerLabel) { // a request passes every role
+		t.by = append(t.by, roleLabel)
+	}
+	if t.isQuantiles {
+		by = append(slices.Clone(by), quantileLabel)
+	}
+
+	for _, label := range by {
+		if !slices.Contains(t.by, label) {
+			t.by = append(t.by, label)
+		}
+	}
+}
+
+func (t *table) add(m *member, row schema.StatsRow) {
+	values := make([]string, len(t.by))
+	for i, label := range t.by {
+		values[i] = t.valueOf(label, m, row)
+	}
+	key := row.Role + "\xff" + strings.Join(values, "\xff")
+
+	if t.groups[*row.WindowID] == nil {
+		t.groups[*row.WindowID] = map[string]*group{}
+	}
+	groups := t.groups[*row.WindowID]
+	if groups[key] == nil {
+		groups[key] = newGroup(row.Role, values)
+	}
+	groups[key].add(m, row)
+}
+
+func (t *table) valueOf(label string, m *member, row schema.StatsRow) string {
+	switch {
+	case t.labels[label]:
+		return m.Labels[label]
+	case label == roleLabel:
+		return row.Role
+	case label == workerLabel:
+		return row.Worker
+	case label == rankLabel && m.Rank != nil:
+		return strconv.FormatInt(*m.Rank, 10)
+	}
+	return ""
+}
+
+func (t *table) finish(windows []*run.MeasuredWindow) schema.MetricTable {
+	finished := schema.MetricTable{Metric: t.metric, Type: t.kind, Help: t.help, By: t.by, Rows: []schema.MetricRow{}, Notes: []string{}}
+	if t.laterRanks && !slices.ContainsFunc(t.by, func(label string) bool { return slices.Contains(engine.RankLabels, label) }) {
+		finished.Notes = append(finished.Notes, "its parallel ranks are added up, though they may count the same requests: try --by tp_rank")
+	}
+
+	for _, w := range windows {
+		if w.WindowID == nil {
+			continue
+		}
+		for _, g := range slices.SortedFunc(maps.Values(t.groups[*w.WindowID]), compareGroups) {
+			finished.Rows = append(finished.Rows, t.row(w, g))
+		}
+	}
+	return finished
+}
+
+func (t *table) row(w *run.MeasuredWindow, g *group) schema.MetricRow {
+	row := schema.MetricRow{
+		WindowID:    *w.WindowID,
+		WindowName:  w.Name,
+		Concurrency: w.Concurrency,
+		Labels:      map[string]string{},
+		Reasons:     []string{},
+	}
+	for i, label := range t.by {
+		row.Labels[label] = g.values[i]
+	}
+
+	switch {
+	case !w.Valid:
+		row.Reasons = append(row.Reasons, reason.Spoiling(w.Reasons)...)
+	case g.role != schema.RoleGPU:
+		row.Reasons = append(row.Reasons, w.MetricsReasons...)
+	}
+	row.Valid = w.Valid && len(row.Reasons) == 0
+
+	g.fill(&row, t.kind, maybe.Of(w.DurationS))
+	return row
+}
+
+func compareGroups(a, b *group) int {
+	return cmp.Or(stats.CompareRoles(a.role, b.role), slices.CompareFunc(a.values, b.values, compareValues))
+}
+
+// compareValues puts numbers first and in their order, and decode-10 after decode-9.
+func compareValues(a, b string) int {
+	numberA, errA := strconv.ParseFloat(a, 64)
+	numberB, errB := strconv.ParseFloat(b, 64)
+	switch {
+	case errA == nil && errB == nil:
+		return cmp.Or(cmp.Compare(numberA, numberB), cmp.Compare(a, b))
+	case errA == nil:
+		return -1
+	case errB == nil:
+		return 1
+	}
+
+	const digits = "0123456789"
+	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), stats.CompareWorkers(a, b))
+}
