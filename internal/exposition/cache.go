@@ -2,21 +2,36 @@ package exposition
 
 import "strings"
 
+const (
+	// maxWholeLineBytes bounds the comments and bad lines that a Cache remembers, since no limit on series counts them.
+	// It is many times the comments of the largest real body.
+	maxWholeLineBytes = 8 << 20
+	// lineOverheadBytes is about what a remembered line takes beside its text.
+	lineOverheadBytes = 128
+	// spareFamilies is how many more families than series an endpoint may declare.
+	spareFamilies = 20_000
+)
+
 // Cache parses the successive bodies of one endpoint. They hold the same lines
 // in the same order, so it parses a line once and from then on recognises its
 // bytes, still JSON-escaped as the capture has them. Only a changed value is
 // parsed again.
 type Cache struct {
+	// Admit, if set, is told of each new series. If it reports false, that series is the last of the body to be parsed.
+	Admit func() bool
+
 	shared   *Shared
 	series   seriesSet
 	families families
 
-	start     line             // start.next is the first line of the last body
-	lines     map[string]*line // by head
-	mostLines int              // in any one body
+	start          line             // start.next is the first line of the last body
+	lines          map[string]*line // by head
+	mostLines      int              // in any one body
+	wholeLineBytes int              // of those in lines whose head is the whole line
 
-	bodies int64
-	seenIn []int64 // by series: the last body that had it
+	bodies  int64
+	refused bool    // Admit has ended this body
+	seenIn  []int64 // by series: the last body that had it
 }
 
 // Body is the outcome of parsing one body.
@@ -64,6 +79,7 @@ func (c *Cache) Family(metric string) Family { return c.families.of(metric) }
 func (c *Cache) Parse(escaped []byte, out *Body) bool {
 	*out = Body{Series: out.Series[:0], Values: out.Values[:0]}
 	c.bodies++
+	c.refused = false
 	previous, lines, checked := &c.start, 0, false
 	for ; len(escaped) > 0; lines++ {
 		l := previous.next
@@ -72,12 +88,15 @@ func (c *Cache) Parse(escaped []byte, out *Body) bool {
 			c.count(l, out)
 		} else {
 			// Matched lines are sound JSON already. Check the rest before learning from it.
-			if !checked && !splittable(escaped) {
+			if !checked && !Splittable(escaped) {
 				return false
 			}
 			checked, length = true, lineLength(escaped)
 			l, size = c.parseLine(escaped[:length], out)
 			previous.next = l
+			if c.refused {
+				break
+			}
 		}
 		if escaped, out.Bytes = escaped[length:], out.Bytes+size; l != nil {
 			previous = l
@@ -127,7 +146,7 @@ func (c *Cache) count(l *line, out *Body) {
 // parseLine counts a line that was not the expected one. It returns what to
 // expect in its place next time, which may be nil, and its unescaped size.
 func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
-	if l := c.sampleLine(text[:guessHead(text)]); l != nil {
+	if l := c.sampleLine(text); l != nil {
 		if length, size := l.match(text); length > 0 {
 			c.count(l, out)
 			return l, size
@@ -143,20 +162,29 @@ func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
 	l := c.lines[string(text)]
 	if l == nil || l.kind == sample { // a head alone is another line
 		decoded := unescape(text)
-		if l = c.wholeLine(text, decoded); !strings.HasSuffix(decoded, "\n") { // it would match the start of a longer line
+		l = c.wholeLine(text, decoded)
+		unended := !strings.HasSuffix(decoded, "\n") // it would match the start of a longer line
+		if unended || c.wholeLineBytes+len(text) > maxWholeLineBytes {
 			c.count(l, out)
 			return nil, len(decoded)
 		}
 		c.lines[l.head] = l
+		c.wholeLineBytes += len(text) + lineOverheadBytes
 	}
 	c.count(l, out)
 	return l, int(l.headSize)
 }
 
-// sampleLine returns nil unless head is a series and a space.
-func (c *Cache) sampleLine(head []byte) *line {
+// sampleLine returns nil unless text starts with a series and a space.
+func (c *Cache) sampleLine(text []byte) *line {
+	head := text[:guessHead(text)]
 	if l := c.lines[string(head)]; l != nil || len(head) == 0 {
 		return l
+	}
+
+	// A line without a value makes no series.
+	if _, ok := parseValue(" " + unescape(text[len(head):])); !ok {
+		return nil
 	}
 	h := c.shared.head(head)
 	if h.key == "" {
@@ -172,7 +200,9 @@ func (c *Cache) wholeLine(text []byte, decoded string) *line {
 	switch trimmed := strings.Trim(decoded, blanks); {
 	case trimmed == "":
 	case trimmed[0] == '#':
-		c.families.declare(trimmed)
+		if len(c.families) < len(c.series.keys)+spareFamilies {
+			c.families.declare(trimmed)
+		}
 	default:
 		l.kind = bad
 		if s, ok := ParseSample(trimmed); ok {
@@ -186,6 +216,7 @@ func (c *Cache) number(key Key) int32 {
 	number := c.series.number(key)
 	if int(number) == len(c.seenIn) {
 		c.seenIn = append(c.seenIn, 0)
+		c.refused = c.Admit != nil && !c.Admit()
 	}
 	return number
 }
@@ -198,5 +229,6 @@ func (c *Cache) forgetStale(currentLines int) {
 	if len(c.lines) > 4*c.mostLines+1024 {
 		clear(c.lines)
 		c.start.next = nil
+		c.wholeLineBytes = 0
 	}
 }

@@ -10,9 +10,9 @@ import (
 // newline is a line end inside a JSON string.
 const newline = `\n`
 
-// splittable reports whether text is the inside of a JSON string in which
+// Splittable reports whether text is the inside of a JSON string in which
 // every line end is spelled \n.
-func splittable(text []byte) bool {
+func Splittable(text []byte) bool {
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if c < ' ' || c == '"' {
@@ -60,7 +60,7 @@ func unescape(text []byte) string {
 	// Go's escapes are JSON's, but for \/ and surrogates, which it refuses. It is several times faster.
 	decoded, err := strconv.Unquote(quoted)
 	if err != nil {
-		_ = json.Unmarshal([]byte(quoted), &decoded) // splittable has vouched for it
+		_ = json.Unmarshal([]byte(quoted), &decoded) // Splittable has vouched for it
 	}
 	return decoded
 }
@@ -79,4 +79,30 @@ func guessHead(line []byte) int {
 		return brace + 2
 	}
 	return 0
+}
+
+// maxCountedNames is far above the metrics of any real body.
+const maxCountedNames = 10_000
+
+// CountLines returns how many sample lines each metric has in a body given as the
+// inside of a JSON string. It parses no label, and so costs little whatever the body holds.
+func CountLines(escaped []byte) map[string]int {
+	counts := map[string]int{}
+	if !Splittable(escaped) {
+		return counts
+	}
+
+	for len(escaped) > 0 {
+		line := escaped[:lineLength(escaped)]
+		escaped = escaped[len(line):]
+
+		end := bytes.IndexAny(line, `{ \`)
+		if end <= 0 || line[0] == '#' {
+			continue
+		}
+		if name := string(line[:end]); counts[name] > 0 || len(counts) < maxCountedNames {
+			counts[name]++
+		}
+	}
+	return counts
 }

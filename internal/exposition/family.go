@@ -28,7 +28,7 @@ var suffixTypes = map[string][]string{
 
 var (
 	knownTypes    = []string{"counter", "gauge", "histogram", "summary", "gaugehistogram", "info", "stateset"}
-	helpUnescaper = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\"`, `"`)
+	textUnescaper = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\"`, `"`)
 )
 
 // families holds an endpoint's declarations by name. The first of each kind wins.
@@ -44,7 +44,7 @@ func (fs families) declare(comment string) {
 	case keyword == "TYPE" && f.Type == "" && slices.Contains(knownTypes, strings.ToLower(text)):
 		f.Type = strings.ToLower(text)
 	case keyword == "HELP" && f.Help == "":
-		f.Help = helpUnescaper.Replace(text)
+		f.Help = textUnescaper.Replace(text)
 	default:
 		return
 	}

@@ -1,9 +1,9 @@
 // Package exposition parses the Prometheus and OpenMetrics text formats line by
 // line, so that a bad line costs only itself.
 //
-// expfmt is the authority on names and labels. It gets one series at a time:
-// on a whole body it stops at the first repeated HELP, CRLF or exemplar, and it
-// rewrites le and quantile.
+// expfmt is the authority on names and labels, and tests hold this package equal
+// to it. It cannot do the work itself: it stops at the first repeated HELP, CRLF or
+// exemplar, it rewrites le and quantile, and its time is quadratic in a line's labels.
 package exposition
 
 import (
@@ -12,10 +12,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 )
 
 // Label is one label of a series.
@@ -43,7 +39,7 @@ func (ls Labels) Lookup(name string) (string, bool) {
 // Sample is one sample line.
 type Sample struct {
 	Name   string
-	Labels Labels
+	Labels Labels // sorted by name
 	Value  float64
 }
 
@@ -95,28 +91,6 @@ func splitSample(line string) (series, rest string) {
 		}
 	}
 	return line, ""
-}
-
-var parsers = sync.Pool{New: func() any { return new(expfmt.NewTextParser(model.UTF8Validation)) }}
-
-func parseSeries(series string) (name string, labels Labels, ok bool) {
-	parser := parsers.Get().(*expfmt.TextParser)
-	defer parsers.Put(parser)
-	families, err := parser.TextToMetricFamilies(strings.NewReader(series + " 0\n"))
-	if err != nil {
-		return "", nil, false
-	}
-	for name, family := range families {
-		metric := family.GetMetric()[0]
-		if metric.TimestampMs != nil { // "a-1" was read as a name and a value
-			break
-		}
-		for _, l := range metric.GetLabel() {
-			labels = append(labels, Label{l.GetName(), l.GetValue()})
-		}
-		return name, labels, true
-	}
-	return "", nil, false
 }
 
 // parseValue parses what follows a series: a value, then perhaps a timestamp

@@ -1,9 +1,6 @@
 package exposition
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Key identifies a series, whatever the order or spelling of its labels. One
 // string per series keeps millions of them affordable.
@@ -12,8 +9,8 @@ type Key string
 // separator joins the parts of a Key. It is never part of UTF-8.
 const separator = "\xff"
 
+// newKey takes labels that are sorted by name.
 func newKey(name string, labels Labels) Key {
-	slices.SortFunc(labels, func(a, b Label) int { return strings.Compare(a.Name, b.Name) })
 	parts := append(make([]string, 0, 1+2*len(labels)), name)
 	for _, l := range labels {
 		parts = append(parts, l.Name, l.Value)

@@ -5,8 +5,12 @@ import (
 	"sync"
 )
 
-// maxSharedHeads is several times the lines of the largest real body.
-const maxSharedHeads = 50_000
+const (
+	// maxSharedHeads is several times the lines of the largest real body.
+	maxSharedHeads = 50_000
+	// maxSharedHeadBytes is several times its longest line.
+	maxSharedHeadBytes = 2048
+)
 
 // Shared holds the parsed starts of sample lines for all the Caches of a run.
 // Workers send mostly the same lines, so each is parsed and stored once. The
@@ -35,6 +39,9 @@ func (s *Shared) head(text []byte) head {
 		if name, labels, ok := parseSeries(series); ok {
 			h.key = newKey(name, labels)
 		}
+	}
+	if len(text) > maxSharedHeadBytes {
+		return h
 	}
 
 	s.mu.Lock()
