@@ -39,7 +39,7 @@ func (in Input) warn(messages ...string) {
 }
 
 func (in Input) scanOptions() capture.Options {
-	return capture.Options{MaxSeries: in.MaxSeries, MaxLine: in.MaxLine, Progress: in.Progress}
+	return capture.Options{MaxSeries: in.MaxSeries, Progress: in.Progress}
 }
 
 // packagePlace is where a power package lies.

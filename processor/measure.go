@@ -45,13 +45,13 @@ func (m *measurer) window(w *window.Window, power energy.Verdict) *run.MeasuredW
 	}
 
 	// Verdicts come first, since they decide what kind of figures the energy gives.
-	problems := slices.Concat(problemsOf(w), deployment.Problems)
+	problems := slices.Concat(problemsOf(w), m.logs.damageIn(w), deployment.Problems)
 	verdicts := verdicts{window: w, power: power, hasPower: m.logs.hasPower}
 	verdicts.settle(measured, problems)
 
 	facts := energyFacts(w, power)
 	facts.Servers = deployment.Totals
-	facts.GPUs = m.gpus.Total(m.fleet.UUIDs(), w)
+	facts.GPUs = m.gpuTotal(m.fleet, w)
 	facts.Good = m.goodRequests(w)
 	verdicts.addTo(facts)
 	measured.Figures = figure.Compute(figure.Deployment, facts)
@@ -129,7 +129,7 @@ func (m *measurer) worker(w *window.Window, worker stats.Worker, v *verdicts) *r
 	facts := figure.NewFacts(w)
 	facts.Servers = worker.Totals
 	facts.LoadShare = worker.LoadShare
-	facts.GPUs = m.gpus.Total(gpus.UUIDs(), w)
+	facts.GPUs = m.gpuTotal(gpus, w)
 	facts.Energy = v.power.Use.OfWorker(gpus)
 	v.addTo(facts)
 
@@ -139,7 +139,23 @@ func (m *measurer) worker(w *window.Window, worker stats.Worker, v *verdicts) *r
 	}
 }
 
+// gpuTotal knows only their count if the exporters' records are damaged.
+func (m *measurer) gpuTotal(gpus energy.Fleet, w *window.Window) stats.GPUTotal {
+	total := m.gpus.Total(gpus.UUIDs(), w)
+	if m.logs.damagedDuring(schema.StreamGPU, w) == "" {
+		return total
+	}
+
+	counted := stats.NoGPUs()
+	counted.Count = total.Count
+	return counted
+}
+
 func (m *measurer) throttled(w *window.Window) (gpus []run.ThrottledGPU) {
+	if m.logs.damagedDuring(schema.StreamGPU, w) != "" {
+		return nil
+	}
+
 	for _, gpu := range m.fleet {
 		if share, by := m.gpus.In(gpu.UUID(), w).Throttling(); share > 0 {
 			gpus = append(gpus, run.ThrottledGPU{GPU: gpu.String(), Worker: cmp.Or(gpu.Workers...), Share: share, By: by})

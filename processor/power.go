@@ -28,6 +28,7 @@ func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 	}
 	in.warn(logs.warnings...)
 	in.warn(logs.warningsBesidePower()...)
+	in.warn(logs.warningsOfDamagedBounds()...)
 
 	meter := logs.meter(exporters)
 	var windows []schema.PowerWindow

@@ -4,13 +4,11 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,93 +25,82 @@ type Dir struct {
 	Warnings []string
 
 	segments []segment
+	maxLine  int
 }
 
-// segment is one file of records.
-type segment struct {
-	schema.Segment
-	path    string
-	size    int64
-	firstNS int64
-	firstID string // a hash of its first record; "" if it has none
-}
-
-// Open lists the segments of the directory at path, and reads its capture.json files.
+// Open is OpenLimited with the default limit, and cannot be cancelled.
 func Open(path string) (*Dir, error) {
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w: give the directory that holds raw_prometheus.jsonl", err)
-	}
-	var found []schema.Segment
-	for _, entry := range entries {
-		if s, ok := schema.ParseSegment(entry.Name()); ok {
-			found = append(found, s)
-		}
-	}
-	order := []schema.Stream{schema.StreamMetrics, schema.StreamGPU, schema.StreamErrors, schema.StreamCapture}
-	slices.SortFunc(found, func(a, b schema.Segment) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Stream), slices.Index(order, b.Stream)),
-			cmp.Compare(a.Number, b.Number), cmp.Compare(a.Compression, b.Compression))
-	})
+	return OpenLimited(context.Background(), path, 0)
+}
 
-	d := &Dir{Path: path}
-	for _, s := range found {
-		add := d.addSegment
-		if s.Stream == schema.StreamCapture {
-			add = d.addRun
+// OpenLimited lists the segments of the directory at path, and reads its capture.json files.
+// Neither it nor any pass keeps a line of over maxLine bytes; 0 means DefaultMaxLine.
+func OpenLimited(ctx context.Context, path string, maxLine int) (*Dir, error) {
+	files, err := listSegments(path)
+	if err != nil {
+		return nil, err
+	}
+
+	d := &Dir{Path: path, maxLine: cmp.Or(maxLine, DefaultMaxLine)}
+	for len(files) > 0 {
+		count := 1
+		for count < len(files) && files[count].Stream == files[0].Stream && files[count].Number == files[0].Number {
+			count++
 		}
-		if err := add(segment{Segment: s, path: filepath.Join(path, s.Name())}); err != nil {
+
+		if files[0].Stream == schema.StreamCapture {
+			err = d.addRuns(files[:count])
+		} else {
+			err = d.addSegments(ctx, files[:count])
+		}
+		if err != nil {
 			return nil, err
 		}
+		files = files[count:]
 	}
 	return d, nil
 }
 
-func (d *Dir) addSegment(s segment) error {
-	info, err := os.Stat(s.path)
+func listSegments(path string) ([]segment, error) {
+	entries, err := os.ReadDir(path)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%w: give the directory that holds raw_prometheus.jsonl", err)
 	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file", s.path)
-	}
-	s.size = info.Size()
-	if err := s.peek(); err != nil {
-		return err
-	}
-	for _, other := range d.segments {
-		if s.firstID != "" && other.firstID == s.firstID && other.Stream == s.Stream && other.Number == s.Number {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is a copy of %s, and was left out", s.Name(), other.Name()))
-			return nil
+
+	var found []segment
+	for _, entry := range entries {
+		if s, ok := schema.ParseSegment(entry.Name()); ok {
+			found = append(found, segment{Segment: s, path: filepath.Join(path, s.Name()), evidence: &evidence{}})
 		}
 	}
-	if s.Stream != schema.StreamErrors {
-		d.RunID = cmp.Or(d.RunID, s.firstID)
-	}
-	d.segments = append(d.segments, s)
-	return nil
+
+	order := []schema.Stream{schema.StreamMetrics, schema.StreamGPU, schema.StreamErrors, schema.StreamCapture}
+	slices.SortFunc(found, func(a, b segment) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Stream), slices.Index(order, b.Stream)),
+			cmp.Compare(a.Number, b.Number), cmp.Compare(a.Compression, b.Compression))
+	})
+	return found, nil
 }
 
-// peek finds the segment's first record.
-func (s *segment) peek() error {
-	lines, err := openLines(*s, nil)
+// addSegments takes the files of one stream and number.
+func (d *Dir) addSegments(ctx context.Context, files []segment) error {
+	for i := range files {
+		if err := files[i].peek(ctx, d.maxLine); err != nil {
+			return err
+		}
+	}
+
+	kept, err := d.withoutCopies(ctx, files)
 	if err != nil {
 		return err
 	}
-	defer lines.close()
-	s.firstNS = math.MinInt64
-	for {
-		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if record, ok := decodeRecord(line); ok {
-			s.firstNS, s.firstID = record.TimestampNS, Hash(line)
-			return nil
+	for _, s := range kept {
+		if s.Stream != schema.StreamErrors && s.hasRecords() {
+			d.RunID = cmp.Or(d.RunID, s.first[0].id)
 		}
 	}
+	d.segments = append(d.segments, kept...)
+	return nil
 }
 
 // Hash returns the run_id that data gives.
@@ -122,12 +109,17 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (d *Dir) addRun(s segment) error {
-	var run schema.Capture
-	data, err := schema.ReadText(s.path)
-	if err == nil {
-		err = json.Unmarshal(data, &run)
+func (d *Dir) addRuns(files []segment) error {
+	for _, s := range files {
+		if err := d.addRun(s); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (d *Dir) addRun(s segment) error {
+	run, err := readRun(s.path)
 	if err := schema.CheckVersion(s.path, run.Version, schema.CaptureVersion); err != nil {
 		return err
 	}
@@ -140,6 +132,20 @@ func (d *Dir) addRun(s segment) error {
 	}
 	d.Runs = append(d.Runs, run)
 	return nil
+}
+
+// readRun returns what it could read, even with an error.
+func readRun(path string) (run schema.Capture, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxCaptureFileBytes {
+		return run, fmt.Errorf("it has %d bytes, and no plan takes over %d", info.Size(), maxCaptureFileBytes)
+	}
+
+	data, err := schema.ReadText(path)
+	if err != nil {
+		return run, err
+	}
+	err = json.Unmarshal(data, &run)
+	return run, err
 }
 
 // Only returns the directory as if it had no other stream.

@@ -1,20 +1,49 @@
 package capture
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"srtscope/schema"
 )
 
+// refusal returns why no pass can be made, or nil.
+func (d *Dir) refusal() error {
+	for _, s := range d.segments {
+		if s.refusal != nil {
+			return s.refusal
+		}
+	}
+
+	metrics := d.Only(schema.StreamMetrics).segments
+	if slices.ContainsFunc(metrics, segment.hasRecords) {
+		return nil
+	}
+	for _, s := range metrics {
+		if s.losses.overLimit() {
+			return d.whyNoRecord(s)
+		}
+	}
+	return nil
+}
+
 // WhyEmpty explains why the directory has no raw record.
 func (d *Dir) WhyEmpty() error {
+	if err := d.refusal(); err != nil {
+		return err
+	}
 	for _, s := range d.segments {
-		if s.Stream == schema.StreamErrors && s.firstID != "" {
-			return d.noScrapeWorked(s)
+		if !s.hasRecords() && (s.losses.overLimit() || len(s.losses.failed) > 0) {
+			return d.whyNoRecord(s)
+		}
+	}
+	for _, s := range d.segments {
+		if s.Stream == schema.StreamErrors && s.hasRecords() {
+			return fmt.Errorf("the capture in %s is empty, because every scrape failed; the first in %s: %q: %q",
+				d.Path, s.Name(), s.first[0].url, s.first[0].failure)
 		}
 	}
 	for _, s := range d.segments {
@@ -33,22 +62,6 @@ func (d *Dir) WhyEmpty() error {
 		"give the --log-dir of srt-capture run, or name a client's results with --result", d.Path)
 }
 
-func (d *Dir) noScrapeWorked(s segment) error {
-	lines, err := openLines(s, nil)
-	if err != nil {
-		return err
-	}
-	defer lines.close()
-	for {
-		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			return fmt.Errorf("%s changed while it was read", s.path)
-		} else if err != nil {
-			return err
-		}
-		if record, ok := decodeRecord(line); ok {
-			return fmt.Errorf("the capture in %s is empty, because every scrape failed; the first in %s: %q: %q",
-				d.Path, s.Name(), record.EndpointURL, record.Error)
-		}
-	}
+func (d *Dir) whyNoRecord(s segment) error {
+	return fmt.Errorf("%s has no record that can be read: %s", d.Path, strings.Join(s.losses.warnings(s.Name(), d.maxLine), "; "))
 }

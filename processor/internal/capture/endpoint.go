@@ -25,11 +25,23 @@ type Endpoint struct {
 	cache  *exposition.Cache
 	ids    []int32 // by the cache's number: 1 + the series' id, or 0
 	known  bool    // it is in Reader.Endpoints
+
+	// Of its latest record that increases count from.
+	lastFrame *frame
+	lastNS    int64
 }
 
 type endpointKey struct {
 	url, role, worker string
 	rank              int
+}
+
+func keyOf(r *schema.Record) endpointKey {
+	key := endpointKey{r.EndpointURL, cmp.Or(r.Mode, r.Role), r.Worker, -1}
+	if r.Rank != nil {
+		key.rank = *r.Rank
+	}
+	return key
 }
 
 // endpoints finds the Endpoint of each record.
@@ -39,10 +51,7 @@ type endpoints struct {
 }
 
 func (es *endpoints) of(r *schema.Record) *Endpoint {
-	key := endpointKey{r.EndpointURL, cmp.Or(r.Mode, r.Role), r.Worker, -1}
-	if r.Rank != nil {
-		key.rank = *r.Rank
-	}
+	key := keyOf(r)
 	if e := es.byKey[key]; e != nil {
 		return e
 	}

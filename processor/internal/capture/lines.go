@@ -3,102 +3,174 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"sync/atomic"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
-	"srtscope/schema"
 )
 
 // readBuffer is small enough to stay in a core's cache.
 const readBuffer = 32 << 10
 
-// DefaultMaxLine admits a body of 64 MiB in which every byte needs an escape.
-const DefaultMaxLine = 160 << 20
+// maxFailedFrames is where reading a file is given up.
+const maxFailedFrames = 10_000
 
 // lineReader gives the lines of one segment.
 type lineReader struct {
 	file    *os.File
+	section *io.SectionReader // the file as long as it was at Open
+	frames  frames
 	reader  *bufio.Reader
-	release func()
-	maxLine int
-	buffer  []byte // holds the last line
+	buffer  lineBuffer
+	current *frame // nil between frames
+	ended   bool
 
-	number  int   // of the last line
-	tooLong bool  // a line was over maxLine
-	damage  error // why the stream ended early
+	// Of the last line.
+	number int
+	frame  *frame
+	offset int64 // of its end, unpacked
+
+	failed  []*frame
+	stopped error // why the rest of the file could not be read
 }
 
 // openLines opens s. It adds the bytes that it reads to progress, if that is not nil.
-func openLines(s segment, progress *atomic.Int64) (*lineReader, error) {
+func openLines(s segment, maxLine int, progress *atomic.Int64) (*lineReader, error) {
 	file, err := os.Open(s.path)
 	if err != nil {
 		return nil, err
 	}
-	source := io.LimitReader(file, s.size)
+	l := &lineReader{file: file, section: io.NewSectionReader(file, 0, s.size), buffer: lineBuffer{limit: maxLine}}
+
+	var source io.Reader = l.section
 	if progress != nil {
 		source = countingReader{source, progress}
 	}
-	l := &lineReader{file: file, release: func() {}, maxLine: DefaultMaxLine}
-	switch s.Compression {
-	case schema.Zstd:
-		decoder, err := zstd.NewReader(source)
-		if err != nil {
-			return nil, errors.Join(err, file.Close())
-		}
-		source, l.release = decoder, decoder.Close
-	case schema.Gzip:
-		source, l.damage = gzip.NewReader(source)
+	if l.frames, err = openFrames(source, s.Compression, maxLine); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-	l.reader = bufio.NewReaderSize(source, readBuffer)
+	l.reader = bufio.NewReaderSize(l.frames, readBuffer)
 	return l, nil
 }
 
 // next returns the next line that is not blank, trimmed, or io.EOF. The line lies
 // in buffer; it is nil if it was too long.
-func (l *lineReader) next() ([]byte, error) {
-	for l.damage == nil {
-		line, dropped, err := l.read()
-		if _, ofDisk := errors.AsType[*fs.PathError](err); ofDisk {
+func (l *lineReader) next(ctx context.Context) ([]byte, error) {
+	for !l.ended {
+		if err := l.read(ctx); err != nil {
 			return nil, err
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			l.damage = err
-		}
-		l.number++
-		if line = bytes.Trim(line, " \t\r\n\ufeff"); len(line) > 0 || dropped {
+
+		line, fits := l.buffer.line()
+		line = bytes.Trim(line, " \t\r\n\ufeff")
+		if len(line) > 0 || !fits {
+			l.frame.holdLine(l.number)
 			return line, nil
-		}
-		if err != nil {
-			break
 		}
 	}
 	return nil, io.EOF
 }
 
-func (l *lineReader) read() (line []byte, dropped bool, err error) {
-	l.buffer, err = l.buffer[:0], bufio.ErrBufferFull
-	for errors.Is(err, bufio.ErrBufferFull) {
-		if line, err = l.reader.ReadSlice('\n'); len(l.buffer) <= l.maxLine {
-			l.buffer = append(l.buffer, line...)
+// read fills the buffer with one line, which may lie in several frames.
+func (l *lineReader) read(ctx context.Context) error {
+	l.buffer.reset()
+	l.number++
+	l.frame = nil
+
+	for !l.ended {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		if l.current == nil {
+			l.beginFrame()
+			continue
+		}
+
+		piece, err := l.reader.ReadSlice('\n')
+		l.add(piece)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			l.endFrame(err)
 		}
 	}
-	if len(l.buffer) > l.maxLine {
-		l.tooLong = true
-		return nil, true, err
+
+	if _, ofDisk := errors.AsType[*fs.PathError](l.stopped); ofDisk {
+		return l.stopped
 	}
-	return l.buffer, false, err
+	return nil
+}
+
+func (l *lineReader) add(piece []byte) {
+	l.buffer.add(piece)
+	l.offset += int64(len(piece))
+
+	// A line that lies partly in a failed frame belongs to that one.
+	if len(piece) > 0 && (l.frame == nil || l.frame.fault == nil) {
+		l.frame = l.current
+	}
+}
+
+func (l *lineReader) beginFrame() {
+	switch err := l.frames.next(); {
+	case err == nil:
+		l.current = &frame{}
+	case errors.Is(err, io.EOF):
+		l.ended = true
+	default:
+		l.stop(err)
+	}
+}
+
+// endFrame takes the error that ended the current frame.
+func (l *lineReader) endFrame(err error) {
+	ended := l.current
+	l.current = nil
+	if errors.Is(err, io.EOF) {
+		return
+	}
+
+	if !errors.Is(err, errCutShort) {
+		ended.fault = err
+		l.failed = append(l.failed, ended)
+	}
+	if !isChecksumError(err) || len(l.failed) == maxFailedFrames {
+		l.stop(err)
+	}
+}
+
+func (l *lineReader) stop(why error) {
+	l.stopped = why
+	l.ended = true
+}
+
+// catchUp moves l to where another reader of the same segment is, if that is further on.
+func (l *lineReader) catchUp(ctx context.Context, other *lineReader) error {
+	if _, plain := l.frames.(*plainFile); plain && l.number < other.number {
+		l.reader.Reset(l.frames)
+		l.number = other.number
+		l.offset = other.offset
+		_, err := l.section.Seek(other.offset, io.SeekStart)
+		return err
+	}
+
+	for l.number < other.number && !l.ended {
+		if err := l.read(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *lineReader) close() {
-	l.release()
+	l.frames.close()
 	l.file.Close()
-	l.reader, l.buffer = nil, nil
+	l.frames = nil
+	l.reader = nil
+	l.buffer = lineBuffer{}
 }
 
 type countingReader struct {

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -14,30 +15,14 @@ import (
 // first record and its last, so that many segments cost little.
 type cursor struct {
 	segment
-	order int
-	lines *lineReader
+	order   int
+	records *recordReader
+	clock   *clock
+	headNS  int64
+
+	begun bool // it has given a record
 	ours  bool // it holds metrics that srt-capture wrote
-	done  bool
-
-	headNS     int64
-	head       schema.Record
-	line       []byte // in the buffer of lines
-	start, end int    // of the escaped text in line; both 0 if head.Text has it
-
-	loss loss
-}
-
-// loss counts the lines of a segment that are no records.
-type loss struct {
-	lines     int64
-	firstLine int
-}
-
-func (l *loss) add(other loss) {
-	if l.lines == 0 || (other.lines > 0 && other.firstLine < l.firstLine) {
-		l.firstLine = other.firstLine
-	}
-	l.lines += other.lines
+	done  bool // losses has those of the whole segment
 }
 
 // merger yields the records of all segments by time, and those of one segment
@@ -54,9 +39,15 @@ type merger struct {
 func newMerger(segments []segment, maxLine int) *merger {
 	m := &merger{maxLine: maxLine}
 	for i, s := range segments {
-		c := &cursor{segment: s, order: i, headNS: s.firstNS}
+		c := &cursor{segment: s, order: i, headNS: s.earliestNS(), clock: newClock(s, maxLine)}
 		m.all = append(m.all, c)
-		m.insert(c)
+
+		if s.hasRecords() {
+			m.insert(c)
+		} else { // Open has read all of it
+			c.done = true
+			m.progress.Add(s.size)
+		}
 	}
 	return m
 }
@@ -70,69 +61,69 @@ func (m *merger) insert(c *cursor) {
 
 // next returns the cursor whose head is the next record, or nil at the end. The
 // caller keeps that cursor's buffer, and gives spare in exchange.
-func (m *merger) next(spare []byte) (*cursor, error) {
+func (m *merger) next(ctx context.Context, spare []byte) (*cursor, error) {
 	if c := m.current; c != nil {
-		m.current, c.lines.buffer = nil, spare
-		if err := m.advance(c); err != nil {
+		m.current = nil
+		c.records.lines.buffer.bytes = spare
+		if err := m.advance(ctx, c); err != nil {
 			return nil, err
 		}
-		if !c.done {
-			m.insert(c)
-		}
 	}
+
 	for len(m.waiting) > 0 {
 		c := m.waiting[0]
 		m.waiting = slices.Delete(m.waiting, 0, 1)
-		if c.lines == nil {
-			if err := m.begin(c); err != nil {
-				return nil, err
-			}
-		}
-		if !c.done {
-			m.current = c
+		if c.records != nil {
+			m.give(c)
 			return c, nil
+		}
+		if err := m.open(ctx, c); err != nil {
+			return nil, err
 		}
 	}
 	return nil, nil
 }
 
-func (m *merger) begin(c *cursor) (err error) {
-	if c.lines, err = openLines(c.segment, &m.progress); err != nil {
+func (m *merger) open(ctx context.Context, c *cursor) (err error) {
+	if c.records, err = openRecords(c.segment, m.maxLine, &m.progress); err != nil {
 		return err
 	}
-	c.lines.maxLine = m.maxLine
-	if err := m.advance(c); err != nil {
-		return err
-	}
-	if c.ours = !c.done && c.Stream == schema.StreamMetrics && c.head.Worker != ""; c.ours {
-		m.ownOpen++
-	}
-	return nil
+	return m.advance(ctx, c)
 }
 
-// advance moves c to its next record, or marks it done.
-func (m *merger) advance(c *cursor) error {
+func (m *merger) give(c *cursor) {
+	m.current = c
+	if c.begun {
+		return
+	}
+
+	c.begun = true
+	c.ours = c.Stream == schema.StreamMetrics && c.records.head.Worker != ""
+	if c.ours {
+		m.ownOpen++
+	}
+}
+
+// advance lets c wait with its next record, or marks it done.
+func (m *merger) advance(ctx context.Context, c *cursor) error {
 	for {
-		line, err := c.lines.next()
-		if errors.Is(err, io.EOF) {
+		if err := c.records.next(ctx); errors.Is(err, io.EOF) {
 			m.end(c)
 			return nil
 		} else if err != nil {
 			return err
 		}
-		var ok bool
-		if c.head, c.start, c.end, ok = splitRecord(line); !ok {
-			c.start, c.end = 0, 0
-			c.head, ok = decodeRecord(line)
-		}
-		if err := schema.CheckVersion(c.path, c.head.Version, schema.CaptureVersion); err != nil {
+
+		believed, err := c.clock.believes(ctx, c.records)
+		if err != nil {
 			return err
 		}
-		if ok {
-			c.line, c.headNS = line, c.head.TimestampNS
+		if believed {
+			c.headNS = c.records.head.TimestampNS
+			m.insert(c)
 			return nil
 		}
-		c.loss.add(loss{1, c.lines.number})
+		c.records.leftOut.wrongTime.add(c.records.lines.number)
 	}
 }
 
@@ -140,13 +131,14 @@ func (m *merger) end(c *cursor) {
 	if c.ours {
 		m.ownOpen--
 	}
-	c.done, c.line, c.head = true, nil, schema.Record{}
-	c.lines.close()
+	c.done = true
+	c.losses = c.records.close()
+	c.clock.scout.close()
 }
 
 func (m *merger) close() {
 	for _, c := range m.all {
-		if c.lines != nil && !c.done {
+		if c.records != nil && !c.done {
 			m.end(c)
 		}
 	}

@@ -3,7 +3,9 @@ package capture
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
+	"srtscope/internal/exposition"
 	"srtscope/schema"
 )
 
@@ -23,9 +25,13 @@ type pipeline struct {
 
 	reading   sync.Mutex
 	merger    *merger
-	keep      func(timestampNS int64) bool
+	opts      Options
 	endpoints endpoints
 	ended     bool
+	failure   error // why reading ended early; it follows the records before it
+
+	parsedSeries    atomic.Int64
+	deliveredSeries int // it changes only between the turns of two records
 }
 
 type record struct {
@@ -37,12 +43,17 @@ type record struct {
 	decoded    *string // the text, if the line was read the plain way
 	corrupt    bool
 
+	newSeries     int
+	refused       bool           // its parsing ended at the limit on series
+	linesByMetric map[string]int // if it was refused
+
 	after, parsed chan struct{} // after is the parsed of the endpoint's record before
+	turn          chan struct{} // closed once all records before it are delivered
 }
 
-func newPipeline(m *merger, keep func(int64) bool, workers int) *pipeline {
+func newPipeline(m *merger, opts Options, workers int) *pipeline {
 	size := recordsPerWorker * workers
-	p := &pipeline{free: make(chan *record, size), taken: make(chan *record, size), merger: m, keep: keep}
+	p := &pipeline{free: make(chan *record, size), taken: make(chan *record, size), merger: m, opts: opts}
 	p.endpoints.byKey = map[endpointKey]*Endpoint{}
 	for range size {
 		p.free <- &record{}
@@ -59,58 +70,96 @@ func (p *pipeline) work(ctx context.Context) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		if more, err := p.take(ctx, rec, &buffer); !more {
-			return err
+		if !p.take(ctx, rec, &buffer) {
+			return nil
 		}
 		if rec.after != nil {
 			<-rec.after
 		}
+
+		rec.Endpoint.cache.Admit = func() bool { return p.admitSeries(ctx, rec) }
 		rec.parse()
+		rec.line, rec.text, rec.decoded = nil, nil, nil // it may wait long, and they may be large
 		close(rec.parsed)
 	}
 }
 
-// take fills rec with the next record, whose line then lies in buffer.
-func (p *pipeline) take(ctx context.Context, rec *record, buffer *[]byte) (more bool, err error) {
+// take fills rec with the next record, whose line then lies in buffer. It reports whether there was one.
+func (p *pipeline) take(ctx context.Context, rec *record, buffer *[]byte) bool {
 	p.reading.Lock()
 	defer p.reading.Unlock()
-	for !p.ended && ctx.Err() == nil {
-		c, err := p.merger.next(*buffer)
+	for !p.ended {
+		c, err := p.merger.next(ctx, *buffer)
 		if c == nil {
-			p.ended = true
-			close(p.taken)
-			return false, err
+			p.end(err)
+			break
 		}
-		*buffer = c.lines.buffer
-		if s := p.identify(c); p.keep == nil || p.keep(c.headNS) {
-			s.Body = rec.Body // for its slices
-			*rec = record{
-				Scrape: s, from: c, lineNumber: c.lines.number, line: c.line, text: c.line[c.start:c.end],
-				after: s.Endpoint.parsed, parsed: make(chan struct{}),
-			}
-			if c.end == 0 {
-				rec.decoded = c.head.Text
-			}
-			s.Endpoint.parsed = rec.parsed
+		*buffer = c.records.lines.buffer.bytes
+
+		s := p.identify(c)
+		if limit := maxEndpoints(p.opts.MaxSeries); len(p.endpoints.byKey) > limit {
+			p.end(tooManyEndpoints(c.path, limit))
+			break
+		}
+		if p.opts.Keep == nil || p.opts.Keep(s.TimestampNS) {
+			rec.fill(s, c)
 			p.taken <- rec
-			return true, nil
+			return true
 		}
 	}
-	return false, context.Cause(ctx)
+	return false
+}
+
+func (p *pipeline) end(failure error) {
+	p.ended = true
+	p.failure = failure
+	close(p.taken)
+}
+
+func (rec *record) fill(s Scrape, c *cursor) {
+	r := c.records
+	s.Body = rec.Body // for its slices
+	*rec = record{
+		Scrape: s, from: c, lineNumber: r.lines.number, line: r.line, text: r.line[r.start:r.end],
+		after: s.Endpoint.parsed, parsed: make(chan struct{}), turn: make(chan struct{}),
+	}
+	if r.end == 0 {
+		rec.decoded = r.head.Text
+	}
+	s.Endpoint.parsed = rec.parsed
+}
+
+// admitSeries counts a new series of rec, and reports whether its parsing may go on. Once the workers have
+// passed the limit between them, each waits for its turn. So the pass ends at the same series however many they are.
+func (p *pipeline) admitSeries(ctx context.Context, rec *record) bool {
+	rec.newSeries++
+	if p.parsedSeries.Add(1) <= int64(p.opts.MaxSeries) {
+		return true
+	}
+
+	select {
+	case <-rec.turn:
+		rec.refused = p.deliveredSeries+rec.newSeries > p.opts.MaxSeries
+	case <-ctx.Done():
+		rec.refused = true
+	}
+	return !rec.refused
 }
 
 // identify returns the scrape at c, without its samples. Of scrapers that
 // overlap, ours wins over srt-slurm's, and else the first to reach an endpoint
 // keeps it for as long as it runs.
 func (p *pipeline) identify(c *cursor) Scrape {
-	e := p.endpoints.of(&c.head)
-	s := Scrape{Endpoint: e, TimestampNS: c.headNS, DurationS: c.head.DurationS, Error: c.head.Error}
+	head := &c.records.head
+	e := p.endpoints.of(head)
+	s := Scrape{Endpoint: e, TimestampNS: head.TimestampNS, DurationS: head.DurationS, Error: head.Error}
 	if s.Error == "" {
 		if e.owner == nil || e.owner.done {
 			e.owner = c
 		}
 		s.Covered = e.owner == c && e.Foreign && c.Stream == schema.StreamMetrics && p.merger.ownOpen > 0
 		s.Superseded = e.owner != c || s.Covered
+		noteFrame(&s, c.records.lines.frame)
 	}
 	return s
 }
@@ -122,29 +171,42 @@ func (p *pipeline) inOrder(ctx context.Context, deliver func(*record) error) err
 			return context.Cause(ctx)
 		case rec, more := <-p.taken:
 			if !more {
-				return nil
+				return p.failure
 			}
+			close(rec.turn)
 			<-rec.parsed
+			if ctx.Err() != nil { // its parsing may have been cut short
+				return context.Cause(ctx)
+			}
+
 			if err := deliver(rec); err != nil {
 				return err
 			}
+			p.deliveredSeries += rec.newSeries
 			p.free <- rec
 		}
 	}
 }
 
 func (rec *record) parse() {
-	cache := rec.Endpoint.cache
 	switch {
 	case rec.Error != "":
-		cache.Parse(nil, &rec.Body)
+		rec.parseText(nil)
 		return
-	case rec.decoded == nil && cache.Parse(rec.text, &rec.Body):
+	case rec.decoded == nil && rec.parseText(rec.text):
 		return
 	case rec.decoded == nil: // the line is corrupt, splitRecord guessed wrong, or its writer escapes oddly
 		if plain, ok := decodeRecord(rec.line); ok {
 			rec.decoded = plain.Text
 		}
 	}
-	rec.corrupt = rec.decoded == nil || !cache.Parse(schema.AppendEscaped(nil, []byte(*rec.decoded)), &rec.Body)
+	rec.corrupt = rec.decoded == nil || !rec.parseText(schema.AppendEscaped(nil, []byte(*rec.decoded)))
+}
+
+func (rec *record) parseText(escaped []byte) bool {
+	ok := rec.Endpoint.cache.Parse(escaped, &rec.Body)
+	if rec.refused {
+		rec.linesByMetric = exposition.CountLines(escaped)
+	}
+	return ok
 }

@@ -16,20 +16,6 @@ func (d *Dir) Zone() *time.Location {
 	return time.FixedZone("", d.Runs[0].UTCOffsetS)
 }
 
-// Stepped returns a step of the wall clock that touches the time from start to end, or nil.
-func (d *Dir) Stepped(startNS, endNS int64) *schema.ClockStep {
-	for _, run := range d.Runs {
-		for _, step := range run.ClockSteps {
-			// The step lies somewhere between two readings, and a step back repeats the times before it.
-			back := int64(min(step.StepS, 0) * 1e9)
-			if step.BeforeNS+back <= endNS && step.AfterNS-back >= startNS {
-				return &step
-			}
-		}
-	}
-	return nil
-}
-
 // IntervalS returns the planned time between scrapes: that of the last sidecar
 // to start by then. It is 0 if no sidecar has stated one.
 func (d *Dir) IntervalS(atNS int64) float64 {

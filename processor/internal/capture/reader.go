@@ -4,23 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"runtime"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"srtscope/internal/exposition"
+	"srtscope/internal/reason"
 )
-
-// DefaultMaxSeries is the limit on the series of a run.
-const DefaultMaxSeries = 5_000_000
 
 // Options configures a pass over a capture. The zero value reads all of it.
 type Options struct {
 	MaxSeries int
-	MaxLine   int
 	// Keep selects the records to parse. It runs on another goroutine than Scan's visit.
 	Keep     func(timestampNS int64) bool
 	Progress func(done, total int64)
@@ -45,24 +39,28 @@ type Reader struct {
 	Endpoints []*Endpoint
 	Series    []Series
 
-	dir    *Dir
-	size   int64
-	opts   Options
-	merger *merger
-	losses map[*cursor]loss // found while parsing
+	dir     *Dir
+	size    int64
+	opts    Options
+	merger  *merger
+	corrupt map[*cursor]lineCount // found while parsing
 }
 
 // NewReader prepares a pass.
 func (d *Dir) NewReader(opts Options) *Reader {
 	opts.MaxSeries = cmp.Or(opts.MaxSeries, DefaultMaxSeries)
-	return &Reader{dir: d, size: d.Size(), opts: opts, merger: newMerger(d.segments, cmp.Or(opts.MaxLine, DefaultMaxLine)), losses: map[*cursor]loss{}}
+	return &Reader{dir: d, size: d.Size(), opts: opts, merger: newMerger(d.segments, d.maxLine), corrupt: map[*cursor]lineCount{}}
 }
 
 // Scan calls visit for every attempt, in order. The Scrape is valid during the call only.
 func (r *Reader) Scan(ctx context.Context, visit func(*Scrape) error) error {
+	if err := r.dir.refusal(); err != nil {
+		return err
+	}
+
 	defer r.merger.close()
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	p := newPipeline(r.merger, r.opts.Keep, workers)
+	p := newPipeline(r.merger, r.opts, workers)
 	group, ctx := errgroup.WithContext(ctx)
 	for range workers {
 		group.Go(func() error { return p.work(ctx) })
@@ -70,7 +68,14 @@ func (r *Reader) Scan(ctx context.Context, visit func(*Scrape) error) error {
 	group.Go(func() error {
 		return p.inOrder(ctx, func(rec *record) error { return r.deliver(rec, visit) })
 	})
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	for _, c := range r.merger.all {
+		*c.evidence = evidence{failed: c.losses.failed, steps: r.dir.unrecorded(c.clock.steps)}
+	}
+	return nil
 }
 
 func (r *Reader) deliver(rec *record, visit func(*Scrape) error) error {
@@ -78,13 +83,15 @@ func (r *Reader) deliver(rec *record, visit func(*Scrape) error) error {
 		r.opts.Progress(r.merger.progress.Load(), r.size)
 	}
 	if rec.corrupt {
-		l := r.losses[rec.from]
-		l.add(loss{1, rec.lineNumber})
-		r.losses[rec.from] = l
+		count := r.corrupt[rec.from]
+		count.add(rec.lineNumber)
+		r.corrupt[rec.from] = count
 		return nil
 	}
-	if r.register(&rec.Scrape); len(r.Series) > r.opts.MaxSeries {
-		return r.tooManySeries()
+
+	r.register(&rec.Scrape)
+	if len(r.Series) > r.opts.MaxSeries {
+		return r.tooManySeries(rec)
 	}
 	return visit(&rec.Scrape)
 }
@@ -108,35 +115,17 @@ func (r *Reader) register(s *Scrape) {
 	}
 }
 
-func (r *Reader) tooManySeries() error {
-	counts := map[string]int{}
-	for _, s := range r.Series {
-		counts[s.Name()]++
-	}
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
-	})
-	names = names[:min(len(names), 5)]
-	for i, name := range names {
-		names[i] = fmt.Sprintf("%q (%d)", name, counts[name])
-	}
-	return fmt.Errorf("%s has more than %d series, most of them in %s: raise --max-series to process it anyway",
-		r.dir.Path, r.opts.MaxSeries, strings.Join(names, ", "))
-}
-
-// Losses returns, after Scan, how many lines were no records, and warnings that say where.
+// Losses returns, after Scan, how many lines were left out, and warnings about those and all other damage.
 func (r *Reader) Losses() (lines int64, warnings []string) {
 	for _, c := range r.merger.all {
-		l := c.loss
-		l.add(r.losses[c])
-		if lines += l.lines; l.lines > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: %d torn or corrupt lines were left out; the first is line %d", c.Name(), l.lines, l.firstLine))
-		}
-		if c.lines.tooLong {
-			warnings = append(warnings, fmt.Sprintf("%s has lines over %d bytes: raise --max-line to read them", c.Name(), c.lines.maxLine))
-		}
-		if c.lines.damage != nil {
-			warnings = append(warnings, fmt.Sprintf("%s breaks off at line %d (%v); the records before that were read", c.Name(), c.lines.number, c.lines.damage))
+		lost := c.losses
+		lost.corrupt.merge(r.corrupt[c])
+		lines += lost.lines()
+		warnings = append(warnings, lost.warnings(c.Name(), r.dir.maxLine)...)
+
+		if steps := c.evidence.steps; len(steps) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: the timestamps go back by about %.1f s at line %d: %s",
+				c.Name(), -steps[0].StepS, steps[0].line, reason.ClockStepped.Remedy))
 		}
 	}
 	return lines, warnings

@@ -1,0 +1,160 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Compressing or unpacking a segment may leave it under two or three names, each whole or not.
+// Files with the same stream and number may also be the work of different scrapers.
+
+// candidate is a file that may be a copy of another.
+type candidate struct {
+	segment
+
+	// What a count has found.
+	counted bool
+	records int
+	sound   int // those outside failed frames
+	failed  *frame
+}
+
+// withoutCopies takes the files of one stream and number. Of those that are copies of
+// each other, it keeps the one with the most sound records.
+func (d *Dir) withoutCopies(ctx context.Context, files []segment) ([]segment, error) {
+	var kept []*candidate
+	for _, s := range files {
+		newcomer := &candidate{segment: s}
+		var err error
+		if kept, err = d.keepBetter(ctx, kept, newcomer); err != nil {
+			return nil, err
+		}
+	}
+
+	var segments []segment
+	for _, c := range kept {
+		segments = append(segments, c.segment)
+	}
+	return segments, nil
+}
+
+// keepBetter adds a file to kept, unless that has a copy of it that is as good.
+func (d *Dir) keepBetter(ctx context.Context, kept []*candidate, newcomer *candidate) ([]*candidate, error) {
+	for i, earlier := range kept {
+		copies, err := d.areCopies(ctx, earlier, newcomer)
+		if err != nil {
+			return nil, err
+		}
+		if !copies {
+			continue
+		}
+
+		better, worse := earlier, newcomer
+		if compareCopies(newcomer, earlier) > 0 {
+			better, worse = newcomer, earlier
+		}
+		kept[i] = better
+		d.Warnings = append(d.Warnings, whyLeftOut(worse, better))
+		return kept, nil
+	}
+	return append(kept, newcomer), nil
+}
+
+// areCopies counts the records of both files if their first ones suggest it.
+func (d *Dir) areCopies(ctx context.Context, a, b *candidate) (bool, error) {
+	if !a.hasRecords() || !b.hasRecords() {
+		return (a.hasRecords() && b.isUseless()) || (b.hasRecords() && a.isUseless()), nil
+	}
+	if !shareAny(a.first, b.first, func(p peeked) int64 { return p.timestampNS }) {
+		return false, nil
+	}
+
+	if err := a.count(ctx, d.maxLine); err != nil {
+		return false, err
+	}
+	if err := b.count(ctx, d.maxLine); err != nil {
+		return false, err
+	}
+
+	// One wrong byte in compressed data may change every line that repeats it.
+	damaged := a.failed != nil || b.failed != nil
+	return damaged || shareAny(a.first, b.first, func(p peeked) string { return p.id }), nil
+}
+
+// isUseless reports whether no limit and no release would find a record in the file.
+func (c *candidate) isUseless() bool {
+	return !c.hasRecords() && c.refusal == nil && !c.losses.overLimit()
+}
+
+func shareAny[T comparable](a, b []peeked, key func(peeked) T) bool {
+	for _, one := range a {
+		if slices.ContainsFunc(b, func(other peeked) bool { return key(other) == key(one) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *candidate) count(ctx context.Context, maxLine int) error {
+	if c.counted {
+		return nil
+	}
+	c.counted = true
+
+	records, err := openRecords(c.segment, maxLine, nil)
+	if err != nil {
+		return err
+	}
+	defer records.close()
+
+	var current *frame
+	inCurrent := 0
+	leaveFrame := func() {
+		if current != nil && current.fault == nil {
+			c.sound += inCurrent
+		}
+	}
+	for err = records.next(ctx); err == nil; err = records.next(ctx) {
+		if records.lines.frame != current {
+			leaveFrame()
+			current = records.lines.frame
+			inCurrent = 0
+		}
+		if records.checkText() {
+			c.records++
+			inCurrent++
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+
+	leaveFrame()
+	if failed := records.lines.failed; len(failed) > 0 {
+		c.failed = failed[0]
+	}
+	return nil
+}
+
+// compareCopies orders the worse first. A file beside one without records is not counted.
+func compareCopies(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(a.sound, b.sound), cmp.Compare(a.records, b.records), cmp.Compare(len(a.first), len(b.first)))
+}
+
+func whyLeftOut(worse, better *candidate) string {
+	switch {
+	case !worse.hasRecords():
+		return fmt.Sprintf("%s holds no whole record, and was left out in favour of %s", worse.Name(), better.Name())
+	case worse.failed != nil:
+		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: it has %d sound records of %d, and the other has %d",
+			worse.Name(), better.Name(), worse.failed.describeFault(), worse.sound, worse.records, better.sound)
+	case worse.sound < better.sound:
+		return fmt.Sprintf("%s is a partial copy of %s, and was left out: it has %d sound records, and the other has %d",
+			worse.Name(), better.Name(), worse.sound, better.sound)
+	}
+	return fmt.Sprintf("%s is a copy of %s, and was left out", worse.Name(), better.Name())
+}

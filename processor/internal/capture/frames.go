@@ -1,0 +1,81 @@
+package capture
+
+import (
+	"bufio"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"srtscope/schema"
+)
+
+// frames unpacks a file one frame at a time. A frame is what one checksum covers: a
+// member of gzip, or a frame of zstd. Read gives io.EOF at the end of a sound one.
+type frames interface {
+	io.Reader
+	// next moves to the next frame, or returns io.EOF. It precedes the first Read.
+	next() error
+	close()
+}
+
+// errCutShort is how a file ends whose writer was killed, or whose copying was.
+var errCutShort = errors.New("unexpected EOF")
+
+func openFrames(file io.Reader, compression string, maxLine int) (frames, error) {
+	switch compression {
+	case schema.Zstd:
+		return openZstd(file, maxLine)
+	case schema.Gzip:
+		return &gzipMembers{file: bufio.NewReaderSize(file, readBuffer)}, nil
+	}
+	return &plainFile{Reader: file}, nil
+}
+
+// isChecksumError reports whether a frame was read to its end, and proved wrong there.
+func isChecksumError(err error) bool {
+	return errors.Is(err, gzip.ErrChecksum) || errors.Is(err, zstd.ErrCRCMismatch)
+}
+
+// markCutShort takes an error that means the end of the file if it is io.ErrUnexpectedEOF.
+func markCutShort(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutShort
+	}
+	return err
+}
+
+// plainFile is one frame that cannot fail.
+type plainFile struct {
+	io.Reader
+	begun bool
+}
+
+func (f *plainFile) next() error {
+	if f.begun {
+		return io.EOF
+	}
+	f.begun = true
+	return nil
+}
+
+func (f *plainFile) close() {}
+
+type gzipMembers struct {
+	file   *bufio.Reader // gzip reads no further than a member's end from such a reader
+	member gzip.Reader
+}
+
+func (g *gzipMembers) Read(p []byte) (int, error) {
+	n, err := g.member.Read(p)
+	return n, markCutShort(err)
+}
+
+func (g *gzipMembers) next() error {
+	err := g.member.Reset(g.file)
+	g.member.Multistream(false)
+	return markCutShort(err)
+}
+
+func (g *gzipMembers) close() {}

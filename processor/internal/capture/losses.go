@@ -1,0 +1,97 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+
+	"srtscope/internal/reason"
+)
+
+// lineCount counts some lines of a segment.
+type lineCount struct {
+	lines int64
+	first int // the number of one
+}
+
+func (c *lineCount) add(number int) {
+	c.merge(lineCount{lines: 1, first: number})
+}
+
+func (c *lineCount) merge(other lineCount) {
+	if c.lines == 0 || (other.lines > 0 && other.first < c.first) {
+		c.first = other.first
+	}
+	c.lines += other.lines
+}
+
+// leftOut counts the lines that gave no scrape, by cause.
+type leftOut struct {
+	corrupt      lineCount
+	tooLong      lineCount
+	laterVersion lineCount
+	wrongTime    lineCount
+}
+
+func (l leftOut) lines() int64 {
+	return l.corrupt.lines + l.tooLong.lines + l.laterVersion.lines + l.wrongTime.lines
+}
+
+// losses is all that a reading of a segment could not use, or cannot trust.
+type losses struct {
+	leftOut
+	failed   []*frame
+	stopped  error // why the file was not read beyond lastLine
+	lastLine int
+}
+
+// overLimit reports whether a higher --max-line would read more.
+func (l losses) overLimit() bool {
+	_, ofWindow := errors.AsType[*windowError](l.stopped)
+	return ofWindow || l.tooLong.lines > 0
+}
+
+func (l losses) warnings(file string, maxLine int) (warnings []string) {
+	for _, kind := range []struct {
+		lineCount
+		what, remedy string
+	}{
+		{l.corrupt, "torn or corrupt lines", ""},
+		{l.tooLong, fmt.Sprintf("lines over %d bytes", maxLine), ": raise --max-line to read them"},
+		{l.laterVersion, "lines of a later schema_version", ": if they are not corrupt, upgrade srtscope"},
+		{l.wrongTime, "records whose timestamps are repeated or out of line", ""},
+	} {
+		if kind.lines > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: %d %s were left out; the first is line %d%s", file, kind.lines, kind.what, kind.first, kind.remedy))
+		}
+	}
+
+	if len(l.failed) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s %s: %s", file, l.describeFailed(), reason.CaptureDamaged.Remedy))
+	}
+	if l.stopped != nil {
+		warnings = append(warnings, file+" "+l.describeStop())
+	}
+	return warnings
+}
+
+func (l losses) describeFailed() string {
+	first := l.failed[0]
+	text := first.describeFault()
+	if first.firstLine > 0 {
+		text += fmt.Sprintf(", so any value in lines %d to %d may be wrong", first.firstLine, first.lastLine)
+	}
+	if more := len(l.failed) - 1; more > 0 {
+		text += fmt.Sprintf(", and %d later parts of it are damaged too", more)
+	}
+	return text
+}
+
+func (l losses) describeStop() string {
+	switch {
+	case errors.Is(l.stopped, errCutShort):
+		return fmt.Sprintf("breaks off at line %d (%v); the records before that were read", l.lastLine, l.stopped)
+	case len(l.failed) > 0 && errors.Is(l.stopped, l.failed[len(l.failed)-1].fault):
+		return fmt.Sprintf("cannot be read beyond its damage, at line %d", l.lastLine)
+	}
+	return fmt.Sprintf("cannot be read from line %d on: %v", l.lastLine, l.stopped)
+}
