@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"srtscope/internal/exposition"
 	"srtscope/internal/testkit"
+	"srtscope/schema"
 )
 
 func readValues(t *testing.T, dir string) (values []float64, corrupt int64) {
@@ -27,6 +29,7 @@ func readValues(t *testing.T, dir string) (values []float64, corrupt int64) {
 		values = append(values, s.Values...)
 		return nil
 	}))
+	require.Empty(t, d.Damaged(schema.StreamMetrics, math.MinInt64, math.MaxInt64), "a file that ends early is trusted")
 	corrupt, _ = r.Losses()
 	return values, corrupt
 }
