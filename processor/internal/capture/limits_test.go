@@ -82,6 +82,19 @@ func TestAnEndlessLineTakesNoMoreThanTheLimit(t *testing.T) {
 	}
 }
 
+func TestACompressedFileIsGivenUpInAnEndlessLine(t *testing.T) {
+	const limit, skipped = 1000, 100_000
+	d := files{gzipName: gzipped(t, strings.Repeat("x", 10*skipped))}.open(t, limit)
+	lines, err := openLines(d.segments[0], limit, nil)
+	require.NoError(t, err)
+	defer lines.close()
+	lines.maxSkipped = skipped
+
+	require.NoError(t, lines.read(t.Context()))
+	require.ErrorIs(t, lines.stopped, errEndlessLine)
+	assert.LessOrEqual(t, lines.offset, int64(limit+skipped+readBuffer))
+}
+
 func TestALineOfJustTheLimitIsRead(t *testing.T) {
 	long := recordAt(0, "u", `a 0\n#`+strings.Repeat("x", 3*readBuffer))
 	fs := files{plainName: long + steady(1, 2)}

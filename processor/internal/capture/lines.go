@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"sync/atomic"
 )
@@ -14,18 +15,25 @@ import (
 // readBuffer is small enough to stay in a core's cache.
 const readBuffer = 32 << 10
 
-// maxFailedFrames is where reading a file is given up.
-const maxFailedFrames = 10_000
+// Where reading a file is given up.
+const (
+	maxFailedFrames = 10_000
+	// maxSkippedBytes is of one line, beyond the limit. A small compressed file can hold terabytes without a line end.
+	maxSkippedBytes = 1 << 30
+)
+
+var errEndlessLine = errors.New("that line goes on for over 1 GiB beyond --max-line")
 
 // lineReader gives the lines of one segment.
 type lineReader struct {
-	file    *os.File
-	section *io.SectionReader // the file as long as it was at Open
-	frames  frames
-	reader  *bufio.Reader
-	buffer  lineBuffer
-	current *frame // nil between frames
-	ended   bool
+	file       *os.File
+	section    *io.SectionReader // the file as long as it was at Open
+	frames     frames
+	reader     *bufio.Reader
+	buffer     lineBuffer
+	maxSkipped int
+	current    *frame // nil between frames
+	ended      bool
 
 	// Of the last line.
 	number int
@@ -42,7 +50,10 @@ func openLines(s segment, maxLine int, progress *atomic.Int64) (*lineReader, err
 	if err != nil {
 		return nil, err
 	}
-	l := &lineReader{file: file, section: io.NewSectionReader(file, 0, s.size), buffer: lineBuffer{limit: maxLine}}
+	l := &lineReader{file: file, section: io.NewSectionReader(file, 0, s.size), buffer: lineBuffer{limit: maxLine}, maxSkipped: math.MaxInt}
+	if s.Compression != "" {
+		l.maxSkipped = maxSkippedBytes
+	}
 
 	var source io.Reader = l.section
 	if progress != nil {
@@ -95,6 +106,8 @@ func (l *lineReader) read(ctx context.Context) error {
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			l.endFrame(err)
+		} else if l.buffer.size-l.buffer.limit > l.maxSkipped {
+			l.stop(errEndlessLine)
 		}
 	}
 
