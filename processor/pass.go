@@ -92,7 +92,8 @@ func (p *pass) scan(ctx context.Context) error {
 		return err
 	}
 
-	// The last batch of samples is encoded during the stages that follow.
+	// The statistics and the last batch of samples are encoded during the stages that follow.
+	p.statsTable.StartWriting(p.servers, p.reader.Series)
 	return p.sampleTable.Flush()
 }
 
@@ -139,9 +140,6 @@ func (p *pass) finishTables(r *run.Run) error {
 	if err := p.signalTable.Write(p.servers, logs.index); err != nil {
 		return err
 	}
-	if err := p.statsTable.Write(p.servers, p.reader.Series); err != nil {
-		return err
-	}
 	if err := tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(logs.runID, p.reader.Series)); err != nil {
 		return err
 	}
@@ -149,6 +147,9 @@ func (p *pass) finishTables(r *run.Run) error {
 		return err
 	}
 	if err := tables.WriteRun(p.output, r); err != nil {
+		return err
+	}
+	if err := p.statsTable.Close(); err != nil {
 		return err
 	}
 	return p.sampleTable.Close()

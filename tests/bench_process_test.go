@@ -127,6 +127,29 @@ func BenchmarkProcessing(b *testing.B) {
 	row(b, "At ten times the length: time", "<= 11", long.wallS/short.wallS, "%.1f s, %.2f s", long.wallS, short.wallS)
 }
 
+func BenchmarkAgainstTheRelease(b *testing.B) {
+	dir := generate(b, "SRT_BENCH_CAPTURE", shape{workers: 8, engines: 4, seconds: 720, windows: 10})
+	out := b.TempDir()
+	released := []string{buildRelease(b, "511a7d8"), dir, "--out", b.TempDir()}
+	costs := inTurns(b, processing(dir, out), released)
+	now, then := costs[0], costs[1]
+
+	windows := testkit.Decode[schema.Summary](b, testkit.Read(b, out, "summary.json")).Windows
+	require.Len(b, windows, 10, "the capture needs ten windows")
+	heading("Processing with ten windows")
+	row(b, "Wall time against the first release", "<= 1.25", now.wallS/then.wallS,
+		"%.2f s and %.0f MB; %.2f s and %.0f MB", now.wallS, now.peakMB, then.wallS, then.peakMB)
+}
+
+// buildRelease returns srt-process as it was at a commit.
+func buildRelease(b *testing.B, commit string) string {
+	source, archive := b.TempDir(), filepath.Join(b.TempDir(), "source.tar")
+	run(b, "git", "-C", testkit.Root(), "archive", "--output", archive, commit)
+	run(b, "tar", "-C", source, "-xf", archive)
+	run(b, "make", "-C", source, "static", "BIN=bin", "VERSION="+commit, "COMMIT="+commit)
+	return filepath.Join(source, "bin", "srt-process")
+}
+
 // victoriaImport returns the seconds that VictoriaMetrics takes for the capture's samples, given as its own text format.
 func victoriaImport(b *testing.B, dir string, samples int64) float64 {
 	path, first, startMS := filepath.Join(b.TempDir(), "import.txt"), int64(0), time.Now().Add(-48*time.Hour).UnixMilli()

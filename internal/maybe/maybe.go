@@ -8,7 +8,7 @@ import "math"
 var Unknown = math.NaN()
 
 // Known reports whether v is a figure: not NaN, and not infinite.
-func Known(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+func Known(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Ptr returns v for a table: nil unless it is known.
 func Ptr(v float64) *float64 {

@@ -49,6 +49,9 @@ func (c *Counter) Next(value float64, restarted bool) (rise float64, step Step) 
 	return rise, Rose
 }
 
+// IsAt reports whether it stands at value, with no fall in mind. Until it falls, Next then gives plain differences.
+func (c *Counter) IsAt(value float64) bool { return c.last == value && c.fall == nil }
+
 func (c *Counter) nextAfterFall(value float64, restarted bool) (rise float64, step Step) {
 	if value < 0 {
 		return 0, Odd

@@ -16,7 +16,7 @@ type Coverage struct {
 }
 
 // Add takes the next interval. One longer than maxGapS is a gap.
-func (c *Coverage) Add(interval Interval, maxGapS float64) {
+func (c *Coverage) Add(interval *Interval, maxGapS float64) {
 	if c.toNS == 0 {
 		c.fromNS = interval.fromNS
 	}
@@ -31,7 +31,7 @@ func (c *Coverage) Add(interval Interval, maxGapS float64) {
 }
 
 // addLength alone is for an interval in which nothing was counted.
-func (c *Coverage) addLength(interval Interval) {
+func (c *Coverage) addLength(interval *Interval) {
 	if interval.lengthS() > c.LongestS {
 		c.LongestS = interval.lengthS()
 		c.LongestFromNS = interval.fromNS

@@ -33,7 +33,7 @@ func isIdle(p signals.Point) bool {
 	return p.Values[engine.Running] == 0 && !(p.Values[engine.Waiting] > 0)
 }
 
-func (s *serverWindow) addEdges(last, point signals.Point, interval Interval) {
+func (s *serverWindow) addEdges(last, point signals.Point, interval *Interval) {
 	if isFirst := s.coverage.toNS == 0; isFirst {
 		s.start.idleAtLimit = isIdle(last)
 	}

@@ -14,7 +14,7 @@ type Increase struct {
 }
 
 // Add takes the counter's rise over an interval.
-func (c *Increase) Add(rise float64, over Interval) {
+func (c *Increase) Add(rise float64, over *Interval) {
 	c.Known = true
 	if over.sure {
 		c.Inside += rise

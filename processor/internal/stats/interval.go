@@ -25,8 +25,8 @@ type Interval struct {
 }
 
 // NewInterval takes an interval that touches w or the doubt around its bounds.
-func NewInterval(fromNS, toNS int64, w *window.Window) Interval {
-	i := Interval{fromNS: fromNS, toNS: toNS}
+func NewInterval(fromNS, toNS int64, w *window.Window) *Interval {
+	i := &Interval{fromNS: fromNS, toNS: toNS}
 	i.sure = fromNS >= w.StartNS+doubtNS(w) && toNS <= w.EndNS-doubtNS(w)
 
 	insideFromNS := max(fromNS, w.StartNS)
@@ -41,12 +41,12 @@ func NewInterval(fromNS, toNS int64, w *window.Window) Interval {
 	return i
 }
 
-func (i Interval) lengthS() float64 { return float64(i.toNS-i.fromNS) / 1e9 }
+func (i *Interval) lengthS() float64 { return float64(i.toNS-i.fromNS) / 1e9 }
 
-func (i Interval) overlaps() bool { return i.inside > 0 }
+func (i *Interval) overlaps() bool { return i.inside > 0 }
 
 // middle says where the middle of the part inside the window lies in the interval, from 0 to 1.
-func (i Interval) middle() float64 { return i.before + i.inside/2 }
+func (i *Interval) middle() float64 { return i.before + i.inside/2 }
 
 // doubtNS returns how far a window's bounds may be off. Bounds that were not placed are taken as they are.
 func doubtNS(w *window.Window) int64 { return int64(maybe.Or(w.UncertaintyS, 0) * 1e9) }

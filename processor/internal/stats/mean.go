@@ -13,7 +13,7 @@ func (m *Mean) Add(value, weight float64) {
 }
 
 // AddLevel takes a level that moved from before to after over an interval.
-func (m *Mean) AddLevel(before, after float64, over Interval) {
+func (m *Mean) AddLevel(before, after float64, over *Interval) {
 	m.Add(before+(after-before)*over.middle(), over.insideS)
 }
 

@@ -15,7 +15,7 @@ type oddity struct {
 	timestampNS int64
 }
 
-func (s *serverWindow) addOddities(point signals.Point, interval Interval) {
+func (s *serverWindow) addOddities(point signals.Point, interval *Interval) {
 	for _, odd := range point.Oddities {
 		bearsOnIt := interval.overlaps() || !odd.Signal.IsLevel()
 		if bearsOnIt && !s.isOdd(odd.Signal) {

@@ -19,7 +19,10 @@ type Series struct {
 
 	endpoints []*seriesEndpoint // by index
 	states    []seriesState     // by series
-	moves     []move            // of the current scrape's samples
+	climbs    []climb           // by series
+	touched   []touchedGroup    // by the current scrape
+
+	plainOnly bool // keeps it off the fast path, for the test that holds the two equal
 }
 
 // SeriesGroup is one endpoint in one window.
@@ -53,6 +56,8 @@ type seriesEndpoint struct {
 	open map[*window.Window]*openGroup
 	// spare is a group that was finished, and is kept for its memory.
 	spare *openGroup
+	// steady is the group in which its series may be climbing.
+	steady *openGroup
 }
 
 type openGroup struct {
@@ -70,10 +75,17 @@ type seriesState struct {
 
 // move is how a series came to its reading.
 type move struct {
-	before, rise float64
-	sinceNS      int64
-	number       int32
-	step         signals.Step
+	before, value, rise float64
+	sinceNS             int64
+	step                signals.Step
+}
+
+// touchedGroup is a group, and how the current scrape lies to its window.
+type touchedGroup struct {
+	*openGroup
+	interval    *Interval
+	hasInterval bool
+	inside      bool
 }
 
 // NewSeries calls finish for each endpoint that has passed a window. The list is valid during the call only.
@@ -94,18 +106,37 @@ func (t *Series) Add(s *capture.Scrape, restarted bool) error {
 	if restarted {
 		e.restartedNS = s.TimestampNS
 	}
-	t.findMoves(e, s)
-	if s.Superseded {
-		return nil
+
+	t.touched = t.touched[:0]
+	if !s.Superseded {
+		t.findTouched(e, s, fromNS)
+	}
+	t.addSamples(e, s)
+	return t.closePassed(e)
+}
+
+func (t *Series) addSamples(e *seriesEndpoint, s *capture.Scrape) {
+	for highest := int(slices.Max(s.Series)); len(t.states) <= highest; {
+		t.states = append(t.states, seriesState{})
+		t.climbs = append(t.climbs, climb{})
 	}
 
-	for w := range t.windows.touching(fromNS, s.TimestampNS+1) { // a scrape on a bound is inside
-		group := e.group(SeriesGroup{Endpoint: s.Endpoint, Window: w, fromNS: fromNS})
-		group.add(s, fromNS, t.moves)
-		if s.TimestampNS < latestNS(w) {
+	t.setSteady(e, t.steadyGroup())
+	if e.steady != nil {
+		t.addSteady(e, s)
+		return
+	}
+	for i, id := range s.Series {
+		t.addSample(e, id, s.Values[i])
+	}
+}
+
+func (t *Series) closePassed(e *seriesEndpoint) error {
+	for _, group := range t.touched {
+		if group.toNS < latestNS(group.Window) {
 			continue
 		}
-		if err := t.close(e, group); err != nil {
+		if err := t.close(e, group.openGroup); err != nil {
 			return err
 		}
 	}
@@ -119,27 +150,37 @@ func (t *Series) endpoint(of *capture.Endpoint) *seriesEndpoint {
 	return t.endpoints[of.Index]
 }
 
-func (t *Series) findMoves(e *seriesEndpoint, s *capture.Scrape) {
-	t.moves = slices.Grow(t.moves[:0], len(s.Series))[:len(s.Series)]
-	for i, id := range s.Series {
-		for len(t.states) <= int(id) {
-			t.states = append(t.states, seriesState{})
-		}
-		state := &t.states[id]
-		if state.number == 0 {
-			e.series++
-			state.number = e.series
-		}
+func (t *Series) findTouched(e *seriesEndpoint, s *capture.Scrape, fromNS int64) {
+	nowNS := s.TimestampNS
+	for w := range t.windows.touching(fromNS, nowNS+1) { // a scrape on a bound is inside
+		group := e.group(SeriesGroup{Endpoint: s.Endpoint, Window: w, fromNS: fromNS})
+		group.toNS = nowNS
+		t.touched = append(t.touched, touchedGroup{
+			openGroup:   group,
+			interval:    NewInterval(fromNS, nowNS, w),
+			hasInterval: fromNS < nowNS && nowNS > earliestNS(w),
+			inside:      holds(w, nowNS),
+		})
+	}
+}
 
-		m := &t.moves[i]
-		m.number = state.number
-		if value := s.Values[i]; maybe.Known(value) {
-			m.before = state.last
-			m.sinceNS = state.lastNS
-			m.rise, m.step = state.counter.Next(value, state.lastNS < e.restartedNS)
-			state.last = value
-			state.lastNS = s.TimestampNS
-		}
+func (t *Series) addSample(e *seriesEndpoint, id int32, value float64) {
+	state := &t.states[id]
+	if state.number == 0 {
+		e.series++
+		state.number = e.series
+	}
+
+	m := move{before: state.last, value: value, sinceNS: state.lastNS}
+	if maybe.Known(value) {
+		m.rise, m.step = state.counter.Next(value, state.lastNS < e.restartedNS)
+		state.last = value
+		state.lastNS = e.lastNS
+	}
+
+	for i := range t.touched {
+		group := &t.touched[i]
+		group.find(state.number, id).add(&m, group)
 	}
 }
 
@@ -152,48 +193,36 @@ func (e *seriesEndpoint) group(of SeriesGroup) *openGroup {
 		e.open[of.Window] = group
 		e.spare = nil
 	}
-
-	group.places = append(group.places, make([]int32, int(e.series)+1-len(group.places))...)
 	return group
 }
 
-func (g *openGroup) add(s *capture.Scrape, fromNS int64, moves []move) {
-	w := g.Window
-	nowNS := s.TimestampNS
-	g.toNS = nowNS
-	inside := holds(w, nowNS)
-	hasInterval := fromNS < nowNS && nowNS > earliestNS(w)
-	interval := NewInterval(fromNS, nowNS, w)
+func (s *SeriesInWindow) add(m *move, g *touchedGroup) {
+	s.Seen = s.Seen || g.inside
+	if !maybe.Known(m.value) {
+		return
+	}
+	s.LastNS = g.toNS
+	if g.inside {
+		s.Readings.Add(m.value)
+	}
 
-	for i := range moves {
-		m := &moves[i]
-		seen := g.find(m.number, s.Series[i])
-		seen.Seen = seen.Seen || inside
-
-		value := s.Values[i]
-		if !maybe.Known(value) {
-			continue
-		}
-		seen.LastNS = nowNS
-		if inside {
-			seen.Readings.Add(value)
-		}
-
-		switch {
-		case !hasInterval:
-		case m.sinceNS == fromNS:
-			seen.addRise(m, interval)
-			seen.Mean.AddLevel(m.before, value, interval)
-		default: // it is new, and so rose from 0, or was missing for a time
-			seen.addRise(m, NewInterval(cmp.Or(m.sinceNS, fromNS), nowNS, w))
-			if inside {
-				seen.Mean.AddLevel(value, value, interval)
-			}
+	switch {
+	case !g.hasInterval:
+	case m.sinceNS == g.interval.fromNS:
+		s.addRise(m, g.interval)
+		s.Mean.AddLevel(m.before, m.value, g.interval)
+	default: // it is new, and so rose from 0, or was missing for a time
+		s.addRise(m, NewInterval(cmp.Or(m.sinceNS, g.interval.fromNS), g.toNS, g.Window))
+		if g.inside {
+			s.Mean.AddLevel(m.value, m.value, g.interval)
 		}
 	}
 }
 
 func (g *openGroup) find(number, id int32) *SeriesInWindow {
+	for len(g.places) <= int(number) {
+		g.places = append(g.places, 0)
+	}
 	if g.places[number] == 0 {
 		g.series = append(g.series, SeriesInWindow{ID: id})
 		g.places[number] = int32(len(g.series))
@@ -201,7 +230,7 @@ func (g *openGroup) find(number, id int32) *SeriesInWindow {
 	return &g.series[g.places[number]-1]
 }
 
-func (s *SeriesInWindow) addRise(m *move, over Interval) {
+func (s *SeriesInWindow) addRise(m *move, over *Interval) {
 	s.Increase.Add(m.rise, over)
 	switch m.step {
 	case signals.Reset:
@@ -227,6 +256,7 @@ func (t *Series) close(e *seriesEndpoint, group *openGroup) error {
 func (t *Series) Finish() error {
 	byID := func(a, b *openGroup) int { return cmp.Compare(*a.Window.WindowID, *b.Window.WindowID) }
 	for _, e := range t.endpoints {
+		t.setSteady(e, nil)
 		for _, group := range slices.SortedFunc(maps.Values(e.open), byID) {
 			if err := t.close(e, group); err != nil {
 				return err
@@ -235,5 +265,6 @@ func (t *Series) Finish() error {
 	}
 	t.endpoints = nil
 	t.states = nil
+	t.climbs = nil
 	return nil
 }

@@ -137,7 +137,7 @@ func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bo
 
 // liesMostlyOutside reports whether an interval is a gap of which the window holds only an edge. A restart in such a gap is that of a
 // server which was started for the window or stopped after it, as sweeps do. The window then lacks a scrape of it, and has no restart.
-func liesMostlyOutside(interval Interval, maxGapS float64) bool {
+func liesMostlyOutside(interval *Interval, maxGapS float64) bool {
 	return interval.lengthS()-interval.insideS > maxGapS && interval.insideS <= maxGapS
 }
 

@@ -42,7 +42,7 @@ type tallyInWindow struct {
 }
 
 // add takes the interval up to point. last is the scrape before.
-func (s *serverWindow) add(last, point signals.Point, interval Interval, maxGapS float64) {
+func (s *serverWindow) add(last, point signals.Point, interval *Interval, maxGapS float64) {
 	s.addEdges(last, point, interval)
 	s.coverage.Add(interval, maxGapS)
 	s.hasCounters = s.hasCounters || point.Counts
@@ -69,7 +69,7 @@ func (s *serverWindow) add(last, point signals.Point, interval Interval, maxGapS
 	}
 }
 
-func (s *serverWindow) addRise(rise signals.Rise, over Interval) {
+func (s *serverWindow) addRise(rise signals.Rise, over *Interval) {
 	for len(s.tallies) <= rise.Place {
 		s.tallies = append(s.tallies, tallyInWindow{})
 	}
@@ -83,7 +83,7 @@ func (s *serverWindow) addRise(rise signals.Rise, over Interval) {
 	}
 }
 
-func (s *serverWindow) addLevels(last, point signals.Point, interval Interval) {
+func (s *serverWindow) addLevels(last, point signals.Point, interval *Interval) {
 	for signal := range engine.NumLevels {
 		value := point.Values[signal]
 		switch {
@@ -107,7 +107,7 @@ func (s *serverWindow) addLevels(last, point signals.Point, interval Interval) {
 }
 
 // addAcceptance passes over the readings of an idle server, which are those of its last work.
-func (s *serverWindow) addAcceptance(point signals.Point, interval Interval) {
+func (s *serverWindow) addAcceptance(point signals.Point, interval *Interval) {
 	if point.Values[engine.Running] == 0 && !(point.Values[engine.OutputTokens] > 0) {
 		return
 	}

@@ -19,7 +19,7 @@ func windowOf(from, to, doubtS float64) *window.Window {
 }
 
 // interval is seen by a window from 1 s to 5 s.
-func interval(fromS, toS int64) Interval { return NewInterval(fromS*1e9, toS*1e9, windowOf(1, 5, 0)) }
+func interval(fromS, toS int64) *Interval { return NewInterval(fromS*1e9, toS*1e9, windowOf(1, 5, 0)) }
 
 func TestWhatHasSeenNothingIsUnknown(t *testing.T) {
 	for _, value := range []float64{Increase{}.Amount(Edges{}).Low, Mean{}.Value(), Extremes{}.Max(), Histogram{}.Quantile(0.5).Low} {

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/stats"
@@ -9,15 +11,22 @@ import (
 
 // Stats writes stats.parquet. Only the whole run tells a series' type, and what lay beyond a window's bounds.
 type Stats struct {
-	out    *Output
+	runID  string
+	table  *Table[schema.StatsRow]
 	groups []stats.SeriesGroup
-	series *spool[[]stats.SeriesInWindow] // of each group
+	series *spool[packedSeries] // of each group
+
+	writing errgroup.Group
 }
 
-// NewStats prepares the table. Release must follow.
+// NewStats stages the table. If it succeeds, Release must follow.
 func NewStats(out *Output) (*Stats, error) {
-	series, err := newSpool[[]stats.SeriesInWindow](out, "stats")
-	return &Stats{out: out, series: series}, err
+	table, err := NewTable[schema.StatsRow](out, schema.StatsTable)
+	if err != nil {
+		return nil, err
+	}
+	series, err := newSpool[packedSeries](out, "stats")
+	return &Stats{runID: out.RunID, table: table, series: series}, err
 }
 
 // Add keeps the series of one endpoint in one window.
@@ -26,28 +35,19 @@ func (t *Stats) Add(group stats.SeriesGroup, series []stats.SeriesInWindow) erro
 	return t.series.add(series)
 }
 
-// Write stages the table. It follows servers.Finish.
-func (t *Stats) Write(servers *stats.Servers, series []capture.Series) error {
-	table, err := NewTable[schema.StatsRow](t.out, schema.StatsTable)
-	if err != nil {
-		return err
-	}
-
-	groups := t.groups
-	err = t.series.replay(func(inWindow []stats.SeriesInWindow) error {
-		group := groups[0]
-		groups = groups[1:]
-		return t.writeGroup(table, group, servers.ResultOf(group), inWindow, series)
+// StartWriting writes the rows in the background. It follows servers.Finish, and neither argument may change afterwards.
+func (t *Stats) StartWriting(servers *stats.Servers, series []capture.Series) {
+	t.writing.Go(func() error {
+		groups := t.groups
+		return t.series.replay(func(inWindow packedSeries) error {
+			group := groups[0]
+			groups = groups[1:]
+			return t.writeGroup(group, servers.ResultOf(group), inWindow, series)
+		})
 	})
-	if err != nil {
-		return err
-	}
-	return table.Close()
 }
 
-func (t *Stats) writeGroup(
-	table *Table[schema.StatsRow], group stats.SeriesGroup, result stats.GroupResult, inWindow []stats.SeriesInWindow, series []capture.Series,
-) error {
+func (t *Stats) writeGroup(group stats.SeriesGroup, result stats.GroupResult, inWindow []stats.SeriesInWindow, series []capture.Series) error {
 	if result.Superseded {
 		return nil
 	}
@@ -58,17 +58,28 @@ func (t *Stats) writeGroup(
 			continue
 		}
 
-		row.RunID = t.out.RunID
+		row.RunID = t.runID
 		row.InWindow = group.Window.InWindow
-		if err := table.Add(row); err != nil {
+		if err := t.table.Add(row); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Release closes the scratch file.
-func (t *Stats) Release() { t.series.release() }
+// Close waits for the rows, and ends the table.
+func (t *Stats) Close() error {
+	if err := t.writing.Wait(); err != nil {
+		return err
+	}
+	return t.table.Close()
+}
+
+// Release waits for the background work, and closes the scratch file.
+func (t *Stats) Release() {
+	_ = t.writing.Wait() // Close has returned its error, or the table is given up
+	t.series.release()
+}
 
 func statsRow(series capture.Series, s stats.SeriesInWindow, result stats.GroupResult) schema.StatsRow {
 	row := schema.StatsRow{SeriesID: int64(s.ID), Metric: series.Name(), Role: result.Role, Worker: result.Worker}
