@@ -2,6 +2,8 @@ package processor
 
 import (
 	"bytes"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -60,6 +62,18 @@ func TestOpenMetrics(t *testing.T) {
 	text, _ := exported(t, dir, Selection{Format: "openmetrics"})
 	assert.Equal(t, `a_b{exported_job="theirs",instance="agg-0:1",job="agg",role="agg",run_id="`+process(t, dir).RunID+
 		`",worker="agg-0",x="q\"\n"} NaN 1800000001.2505`+"\n# EOF\n", text)
+}
+
+func TestOpenMetricsKeepsEveryLabelOfThoseThatEscapeToOneName(t *testing.T) {
+	const count = 2000
+	var labels []string
+	for i := range count {
+		labels = append(labels, fmt.Sprintf(`"a%c"="%d"`, '一'+i, i))
+	}
+	text, _ := exported(t, raw(scrape(0, "agg-0", "m{"+strings.Join(labels, ",")+"} 1\n")).write(t), Selection{Format: "openmetrics"})
+
+	assert.Len(t, regexp.MustCompile(`a_\w*="\d+"`).FindAllString(text, -1), count)
+	assert.Less(t, len(text), 60*count, "a name does not grow with their number")
 }
 
 func TestServerMetrics(t *testing.T) {

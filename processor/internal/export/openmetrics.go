@@ -64,12 +64,9 @@ func openMetricsName(runID string, s capture.Series) string {
 	if maybe.Of(e.Rank) > 0 {
 		labels["rank"] = strconv.FormatInt(*e.Rank, 10)
 	}
-	for _, l := range s.Labels() {
+	for place, l := range s.Labels() {
 		name := strings.ReplaceAll(model.EscapeName(l.Name, model.UnderscoreEscaping), ":", "_")
-		for labels[name] != "" {
-			name = "exported_" + name
-		}
-		labels[name] = l.Value
+		labels[freeName(labels, name, place)] = l.Value
 	}
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
@@ -78,4 +75,17 @@ func openMetricsName(runID string, s capture.Series) string {
 		}
 	}
 	return model.EscapeName(s.Name(), model.UnderscoreEscaping) + "{" + strings.Join(pairs, ",") + "} "
+}
+
+// freeName returns a name that no label has yet. Any number of names may be escaped to
+// the same one, so after a few prefixes the label's place tells them apart.
+func freeName(labels map[string]string, name string, place int) string {
+	const mostPrefixes = 4
+	for prefixes := 1; labels[name] != ""; prefixes++ {
+		name = "exported_" + name
+		if prefixes == mostPrefixes {
+			name += "_" + strconv.Itoa(place)
+		}
+	}
+	return name
 }
