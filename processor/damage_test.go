@@ -81,6 +81,12 @@ func TestDamagedExportersGiveNoUtilization(t *testing.T) {
 	assert.Equal(t, "80 - 80", shown(p.Windows[0].GPUUtilPct, p.Windows[1].GPUUtilPct, p.Windows[2].GPUUtilPct))
 	assert.Contains(t, p.Windows[1].Warnings, "gpu_capture_damaged")
 
+	var flagged []bool
+	for _, line := range answer(t, dir, "DCGM_FI_DEV_GPU_UTIL") {
+		flagged = append(flagged, strings.HasSuffix(line, " gpu_capture_damaged"))
+	}
+	assert.Equal(t, []bool{false, true, false}, flagged)
+
 	in, warnings := warned(dir)
 	_, err := Power(t.Context(), in)
 	require.NoError(t, err)

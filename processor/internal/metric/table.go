@@ -139,6 +139,8 @@ func (t *table) row(w *run.MeasuredWindow, g *group) schema.MetricRow {
 		row.Reasons = append(row.Reasons, reason.Spoiling(w.Reasons)...)
 	case g.role != schema.RoleGPU:
 		row.Reasons = append(row.Reasons, w.MetricsReasons...)
+	case slices.Contains(w.Warnings, reason.GPUCaptureDamaged.Code):
+		row.Reasons = append(row.Reasons, reason.GPUCaptureDamaged.Code)
 	}
 	row.Valid = w.Valid && len(row.Reasons) == 0
 
