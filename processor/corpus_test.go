@@ -4,6 +4,7 @@ package processor
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"srtscope/internal/testkit"
+	"srtscope/schema"
 )
 
 func TestCorpusSrtSlurmRun(t *testing.T) {
@@ -21,6 +23,26 @@ func TestCorpusSrtSlurmRun(t *testing.T) {
 	assert.EqualValues(t, 4572, p.Samples)
 	assert.Equal(t, plainSamples(t, testkit.Read(t, dir, "raw_prometheus.jsonl")), p.described())
 }
+
+func TestCorpusSrtSlurmRunsWorkersStandOnce(t *testing.T) {
+	p := process(t, testkit.Corpus(t, "real", "srt-slurm-run"))
+
+	var rows []string
+	for _, w := range testkit.Rows[schema.WorkerRow](t, p.out, "workers.parquet") {
+		rows = append(rows, fmt.Sprint(*w.Concurrency, " ", w.Role, " ", w.Worker, " ", w.Running != nil, " ", w.GPUEnergyJ != nil))
+	}
+	assert.Equal(t, []string{
+		"4 frontend 127.0.0.1:18000 false false", "4 prefill prefill-0 true true", "4 decode decode-0 true true",
+		"16 frontend 127.0.0.1:18000 false false", "16 prefill prefill-0 true true", "16 decode decode-0 true true",
+	}, rows)
+
+	var scraped []string
+	for _, s := range testkit.Rows[schema.ScrapeRow](t, p.out, "scrapes.parquet")[:3] {
+		scraped = append(scraped, s.Worker)
+	}
+	assert.ElementsMatch(t, []string{"127.0.0.1:18000", "127.0.0.1:17500", "127.0.0.1:17501"}, scraped, "the names of the first release")
+}
+
 func TestCorpusSrtSlurmRunsEnergy(t *testing.T) {
 	report := judge(t, Input{Dir: testkit.Corpus(t, "real", "srt-slurm-run")})
 	assert.True(t, report.PublicationValid)
@@ -46,7 +68,7 @@ func TestCorpusSignals(t *testing.T) {
 			sumOf(t, body, "vllm:num_requests_waiting", "sglang:num_queue_reqs", "llamacpp:requests_deferred"),
 			cmp.Or(sumOf(t, body, "vllm:kv_cache_usage_perc", "sglang:token_usage", "trtllm_kv_cache_utilization"), sumOf(t, body, "vllm:gpu_cache_usage_perc")),
 			sumOf(t, body, `\w+:prompt_tokens_total`),
-			sumOf(t, body, "vllm:prefix_cache_hits_total"),
+			cmp.Or(sumOf(t, body, "vllm:prompt_tokens_cached_total"), sumOf(t, body, "vllm:prefix_cache_hits_total")),
 			sumOf(t, body, `\w+:generation_tokens_total`, "llamacpp:tokens_predicted_total"),
 			sumOf(t, body, "vllm:request_success_total"),
 			sumOf(t, body, "vllm:num_preemptions_total"),

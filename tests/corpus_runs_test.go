@@ -72,6 +72,28 @@ func TestCorpusEveryClientRunIsOneWindowThatHoldsTheTruth(t *testing.T) {
 	})
 }
 
+// A client sends one test request just before its run, which the servers cannot tell from the others.
+func TestCorpusTheServersCountWhatTheClientSent(t *testing.T) {
+	checked := 0
+	eachRecordedRun(t, func(t *testing.T, name string, truth []trueRun) {
+		dir, flags := copyRecordedRun(t, name)
+		windows := windowsByStart(t, process(t, dir, flags...))
+
+		for i, w := range windows {
+			if !w.MetricsValid || truth[i].Failed > 0 {
+				continue
+			}
+			checked++
+
+			assert.InDelta(t, truth[i].Completed, *w.ServerRequests, 1+1e-9, w.Name)
+			tokens := deploymentFigure(t, dir, w, "server_output_tokens")
+			assert.LessOrEqual(t, *tokens.Low, truth[i].OutputTokens, w.Name)
+			assert.GreaterOrEqual(t, *tokens.High, truth[i].OutputTokens, w.Name)
+		}
+	})
+	assert.Equal(t, 24, checked)
+}
+
 func TestCorpusGlobsOverRecordedResultsAddNoWindow(t *testing.T) {
 	eachRecordedRun(t, func(t *testing.T, name string, truth []trueRun) {
 		dir, flags := copyRecordedRun(t, name)

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
+	"srtscope/schema"
 )
 
 func TestCorpusBodiesEqualThePythonClientsReading(t *testing.T) {
@@ -23,6 +26,37 @@ func TestCorpusBodiesEqualThePythonClientsReading(t *testing.T) {
 	raw := testkit.Write(t, filepath.Join(dir, "raw_prometheus.jsonl"), records.String())
 	assert.EqualValues(t, 15, process(t, dir).Scrapes)
 	assert.Equal(t, "2804\n", run(t, "python", "testdata/same_samples.py", raw, filepath.Join(dir, "processed")))
+}
+
+// Each body follows one in which all is at 0. The three that one server gave in a row also follow each other.
+func TestCorpusStatsAndFiguresEqualPlainSums(t *testing.T) {
+	scrapes := map[string][]string{}
+	value := regexp.MustCompile(`(?m)^([^#\n].*) \S+$`)
+	for _, path := range testkit.Glob(t, testkit.Corpus(t, "real"), "*", "*.prom") {
+		body := testkit.Read(t, path)
+		name := filepath.Base(path)
+		scrapes[name] = []string{value.ReplaceAllString(body, "$1 0"), body, body}
+		if strings.HasPrefix(name, "series-") {
+			scrapes["in-a-row"] = append(scrapes["in-a-row"], body)
+		}
+	}
+
+	var records []byte
+	for second := range 3 {
+		for worker, bodies := range scrapes {
+			r := schema.NewRecord(schema.Target{URL: "http://" + worker + "/metrics", Role: "agg", Worker: worker})
+			r.TimestampNS = int64(powerkit.Epoch+second) * 1e9
+			records = r.AppendLine(records, []byte(bodies[second]))
+		}
+	}
+
+	dir := t.TempDir()
+	raw := testkit.Write(t, filepath.Join(dir, "raw_prometheus.jsonl"), string(records))
+	powerkit.Window{Concurrency: 4, From: 0, To: 2}.Write(t, dir)
+	process(t, dir)
+
+	// The series and the known figures that it compared.
+	assert.Equal(t, "3201 34\n", run(t, "python", "testdata/same_stats.py", raw, filepath.Join(dir, "processed")))
 }
 
 func TestCorpusRecipes(t *testing.T) {
