@@ -29,6 +29,7 @@ func requireSameTotals(t *testing.T, readers ...string) {
 		assert.Equal(t, map[string][]float64{
 			"samples": {96, 96, (10+20+30)*120 + (1+2+3)*16}, "series": {6, 6, 3}, "scrapes": {48, 48, 96}, "signals": {48, 45, (10 + 20 + 30) * 15},
 			"power": {32, 32, 3200}, "workers": {2, 2, 2000}, "windows": {2, 2, 2000}, "gpus": {0, 0, 0},
+			"stats": {4, 2, (10 + 20) * 10},
 		}, totals[reader], reader)
 	}
 }

@@ -7,7 +7,7 @@ import sys
 COLUMNS = {
     "samples": "value", "series": "series_id", "scrapes": "samples", "signals": "output_tokens",
     "power": "power_w", "workers": "gpu_energy_j", "windows": "total_gpu_energy_j",
-    "figures": "value", "gpus": "gpu_util_pct",
+    "figures": "value", "gpus": "gpu_util_pct", "stats": "increase",
 }
 
 
