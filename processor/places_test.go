@@ -73,9 +73,9 @@ func TestTheTablesOfScrapesKeepSrtSlurmsAddresses(t *testing.T) {
 	dir := srtSlurmRun(t, []string{"decode 0"}, []string{"decode n 1"}, both(steady, server("vllm:num_requests_waiting 9")))
 	p := process(t, dir)
 
-	const address = "10.0.0.1:1"
-	assert.Equal(t, slices.Repeat([]string{address}, 5),
-		[]string{p.samples()[0].Worker, p.series()[0].Worker, p.scrapes()[0].Worker, p.signals()[0].Worker, p.Targets[0].Worker})
+	for _, name := range []string{p.samples()[0].Worker, p.series()[0].Worker, p.scrapes()[0].Worker, p.signals()[0].Worker, p.Targets[0].Worker} {
+		assert.Equal(t, "10.0.0.1:1", name)
+	}
 
 	assert.Equal(t, "500 1000", p.allFigures().values("decode-0", "output_tokens", "gpu_energy_j"))
 	assert.Contains(t, slices.Collect(maps.Keys(p.stats())), "decode-0 "+tokensTotal)

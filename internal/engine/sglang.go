@@ -1,7 +1,5 @@
 package engine
 
-import "srtscope/schema"
-
 const (
 	bytesPerMiB  = 1 << 20
 	secondsPerMS = 0.001
@@ -40,8 +38,8 @@ var sglangSignals = map[Signal][]Source{
 
 	QueueTime:   {meanOf(metric("queue_time_seconds"))},
 	PrefillTime: {meanOf(metric("per_stage_req_latency_seconds").with("stage", "prefill_forward"))},
-	DecodeStart: {meanOf(metric("time_to_first_token_seconds")).exceptOn(schema.RolePrefill)},
-	DecodeEnd:   {meanOf(metric("e2e_request_latency_seconds")).exceptOn(schema.RolePrefill)},
+	DecodeStart: {meanOf(metric("time_to_first_token_seconds")).exceptOnPrefill()},
+	DecodeEnd:   {meanOf(metric("e2e_request_latency_seconds")).exceptOnPrefill()},
 
 	RecentAcceptance: named("spec_accept_rate"),
 	AcceptedLength:   {sum(sglangOutput).over(metric("spec_verify_calls_total"))},
@@ -56,8 +54,8 @@ var sglangSignals = map[Signal][]Source{
 	FirstToken: named("time_to_first_token_seconds"),
 	// A prefill worker has no second token, and its histogram can go below zero.
 	BetweenTokens: {
-		sum(metric("inter_token_latency_seconds")).exceptOn(schema.RolePrefill),
-		sum(metric("time_per_output_token_seconds")).exceptOn(schema.RolePrefill),
+		sum(metric("inter_token_latency_seconds")).exceptOnPrefill(),
+		sum(metric("time_per_output_token_seconds")).exceptOnPrefill(),
 	},
 	EndToEnd: named("e2e_request_latency_seconds"),
 }

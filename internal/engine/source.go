@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"srtscope/internal/exposition"
+	"srtscope/schema"
 )
 
 // Source is one way to get a signal. It applies to an endpoint that has all its parts, apart from the optional ones.
@@ -151,13 +152,13 @@ func (s Source) less(parts ...Part) Source {
 	return s
 }
 
-func (s Source) onlyOn(role string) Source {
-	s.OnlyRole = role
+func (s Source) onlyOnDecode() Source {
+	s.OnlyRole = schema.RoleDecode
 	return s
 }
 
-func (s Source) exceptOn(role string) Source {
-	s.ExceptRole = role
+func (s Source) exceptOnPrefill() Source {
+	s.ExceptRole = schema.RolePrefill
 	return s
 }
 

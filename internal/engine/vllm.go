@@ -1,7 +1,5 @@
 package engine
 
-import "srtscope/schema"
-
 var (
 	vllmPrompt    = metric("prompt_tokens_total")
 	vllmCached    = metric("prompt_tokens_cached_total")
@@ -30,15 +28,15 @@ var vllmSignals = map[Signal][]Source{
 
 	// On a decode worker, the KV that prefill sent counts as cached.
 	CachedTokens: {
-		sum(vllmLocalHits).onlyOn(schema.RoleDecode),
-		sum(vllmHits).onlyOn(schema.RoleDecode),
+		sum(vllmLocalHits).onlyOnDecode(),
+		sum(vllmHits).onlyOnDecode(),
 		sum(vllmCached),
 		sum(vllmHits),
 		sum(vllmOldHits),
 	},
 	CacheHitRate: {
-		sum(vllmLocalHits).over(vllmPrompt).onlyOn(schema.RoleDecode),
-		sum(vllmHits).over(vllmQueries).onlyOn(schema.RoleDecode),
+		sum(vllmLocalHits).over(vllmPrompt).onlyOnDecode(),
+		sum(vllmHits).over(vllmQueries).onlyOnDecode(),
 		sum(vllmCached).over(vllmPrompt),
 		sum(vllmHits).over(vllmQueries),
 		sum(vllmOldHits).over(metric("gpu_prefix_cache_queries_total")),
