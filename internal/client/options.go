@@ -47,11 +47,11 @@ func (found options) takeUnlisted(o object, wanted func(key string) bool) {
 	count := 0
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		name := strings.ReplaceAll(key, "-", "_")
-		if !wanted(key) || !plainName.MatchString(name) || NamesInstance(name) || found[name] != "" {
+		if !wanted(key) || !plainName.MatchString(name) || found[name] != "" {
 			continue
 		}
 		values := valuesAt(o[key], nil)
-		if len(values) == 0 {
+		if len(values) == 0 || (NamesInstance(name) && !namesKind(name, values[0])) {
 			continue
 		}
 
@@ -88,6 +88,9 @@ func valuesAt(value any, path []string) (values []string) {
 // maxOptionWords lets a name such as "H100 80GB HBM3" pass. A longer text may be a prompt.
 const maxOptionWords = 3
 
+// longName matches the start of a text that may have more words: the name of a GPU, or a path.
+var longName = regexp.MustCompile(`^(NVIDIA |AMD Instinct |/\S+/)`)
+
 // optionText returns "" for null.
 func optionText(value any) string {
 	switch value := value.(type) {
@@ -96,7 +99,7 @@ func optionText(value any) string {
 	case numeral:
 		return strings.TrimSuffix(string(value), ".0") // Python writes 1.0 or 1, as the user typed it
 	case string:
-		if len(strings.Fields(value)) > maxOptionWords {
+		if len(strings.Fields(value)) > maxOptionWords && !longName.MatchString(value) {
 			return withheld
 		}
 		return value

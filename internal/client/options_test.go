@@ -107,6 +107,7 @@ func TestScreenWithholdsWhatLooksPrivate(t *testing.T) {
 		"api_key": "1234", "apiKey": "x", "DB_PASSWORD": "x", "authorization": "x", "hf_token": "x", "accessToken": "x",
 		"system_prompt": "Hi", "server_args": "-v", "proxy": "me:pw@proxy", "target": "https://n1/v1", "weights": "s3://b/m?sig=x",
 		"a": "Bearer x", "b": "sk-x", "c": "tp=2,api_key=x", "d": `{"token": "x"}`,
+		"e": "serve --api-key x", "f": "{'redis_pass': 'x'}", "g": "{'credentials': 'x'}", "db_pw": "x", "pass": "x", "jwt": "a.b.c",
 	} {
 		assert.Equal(t, "(withheld)", Screen(name, value), name)
 	}
@@ -116,9 +117,19 @@ func TestScreenKeepsOrdinaryOptions(t *testing.T) {
 	for name, value := range map[string]string{
 		"max_tokens": "128", "tokenizer_mode": "auto", "enable_prompt_embeds": "False", "context_length": "auto",
 		"weights": "s3://bucket/model", "image": "vllm:v1@sha256:abc", "suite": "task-b", "layers": "['a', 'b', 'c', 'd']",
+		"input_tokens": "1k", "flags": "--max-num-batched-tokens 8192", "compilation": "{'pass_config': 1}", "fusion_pass": "True",
 	} {
 		assert.Equal(t, value, Screen(name, value), name)
 	}
+}
+
+func TestAUsersOwnNamesForTheHardwareAreKept(t *testing.T) {
+	r := parseOne(t, `{"model_id": "m", "duration": 2, "gpu": "NVIDIA H100 80GB HBM3", "engine": "vllm", "node": "n1",
+		"tokenizer_id": "/data/my models/llama 3 8b", "remark": "tell me a joke"}`)
+	assert.Equal(t, map[string]string{
+		"gpu": "NVIDIA H100 80GB HBM3", "engine": "vllm", "tokenizer_id": "/data/my models/llama 3 8b", "remark": "(withheld)",
+	}, r.Options)
+	assert.Empty(t, parseOne(t, `{"model_id": "m", "duration": 2, "gpu": 0}`).Options)
 }
 
 func TestNamesOfInstances(t *testing.T) {

@@ -15,6 +15,9 @@ const withheld = "(withheld)"
 // MaxSettingBytes is the length to which a name or a value is cut. It is well above that of a model's path.
 const MaxSettingBytes = 256
 
+// secretWords end the name of a secret that stands within a value.
+const secretWords = `(key|key_id|token|secret|pass|passwd|password|pwd|credentials?|auth)`
+
 // wordsAtEnd matches a name that is one of some words, or has one as its last.
 func wordsAtEnd(words ...string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[_.-])(` + strings.Join(words, "|") + `)$`)
@@ -36,14 +39,15 @@ var (
 
 	secretName = regexp.MustCompile(`(?i)secret|passw|passphrase|pwd|credential|auth|bearer|cookie|header|api.?key|keys?($|[^a-z])`)
 	// textName matches names whose value is private unless it is a number or a flag: hf_token, but not max_tokens.
-	textName     = regexp.MustCompile(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|(^|[^a-z])(text|body|args|env)`)
-	numberOrFlag = regexp.MustCompile(`(?i)^(-?[0-9.]{1,12}|true|false|none)$`)
+	textName     = regexp.MustCompile(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|(^|[^a-z])(text|body|args|env|jwt|dsn|(pass|pw|pat)$)`)
+	numberOrFlag = regexp.MustCompile(`(?i)^(-?[0-9.]{1,12}[km]?|true|false|none)$`)
 
 	secretValue = regexp.MustCompile(strings.Join([]string{
 		`(?i:https?|wss?|grpcs?|tcp)://|://\S*[?@]`, // a server's URL, or any with a query or a user; s3://bucket/model passes
 		`:\S*@`,                   // a password before a host
 		`(?i:\b(bearer|basic)\s)`, // an Authorization header
-		`(?i:(key|token|secret|password)['"]?\s*[=:])`,
+		`(?i:` + secretWords + `['"]?\s*[=:])`,
+		`(?i:--\S*` + secretWords + `\s)`, // a flag on a command line
 		`(^|[^\w-])(sk-|nvapi-|hf_[A-Za-z0-9]{20}|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza|eyJ)`, // how well-known keys start
 	}, "|"))
 )
@@ -51,6 +55,11 @@ var (
 // NamesInstance reports whether a name tells of an instance, a place or a moment, and so differs between runs that are alike.
 func NamesInstance(name string) bool {
 	return slices.Contains(instanceWords, strings.ToLower(name)) || instanceName.MatchString(name)
+}
+
+// namesKind reports whether a user's own option uses the name of an instance for its kind: gpu=H100, but not gpu=0.
+func namesKind(name, value string) bool {
+	return slices.Contains([]string{"engine", "gpu"}, strings.ToLower(name)) && !numberOrFlag.MatchString(value)
 }
 
 // Screen returns the value to keep of a setting: withheld if it or its name looks private, and else cut to MaxSettingBytes.
