@@ -39,7 +39,7 @@ type logDir struct {
 }
 
 func openLogDir(ctx context.Context, in Input) (*logDir, error) {
-	dir, err := capture.OpenLimited(ctx, in.Dir, in.MaxLine)
+	dir, err := capture.Open(ctx, in.Dir, in.MaxLine)
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func PrintJSON(w io.Writer, v any) error { return atomicfile.EncodeJSON(w, v) }
 // Plain makes text from a file or a server safe to print on a terminal.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
 		}
 		return r

@@ -21,7 +21,7 @@ import (
 )
 
 func readValues(t *testing.T, dir string) (values []float64, corrupt int64) {
-	d, err := Open(dir)
+	d, err := Open(t.Context(), dir, 0)
 	require.NoError(t, err)
 	r := d.NewReader(Options{})
 	values = []float64{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"slices"
 )
@@ -18,9 +19,19 @@ type candidate struct {
 
 	// What a count has found.
 	counted bool
-	records int
-	sound   int // those outside failed frames
+	records []uint64 // a hash of each
+	sound   int      // how many lie outside failed frames
 	failed  *frame
+	checked bool // it is compressed, and was unpacked to its end without a fault
+}
+
+var recordSeed = maphash.MakeSeed()
+
+// isUnpackedFrom reports whether a file has nothing but the first records of one that failed. It has
+// no fault of its own then, but is what gzip and zstd leave behind, with the same wrong values.
+func (c *candidate) isUnpackedFrom(other *candidate) bool {
+	count := len(c.records)
+	return c.failed == nil && other.failed != nil && count <= len(other.records) && slices.Equal(c.records, other.records[:count])
 }
 
 // withoutCopies takes the files of one stream and number. Of those that are copies of
@@ -54,7 +65,7 @@ func (d *Dir) keepBetter(ctx context.Context, kept []*candidate, newcomer *candi
 		}
 
 		better, worse := earlier, newcomer
-		if compareCopies(newcomer, earlier) > 0 {
+		if newcomer.isBetterThan(earlier) {
 			better, worse = newcomer, earlier
 		}
 		kept[i] = better
@@ -125,7 +136,7 @@ func (c *candidate) count(ctx context.Context, maxLine int) error {
 			inCurrent = 0
 		}
 		if records.checkText() {
-			c.records++
+			c.records = append(c.records, maphash.Bytes(recordSeed, records.line))
 			inCurrent++
 		}
 	}
@@ -137,24 +148,40 @@ func (c *candidate) count(ctx context.Context, maxLine int) error {
 	if failed := records.lines.failed; len(failed) > 0 {
 		c.failed = failed[0]
 	}
+	c.checked = c.Compression != "" && c.failed == nil && records.lines.stopped == nil
 	return nil
 }
 
-// compareCopies orders the worse first. A file beside one without records is not counted.
-func compareCopies(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(a.sound, b.sound), cmp.Compare(a.records, b.records), cmp.Compare(len(a.first), len(b.first)))
+// isBetterThan compares copies. A file beside one without records is not counted.
+func (c *candidate) isBetterThan(other *candidate) bool {
+	switch {
+	case c.isUnpackedFrom(other):
+		return false
+	case other.isUnpackedFrom(c):
+		return true
+	}
+
+	byCount := cmp.Or(cmp.Compare(c.sound, other.sound), cmp.Compare(len(c.records), len(other.records)), cmp.Compare(len(c.first), len(other.first)))
+	if byCount != 0 {
+		return byCount > 0
+	}
+	return c.checked && !other.checked && !slices.Equal(c.records, other.records)
 }
 
 func whyLeftOut(worse, better *candidate) string {
 	switch {
 	case !worse.hasRecords():
 		return fmt.Sprintf("%s holds no whole record, and was left out in favour of %s", worse.Name(), better.Name())
+	case worse.isUnpackedFrom(better):
+		return fmt.Sprintf("%s has only what %s unpacks to, which %s, and was left out", worse.Name(), better.Name(), better.failed.describeFault())
 	case worse.failed != nil:
 		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: it has %d sound records of %d, and the other has %d",
-			worse.Name(), better.Name(), worse.failed.describeFault(), worse.sound, worse.records, better.sound)
+			worse.Name(), better.Name(), worse.failed.describeFault(), worse.sound, len(worse.records), better.sound)
 	case worse.sound < better.sound:
 		return fmt.Sprintf("%s is a partial copy of %s, and was left out: it has %d sound records, and the other has %d",
 			worse.Name(), better.Name(), worse.sound, better.sound)
+	case !slices.Equal(worse.records, better.records):
+		return fmt.Sprintf("%s is a copy of %s in which some records differ, and was left out", worse.Name(), better.Name())
 	}
 	return fmt.Sprintf("%s is a copy of %s, and was left out", worse.Name(), better.Name())
 }

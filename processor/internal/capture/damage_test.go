@@ -132,6 +132,41 @@ func TestOfCopiesTheSoundestIsRead(t *testing.T) {
 	}
 }
 
+func TestOfCopiesThatDifferTheCheckedOneIsRead(t *testing.T) {
+	whole := steady(0, 29)
+	for name, pack := range packers {
+		o := files{plainName: strings.Replace(whole, "a 17", "a 97", 1), name: pack(t, whole)}.read(t)
+		assert.Equal(t, span(0, 29), o.values, name)
+		assert.Contains(t, o.warnings, plainName+" is a copy of "+name+" in which some records differ")
+	}
+}
+
+func TestWhatWasUnpackedFromAFailedFileIsInDoubtToo(t *testing.T) {
+	for name, pack := range packers {
+		failed := withWrongChecksum(pack(t, steady(0, 19)))
+		for _, last := range []int{9, 19} {
+			o := files{plainName: steady(0, last), name: failed}.read(t)
+			assert.Equal(t, name+" fails its checksum", o.damaged(2, 3))
+			assert.Contains(t, o.warnings, plainName+" has only what "+name+" unpacks to")
+		}
+
+		o := files{plainName: steady(0, 20), name: failed}.read(t)
+		assert.Empty(t, o.damaged(2, 3), "a longer file is the original")
+	}
+}
+
+func TestAFileWithOneLineOfAWrongVersionCostsThatLine(t *testing.T) {
+	stray := withVersion(steady(20, 20), "7")
+	for _, name := range []string{"scrape_errors.jsonl", "raw_prometheus.2.jsonl"} {
+		o := files{plainName: steady(0, 9), name: stray}.read(t)
+		assert.Equal(t, span(0, 9), o.values)
+		assert.Contains(t, o.warnings, name+": 1 lines of a later schema_version")
+	}
+
+	var refusal *schema.VersionError
+	require.ErrorAs(t, scan(t, files{plainName: stray}.open(t, 0), Options{}).err, &refusal)
+}
+
 func TestFilesOfDifferentScrapersAreNoCopies(t *testing.T) {
 	other := strings.ReplaceAll(steady(0, 4), `"u"`, `"v"`)
 	o := files{plainName: steady(0, 4), zstdName: zstded(t, other)}.read(t)
@@ -155,7 +190,8 @@ func TestALineWithAWrongVersionCostsThatLine(t *testing.T) {
 }
 
 func TestAFileOfALaterVersionIsRefusedByItsStart(t *testing.T) {
-	for _, later := range []string{withVersion(steady(0, 1), "2"), withVersion(steady(0, 999), "2"), `{"schema_version":2,"timestamp_ns":"noon"}`} {
+	otherForm := strings.Repeat(`{"schema_version":2,"timestamp_ns":"noon"}`+"\n", 2)
+	for _, later := range []string{withVersion(steady(0, 1), "2"), withVersion(steady(0, 999), "2"), otherForm} {
 		d := files{plainName: steady(0, 9), "raw_prometheus.2.jsonl": later}.open(t, 0)
 		assert.LessOrEqual(t, d.segments[1].losses.lastLine, laterVersionLines)
 

@@ -28,14 +28,9 @@ type Dir struct {
 	maxLine  int
 }
 
-// Open is OpenLimited with the default limit, and cannot be cancelled.
-func Open(path string) (*Dir, error) {
-	return OpenLimited(context.Background(), path, 0)
-}
-
-// OpenLimited lists the segments of the directory at path, and reads its capture.json files.
+// Open lists the segments of the directory at path, and reads its capture.json files.
 // Neither it nor any pass keeps a line of over maxLine bytes; 0 means DefaultMaxLine.
-func OpenLimited(ctx context.Context, path string, maxLine int) (*Dir, error) {
+func Open(ctx context.Context, path string, maxLine int) (*Dir, error) {
 	files, err := listSegments(path)
 	if err != nil {
 		return nil, err

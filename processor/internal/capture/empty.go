@@ -12,14 +12,18 @@ import (
 
 // refusal returns why no pass can be made, or nil.
 func (d *Dir) refusal() error {
+	metrics := d.Only(schema.StreamMetrics).segments
+	hasMetrics := slices.ContainsFunc(metrics, segment.hasRecords)
+
 	for _, s := range d.segments {
-		if s.refusal != nil {
+		// Beside a capture that can be read, a file with one such line is only damaged.
+		isStray := hasMetrics && s.losses.laterVersion.lines == 1
+		if s.refusal != nil && !isStray {
 			return s.refusal
 		}
 	}
 
-	metrics := d.Only(schema.StreamMetrics).segments
-	if slices.ContainsFunc(metrics, segment.hasRecords) {
+	if hasMetrics {
 		return nil
 	}
 	for _, s := range metrics {

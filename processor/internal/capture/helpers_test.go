@@ -82,7 +82,7 @@ func (fs files) open(t *testing.T, maxLine int) *Dir {
 	for name, content := range fs {
 		testkit.Write(t, filepath.Join(dir, name), content)
 	}
-	d, err := OpenLimited(t.Context(), dir, maxLine)
+	d, err := Open(t.Context(), dir, maxLine)
 	require.NoError(t, err)
 	return d
 }

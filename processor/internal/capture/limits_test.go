@@ -106,22 +106,29 @@ func TestALineOfJustTheLimitIsRead(t *testing.T) {
 	assert.Contains(t, o.warnings, "the first is line 1: raise --max-line")
 }
 
-func TestAZstdWindowOverTheLimitIsRefused(t *testing.T) {
-	const window = 256 << 20
+// withWindow returns a frame of one record that asks for a window of 2 to the power of log.
+func withWindow(log byte) files {
 	text := steady(0, 0)
-	frame := "\x28\xb5\x2f\xfd\x00\x90" + string([]byte{byte(len(text)<<3) | lastBlockBit, byte(len(text) >> 5), 0}) + text
+	return files{zstdName: "\x28\xb5\x2f\xfd\x00" + string([]byte{(log - 10) << 3, byte(len(text)<<3) | lastBlockBit, byte(len(text) >> 5), 0}) + text}
+}
 
+func TestAZstdWindowOverTheLimitIsRefused(t *testing.T) {
 	allocated := allocatedBy(func() {
-		require.ErrorContains(t, files{zstdName: frame}.open(t, 0).WhyEmpty(), fmt.Sprintf("window of %d bytes, so raise --max-line", window))
+		require.ErrorContains(t, withWindow(28).open(t, 1<<20).WhyEmpty(), fmt.Sprintf("window of %d bytes, so raise --max-line", 1<<28))
+		require.ErrorContains(t, withWindow(30).open(t, 0).WhyEmpty(), "unpack it with zstd -d --long=31")
 	})
-	assert.Less(t, allocated, window/100)
+	assert.Less(t, allocated, 1<<28/100)
+}
+
+func TestALongZstdWindowIsReadByDefault(t *testing.T) {
+	assert.Equal(t, []float64{0}, withWindow(28).read(t).values)
 }
 
 func TestAHugeCaptureFileIsNotRead(t *testing.T) {
 	dir := files{"capture.json": ""}.open(t, 0).Path
 	require.NoError(t, os.Truncate(filepath.Join(dir, "capture.json"), maxCaptureFileBytes+1))
 
-	d, err := Open(dir)
+	d, err := Open(t.Context(), dir, 0)
 	require.NoError(t, err)
 	assert.Contains(t, d.Warnings[0], "no plan takes over")
 }

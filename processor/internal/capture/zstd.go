@@ -12,6 +12,14 @@ import (
 // usualWindow is what RFC 8878 asks every decoder to allow. It holds under any --max-line.
 const usualWindow = 8 << 20
 
+// maxWindowUnder returns the most memory that a frame may ask for. Only a lowered --max-line takes from what the decoder allows.
+func maxWindowUnder(maxLine int) uint64 {
+	if maxLine < DefaultMaxLine {
+		return uint64(max(maxLine, usualWindow))
+	}
+	return zstd.MaxWindowSize
+}
+
 // The layout of a frame, from RFC 8878.
 const (
 	maxFrameHeaderBytes = 18
@@ -24,10 +32,13 @@ const (
 	blockSizeShift = 3
 )
 
-// windowError refuses a frame that would take more memory than a line may.
+// windowError refuses a frame that would take too much memory.
 type windowError struct{ bytes uint64 }
 
 func (e *windowError) Error() string {
+	if e.bytes > zstd.MaxWindowSize {
+		return fmt.Sprintf("its zstd frame needs a window of %d bytes, so unpack it with zstd -d --long=31", e.bytes)
+	}
 	return fmt.Sprintf("its zstd frame needs a window of %d bytes, so raise --max-line to that", e.bytes)
 }
 
@@ -43,7 +54,7 @@ func openZstd(file io.Reader, maxLine int) (*zstdFrames, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &zstdFrames{Decoder: decoder, file: bufio.NewReaderSize(file, readBuffer), maxWindow: uint64(max(maxLine, usualWindow))}, nil
+	return &zstdFrames{Decoder: decoder, file: bufio.NewReaderSize(file, readBuffer), maxWindow: maxWindowUnder(maxLine)}, nil
 }
 
 func (z *zstdFrames) next() error {
