@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,6 +102,48 @@ func TestMetricTakesASeriesOwnLabelAndHistogramsOfOtherBuckets(t *testing.T) {
 	assert.Contains(t, report.Metrics[0].Notes[0], "--by tp_rank")
 }
 
+func TestMetricWeighsAGaugeByTheTimeThatItWasThere(t *testing.T) {
+	p := forTenSeconds(t, bodies{"agg-0": both(
+		onlyFrom(0, 4, server(`queue{batch="1"} 30`)), // for 2 s of the window
+		onlyFrom(5, 15, server(`queue{batch="2"} 10`)),
+	)})
+	assert.Equal(t, []string{"queue c=4 ×2: 14 30 14"}, answer(t, p.out, "queue"))
+}
+
+func TestMetricGivesNoPartOfAHistogramThatASeriesLacks(t *testing.T) {
+	whole := server(`h_bucket{le="3"} +1`, `h_bucket{le="+Inf"} +1`, "h_count +1", "h_sum +2")
+
+	p := forTenSeconds(t, bodies{"agg-0": whole, "agg-1": server(`h_bucket{le="3"} +1`, `h_bucket{le="+Inf"} +1`, "h_count +1")})
+	assert.Equal(t, []string{"h c=4 ×2: 20 - 1.5 0 3 2.97 0 3"}, answer(t, p.out, "h"))
+
+	p = forTenSeconds(t, bodies{"agg-0": whole, "agg-1": server("h_count +1", "h_sum +4")})
+	assert.Equal(t, []string{"h c=4 ×2: 20 3 - - - - - -"}, answer(t, p.out, "h"))
+}
+
+func TestMetricJudgesAnExporterByItsOwnScrapes(t *testing.T) {
+	fs := raw(every(60, bodies{"agg-0": fiftyTokens})).withGPU(t, "agg-0", 60, map[string]float64{"DCGM_FI_DEV_GPU_UTIL": 80})
+	lines := strings.SplitAfter(fs["raw_dcgm.jsonl"], "\n")
+	fs["raw_dcgm.jsonl"] = strings.Join(slices.Concat(lines[:25], lines[29:38]), "")
+
+	assert.Equal(t, []string{
+		"DCGM_FI_DEV_GPU_UTIL c=1 ×1: 80 80 80",
+		"DCGM_FI_DEV_GPU_UTIL c=2 ×1: 80 80 80 scrape_gap",
+		"DCGM_FI_DEV_GPU_UTIL c=3 ×0: - - - target_not_bracketed",
+	}, answer(t, withThreeWindows(t, fs), "*UTIL"))
+}
+
+func TestMetricFindsAnyName(t *testing.T) {
+	p := forTenSeconds(t, bodies{"agg-0": server(`{"a/b.c"} 1`, "x:time_to_first_token_seconds 1", `alpha{pp_rank="1"} 1`)})
+	assert.Equal(t, []string{"a/b.c c=4 ×1: 1 1 1"}, answer(t, p.out, "*.c"))
+
+	_, err := Metric(t.Context(), Input{Dir: p.out}, MetricQuery{Glob: "ttft"})
+	require.ErrorContains(t, err, "the nearest are x:time_to_first_token_seconds, ")
+
+	report, err := Metric(t.Context(), Input{Dir: p.out}, MetricQuery{Glob: "alpha"})
+	require.NoError(t, err)
+	assert.Contains(t, report.Metrics[0].Notes[0], "--by pp_rank")
+}
+
 func TestMetricSaysWhatToAskInstead(t *testing.T) {
 	capture := raw(every(15, bodies{"agg-0": unknownEngine(1)}))
 	p := during(t, 2, 12, capture)
@@ -111,6 +154,7 @@ func TestMetricSaysWhatToAskInstead(t *testing.T) {
 	}{
 		"no metric matches wiat_seconds; the nearest are wait_seconds, ": {Input{Dir: p.out}, MetricQuery{Glob: "wiat_seconds"}},
 		"choose from kind, rank, role, worker":                           {Input{Dir: p.out}, MetricQuery{Glob: "jobs", By: []string{"knid"}}},
+		"give the name alone, jobs_total,":                               {Input{Dir: p.out}, MetricQuery{Glob: `jobs_total{kind="a"}`}},
 		"syntax error in pattern":                                        {Input{Dir: p.out}, MetricQuery{Glob: "a["}},
 		"it has no window":                                               {Input{Dir: capture.write(t)}, MetricQuery{Glob: "jobs"}},
 		"its windows are settled":                                        {Input{Dir: p.out, Results: []string{"*"}}, MetricQuery{Glob: "jobs"}},

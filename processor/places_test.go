@@ -73,8 +73,9 @@ func TestTheTablesOfScrapesKeepSrtSlurmsAddresses(t *testing.T) {
 	dir := srtSlurmRun(t, []string{"decode 0"}, []string{"decode n 1"}, both(steady, server("vllm:num_requests_waiting 9")))
 	p := process(t, dir)
 
+	const address = "10.0.0.1:1"
 	for _, name := range []string{p.samples()[0].Worker, p.series()[0].Worker, p.scrapes()[0].Worker, p.signals()[0].Worker, p.Targets[0].Worker} {
-		assert.Equal(t, "10.0.0.1:1", name)
+		assert.Equal(t, address, name)
 	}
 
 	assert.Equal(t, "500 1000", p.allFigures().values("decode-0", "output_tokens", "gpu_energy_j"))

@@ -71,6 +71,8 @@ type StatsRow struct {
 	Mean *float64 `parquet:"mean"` // over time
 	Min  *float64 `parquet:"min"`  // of the readings inside the window
 	Max  *float64 `parquet:"max"`
+	// PresentShare is the part of the window's scraped time in which it had readings, and over which Mean was taken.
+	PresentShare *float64 `parquet:"present_share"`
 }
 
 // ScrapeRow is one attempt to scrape. What a failed one cannot know is null.

@@ -54,15 +54,19 @@ func (o *metricOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
+	var failures []error
 	for i, dir := range dirs {
 		if i > 0 && !o.asJSON {
 			fmt.Fprintln(cmd.OutOrStdout())
 		}
 		if err := o.answer(cmd, dir, runName(name, dir, len(dirs))); err != nil {
-			return err
+			failures = append(failures, err)
+		}
+		if cmd.Context().Err() != nil {
+			break
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // runName returns "" for a run that keeps its own.

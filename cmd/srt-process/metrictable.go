@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,12 +26,12 @@ var metricLayouts = map[string]metricLayout{
 		cells: func(r schema.MetricRow) []string {
 			return numbers(r.Increase, r.IncreaseLow, r.IncreaseHigh, r.RatePerS)
 		},
-		legend: "A counter's true increase lies from LOW to HIGH.",
+		legend: "A counter's true increase lies from LOW to HIGH. It has no HIGH if a series was reset or vanished.",
 	},
 	schema.MetricGauge: {
 		titles: []string{"MEAN", "PEAK", "SUM"},
 		cells:  func(r schema.MetricRow) []string { return numbers(r.Mean, r.Peak, r.Sum) },
-		legend: "A gauge's MEAN and PEAK are those of a single series, and SUM adds up the series' means.",
+		legend: "A gauge's MEAN and PEAK are those of a single series, and SUM is the mean of all series together.",
 	},
 	schema.MetricHistogram: {
 		titles: []string{"COUNT", "MEAN", "P50", "P90", "P99"},
@@ -100,9 +101,17 @@ func metricStatus(row schema.MetricRow) string {
 	return validity(row.Valid)
 }
 
+// number keeps the digits of a metric of any size.
+func number(value *float64) string {
+	if value != nil && *value != 0 && (math.Abs(*value) < 1e-4 || math.Abs(*value) >= 1e18) {
+		return strconv.FormatFloat(*value, 'g', 3, 64)
+	}
+	return cli.Number(value)
+}
+
 func numbers(values ...*float64) (cells []string) {
 	for _, value := range values {
-		cells = append(cells, cli.Number(value))
+		cells = append(cells, number(value))
 	}
 	return cells
 }
@@ -110,13 +119,13 @@ func numbers(values ...*float64) (cells []string) {
 func quantile(value, low, high *float64) string {
 	switch {
 	case low == nil:
-		return cli.Number(value)
+		return number(value)
 	case value == nil && high == nil:
-		return "over " + cli.Number(low)
+		return "over " + number(low)
 	case high == nil:
-		return fmt.Sprintf("%s (over %s)", cli.Number(value), cli.Number(low))
+		return fmt.Sprintf("%s (over %s)", number(value), number(low))
 	}
-	return fmt.Sprintf("%s (%s-%s)", cli.Number(value), cli.Number(low), cli.Number(high))
+	return fmt.Sprintf("%s (%s-%s)", number(value), number(low), number(high))
 }
 
 // printCells keeps a server's text from making columns or lines of its own.

@@ -58,7 +58,7 @@ type choice struct {
 // of it, unless the buckets are wanted one by one. Its _sum or _count alone is a counter.
 func (c catalog) choose(glob string, eachBucket bool) map[name]choice {
 	matches := func(text string) bool {
-		matched, _ := path.Match(glob, text) // the caller has checked the glob
+		matched, _ := path.Match(withoutSlashes(glob), withoutSlashes(text)) // the caller has checked the glob
 		return matched
 	}
 
@@ -80,6 +80,9 @@ func (c catalog) choose(glob string, eachBucket bool) map[name]choice {
 	}
 	return choices
 }
+
+// withoutSlashes lets a * of path.Match stand for any text, since a name is no path.
+func withoutSlashes(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 
 // isOfHistogram holds for a summary's _sum and _count too. Without a type, it goes by the metrics beside it.
 func (c catalog) isOfHistogram(n name) bool {

@@ -3,6 +3,7 @@ package metric
 import (
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"srtscope/internal/maybe"
@@ -16,7 +17,9 @@ type group struct {
 	role   string
 	values []string // of the table's labels
 
+	endpoints map[string]bool // by URL
 	series    int64
+	parts     map[part]int64 // how many series give each
 	increases map[part]stats.Amount
 
 	means stats.Mean
@@ -31,6 +34,8 @@ func newGroup(role string, values []string) *group {
 	return &group{
 		role:        role,
 		values:      values,
+		endpoints:   map[string]bool{},
+		parts:       map[part]int64{},
 		increases:   map[part]stats.Amount{},
 		peak:        maybe.Unknown,
 		histogramOf: map[string]*stats.Histogram{},
@@ -43,6 +48,8 @@ func (g *group) add(m *member, row schema.StatsRow) {
 		Low:   maybe.Of(row.IncreaseLow),
 		High:  maybe.Or(maybe.Of(row.IncreaseHigh), math.Inf(1)),
 	}
+	g.endpoints[m.EndpointURL] = true
+	g.parts[m.part]++
 	if m.part == "" {
 		g.series++
 	} else {
@@ -54,7 +61,7 @@ func (g *group) add(m *member, row schema.StatsRow) {
 	g.increases[m.part] = stats.Amount{Value: sum.Value + increase.Value, Low: sum.Low + increase.Low, High: sum.High + increase.High}
 
 	if row.Mean != nil {
-		g.means.Add(*row.Mean, 1)
+		g.means.Add(*row.Mean, maybe.Of(row.PresentShare))
 	}
 	g.peak = maybe.Max(g.peak, maybe.Of(row.Max))
 }
@@ -76,8 +83,9 @@ func (g *group) addToHistogram(m *member, increase stats.Amount) {
 	}
 }
 
+// increase is unknown unless every series has that part.
 func (g *group) increase(of part) stats.Amount {
-	if amount, has := g.increases[of]; has {
+	if amount, has := g.increases[of]; has && g.parts[of] == g.series {
 		return amount
 	}
 	return stats.Unknown()
@@ -110,7 +118,8 @@ func (g *group) fillGauge(row *schema.MetricRow) {
 
 func (g *group) fillHistogram(row *schema.MetricRow, durationS float64) {
 	var all stats.Histogram
-	if !g.lacksBucket {
+	hasNoBuckets := func(h *stats.Histogram) bool { return !h.Count().Known() }
+	if !g.lacksBucket && !slices.ContainsFunc(g.histograms, hasNoBuckets) {
 		for _, histogram := range g.histograms {
 			all = all.Plus(*histogram)
 		}

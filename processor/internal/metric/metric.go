@@ -47,9 +47,14 @@ func Tables(r *run.Run, glob string, by []string) ([]schema.MetricTable, error) 
 		}
 	}
 
+	scraped, err := r.ExporterScrapes()
+	if err != nil {
+		return nil, err
+	}
+
 	var finished []schema.MetricTable
 	for _, t := range tables {
-		finished = append(finished, t.finish(r.Windows))
+		finished = append(finished, t.finish(r.Windows, scraped))
 	}
 	return finished, nil
 }

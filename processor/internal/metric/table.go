@@ -35,7 +35,8 @@ type table struct {
 	// What its series have.
 	roles       map[string]bool
 	labels      map[string]bool
-	laterRanks  bool // some repeat the requests of rank 0
+	exporters   map[string]bool // by URL
+	rankLabel   string          // one by which some repeat the requests of rank 0
 	isQuantiles bool
 
 	by     []string
@@ -43,7 +44,13 @@ type table struct {
 }
 
 func newTable(key tableKey) *table {
-	return &table{tableKey: key, roles: map[string]bool{}, labels: map[string]bool{}, groups: map[string]map[string]*group{}}
+	return &table{
+		tableKey:  key,
+		roles:     map[string]bool{},
+		labels:    map[string]bool{},
+		exporters: map[string]bool{},
+		groups:    map[string]map[string]*group{},
+	}
 }
 
 func (t *table) enroll(m *member) {
@@ -51,9 +58,17 @@ func (t *table) enroll(m *member) {
 	t.roles[m.Role] = true
 	t.isQuantiles = t.isQuantiles || (t.kind == schema.MetricGauge && m.Labels[quantileLabel] != "")
 
-	for label, value := range m.Labels {
+	if m.Role == schema.RoleGPU {
+		t.exporters[m.EndpointURL] = true
+	}
+
+	for label := range m.Labels {
 		t.labels[label] = true
-		t.laterRanks = t.laterRanks || (slices.Contains(engine.RankLabels, label) && value != "0")
+	}
+	for _, label := range engine.RankLabels {
+		if rank := m.Labels[label]; rank != "" && rank != "0" {
+			t.rankLabel = cmp.Or(t.rankLabel, label)
+		}
 	}
 }
 
@@ -105,24 +120,38 @@ func (t *table) valueOf(label string, m *member, row schema.StatsRow) string {
 	return ""
 }
 
-func (t *table) finish(windows []*run.MeasuredWindow) schema.MetricTable {
+func (t *table) finish(windows []*run.MeasuredWindow, scraped exporters) schema.MetricTable {
 	finished := schema.MetricTable{Metric: t.metric, Type: t.kind, Help: t.help, By: t.by, Rows: []schema.MetricRow{}, Notes: []string{}}
-	if t.laterRanks && !slices.ContainsFunc(t.by, func(label string) bool { return slices.Contains(engine.RankLabels, label) }) {
-		finished.Notes = append(finished.Notes, "its parallel ranks are added up, though they may count the same requests: try --by tp_rank")
+	if t.rankLabel != "" && !slices.Contains(t.by, t.rankLabel) {
+		finished.Notes = append(finished.Notes, "its parallel ranks are added up, though they may count the same requests: try --by "+t.rankLabel)
 	}
 
 	for _, w := range windows {
-		if w.WindowID == nil {
+		if w.WindowID == nil || len(t.groups) == 0 {
 			continue
 		}
-		for _, g := range slices.SortedFunc(maps.Values(t.groups[*w.WindowID]), compareGroups) {
-			finished.Rows = append(finished.Rows, t.row(w, g))
+		for _, g := range t.groupsIn(*w.WindowID) {
+			finished.Rows = append(finished.Rows, t.row(w, g, scraped))
 		}
 	}
 	return finished
 }
 
-func (t *table) row(w *run.MeasuredWindow, g *group) schema.MetricRow {
+// groupsIn gives a window without a sample one empty group, whose row can say why.
+func (t *table) groupsIn(windowID string) []*group {
+	if groups := t.groups[windowID]; len(groups) > 0 {
+		return slices.SortedFunc(maps.Values(groups), compareGroups)
+	}
+
+	empty := newGroup("", make([]string, len(t.by)))
+	if len(t.roles) == 1 && t.roles[schema.RoleGPU] {
+		empty.role = schema.RoleGPU
+		empty.endpoints = t.exporters
+	}
+	return []*group{empty}
+}
+
+func (t *table) row(w *run.MeasuredWindow, g *group, scraped exporters) schema.MetricRow {
 	row := schema.MetricRow{
 		WindowID:    *w.WindowID,
 		WindowName:  w.Name,
@@ -137,10 +166,10 @@ func (t *table) row(w *run.MeasuredWindow, g *group) schema.MetricRow {
 	switch {
 	case !w.Valid:
 		row.Reasons = append(row.Reasons, reason.Spoiling(w.Reasons)...)
-	case g.role != schema.RoleGPU:
+	case g.role == schema.RoleGPU:
+		row.Reasons = append(row.Reasons, scraped.reasons(g.endpoints, w)...)
+	default:
 		row.Reasons = append(row.Reasons, w.MetricsReasons...)
-	case slices.Contains(w.Warnings, reason.GPUCaptureDamaged.Code):
-		row.Reasons = append(row.Reasons, reason.GPUCaptureDamaged.Code)
 	}
 	row.Valid = w.Valid && len(row.Reasons) == 0
 

@@ -9,6 +9,7 @@ import (
 
 // scrapeRow is as much of a row of scrapes.parquet as tells whose it is, and whether it counts.
 type scrapeRow struct {
+	TimestampNS int64  `parquet:"timestamp_ns"`
 	EndpointURL string `parquet:"endpoint_url"`
 	Role        string `parquet:"role"`
 	Worker      string `parquet:"worker"`

@@ -2,6 +2,7 @@ package run
 
 import (
 	"iter"
+	"slices"
 
 	"srtscope/schema"
 )
@@ -25,4 +26,22 @@ func (r *Run) Series() iter.Seq2[schema.SeriesRow, error] {
 // Stats yields the rows of stats.parquet.
 func (r *Run) Stats() iter.Seq2[schema.StatsRow, error] {
 	return rows[schema.StatsRow](r, schema.StatsTable)
+}
+
+// ExporterScrapes returns the times at which each GPU exporter answered, by its URL and in order.
+func (r *Run) ExporterScrapes() (map[string][]int64, error) {
+	timesNS := map[string][]int64{}
+	for scrape, err := range rows[scrapeRow](r, schema.ScrapesTable) {
+		if err != nil {
+			return nil, err
+		}
+		if scrape.Role == schema.RoleGPU && scrape.Up && !scrape.Superseded {
+			timesNS[scrape.EndpointURL] = append(timesNS[scrape.EndpointURL], scrape.TimestampNS)
+		}
+	}
+
+	for _, times := range timesNS {
+		slices.Sort(times)
+	}
+	return timesNS, nil
 }

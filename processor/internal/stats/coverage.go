@@ -1,6 +1,11 @@
 package stats
 
-import "srtscope/internal/window"
+import (
+	"slices"
+
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+)
 
 // Coverage says how well one endpoint's scrapes cover a window.
 type Coverage struct {
@@ -41,4 +46,26 @@ func (c *Coverage) addLength(interval *Interval) {
 // Brackets reports whether there is a scrape at or beyond each of the window's bounds.
 func (c Coverage) Brackets(w *window.Window) bool {
 	return c.overlaps && c.fromNS <= w.StartNS && c.toNS >= w.EndNS
+}
+
+// FaultOfScrapes judges an endpoint of which only the times of its scrapes are known, in order. It returns nil if they cover the time from start to end.
+func FaultOfScrapes(timesNS []int64, startNS, endNS int64) *reason.Reason {
+	afterStart, _ := slices.BinarySearch(timesNS, startNS+1)
+	last, _ := slices.BinarySearch(timesNS, endNS)
+	if afterStart == 0 || last == len(timesNS) {
+		return reason.TargetNotBracketed
+	}
+
+	secondsBefore := func(i int) float64 { return float64(timesNS[i]-timesNS[i-1]) / 1e9 }
+	var pace Pace
+	for i := 1; i < min(len(timesNS), paceIntervals); i++ {
+		pace.Add(secondsBefore(i))
+	}
+
+	for i := afterStart; i <= last; i++ {
+		if secondsBefore(i) > maxGap*pace.IntervalS() {
+			return reason.ScrapeGap
+		}
+	}
+	return nil
 }

@@ -33,6 +33,7 @@ type GroupResult struct {
 	Superseded bool
 
 	toNS        int64
+	scrapedS    float64 // of the window
 	edges       Edges
 	brackets    bool
 	interleaved bool
@@ -44,6 +45,7 @@ func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
 	result := GroupResult{
 		WorkerName: WorkerName{g.Endpoint.Role, g.Endpoint.Worker},
 		toNS:       g.toNS,
+		scrapedS:   float64(min(g.toNS, w.EndNS)-max(g.fromNS, w.StartNS)) / 1e9,
 		edges:      Edges{Incomplete: g.fromNS > earliestNS(w) || g.toNS < latestNS(w)},
 		brackets:   g.fromNS <= w.StartNS && g.toNS >= w.EndNS,
 	}
@@ -75,6 +77,15 @@ func (r GroupResult) Increase(s SeriesInWindow) Amount {
 		return amount.withoutHigh()
 	}
 	return amount
+}
+
+// PresentShare returns the part of the time between its endpoint's scrapes in which a gauge had readings.
+func (r GroupResult) PresentShare(s SeriesInWindow) float64 {
+	const roundingS = 1e-6
+	if s.Mean.Weight > r.scrapedS-roundingS {
+		return 1
+	}
+	return s.Mean.Weight / r.scrapedS
 }
 
 // MeanOverTime returns the mean of a gauge. A reading with none before it is its own mean.

@@ -95,6 +95,7 @@ func statsRow(series capture.Series, s stats.SeriesInWindow, result stats.GroupR
 		row.Mean = maybe.Ptr(s.MeanOverTime())
 		row.Min = maybe.Ptr(s.Readings.Min())
 		row.Max = maybe.Ptr(s.Readings.Max())
+		row.PresentShare = maybe.Ptr(result.PresentShare(s))
 	}
 	return row
 }
