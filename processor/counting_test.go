@@ -142,3 +142,16 @@ func TestACounterThatWasMissingRoseAtAnyTimeMeanwhile(t *testing.T) {
 	assert.Regexp(t, `^20 0 40 \|`, p.stats()["agg-0 "+preempted])
 	assert.Regexp(t, `^0 0 - \|`, p.stats()["agg-1 "+preempted])
 }
+
+func TestAnOutageThatNeverEndsCountsToTheWindowsEnd(t *testing.T) {
+	body := server(tokensTotal + " +1")
+	figures := forTenSeconds(t, bodies{"agg-0": onlyFrom(0, 4, body), "agg-1": onlyFrom(5, 15, body)}).allFigures()
+	assert.Equal(t, "8", figures.values("agg-0", "max_gap_s"))
+	assert.Equal(t, "3", figures.values("agg-1", "max_gap_s"))
+}
+
+func TestRepeatedLookupsWidenTheCachedTokens(t *testing.T) {
+	body := server("vllm:prompt_tokens_total +100", "vllm:prefix_cache_queries_total +120", "vllm:prefix_cache_hits_total +60")
+	// Of 600 hits, up to 200 were of repeated lookups.
+	assert.Equal(t, "500 400 600 tokens measured", forTenSeconds(t, bodies{"agg-0": body}).allFigures().described("agg-0", "cached_tokens"))
+}

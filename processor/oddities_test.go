@@ -157,3 +157,25 @@ func TestAServerThatIsStartedForEachLoadIsNotSeveral(t *testing.T) {
 	assert.True(t, p.Windows[0].MetricsValid)
 	assert.Equal(t, "898", shown(p.Windows[0].ServerOutputTokens))
 }
+
+func TestNoOtherRoleStandsInForAnOddCounter(t *testing.T) {
+	dips := func(series string) func(int) string { return following(series, 100, 110, 120, 130, 129, 140) }
+	decode := server("vllm:prompt_tokens_total +100", `vllm:prompt_tokens_by_source_total{source="local_cache_hit"} +10`,
+		`vllm:request_success_total{finished_reason="stop"} +1`)
+
+	figures := forTenSeconds(t, bodies{
+		"frontend-0": both(server("dynamo_frontend_output_tokens_total +1"), dips(`dynamo_frontend_requests_total{status="error"}`)),
+		"prefill-0":  both(server("vllm:prompt_tokens_total +100"), dips("vllm:prompt_tokens_cached_total")),
+		"decode-0":   decode,
+	}).allFigures()
+	assert.Equal(t, "- -", figures.values("", "cache_hit_rate", "server_failed_requests"))
+	assert.Equal(t, "0.1 0", figures.values("decode-0", "cache_hit_rate", "server_failed_requests"))
+
+	sound := server("vllm:prompt_tokens_total +100", "vllm:prompt_tokens_cached_total +80")
+	assert.Equal(t, "0.8", forTenSeconds(t, bodies{"prefill-0": sound, "decode-0": decode}).allFigures().values("", "cache_hit_rate"))
+}
+
+func TestALevelWhoseReadingsAreMostlyImpossibleIsLeftOut(t *testing.T) {
+	body := both(server(tokensTotal+" +1"), following("vllm:kv_cache_usage_perc", 0.1, 0.1, 0.1, 0.1, 1.02))
+	assert.Equal(t, "- -", forTenSeconds(t, bodies{"agg-0": body}).allFigures().values("", "kv_usage", "kv_usage_max"))
+}

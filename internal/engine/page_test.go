@@ -17,7 +17,7 @@ Each kind of server has its own names for its metrics. This page says which of t
 [Counting](counting.md) says how they are added up over a window. A metric that is not here is still in the tables, and
 ["srt-process metric"](metrics.md) answers for it.
 
-Where a signal has several lines, the first that the server has is used. A metric marked with ? may be absent. Where one
+Where a signal has several lines, the first that the server has is used; for failed requests, the one that counted most. A metric marked with ? may be absent. Where one
 endpoint serves several engines' metrics, as a Dynamo worker does, the earlier section wins. A label in braces selects
 series; one that is absent counts as empty. A metric that a server has not sent gives no figure, even if it would only
 appear with its first event.
@@ -125,7 +125,7 @@ func sourceText(s Source) string {
 	case s.AtLeast:
 		text += ", as a lower bound"
 	case s.LastRank:
-		text += ", invalid under attention-DP"
+		text += ", invalid where KV usage shows several data-parallel ranks"
 	}
 	return text
 }
@@ -136,7 +136,8 @@ func section(e Engine) string {
 		text += " Older versions send some without a prefix."
 	}
 	if e.Enable != "" {
-		text += " What turns them on, for " + e.Enable + "."
+		name, how, _ := strings.Cut(e.Enable, ": ")
+		text += "\n\nThe setting for " + name + "'s metrics: " + how + "."
 	}
 
 	text += "\n\n| Figure | From |\n|---|---|\n"

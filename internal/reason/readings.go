@@ -23,7 +23,7 @@ var (
 		Code:       "figure_impossible",
 		Kind:       Warning,
 		Meaning:    "the servers' counters give a figure that cannot be true, such as a share above 1; its column is null",
-		Remedy:     "see the counters behind it with `srt-process metric`",
+		Remedy:     "find the counters behind it in docs/engines.md, and see them with `srt-process metric`",
 		OneFigure:  Invalidates,
 		WindowRule: figureImpossible,
 		WorkerRule: figureImpossible,
@@ -39,7 +39,7 @@ var (
 	OnlyLastRank = add(Reason{
 		Code:      "only_last_rank",
 		Kind:      Note,
-		Meaning:   "under attention-DP, TensorRT-LLM shows the requests of only one rank, so this is not the worker's",
+		Meaning:   "under attention-DP, TensorRT-LLM shows the requests of only one rank, so this is not the worker's, and its column is null",
 		Remedy:    "under Dynamo, `srt-process metric RUN dynamo_component_inflight_requests` gives running and waiting together",
 		OneFigure: Invalidates,
 	})

@@ -29,11 +29,12 @@ func init() {
 }
 
 func cacheHitRate(f *Facts) stats.Amount {
-	rate := stats.Unknown()
 	for _, servers := range []*stats.Total{f.Servers.Prefill, f.Servers.Generating, f.Servers.Frontend} {
-		rate = rate.Or(servers.Ratio(engine.CacheHitRate))
+		if rate := servers.Ratio(engine.CacheHitRate); rate.Known() || servers.LeftOut(engine.CacheHitRate) {
+			return rate
+		}
 	}
-	return rate
+	return stats.Unknown()
 }
 
 // cachedTokens allows for an engine that looks a waiting request up several times, and counts its hits each time.

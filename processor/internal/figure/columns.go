@@ -58,7 +58,7 @@ func (s Set) FillWorker(row *schema.WorkerRow, w *schema.WindowRow) {
 
 func (s Set) fill(c columns, row any, w *schema.WindowRow) {
 	for _, entry := range s {
-		if entry.doubt == reason.FigureImpossible { // a column has no grade to say so
+		if entry.doubt != nil && entry.doubt.OneFigure == reason.Invalidates { // a column has no grade to say so
 			continue
 		}
 

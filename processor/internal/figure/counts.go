@@ -105,7 +105,7 @@ func perSecond(count, unit string) Figure {
 
 // countingRequests returns the frontends for workers that count none, as those of llama.cpp.
 func countingRequests(f *Facts) *stats.Total {
-	if f.Servers.Counted.Count(engine.Requests).Known() {
+	if f.Servers.Counted.Count(engine.Requests).Known() || f.Servers.Counted.LeftOut(engine.Requests) {
 		return f.Servers.Counted
 	}
 	return f.Servers.Frontend
@@ -113,9 +113,17 @@ func countingRequests(f *Facts) *stats.Total {
 
 // failedRequests never adds roles, since one request may fail at several. Only a frontend sees those that reach no worker.
 func failedRequests(f *Facts) stats.Amount {
-	atWorkers := f.Servers.Generating.Count(engine.FailedRequests)
-	if atPrefill := f.Servers.Prefill.Count(engine.FailedRequests); !(atWorkers.Value >= atPrefill.Value) {
+	const failed = engine.FailedRequests
+	if atFrontends := f.Servers.Frontend.Count(failed); atFrontends.Known() || f.Servers.Frontend.LeftOut(failed) {
+		return atFrontends
+	}
+	if f.Servers.Workers.LeftOut(failed) {
+		return stats.Unknown()
+	}
+
+	atWorkers := f.Servers.Generating.Count(failed)
+	if atPrefill := f.Servers.Prefill.Count(failed); !(atWorkers.Value >= atPrefill.Value) {
 		atWorkers = atPrefill.Or(atWorkers)
 	}
-	return f.Servers.Frontend.Count(engine.FailedRequests).Or(atWorkers)
+	return atWorkers
 }

@@ -20,7 +20,7 @@ func init() {
 // addServerLatency takes the histogram where requests are counted, else where tokens are generated.
 func addServerLatency(stem string, signal engine.Signal, what string) {
 	histogram := func(f *Facts) stats.Histogram {
-		if counted := f.Servers.Counted.Histogram(signal); !counted.Empty() {
+		if counted := f.Servers.Counted.Histogram(signal); !counted.Empty() || f.Servers.Counted.LeftOut(signal) {
 			return counted
 		}
 		return f.Servers.Generating.Histogram(signal)

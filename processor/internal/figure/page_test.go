@@ -30,7 +30,7 @@ The column "reasons" gives the [codes](reasons.md) behind any grade but "measure
 The true value lies from "low" to "high". These figures have bounds, and for the others both are null.
 
 - A count of the servers is in doubt where two scrapes straddle one of the window's bounds, and so is every rate, share and
-  mean time that follows from counts. [Counting](counting.md) has the rules. "high" is null where some of the counting was not seen.
+  mean time that follows from counts, except "load_share". [Counting](counting.md) has the rules. "high" is null where some of the counting was not seen.
 - A percentile of the servers comes from a histogram, so it is known only to lie in some buckets. The last bucket has no
   upper end, and a percentile in it has only "low".
 - An estimate of energy is bounded by sliding the window by "bounds_uncertainty_s" either way, while power is held at the

@@ -67,6 +67,7 @@ type source struct {
 	*sourceRule
 	has    uint32 // the bits of the parts that its last scrape had
 	scrape int64  // the number of that scrape
+	usable bool   // some scrape had all that it needs
 }
 
 // boundSeries is a series that gives some signal. It is a gauge or a counter, and so has only one kind of cell.
@@ -74,11 +75,11 @@ type boundSeries struct {
 	metric string
 	gauges []*gaugeCell
 
-	counters []*counterCell
+	counters []cellMember
 	family   int // tells an endpoint's metrics apart, with a histogram as one
 	counter  Counter
-	total    float64 // its rises so far
-	scrape   int64   // the number of the last one that had it
+	beganNaN bool  // so its first reading did not rise from 0
+	scrape   int64 // the number of the last one that had it
 }
 
 // gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
@@ -107,7 +108,7 @@ func (e *endpoint) bind(metric string, labelsOf func() exposition.Labels) *bound
 			series.gauges = append(series.gauges, e.gaugeCell(r, labels))
 		default:
 			if bound, ok := boundOf(r, labels); ok {
-				series.counters = append(series.counters, e.counterCell(r, labels, weight, bound))
+				series.counters = append(series.counters, cellMember{cell: e.counterCell(r, labels, weight, bound)})
 			}
 		}
 	}

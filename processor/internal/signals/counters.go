@@ -1,9 +1,12 @@
 package signals
 
 import (
+	"time"
+
 	"srtscope/internal/engine"
 	"srtscope/internal/exposition"
 	"srtscope/internal/maybe"
+	"srtscope/processor/internal/capture"
 )
 
 // A counter feeds a cell, which follows the series that repeat the same requests. Cells add up to a tally.
@@ -16,10 +19,15 @@ type (
 
 		// Ranks report at different moments, so the cell follows the one that has counted most.
 		total, counted float64
+		roseNS         int64 // when it last did
 
 		scrape int64 // the number of the last one that had it
 		lastNS int64 // the time of the one before; 0 if there was none
 		lost   bool  // a reading of this scrape tells nothing
+	}
+	cellMember struct {
+		cell  *counterCell
+		total float64 // the series' rises so far
 	}
 	tally struct {
 		Tally
@@ -30,6 +38,9 @@ type (
 	}
 )
 
+// rankLag is the longest that one rank may take to report what another has. What it counts later is its own.
+const rankLag = 5 * time.Second
+
 func (e *endpoint) counterCell(r rule, labels exposition.Labels, weight, bound float64) *counterCell {
 	ignored := engine.RankLabels
 	if r.EachRank {
@@ -37,7 +48,7 @@ func (e *endpoint) counterCell(r rule, labels exposition.Labels, weight, bound f
 	}
 
 	return find(e.counterCells, sameRequestsOf(r, labels, ignored), func() *counterCell {
-		key := Tally{Signal: r.source.signal, Term: r.term, Bound: bound}
+		key := Tally{Signal: r.source.signal, Term: r.term, Bound: bound, Source: r.source.rank}
 		into := find(e.tallies, key, func() *tally { return &tally{Tally: key, place: len(e.tallies)} })
 		return &counterCell{source: e.source(r), bit: r.bit, weight: weight, tally: into}
 	})
@@ -59,30 +70,52 @@ func (t *Tracker) addCounters(p *Point, e *endpoint) {
 
 	t.counterCells = t.counterCells[:0]
 	for _, r := range t.counterReadings {
-		t.fillCounterCells(e, r)
+		t.fillCounterCells(e, r, p.TimestampNS)
 	}
 	t.addRises(p, e)
 }
 
-func (t *Tracker) fillCounterCells(e *endpoint, r reading) {
+// next takes a reading of a counter.
+func (t *Tracker) next(e *endpoint, r reading) (rise float64, step Step) {
 	series := r.series
-	before := series.counter.last
-	// A labelled counter may come back long after the restart that reset it.
-	restarted := series.scrape < e.restartedIn
-	rise, step := series.counter.Next(r.value, restarted)
-	series.total += rise
+	if series.scrape < e.restartedIn && e.restartedIn < t.scrape { // it was gone after the restart, and so is new
+		series.counter = Counter{}
+	}
 	series.scrape = t.scrape
 
-	for _, c := range series.counters {
+	rise, step = series.counter.Next(r.value, e.restartedIn == t.scrape)
+	if series.beganNaN {
+		series.beganNaN = false
+		return 0, Odd
+	}
+	return rise, step
+}
+
+func (t *Tracker) fillCounterCells(e *endpoint, r reading, nowNS int64) {
+	before := r.series.counter.last
+	if r.series.beganNaN {
+		before = maybe.Unknown
+	}
+	rise, step := t.next(e, r)
+	odd := step == Odd || (step == Reset && e.restartedIn != t.scrape)
+
+	for i := range r.series.counters {
+		member := &r.series.counters[i]
+		c := member.cell
 		if c.scrape != t.scrape {
 			c.scrape = t.scrape
 			c.lost = false
 			t.counterCells = append(t.counterCells, c)
 			t.notePart(e, c.source, c.bit)
 		}
-		c.total = max(c.total, series.total)
 
-		if c.weight != 0 && (step == Odd || (step == Reset && !restarted)) {
+		if nowNS-c.roseNS > int64(rankLag) {
+			member.total = c.counted
+		}
+		member.total += rise
+		c.total = max(c.total, member.total)
+
+		if odd && c.weight != 0 {
 			c.lost = c.lost || step == Odd
 			t.noteOddity(c.source, r, before)
 		}
@@ -94,33 +127,71 @@ func (t *Tracker) addRises(p *Point, e *endpoint) {
 	var lost [engine.NumSignals]bool
 
 	for _, c := range t.counterCells {
-		amount := c.weight * (c.total - c.counted)
-		sinceNS := c.lastNS
-		c.counted = c.total
-		c.lastNS = p.TimestampNS
-		if p.IntervalNS == 0 || !e.uses(c.source) {
+		rise := c.takeRise(p, e)
+		if p.IntervalNS == 0 || !e.mayUse(c.source) {
 			continue
 		}
+		t.addRise(rise, c.tally, p)
 
-		rise := Rise{Tally: c.tally.Tally, Place: c.tally.place, Amount: amount, FromNS: p.FromNS(), AtLeast: c.source.AtLeast}
-		switch wasMissing := sinceNS != 0 && sinceNS < p.FromNS(); {
-		case wasMissing && amount > 0:
-			rise.FromNS = max(sinceNS, e.restartedAfterNS)
-			t.rises = append(t.rises, rise)
-		case c.tally.scrape == t.scrape:
-			t.rises[c.tally.rise].Amount += amount
-		default:
-			c.tally.scrape = t.scrape
-			c.tally.rise = len(t.rises)
-			t.rises = append(t.rises, rise)
+		if signal := rise.Signal; e.uses(c.source) && signal < engine.NumLevelsAndCounts {
+			lost[signal] = lost[signal] || c.lost
+			if rise.Term == Sum {
+				p.Values[signal] = maybe.Add(p.Values[signal], rise.Amount)
+			}
 		}
-		lost[c.tally.Signal] = lost[c.tally.Signal] || c.lost
 	}
 
 	p.Rises = t.rises
-	for _, rise := range t.rises {
-		if rise.Term == Sum && rise.Signal < engine.NumLevelsAndCounts && !lost[rise.Signal] {
-			p.Values[rise.Signal] = maybe.Add(p.Values[rise.Signal], rise.Amount)
+	for signal := range p.Values {
+		if lost[signal] {
+			p.Values[signal] = maybe.Unknown
 		}
 	}
+}
+
+// takeRise returns what the cell has counted since its last scrape.
+func (c *counterCell) takeRise(p *Point, e *endpoint) Rise {
+	rise := Rise{
+		Tally:   c.tally.Tally,
+		Place:   c.tally.place,
+		Amount:  c.weight * (c.total - c.counted),
+		FromNS:  p.FromNS(),
+		AtLeast: c.source.AtLeast,
+		Usable:  c.source.usable,
+	}
+	if wasMissing := c.lastNS > e.restartedAfterNS && c.lastNS < p.FromNS(); wasMissing && rise.Amount > 0 {
+		rise.FromNS = c.lastNS
+	}
+
+	if c.total > c.counted && p.IntervalNS > 0 {
+		c.roseNS = p.TimestampNS
+	}
+	c.counted = c.total
+	c.lastNS = p.TimestampNS
+	return rise
+}
+
+// addRise joins the rises of one tally over the same interval.
+func (t *Tracker) addRise(rise Rise, into *tally, p *Point) {
+	switch {
+	case rise.FromNS != p.FromNS():
+		t.rises = append(t.rises, rise)
+	case into.scrape == t.scrape:
+		t.rises[into.rise].Amount += rise.Amount
+	default:
+		into.scrape = t.scrape
+		into.rise = len(t.rises)
+		t.rises = append(t.rises, rise)
+	}
+}
+
+// Vanished returns the tallies of which an endpoint's last scrape lacks a series that it once had.
+func (t *Tracker) Vanished(of *capture.Endpoint) (vanished []Vanished) {
+	e := t.endpoint(of)
+	for _, c := range e.counterCells {
+		if c.weight != 0 && c.lastNS != 0 && c.lastNS < e.lastNS {
+			vanished = append(vanished, Vanished{Place: c.tally.place, LastNS: c.lastNS})
+		}
+	}
+	return vanished
 }

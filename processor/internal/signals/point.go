@@ -43,6 +43,8 @@ type Tally struct {
 	Signal engine.Signal
 	Term   Term
 	Bound  float64 // le, of a bucket
+	// Source is the rank of the engine.Source that gives it. The lowest is the best.
+	Source int
 }
 
 // Rise is the increase of a tally up to a scrape.
@@ -55,6 +57,15 @@ type Rise struct {
 	FromNS int64
 	// AtLeast means that the engine leaves something out of it.
 	AtLeast bool
+	// Usable means that the endpoint has had every part of its source. A part that is still to come may complete it within a window.
+	Usable bool
+}
+
+// Vanished is a tally that has lost a series for good.
+type Vanished struct {
+	Place int
+	// LastNS is the time of that series' last reading.
+	LastNS int64
 }
 
 // Oddity is a reading that cannot be true.

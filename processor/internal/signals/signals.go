@@ -136,7 +136,9 @@ func (t *Tracker) begin(s *capture.Scrape) {
 
 	for i, id := range s.Series {
 		switch series := t.bound[id]; {
-		case series == nil || !maybe.Known(s.Values[i]):
+		case series == nil:
+		case !maybe.Known(s.Values[i]):
+			series.beganNaN = series.scrape == 0
 		case series.gauges != nil:
 			t.gaugeReadings = append(t.gaugeReadings, reading{series, s.Values[i]})
 		default:
@@ -153,13 +155,23 @@ func (t *Tracker) notePart(e *endpoint, s *source, bit uint32) {
 	}
 	s.has |= bit
 
-	best := e.inUse[s.signal]
-	if s.has&s.needs == s.needs && (best == nil || s.rank < best.rank) {
+	if s.has&s.needs != s.needs {
+		return
+	}
+
+	s.usable = true
+	if best := e.inUse[s.signal]; best == nil || s.rank < best.rank {
 		e.inUse[s.signal] = s
 	}
 }
 
 func (e *endpoint) uses(s *source) bool { return e.inUse[s.signal] == s }
+
+// mayUse reports whether a window may come to choose a source of a counter: it is the best so far, or may yet become that.
+func (e *endpoint) mayUse(s *source) bool {
+	best := e.inUse[s.signal]
+	return best == nil || s.rank <= best.rank || s.signal.TakesMost()
+}
 
 func (t *Tracker) noteOddity(s *source, r reading, before float64) {
 	oddity := Oddity{Signal: s.signal, Metric: r.series.metric, Value: r.value, Before: before}
@@ -169,7 +181,7 @@ func (t *Tracker) noteOddity(s *source, r reading, before float64) {
 func (t *Tracker) odditiesInUse(e *endpoint) []Oddity {
 	t.told = t.told[:0]
 	for _, oddity := range t.oddities {
-		if e.uses(oddity.source) {
+		if s := oddity.source; e.uses(s) || (s.usable && s.signal.TakesMost()) {
 			t.told = append(t.told, oddity.Oddity)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/schema"
@@ -88,6 +89,20 @@ func (s *Server) rank() int64 {
 
 func (p *process) brackets(w *window.Window) bool {
 	return slices.ContainsFunc(p.servers, func(s *Server) bool { return s.windows[w].coverage.Brackets(w) })
+}
+
+// unscrapedAtBoundS returns the longer of the times in w before the process's first scrape and after its last, or NaN if it has none.
+func (p *process) unscrapedAtBoundS(w *window.Window) float64 {
+	if len(p.servers) == 0 {
+		return maybe.Unknown
+	}
+
+	firstNS, lastNS := w.EndNS, w.StartNS
+	for _, s := range p.servers {
+		firstNS = min(firstNS, s.windows[w].coverage.fromNS)
+		lastNS = max(lastNS, s.windows[w].coverage.toNS)
+	}
+	return float64(max(firstNS-w.StartNS, w.EndNS-lastNS, 0)) / 1e9
 }
 
 func (p *process) interleaved() bool {

@@ -166,22 +166,37 @@ func (t *Series) findTouched(e *seriesEndpoint, s *capture.Scrape, fromNS int64)
 
 func (t *Series) addSample(e *seriesEndpoint, id int32, value float64) {
 	state := &t.states[id]
+	beganNaN := state.number != 0 && state.lastNS == 0
 	if state.number == 0 {
 		e.series++
 		state.number = e.series
 	}
 
-	m := move{before: state.last, value: value, sinceNS: state.lastNS}
+	m := move{value: value}
 	if maybe.Known(value) {
-		m.rise, m.step = state.counter.Next(value, state.lastNS < e.restartedNS)
-		state.last = value
-		state.lastNS = e.lastNS
+		m = state.moveTo(value, e)
+		if beganNaN {
+			m.step = signals.Odd
+		}
 	}
 
 	for i := range t.touched {
 		group := &t.touched[i]
 		group.find(state.number, id).add(&m, group)
 	}
+}
+
+// moveTo takes a reading in the endpoint's last scrape.
+func (s *seriesState) moveTo(value float64, e *seriesEndpoint) move {
+	if s.lastNS < e.restartedNS && e.restartedNS < e.lastNS { // it was gone after the restart, and so is new
+		*s = seriesState{number: s.number}
+	}
+
+	m := move{before: s.last, value: value, sinceNS: s.lastNS}
+	m.rise, m.step = s.counter.Next(value, e.restartedNS == e.lastNS)
+	s.last = value
+	s.lastNS = e.lastNS
+	return m
 }
 
 // group returns the open group of a window, which it begins if there is none.

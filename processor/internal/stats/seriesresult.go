@@ -37,6 +37,7 @@ type GroupResult struct {
 	edges       Edges
 	brackets    bool
 	interleaved bool
+	oddities    []oddity
 }
 
 // ResultOf follows Finish.
@@ -59,13 +60,16 @@ func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
 	result.Superseded = server.Foreign && slices.ContainsFunc(ss.All, func(s *Server) bool { return !s.Foreign && s.scrapedIn(w) })
 	if server.scrapedIn(w) {
 		result.edges = server.windows[w].edges()
+		result.oddities = server.windows[w].oddities
 	}
 	return result
 }
 
 // Increase returns that of one of the group's series. If the scrapes do not bracket the window, it has only a Low.
-func (r GroupResult) Increase(s SeriesInWindow) Amount {
-	if s.Odd || r.interleaved {
+func (r GroupResult) Increase(metric string, s SeriesInWindow) Amount {
+	// A series alone cannot tell a reset from a fall that its server's other counters belie.
+	isOddReset := s.Increase.Incomplete && slices.ContainsFunc(r.oddities, func(o oddity) bool { return o.Metric == metric })
+	if s.Odd || isOddReset || r.interleaved {
 		return Unknown()
 	}
 

@@ -47,6 +47,7 @@ type Server struct {
 	last          signals.Point
 	pace          Pace
 	reportsTokens bool
+	hasHadLevel   [engine.NumLevels]bool
 }
 
 // Restart is a scrape in which a server's counters fell.
@@ -95,6 +96,8 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 		server.reportsTokens = true
 	}
 
+	server.noteLevels(point)
+
 	inWindow := false
 	if point.IntervalNS > 0 {
 		inWindow = ss.addInterval(server, point)
@@ -106,6 +109,13 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 	}
 	if point.IntervalNS != 0 || server.last.TimestampNS == 0 {
 		server.last = point
+	}
+}
+
+func (s *Server) noteLevels(point signals.Point) {
+	for signal := range engine.NumLevels {
+		isOdd := slices.ContainsFunc(point.Oddities, func(o signals.Oddity) bool { return o.Signal == signal })
+		s.hasHadLevel[signal] = s.hasHadLevel[signal] || maybe.Known(point.Values[signal]) || isOdd
 	}
 }
 
@@ -127,6 +137,11 @@ func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bo
 		}
 
 		seen.add(server.last, point, interval, maxGapS)
+		for signal, hasHad := range server.hasHadLevel {
+			if !hasHad {
+				seen.beforeFirstS[signal] += interval.insideS
+			}
+		}
 		inWindow = inWindow || interval.overlaps()
 		if interval.after > 0 {
 			server.justEnded = append(server.justEnded, seen)
@@ -178,6 +193,14 @@ func (ss *Servers) Finish(places []Place) {
 	for _, s := range ss.All {
 		s.Interleaved = ss.signals.Interleaved(s.Endpoint)
 		s.KnownAs = WorkerName{s.Role, s.Worker}
+
+		vanished := ss.signals.Vanished(s.Endpoint)
+		for _, seen := range s.windows {
+			for _, v := range vanished {
+				seen.noteVanished(v)
+			}
+			seen.chooseSources()
+		}
 	}
 
 	ours, foreign := ss.byScraper()

@@ -14,8 +14,10 @@ type serverWindow struct {
 	start    edge
 	end      edge
 
-	levels  [engine.NumLevels]Mean
-	tallies []tallyInWindow // by their place
+	levels [engine.NumLevels]Mean
+	// beforeFirstS is the time inside the window before the endpoint first had each level.
+	beforeFirstS [engine.NumLevels]float64
+	tallies      []tallyInWindow // by their place
 
 	kvUsage    Extremes // of the fullest engine
 	kvEngines  float64
@@ -32,13 +34,6 @@ type serverWindow struct {
 	lostCounts     bool
 
 	oddities []oddity
-}
-
-type tallyInWindow struct {
-	signals.Tally
-	Increase
-	// straddling is the whole rise in the intervals that hold a bound.
-	straddling float64
 }
 
 // add takes the interval up to point. last is the scrape before.
@@ -66,20 +61,6 @@ func (s *serverWindow) add(last, point signals.Point, interval *Interval, maxGap
 			s.firstRestartNS = point.TimestampNS
 		}
 		s.restarts++
-	}
-}
-
-func (s *serverWindow) addRise(rise signals.Rise, over *Interval) {
-	for len(s.tallies) <= rise.Place {
-		s.tallies = append(s.tallies, tallyInWindow{})
-	}
-
-	tally := &s.tallies[rise.Place]
-	tally.Tally = rise.Tally
-	tally.Add(rise.Amount, over)
-	tally.Incomplete = tally.Incomplete || rise.AtLeast
-	if over.overlaps() && over.inside < 1 {
-		tally.straddling += rise.Amount
 	}
 }
 
@@ -117,14 +98,13 @@ func (s *serverWindow) addAcceptance(point signals.Point, interval *Interval) {
 	s.acceptance.Add(value)
 }
 
-// count returns the interpolated increase of a count, or NaN.
-func (s *serverWindow) count(signal engine.Signal) float64 {
-	for _, tally := range s.tallies {
-		if tally.Known && tally.Tally == (signals.Tally{Signal: signal, Term: signals.Sum}) {
-			return tally.Inside
-		}
+// level returns a level's mean. A queue whose gauge was yet to appear was empty.
+func (s *serverWindow) level(signal engine.Signal) float64 {
+	mean := s.levels[signal]
+	if mean.Weight > 0 && !signal.IsShare() {
+		mean.Add(0, s.beforeFirstS[signal])
 	}
-	return maybe.Unknown
+	return mean.Value()
 }
 
 func (s *serverWindow) busy() bool {

@@ -48,6 +48,18 @@ func TestDoubtMovesTheBoundsInwardAndOutward(t *testing.T) {
 	assert.Equal(t, Amount{6, 2, 10}, c.Amount(Edges{}), "from 5 s to 7 s is sure")
 }
 
+func TestABusyServerThatWasNotSeenThroughTheDoubtLeavesNoUpperBound(t *testing.T) {
+	seen := func(fromS, toS int64, idle bool) Edges {
+		s := serverWindow{window: windowOf(3, 9, 1.5), start: edge{idleAtLimit: idle}, end: edge{idleAtLimit: idle}}
+		s.coverage = Coverage{fromNS: fromS * 1e9, toNS: toS * 1e9}
+		return s.edges()
+	}
+	assert.False(t, seen(1, 11, false).Incomplete)
+	assert.True(t, seen(2, 11, false).Incomplete)
+	assert.True(t, seen(1, 10, false).Incomplete)
+	assert.False(t, seen(2, 10, true).Incomplete)
+}
+
 func TestArithmeticKeepsTheTruthWithinItsBounds(t *testing.T) {
 	a, b := Amount{6, 4, 8}, Amount{2, 1, 4}
 	assert.Equal(t, Amount{8, 5, 12}, a.Plus(b))

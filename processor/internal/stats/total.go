@@ -27,7 +27,11 @@ type Total struct {
 	straddling [engine.FirstToken]float64
 	histograms [engine.NumSignals]Histogram
 
-	kvUsage         Mean // over engines, not endpoints
+	// odd marks the signals that were left out because they cannot be true.
+	odd [engine.NumSignals]bool
+
+	hitRates        []hitRate // of each endpoint
+	kvUsage         Mean      // over engines, not endpoints
 	acceptance      Mean
 	acceptanceRange Extremes
 }
@@ -48,6 +52,9 @@ func (t *Total) Ratio(signal engine.Signal) Amount {
 
 // Divisor returns the increase by which a ratio is divided.
 func (t *Total) Divisor(signal engine.Signal) Amount { return t.terms[signal][signals.Over] }
+
+// LeftOut reports whether a signal is unknown because its readings cannot be true. No other role's may then stand in for it.
+func (t *Total) LeftOut(signal engine.Signal) bool { return t.odd[signal] }
 
 // Straddling returns a count's whole rise in the intervals that hold one of the window's bounds.
 func (t *Total) Straddling(signal engine.Signal) float64 { return t.straddling[signal] }
@@ -93,12 +100,15 @@ func addUp(processes []*process, w *window.Window) *Total {
 			seen := s.windows[w]
 			t.addLevels(seen)
 			t.addTallies(seen)
+			t.addHitRate(seen)
 			t.addScrapes(seen)
 			coveredS += seen.coverage.CoveredS
 		}
+		t.MaxGapS = maybe.Max(t.MaxGapS, p.unscrapedAtBoundS(w))
 		t.Coverage = min(t.Coverage, coveredS/windowS)
 	}
 	t.levels[engine.KVUsage] = t.kvUsage.Value()
+	t.weighHitRates()
 
 	for _, p := range processes {
 		t.forgetWhatLacks(p, w)
@@ -109,7 +119,7 @@ func addUp(processes []*process, w *window.Window) *Total {
 func (t *Total) addLevels(seen *serverWindow) {
 	for signal := range engine.NumLevels {
 		if !signal.IsShare() {
-			t.levels[signal] = maybe.Add(t.levels[signal], seen.levels[signal].Value())
+			t.levels[signal] = maybe.Add(t.levels[signal], seen.level(signal))
 		}
 	}
 	t.LastRank = t.LastRank || seen.lastRank
@@ -174,9 +184,15 @@ func (t *Total) forgetWhatLacks(p *process, w *window.Window) {
 
 func (t *Total) forgetWhatIsOdd(seen *serverWindow) {
 	for _, odd := range seen.oddities {
-		// A level does without the odd readings, if it has any others.
-		if !odd.Signal.IsLevel() || !maybe.Known(seen.levels[odd.Signal].Value()) {
-			t.forget(odd.Signal)
+		// A level does without the odd readings, if most are sound.
+		if odd.Signal.IsLevel() && seen.levels[odd.Signal].Weight > seen.coverage.CoveredS/2 {
+			continue
+		}
+
+		t.forget(odd.Signal)
+		t.odd[odd.Signal] = true
+		if odd.Signal == engine.KVUsage {
+			t.PeakKVUsage = maybe.Unknown
 		}
 	}
 }

@@ -86,7 +86,7 @@ func statsRow(series capture.Series, s stats.SeriesInWindow, result stats.GroupR
 	kind := stats.KindOf(row.Metric, series.Family())
 
 	if kind.Cumulative {
-		increase := result.Increase(s)
+		increase := result.Increase(row.Metric, s)
 		row.Increase = maybe.Ptr(increase.Value)
 		row.IncreaseLow = maybe.Ptr(increase.Low)
 		row.IncreaseHigh = maybe.Ptr(increase.High)
