@@ -127,16 +127,16 @@ func (t *Tracker) addRises(p *Point, e *endpoint) {
 	var lost [engine.NumSignals]bool
 
 	for _, c := range t.counterCells {
-		rise := c.takeRise(p, e)
+		amount, fromNS := c.takeRise(p, e)
 		if p.IntervalNS == 0 || !e.mayUse(c.source) {
 			continue
 		}
-		t.addRise(rise, c.tally, p)
+		t.addRise(c, amount, fromNS, p)
 
-		if signal := rise.Signal; e.uses(c.source) && signal < engine.NumLevelsAndCounts {
+		if signal := c.tally.Signal; signal < engine.NumLevelsAndCounts && e.uses(c.source) {
 			lost[signal] = lost[signal] || c.lost
-			if rise.Term == Sum {
-				p.Values[signal] = maybe.Add(p.Values[signal], rise.Amount)
+			if c.tally.Term == Sum {
+				p.Values[signal] = maybe.Add(p.Values[signal], amount)
 			}
 		}
 	}
@@ -149,18 +149,12 @@ func (t *Tracker) addRises(p *Point, e *endpoint) {
 	}
 }
 
-// takeRise returns what the cell has counted since its last scrape.
-func (c *counterCell) takeRise(p *Point, e *endpoint) Rise {
-	rise := Rise{
-		Tally:   c.tally.Tally,
-		Place:   c.tally.place,
-		Amount:  c.weight * (c.total - c.counted),
-		FromNS:  p.FromNS(),
-		AtLeast: c.source.AtLeast,
-		Usable:  c.source.usable,
-	}
-	if wasMissing := c.lastNS > e.restartedAfterNS && c.lastNS < p.FromNS(); wasMissing && rise.Amount > 0 {
-		rise.FromNS = c.lastNS
+// takeRise returns what the cell has counted since its last scrape, and from when.
+func (c *counterCell) takeRise(p *Point, e *endpoint) (amount float64, fromNS int64) {
+	amount = c.weight * (c.total - c.counted)
+	fromNS = p.FromNS()
+	if wasMissing := c.lastNS > e.restartedAfterNS && c.lastNS < fromNS; wasMissing && amount > 0 {
+		fromNS = c.lastNS
 	}
 
 	if c.total > c.counted && p.IntervalNS > 0 {
@@ -168,21 +162,29 @@ func (c *counterCell) takeRise(p *Point, e *endpoint) Rise {
 	}
 	c.counted = c.total
 	c.lastNS = p.TimestampNS
-	return rise
+	return amount, fromNS
 }
 
 // addRise joins the rises of one tally over the same interval.
-func (t *Tracker) addRise(rise Rise, into *tally, p *Point) {
-	switch {
-	case rise.FromNS != p.FromNS():
-		t.rises = append(t.rises, rise)
-	case into.scrape == t.scrape:
-		t.rises[into.rise].Amount += rise.Amount
-	default:
+func (t *Tracker) addRise(c *counterCell, amount float64, fromNS int64, p *Point) {
+	into := c.tally
+	if fromNS == p.FromNS() {
+		if into.scrape == t.scrape {
+			t.rises[into.rise].Amount += amount
+			return
+		}
 		into.scrape = t.scrape
 		into.rise = len(t.rises)
-		t.rises = append(t.rises, rise)
 	}
+
+	t.rises = append(t.rises, Rise{
+		Tally:   into.Tally,
+		Place:   into.place,
+		Amount:  amount,
+		FromNS:  fromNS,
+		AtLeast: c.source.AtLeast,
+		Usable:  c.source.usable,
+	})
 }
 
 // Vanished returns the tallies of which an endpoint's last scrape lacks a series that it once had.
