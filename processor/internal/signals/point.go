@@ -19,6 +19,8 @@ type Point struct {
 	// LastRank means that Running and Waiting are those of only one of several ranks.
 	LastRank bool
 
+	// Tallies is how many the endpoint has had.
+	Tallies int
 	// Both lists are valid until the Tracker's next call.
 	Rises    []Rise
 	Oddities []Oddity

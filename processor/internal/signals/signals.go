@@ -105,6 +105,7 @@ func (t *Tracker) Add(s *capture.Scrape) Point {
 	}
 
 	p.Counts = e.counts
+	p.Tallies = len(e.tallies)
 	p.Oddities = t.odditiesInUse(e)
 	return p
 }
