@@ -138,11 +138,11 @@ func TestAClockThatGoesBackUnrecordedSpoilsTheWindowsThatItTouches(t *testing.T)
 
 func TestAWildTimestampSpoilsNoWindow(t *testing.T) {
 	text := every(60, bodies{"agg-0": fiftyTokens})
-	for _, wild := range []float64{26, 3, 9027} {
+	for wild, leftOut := range map[float64]int64{26: 0, 25: 1, 3: 1, 9027: 1} {
 		p := process(t, withThreeWindows(t, raw(strings.Replace(text, fmt.Sprint(ns(27)), fmt.Sprint(ns(wild)), 1))))
 		assert.Equal(t, []string{"", "", ""}, p.metricsReasons())
 		assert.Equal(t, "500", shown(p.Windows[1].ServerOutputTokens))
-		assert.EqualValues(t, 1, p.CorruptRecords)
+		assert.Equal(t, leftOut, p.CorruptRecords)
 	}
 }
 

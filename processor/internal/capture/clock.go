@@ -115,6 +115,10 @@ func (c *clock) expects(t *track, ns int64) bool {
 	if !t.begun {
 		return c.last != nil && secondsApart(c.lastNS, ns) < firstRoundS
 	}
+	if ns == t.lastNS { // a record that is repeated counts for no time
+		return true
+	}
+
 	intervalS := t.intervalS()
 	return ns > t.lastNS && (secondsApart(t.lastNS, ns) < onTime*intervalS || secondsApart(c.lastNS, ns) < sameRound*intervalS)
 }
@@ -153,7 +157,7 @@ func overtakes(t *track, ns int64, nextNS []int64, intervalS float64) bool {
 
 // goesOnFrom reports whether the next record follows a timestamp that went back, and not the one before it.
 func goesOnFrom(t *track, ns int64, nextNS []int64, intervalS float64) bool {
-	if ns == t.lastNS || len(nextNS) == 0 || nextNS[0] <= ns {
+	if len(nextNS) == 0 || nextNS[0] <= ns {
 		return false
 	}
 	return nextNS[0] <= t.lastNS || secondsApart(ns, nextNS[0]) < nextTick*intervalS

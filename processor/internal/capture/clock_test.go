@@ -96,14 +96,20 @@ func TestAWildTimestampCostsItsRecordAlone(t *testing.T) {
 				where := fmt.Sprintf("%d endpoints, line %d, %+g s", endpoints, at+1, offS)
 				require.Equal(t, slices.Delete(span(0, len(lines)-1), at, at+1), o.values, where)
 				require.False(t, o.stepped(-2000, 2000), where)
-				require.Contains(t, o.warnings, fmt.Sprintf("1 records whose timestamps are repeated or out of line were left out; the first is line %d", at+1))
+				require.Contains(t, o.warnings, fmt.Sprintf("1 records whose timestamps are out of line were left out; the first is line %d", at+1))
 			}
 		}
 	}
 }
 
-func TestARepeatedLineCountsOnce(t *testing.T) {
-	for _, again := range []int{0, 8, 9} {
+func TestARecordThatRepeatsTheLastTimestampIsKept(t *testing.T) {
+	o := files{plainName: numbered(0, 0, 1, 2, 2, 2, 3)}.read(t)
+	assert.Equal(t, span(0, 5), o.values)
+	assert.Empty(t, o.warnings)
+}
+
+func TestAnEarlierLineThatIsRepeatedCountsOnce(t *testing.T) {
+	for _, again := range []int{0, 8} {
 		o := files{zstdName: zstded(t, steady(0, 9)+steady(again, again)+steady(10, 19))}.read(t)
 		assert.Equal(t, span(0, 19), o.values)
 		assert.EqualValues(t, 1, o.leftOut)

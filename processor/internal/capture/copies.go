@@ -22,7 +22,7 @@ type candidate struct {
 	records []uint64 // a hash of each
 	sound   int      // how many lie outside failed frames
 	failed  *frame
-	checked bool // it is compressed, and was unpacked to its end without a fault
+	checked bool // it has a checksum, and was unpacked to its end without a fault
 }
 
 var recordSeed = maphash.MakeSeed()
@@ -148,7 +148,7 @@ func (c *candidate) count(ctx context.Context, maxLine int) error {
 	if failed := records.lines.failed; len(failed) > 0 {
 		c.failed = failed[0]
 	}
-	c.checked = c.Compression != "" && c.failed == nil && records.lines.stopped == nil
+	c.checked = records.lines.frames.hasChecksum() && c.failed == nil && records.lines.stopped == nil
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -139,6 +140,14 @@ func TestOfCopiesThatDifferTheCheckedOneIsRead(t *testing.T) {
 		assert.Equal(t, span(0, 29), o.values, name)
 		assert.Contains(t, o.warnings, plainName+" is a copy of "+name+" in which some records differ")
 	}
+}
+
+func TestACopyWithoutAChecksumIsNoBetterThanAPlainOne(t *testing.T) {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderCRC(false))
+	require.NoError(t, err)
+	wrong := encoder.EncodeAll([]byte(strings.Replace(steady(0, 29), "a 17", "a 97", 1)), nil)
+
+	assert.Equal(t, span(0, 29), files{plainName: steady(0, 29), zstdName: string(wrong)}.read(t).values)
 }
 
 func TestWhatWasUnpackedFromAFailedFileIsInDoubtToo(t *testing.T) {

@@ -17,6 +17,8 @@ type frames interface {
 	io.Reader
 	// next moves to the next frame, or returns io.EOF. It precedes the first Read.
 	next() error
+	// hasChecksum reports whether the current frame has one.
+	hasChecksum() bool
 	close()
 }
 
@@ -60,6 +62,8 @@ func (f *plainFile) next() error {
 	return nil
 }
 
+func (f *plainFile) hasChecksum() bool { return false }
+
 func (f *plainFile) close() {}
 
 type gzipMembers struct {
@@ -77,5 +81,7 @@ func (g *gzipMembers) next() error {
 	g.member.Multistream(false)
 	return markCutShort(err)
 }
+
+func (g *gzipMembers) hasChecksum() bool { return true }
 
 func (g *gzipMembers) close() {}

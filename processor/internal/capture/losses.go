@@ -58,7 +58,7 @@ func (l losses) warnings(file string, maxLine int) (warnings []string) {
 		{l.corrupt, "torn or corrupt lines", ""},
 		{l.tooLong, fmt.Sprintf("lines over %d bytes", maxLine), ": raise --max-line to read them"},
 		{l.laterVersion, "lines of a later schema_version", ": if they are not corrupt, upgrade srtscope"},
-		{l.wrongTime, "records whose timestamps are repeated or out of line", ""},
+		{l.wrongTime, "records whose timestamps are out of line", ""},
 	} {
 		if kind.lines > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s: %d %s were left out; the first is line %d%s", file, kind.lines, kind.what, kind.first, kind.remedy))

@@ -130,7 +130,7 @@ func (rec *record) fill(s Scrape, c *cursor) {
 }
 
 // admitSeries counts a new series of rec, and reports whether its parsing may go on. Once the workers have
-// passed the limit between them, each waits for its turn. So the pass ends at the same series however many they are.
+// passed the limit between them, each waits for its turn. So the pass ends at the same record however many they are.
 func (p *pipeline) admitSeries(ctx context.Context, rec *record) bool {
 	rec.newSeries++
 	if p.parsedSeries.Add(1) <= int64(p.opts.MaxSeries) {

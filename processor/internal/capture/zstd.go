@@ -47,6 +47,7 @@ type zstdFrames struct {
 	*zstd.Decoder
 	file      *bufio.Reader
 	maxWindow uint64
+	checksum  bool // the current frame has one
 }
 
 func openZstd(file io.Reader, maxLine int) (*zstdFrames, error) {
@@ -76,8 +77,11 @@ func (z *zstdFrames) next() error {
 	if window > z.maxWindow {
 		return &windowError{window}
 	}
+	z.checksum = header.HasCheckSum
 	return z.Reset(&zstdFrame{file: z.file, unread: header.HeaderSize, hasChecksum: header.HasCheckSum})
 }
+
+func (z *zstdFrames) hasChecksum() bool { return z.checksum }
 
 func (z *zstdFrames) peekHeader() (header zstd.Header, err error) {
 	start, err := z.file.Peek(maxFrameHeaderBytes)
