@@ -92,6 +92,24 @@ func TestARankThatIsBehindStillCountsWhatOnlyItSaw(t *testing.T) {
 	}
 }
 
+func TestRanksCountOnceHoweverRareTheScrapes(t *testing.T) {
+	var records []string
+	for i, counts := range [][2]int{{0, 0}, {10, 0}, {10, 10}, {20, 10}, {20, 20}} {
+		body := fmt.Sprintf("%s{tp_rank=\"0\"} %d\n%[1]s{tp_rank=\"1\"} %[3]d\n", "sglang:num_retracted_requests_total", counts[0], counts[1])
+		records = append(records, scrape(10*float64(i), "agg-0", body))
+	}
+	assert.Equal(t, "20", during(t, 0, 40, raw(records...)).allFigures().values("", "preemptions"))
+}
+
+func TestFailuresOnABoundCountTowardsTheSourceThatSawMore(t *testing.T) {
+	body := both(
+		following(tokensTotal, 0, 1, 2, 3, 4, 5, 6),
+		following(`vllm:request_success_total{finished_reason="abort"}`, 0, 0, 0, 2),
+		following(`dynamo_component_errors_total{dynamo_endpoint="generate"}`, 0, 0, 0, 0, 0, 0, 10),
+	)
+	assert.Equal(t, "10", during(t, 1, 5.1, raw(every(9, bodies{"agg-0": body}))).allFigures().values("", "server_failed_requests"))
+}
+
 func TestACounterThatIsLostForGoodLeavesNoUpperBound(t *testing.T) {
 	for _, rest := range []string{"", tokensTotal + " NaN"} {
 		body := both(server("vllm:prompt_tokens_total +1"), fromSecond(8, server(tokensTotal+" +100"), server(rest)))
@@ -111,8 +129,12 @@ func TestACounterThatWasNaNOrFellAloneDidNotRiseFromZero(t *testing.T) {
 }
 
 func TestAQueueWasEmptyBeforeItsGaugeAppeared(t *testing.T) {
-	figures := forTenSeconds(t, bodies{"frontend-0": both(
-		server("dynamo_frontend_output_tokens_total +1"), onlyFrom(11, 15, server("dynamo_frontend_router_queue_pending_requests 50")),
-	)}).allFigures()
+	const tokens = "dynamo_frontend_output_tokens_total"
+	queue := server("dynamo_frontend_router_queue_pending_requests 50")
+	fresh := both(since(-1, tokens, 1), onlyFrom(11, 15, queue))
+
+	figures := forTenSeconds(t, bodies{"frontend-0": fresh}).allFigures()
+	restarted := fromSecond(20, both(server(tokens+" +1"), queue), fresh)
+	assert.Equal(t, "10", during(t, 22, 32, raw(every(35, bodies{"frontend-0": restarted}))).allFigures().values("", "frontend_waiting"))
 	assert.Equal(t, "10", figures.values("", "frontend_waiting"), "50 for the last 2 s")
 }

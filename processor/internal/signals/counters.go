@@ -70,7 +70,7 @@ func (t *Tracker) addCounters(p *Point, e *endpoint) {
 
 	t.counterCells = t.counterCells[:0]
 	for _, r := range t.counterReadings {
-		t.fillCounterCells(e, r, p.TimestampNS)
+		t.fillCounterCells(e, r)
 	}
 	t.addRises(p, e)
 }
@@ -91,7 +91,7 @@ func (t *Tracker) next(e *endpoint, r reading) (rise float64, step Step) {
 	return rise, step
 }
 
-func (t *Tracker) fillCounterCells(e *endpoint, r reading, nowNS int64) {
+func (t *Tracker) fillCounterCells(e *endpoint, r reading) {
 	before := r.series.counter.last
 	if r.series.beganNaN {
 		before = maybe.Unknown
@@ -109,7 +109,7 @@ func (t *Tracker) fillCounterCells(e *endpoint, r reading, nowNS int64) {
 			t.notePart(e, c.source, c.bit)
 		}
 
-		if nowNS-c.roseNS > int64(rankLag) {
+		if c.lastNS-c.roseNS > int64(rankLag) { // a scrape that long after the rise still had this rank behind
 			member.total = c.counted
 		}
 		member.total += rise

@@ -113,6 +113,9 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 }
 
 func (s *Server) noteLevels(point signals.Point) {
+	if point.Restarted {
+		clear(s.hasHadLevel[:])
+	}
 	for signal := range engine.NumLevels {
 		isOdd := slices.ContainsFunc(point.Oddities, func(o signals.Oddity) bool { return o.Signal == signal })
 		s.hasHadLevel[signal] = s.hasHadLevel[signal] || maybe.Known(point.Values[signal]) || isOdd

@@ -55,8 +55,8 @@ func (s *serverWindow) chooseSources() {
 }
 
 func (t *tallyInWindow) isPreferredTo(other *tallyInWindow) bool {
-	if t.Signal.TakesMost() && t.Inside != other.Inside {
-		return t.Inside > other.Inside
+	if ours, theirs := t.Sure+t.Doubtful, other.Sure+other.Doubtful; t.Signal.TakesMost() && ours != theirs {
+		return ours > theirs
 	}
 	return t.Source < other.Source
 }
