@@ -145,7 +145,7 @@ func (c *clock) judge(t *track, r *recordReader, ahead outlook) bool {
 
 // overtakes reports whether a timestamp is later than those that follow it, while they go on from the one before it.
 func overtakes(t *track, ns int64, nextNS []int64, intervalS float64) bool {
-	if len(nextNS) == 0 || nextNS[0] > ns || (t.begun && nextNS[0] <= t.lastNS) {
+	if len(nextNS) == 0 || nextNS[0] >= ns || (t.begun && nextNS[0] <= t.lastNS) {
 		return false
 	}
 	if len(nextNS) == 1 || nextNS[1] <= ns {
