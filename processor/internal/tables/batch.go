@@ -23,16 +23,24 @@ type batchScrape struct {
 	start, end  int // its samples
 }
 
-// newBatch takes all its memory at once: untouched pages cost nothing, and growing would copy.
-func newBatch() batch {
-	return batch{series: make([]int32, 0, batchRows), values: make([]float64, 0, batchRows)}
-}
+// smallBatchRows is how far a batch grows step by step. Beyond that it takes all its memory at once, since growing would copy.
+const smallBatchRows = 128 << 10
 
 func (b *batch) add(s *capture.Scrape, window schema.InWindow) {
-	if len(s.Values) > 0 {
-		b.scrapes = append(b.scrapes, batchScrape{s.Endpoint.Index, s.TimestampNS, window, len(b.values), len(b.values) + len(s.Values)})
-		b.series, b.values = append(b.series, s.Series...), append(b.values, s.Values...)
+	if len(s.Values) == 0 {
+		return
 	}
+
+	start := len(b.values)
+	end := start + len(s.Values)
+	if end > smallBatchRows && cap(b.values) < batchRows {
+		b.series = append(make([]int32, 0, batchRows), b.series...)
+		b.values = append(make([]float64, 0, batchRows), b.values...)
+	}
+
+	b.scrapes = append(b.scrapes, batchScrape{s.Endpoint.Index, s.TimestampNS, window, start, end})
+	b.series = append(b.series, s.Series...)
+	b.values = append(b.values, s.Values...)
 }
 
 func (b *batch) reset() { b.scrapes, b.series, b.values = b.scrapes[:0], b.series[:0], b.values[:0] }

@@ -46,7 +46,7 @@ func NewSamples(out *Output, reader *capture.Reader) (*Samples, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Samples{runID: out.RunID, reader: reader, file: file, filling: newBatch()}
+	t := &Samples{runID: out.RunID, reader: reader, file: file}
 	t.encoders = make(chan *groupEncoder, min(runtime.GOMAXPROCS(0), maxEncoders))
 	for range cap(t.encoders) {
 		encoder, err := file.NewEncoder()
