@@ -87,6 +87,7 @@ func randomCapture(t *testing.T, seed uint64, scrapes int) string {
 }
 
 func TestTablesEqualPlainJSONAndExpfmt(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(4) {
 		capture := randomCapture(t, seed, 300)
 		p := process(t, raw(capture).write(t))

@@ -96,6 +96,7 @@ func TestAnEstimateIsBoundedBySlidingItsWindow(t *testing.T) {
 }
 
 func TestFiguresEqualTheirColumnsInRecordedRuns(t *testing.T) {
+	t.Parallel()
 	grades := map[string]int{}
 	for _, dir := range testkit.Glob(t, released("logs"), "*") {
 		requireFiguresEqualColumns(processInput(t, Input{Dir: dir, Results: []string{"results/*.json"}}), grades)

@@ -75,6 +75,7 @@ func requireSameWhenReadBack(t *testing.T, in Input) {
 }
 
 func TestAProcessedDirectoryAloneGivesTheSameRunAndReport(t *testing.T) {
+	t.Parallel()
 	for _, dir := range testkit.Glob(t, released("logs"), "*") {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			requireSameWhenReadBack(t, Input{Dir: copyOf(t, dir), Results: []string{"results/*.json"}})

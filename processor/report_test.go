@@ -63,6 +63,7 @@ func TestChartsKeepGapsAndPeaks(t *testing.T) {
 }
 
 func TestTheReportOfManyTargetsIsSmall(t *testing.T) {
+	t.Parallel()
 	// Enough scrapes to fill every point that a chart may have, with values of many digits.
 	all := bodies{}
 	for worker := range 30 {

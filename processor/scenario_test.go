@@ -101,6 +101,7 @@ func TestAHealthyRunHasOnlyItsPlateau(t *testing.T) {
 }
 
 func TestEachFaultIsFoundOnItsWorker(t *testing.T) {
+	t.Parallel()
 	want := map[sim.Fault][]string{
 		sim.FullKV:          {"kv_cache_full decode-0"},
 		sim.PrefillQueue:    {"prefill_queue prefill-0"},

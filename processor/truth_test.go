@@ -115,6 +115,7 @@ func randomScrapes(random *rand.Rand, worker string, events []event, restartS fl
 }
 
 func TestTheTruthLiesBetweenLowAndHigh(t *testing.T) {
+	t.Parallel()
 	checked := map[string]int{}
 	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 13))
