@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,7 +11,9 @@ import (
 
 func FuzzAppendEscaped(f *testing.F) {
 	for _, seed := range []string{"", "a{x=\"1\"} 3\n", "12345678\\12345678\"", "\x00\x1f\x7f\t\r !#[]", "h\xc3\xa9llo \xff\xc3 w\xf0\x9f\x98\x80rld\xed\xa0\x80"} {
-		f.Add([]byte(seed))
+		for shift := range 33 {
+			f.Add([]byte(strings.Repeat("x", shift) + strings.Repeat(seed, 20)))
+		}
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		plain, err := json.Marshal(string(text))
@@ -55,5 +58,16 @@ func TestSegmentNames(t *testing.T) {
 	for _, name := range []string{"raw_prometheus.json", "raw_prometheus.jsonl.bak", "capture.jsonl", "raw_prometheus.02.jsonl"} {
 		_, ok := ParseSegment(name)
 		assert.False(t, ok, name)
+	}
+}
+
+func TestEveryByteIsEscapedAtEveryPlaceOfABlock(t *testing.T) {
+	for c := range 256 {
+		for place := range 40 {
+			text := []byte(strings.Repeat(`a"`, 20)[:place] + string([]byte{byte(c)}) + strings.Repeat("\"\n! #", 40))
+			var got string
+			require.NoError(t, json.Unmarshal(append(AppendEscaped([]byte(`"`), text), '"'), &got))
+			require.Equal(t, strings.ToValidUTF8(string(text), "\ufffd"), got)
+		}
 	}
 }

@@ -17,7 +17,7 @@ const maxErrorWords = 8
 
 var (
 	// An HTTP status, or the name of an exception.
-	statusOrException = regexp.MustCompile(`^([1-5]\d\d|[A-Za-z_.]{1,80}(Error|Exception|Timeout))$`)
+	statusOrException = lazyPattern(`^([1-5]\d\d|[A-Za-z_.]{1,80}(Error|Exception|Timeout))$`)
 	// In Python's traceback, this line is the first that is not indented.
 	exceptionLine = regexp.MustCompile(`\n\S.*`)
 )
@@ -33,13 +33,13 @@ server service short shut socket ssl status stream the time timed timeout to tok
 unexpected unknown unreachable unsupported upstream valid was while with worker write`
 
 var isErrorWord = func() map[string]bool {
-	text := errorWords
-	for status := range 600 {
-		text += " " + http.StatusText(status)
+	texts := []string{errorWords}
+	for status := http.StatusContinue; status <= http.StatusNetworkAuthenticationRequired; status++ {
+		texts = append(texts, http.StatusText(status))
 	}
 
 	words := map[string]bool{}
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+	for word := range strings.FieldsSeq(strings.ToLower(strings.Join(texts, " "))) {
 		words[word] = true
 	}
 	return words
@@ -59,7 +59,7 @@ func errorKind(text string) string {
 	var words []string
 	for word := range strings.FieldsSeq(text) {
 		word, endsSentence := strings.CutSuffix(word, ".")
-		if !isErrorWord[strings.ToLower(word)] && !statusOrException.MatchString(word) {
+		if !isErrorWord[strings.ToLower(word)] && !statusOrException().MatchString(word) {
 			break
 		}
 		words = append(words, word)

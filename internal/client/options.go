@@ -40,14 +40,14 @@ func (found options) take(o object, table []option) {
 // maxUnlisted bounds the options whose names the user chose.
 const maxUnlisted = 64
 
-var plainName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,63}$`)
+var plainName = lazyPattern(`^[A-Za-z][\w.-]{0,63}$`)
 
 // takeUnlisted adds the keys of o that wanted accepts, by their names with underscores. Nobody has listed them, so each is screened.
 func (found options) takeUnlisted(o object, wanted func(key string) bool) {
 	count := 0
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		name := strings.ReplaceAll(key, "-", "_")
-		if !wanted(key) || !plainName.MatchString(name) || found[name] != "" {
+		if !wanted(key) || !plainName().MatchString(name) || found[name] != "" {
 			continue
 		}
 		values := valuesAt(o[key], nil)

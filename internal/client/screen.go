@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Names that nobody has listed, such as those of --metadata and of a server's labels, are screened by the rules here.
@@ -18,9 +19,14 @@ const MaxSettingBytes = 256
 // secretWords end the name of a secret that stands within a value.
 const secretWords = `(key|key_id|token|secret|pass|passwd|password|pwd|credentials?|auth)`
 
+// lazyPattern compiles on first use. The sidecar reads no result, and these would take a megabyte of its memory.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // wordsAtEnd matches a name that is one of some words, or has one as its last.
-func wordsAtEnd(words ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[_.-])(` + strings.Join(words, "|") + `)$`)
+func wordsAtEnd(words ...string) func() *regexp.Regexp {
+	return lazyPattern(`(?i)(^|[_.-])(` + strings.Join(words, "|") + `)$`)
 }
 
 var (
@@ -37,12 +43,12 @@ var (
 		`(result|output|log)_(dir|path|file|filename)`,
 	)
 
-	secretName = regexp.MustCompile(`(?i)secret|passw|passphrase|pwd|credential|auth|bearer|cookie|header|api.?key|keys?($|[^a-z])`)
+	secretName = lazyPattern(`(?i)secret|passw|passphrase|pwd|credential|auth|bearer|cookie|header|api.?key|keys?($|[^a-z])`)
 	// textName matches names whose value is private unless it is a number or a flag: hf_token, but not max_tokens.
-	textName     = regexp.MustCompile(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|(^|[^a-z])(text|body|args|env|jwt|dsn|(pass|pw|pat)$)`)
-	numberOrFlag = regexp.MustCompile(`(?i)^(-?[0-9.]{1,12}[km]?|true|false|none)$`)
+	textName     = lazyPattern(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|(^|[^a-z])(text|body|args|env|jwt|dsn|(pass|pw|pat)$)`)
+	numberOrFlag = lazyPattern(`(?i)^(-?[0-9.]{1,12}[km]?|true|false|none)$`)
 
-	secretValue = regexp.MustCompile(strings.Join([]string{
+	secretValue = lazyPattern(strings.Join([]string{
 		`(?i:https?|wss?|grpcs?|tcp)://|://\S*[?@]`, // a server's URL, or any with a query or a user; s3://bucket/model passes
 		`:\S*@`,                   // a password before a host
 		`(?i:\b(bearer|basic)\s)`, // an Authorization header
@@ -54,20 +60,20 @@ var (
 
 // NamesInstance reports whether a name tells of an instance, a place or a moment, and so differs between runs that are alike.
 func NamesInstance(name string) bool {
-	return slices.Contains(instanceWords, strings.ToLower(name)) || instanceName.MatchString(name)
+	return slices.Contains(instanceWords, strings.ToLower(name)) || instanceName().MatchString(name)
 }
 
 // namesKind reports whether a user's own option uses the name of an instance for its kind: gpu=H100, but not gpu=0.
 func namesKind(name, value string) bool {
-	return slices.Contains([]string{"engine", "gpu"}, strings.ToLower(name)) && !numberOrFlag.MatchString(value)
+	return slices.Contains([]string{"engine", "gpu"}, strings.ToLower(name)) && !numberOrFlag().MatchString(value)
 }
 
 // Screen returns the value to keep of a setting: withheld if it or its name looks private, and else cut to MaxSettingBytes.
 func Screen(name, value string) string {
-	if secretName.MatchString(name) {
+	if secretName().MatchString(name) {
 		return withheld
 	}
-	if textName.MatchString(name) && !numberOrFlag.MatchString(value) {
+	if textName().MatchString(name) && !numberOrFlag().MatchString(value) {
 		return withheld
 	}
 	return screenValue(value)
@@ -77,7 +83,7 @@ func screenValue(value string) string {
 	// What lies past the cut is not kept, and matters only where it ends a password that starts before it.
 	start := value[:min(len(value), 4*MaxSettingBytes)]
 	start = strings.ReplaceAll(start, "@sha256:", "") // image:tag@sha256:digest holds no password
-	if secretValue.MatchString(start) {
+	if secretValue().MatchString(start) {
 		return withheld
 	}
 	return Cut(value, MaxSettingBytes)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"strings"
 
 	"srtscope/internal/exposition"
 	"srtscope/schema"
@@ -15,16 +16,22 @@ type Survey struct {
 	best      int // 1 + the index in All of the best engine seen
 }
 
+// MaxGlancedLine is the longest line that the sidecar parses. Its labels take many times its length in memory.
+const MaxGlancedLine = 16 << 10
+
 // SurveyBody looks at the names in a body without parsing their lines.
 func SurveyBody(body []byte) Survey {
 	var s Survey
 	var last []byte
 	for line := range exposition.SampleLines(body) {
-		name := line[:max(0, bytes.IndexAny(line, "{ \t"))]
-		if len(name) > 0 && bytes.Equal(name, last) {
+		if len(line) > MaxGlancedLine {
+			continue
+		}
+		if hasName(line, last) {
 			s.Samples++
 			continue
 		}
+		name := line[:max(0, bytes.IndexAny(line, nameEnds))]
 		// Until one line has parsed, the body may be an HTML page. Parsing more would hold up a tick.
 		if s.Samples > 0 && len(name) > 0 {
 			s.Add(string(name))
@@ -36,6 +43,13 @@ func SurveyBody(body []byte) Survey {
 		last = name
 	}
 	return s
+}
+
+const nameEnds = "{ \t"
+
+func hasName(line, name []byte) bool {
+	rest, ok := bytes.CutPrefix(line, name)
+	return ok && len(name) > 0 && len(rest) > 0 && strings.IndexByte(nameEnds, rest[0]) >= 0
 }
 
 // Add notes one sample.

@@ -21,6 +21,9 @@ const (
 	Simulated = "simulated"
 )
 
+// maxPowerLines is far more than the GPUs and MIG slices of a node have. It bounds what a wrong body costs.
+const maxPowerLines = 1024
+
 // Reading is one GPU's power.
 type Reading struct {
 	Index int
@@ -44,12 +47,25 @@ func agentSource(library string) string { return fmt.Sprintf("srt-dcgm (%.20s)",
 func Parse(text []byte, wanted []int) Body {
 	b := Body{Source: External}
 	power, parsed := map[string][]exposition.Sample{}, false
+	powerLines := 0
 	for line := range exposition.SampleLines(text) {
+		if len(line) > engine.MaxGlancedLine {
+			continue
+		}
 		name := string(line[:max(0, bytes.IndexAny(line, "{ \t"))])
 		isPower := name == engine.GPUPower || name == engine.GPUBoardPower
 		if parsed && !isPower && name != engine.AgentInfo && name != engine.SimulatedMetric {
 			continue
 		}
+		if isPower {
+			powerLines++
+		}
+		if powerLines > maxPowerLines {
+			return Body{Source: b.Source, Dropped: []schema.Detail{
+				reason.EndpointParseError.Detailf("the answer has over %d readings of power, and so is not one node's", maxPowerLines),
+			}}
+		}
+
 		sample, ok := exposition.ParseSample(string(line))
 		switch parsed = parsed || ok; {
 		case isPower && !ok:
