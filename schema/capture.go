@@ -9,9 +9,12 @@ type Capture struct {
 	Simulated  bool    `json:"simulated,omitempty"` // a target was srtscope's simulated deployment
 	UTCOffsetS int     `json:"utc_offset_s"`
 
+	Process *Process `json:"process,omitempty"`
+
 	Plan      Plan    `json:"plan"`            // of the whole job, also in a shard
 	Shard     string  `json:"shard,omitempty"` // I/N
 	IntervalS float64 `json:"interval_s"`
+	TimeoutS  float64 `json:"timeout_s,omitempty"`
 
 	StartedNS  int64       `json:"started_ns"`
 	StoppedNS  *int64      `json:"stopped_ns"` // null while it runs, and if it was killed
@@ -29,6 +32,14 @@ type Program struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
 	Commit  string `json:"commit,omitempty"`
+}
+
+// Process identifies the sidecar's process, so that a reader on its node can tell whether it still runs.
+type Process struct {
+	PID          int    `json:"pid"`
+	StartTicks   int64  `json:"start_ticks"` // since the boot; it tells a later process with the same pid
+	BootID       string `json:"boot_id"`
+	PIDNamespace string `json:"pid_namespace"`
 }
 
 // ClockStep is a jump of the wall clock between two of its readings.
