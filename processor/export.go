@@ -67,6 +67,9 @@ func Export(ctx context.Context, in Input, selection Selection, w io.Writer) (sa
 	return export.Write(ctx, w, export.Formats[selection.Format], source)
 }
 
+// IsExport reports whether content is a whole export, of any format, run or release.
+func IsExport(content *io.SectionReader) bool { return export.Recognize(content) }
+
 // timesOf returns a test of whether a time lies in a window of one of the concurrencies.
 func (l *logDir) timesOf(concurrencies []int) (func(ns int64) bool, error) {
 	var chosen []*window.Window

@@ -3,7 +3,6 @@ package processor
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"srtscope/internal/client"
 	"srtscope/internal/powerwindow"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/tables"
 )
 
 // ownFile matches the paths in a log directory that we write, and that are no results.
@@ -23,7 +23,7 @@ var ownFile = regexp.MustCompile(`^(` +
 func (l *logDir) findResults() (paths []string, err error) {
 	isOwn := l.ownFiles()
 	for _, pattern := range l.Results {
-		matches, err := l.glob(pattern)
+		matches, err := l.globResults(pattern)
 		if err != nil {
 			return nil, fmt.Errorf("--result %s: %w", pattern, err)
 		}
@@ -75,14 +75,11 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// glob tries a relative pattern in the log directory first.
-func (l *logDir) glob(pattern string) (paths []string, err error) {
-	inside, _ := fs.Glob(os.DirFS(l.Dir), filepath.Clean(pattern)) // Glob below reports a bad pattern
-	for _, path := range inside {
-		paths = append(paths, filepath.Join(l.Dir, path))
+// globResults tries a relative pattern in the log directory first. It passes over the files of a processed directory.
+func (in Input) globResults(pattern string) (paths []string, err error) {
+	paths = filesIn(in.Dir, filepath.Clean(pattern))
+	if len(paths) == 0 {
+		paths, err = filepath.Glob(pattern)
 	}
-	if len(paths) > 0 {
-		return paths, nil
-	}
-	return filepath.Glob(pattern)
+	return slices.DeleteFunc(paths, tables.IsOurs), err
 }

@@ -30,6 +30,10 @@ func Process(ctx context.Context, in Input, out string) (*schema.Summary, error)
 
 // processToRun is the stages of Process. The Run's tables are to be read from out, and no longer through it.
 func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
+	if err := in.checkOutputDir(out); err != nil {
+		return nil, err
+	}
+
 	logs, err := openLogDir(ctx, in)
 	if err != nil {
 		return nil, err
@@ -81,6 +85,10 @@ func stageOutput(logs *logDir, out string) (*tables.Output, error) {
 		if err == nil && earlier.RunID != logs.runID {
 			return nil, ErrOtherRun
 		}
+	}
+
+	if err := tables.CheckReplaceable(out); err != nil {
+		return nil, err
 	}
 	return tables.NewOutput(out, logs.runID)
 }

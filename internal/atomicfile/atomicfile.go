@@ -9,14 +9,42 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 )
+
+// maxNameBytes leaves room for the rest of a temporary name within a file system's 255.
+const maxNameBytes = 200
 
 // Write replaces path with what fill writes. The temporary file lives in
 // tempDir, which must be on the same file system.
 func Write(path, tempDir string, fill func(io.Writer) error) error {
 	// os.CreateTemp would ignore the umask, and teammates could not read the file.
-	temp := filepath.Join(tempDir, "."+filepath.Base(path)+"."+rand.Text()[:8]+".tmp")
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return write(path, tempDir, 0o666, func(f *os.File) error { return fill(f) })
+}
+
+// Rewrite is Write for a user's file. It keeps the permissions of one that is there, and its owner and group if it may.
+func Rewrite(path string, fill func(io.Writer) error) error {
+	earlier, err := os.Stat(path)
+	if err != nil {
+		return Write(path, filepath.Dir(path), fill)
+	}
+
+	return write(path, filepath.Dir(path), 0o600, func(f *os.File) error {
+		// Only root may give a file away, and some file systems have neither owners nor modes.
+		stat := earlier.Sys().(*syscall.Stat_t)
+		_ = f.Chown(-1, int(stat.Gid))
+		_ = f.Chown(int(stat.Uid), -1)
+		_ = f.Chmod(earlier.Mode().Perm())
+		return fill(f)
+	})
+}
+
+func write(path, tempDir string, mode os.FileMode, fill func(*os.File) error) error {
+	name := filepath.Base(path)
+	name = strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+	temp := filepath.Join(tempDir, "."+name+"."+rand.Text()[:8]+".tmp")
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

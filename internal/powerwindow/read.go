@@ -2,23 +2,27 @@ package powerwindow
 
 import (
 	"cmp"
+	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/client"
 	"srtscope/internal/maybe"
+	"srtscope/internal/outfile"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
 
 // FromAudit returns the windows of a package: the expected ones, and then the others.
-// One that is a copy of a recorded window is that window itself, which gains the audit's verdict.
+// One that is a copy of a recorded window, or that its client wrote of the same run, is that window itself,
+// which gains the audit's verdict.
 //
 // The others have only as much of a result as the package holds, which may be none.
 func FromAudit(report *audit.Report, logDir string, recorded []*window.Window) (windows []*window.Window) {
-	j := joiner{logDir: logDir, byID: map[string]*window.Window{}, byFile: map[string]*window.Window{}}
+	j := joiner{logDir: logDir, recorded: recorded, byID: map[string]*window.Window{}, byFile: map[string]*window.Window{}}
 	for _, w := range recorded {
 		j.byID[*w.WindowID] = w
 	}
@@ -33,9 +37,10 @@ func FromAudit(report *audit.Report, logDir string, recorded []*window.Window) (
 }
 
 type joiner struct {
-	logDir string
-	byID   map[string]*window.Window // the recorded ones
-	byFile map[string]*window.Window // a faulty manifest may expect a window twice
+	logDir   string
+	recorded []*window.Window
+	byID     map[string]*window.Window // the recorded ones
+	byFile   map[string]*window.Window // a faulty manifest may expect a window twice
 }
 
 func (j joiner) window(audited *audit.Window, unexpected bool) *window.Window {
@@ -57,6 +62,9 @@ func (j joiner) fromFile(audited *audit.Window) *window.Window {
 	file := audited.File
 	record, _ := window.ParseRecord("", file.Record) // nil if the contract's keys are all that can be read
 	if record == nil {
+		if w := j.recordedRunOf(file); w != nil {
+			return w
+		}
 		return fromContract(audited)
 	}
 
@@ -71,6 +79,32 @@ func (j joiner) fromFile(audited *audit.Window) *window.Window {
 		w.Failure = *file.Reason
 	}
 	return w
+}
+
+// recordedRunOf returns the recorded window of the run that another writer's window tells of, or nil.
+func (j joiner) recordedRunOf(file *schema.Window) *window.Window {
+	for _, w := range slices.Backward(j.recorded) {
+		if w.Package == nil && isSameRun(w, file) && outfile.Same(w.Record.ResultPath(j.logDir), filepath.Join(j.logDir, file.ResultPath)) {
+			return w
+		}
+	}
+	return nil
+}
+
+// isSameRun takes two windows of one result file.
+func isSameRun(w *window.Window, file *schema.Window) bool {
+	if w.Record.Command == nil {
+		return w.Result != nil && maybe.Of(w.Result.DurationS) == maybe.Of(file.DurationS)
+	}
+
+	lifetime := w.Record.Command.Span()
+	if file.StartUnix < math.Floor(lifetime.From) { // a client may cut its times to whole seconds
+		return false
+	}
+	if !maybe.Known(lifetime.To) { // a finished window may be that of any later run
+		return file.EndUnix == nil
+	}
+	return file.StartUnix <= lifetime.To
 }
 
 // takeEdits follows a result whose counts were changed after the window copied them, since the validators read the result.

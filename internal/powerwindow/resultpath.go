@@ -1,8 +1,6 @@
 package powerwindow
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +9,7 @@ import (
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/atomicfile"
+	"srtscope/internal/outfile"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -40,8 +39,8 @@ func (p *Writer) pointAtResult(file *schema.Window, w *window.Window, rivals []*
 
 // clientPath returns the client's result as a result_path, or "" if it is outside the log directory.
 func (p *Writer) clientPath() string {
-	result := filepath.Join(realPath(filepath.Dir(p.ResultFile)), filepath.Base(p.ResultFile))
-	path, err := filepath.Rel(realPath(p.logDir()), result)
+	dir, name := filepath.Split(p.ResultFile)
+	path, err := filepath.Rel(outfile.RealPath(p.logDir()), filepath.Join(outfile.RealPath(dir), name))
 	if err != nil || !filepath.IsLocal(path) || !audit.StaysBelow(p.logDir(), path) {
 		return ""
 	}
@@ -49,12 +48,15 @@ func (p *Writer) clientPath() string {
 }
 
 func (p *Writer) isClientsFile(resultPath string) bool {
-	return realPath(filepath.Join(p.logDir(), resultPath)) == realPath(p.ResultFile)
+	return outfile.Same(filepath.Join(p.logDir(), resultPath), p.ResultFile)
 }
 
 // stemIsFree reports whether no window has the stem of resultPath, except one that is about to be replaced.
 func (p *Writer) stemIsFree(resultPath string, rivals []*schema.Window) bool {
 	path := p.path(resultPath)
+	if outfile.Same(path, p.ResultFile) { // the client is about to write there
+		return false
+	}
 	if _, err := os.Lstat(path); err != nil {
 		return true
 	}
@@ -85,7 +87,7 @@ func (p *Writer) rescue(files []*schema.Window) error {
 // pointAtCopy sets the result_path of file, and writes its result there if it has one.
 func (p *Writer) pointAtCopy(file *schema.Window, rivals []*schema.Window) error {
 	dir := copiesDir
-	if !audit.StaysBelow(p.logDir(), dir) || isNoFolder(filepath.Join(p.logDir(), dir)) {
+	if path := filepath.Join(p.logDir(), dir); !audit.StaysBelow(p.logDir(), dir) || isNoFolder(path) || outfile.Same(path, p.Dir) {
 		dir = spareCopiesDir
 	}
 
@@ -122,27 +124,4 @@ func (p *Writer) mayWriteCopy(resultPath string, rivals []*schema.Window) bool {
 		return true
 	}
 	return slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return rival.ResultPath == resultPath && p.hasCopy(rival) })
-}
-
-// hasCopy reports whether a window points at a copy of ours, by that file's name and content.
-func (p *Writer) hasCopy(file *schema.Window) bool {
-	if file.Result == nil || !IsCopy(file.ResultPath) || !filepath.IsLocal(file.ResultPath) {
-		return false
-	}
-	data, err := schema.ReadText(filepath.Join(p.logDir(), file.ResultPath))
-
-	var stored, wanted bytes.Buffer
-	return err == nil && json.Compact(&stored, data) == nil && json.Compact(&wanted, file.Result) == nil && stored.String() == wanted.String()
-}
-
-// realPath makes path absolute, and resolves the links in as much of it as exists.
-func realPath(path string) string {
-	absolute, _ := filepath.Abs(path) // "" leads nowhere, and so outside the log directory
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(absolute); parent != absolute && absolute != "" {
-		return filepath.Join(realPath(parent), filepath.Base(absolute))
-	}
-	return absolute
 }

@@ -14,6 +14,7 @@ import (
 	"srtscope/dcgm/audit"
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/maybe"
+	"srtscope/internal/outfile"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -46,7 +47,10 @@ func (p *Writer) Offer(w *window.Window) error {
 	if err != nil {
 		return err
 	}
-	rivals := slices.DeleteFunc(files, func(other *schema.Window) bool { return !p.mayReplace(file, other) })
+	rivals, clientWroteOne := p.inPlaceOf(file, files)
+	if clientWroteOne { // a second window of the concurrency would make the package invalid
+		return p.remove(rivals, schema.Window{})
+	}
 	if slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return holdsPlace(rival, file, w.Record) }) {
 		return nil
 	}
@@ -78,10 +82,15 @@ func (p *Writer) lock() (unlock func(), err error) {
 }
 
 // readFiles returns the windows that can be read, and that lie under the stem of their result.
+// A link is none, and neither is the client's result, whatever it holds.
 func (p *Writer) readFiles() (files []*schema.Window) {
 	entries, _ := os.ReadDir(p.Dir) // the folder was opened a moment ago
 	for _, entry := range entries {
 		path := filepath.Join(p.Dir, entry.Name())
+		if !entry.Type().IsRegular() || outfile.Same(path, p.ResultFile) {
+			continue
+		}
+
 		var file schema.Window
 		if data, err := schema.ReadText(path); err == nil && json.Unmarshal(data, &file) == nil && p.path(file.ResultPath) == path {
 			files = append(files, &file)
@@ -90,10 +99,18 @@ func (p *Writer) readFiles() (files []*schema.Window) {
 	return files
 }
 
-// mayReplace reports whether other is in the place of file, and is ours or of the same result.
-func (p *Writer) mayReplace(file schema.Window, other *schema.Window) bool {
-	ours := other.Record != nil || other.Bounds != ""
-	return other.Concurrency == file.Concurrency && (ours || p.isClientsFile(other.ResultPath))
+// inPlaceOf returns our windows of file's concurrency, and whether another writer has one for the client's result.
+func (p *Writer) inPlaceOf(file schema.Window, files []*schema.Window) (rivals []*schema.Window, clientWroteOne bool) {
+	for _, other := range files {
+		switch {
+		case other.Concurrency != file.Concurrency:
+		case p.isOurs(other):
+			rivals = append(rivals, other)
+		case p.isClientsFile(other.ResultPath):
+			clientWroteOne = true
+		}
+	}
+	return rivals, clientWroteOne
 }
 
 // holdsPlace reports whether a rival stays in the package, and file stays out.
@@ -170,7 +187,7 @@ func (p *Writer) write(file schema.Window) error {
 	return atomicfile.WriteJSON(p.path(file.ResultPath), filepath.Dir(p.Dir), file)
 }
 
-// remove deletes the windows that successor replaces, with the copies of their results.
+// remove deletes the windows that successor replaces, with the copies of their results. It may be empty.
 func (p *Writer) remove(rivals []*schema.Window, successor schema.Window) error {
 	var errs []error
 	for _, rival := range rivals {

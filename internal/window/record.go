@@ -30,6 +30,8 @@ type Record struct {
 
 	Status string `json:"status"`
 	Reason string `json:"reason,omitempty"`
+	// Process is that of `window`, while the status is running.
+	Process *schema.Process `json:"process,omitempty"`
 
 	// Concurrency and Labels are those of the flags.
 	Concurrency int               `json:"concurrency,omitempty"`

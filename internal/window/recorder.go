@@ -29,6 +29,7 @@ type Recorder struct {
 	Package     Package
 	// CommandDigest is "" if the command is not known.
 	CommandDigest string
+	Process       *schema.Process // nil if it is not known
 	// Progress, if set, is called now and then while a large result is read.
 	Progress func()
 
@@ -50,6 +51,7 @@ func (r *Recorder) Begin() error {
 	_ = os.MkdirAll(filepath.Dir(r.ResultFile), 0o777)
 
 	r.call.Status = schema.WindowRunning
+	r.call.Process = r.Process
 	_, err := r.store(r.call)
 	return err
 }
@@ -79,6 +81,7 @@ func (r *Recorder) endCall() {
 		return
 	}
 
+	r.call.Process = nil
 	r.call.Concurrency = r.Concurrency
 	r.call.ResultFile = NameInLogDir(r.LogDir, r.ResultFile)
 
@@ -245,6 +248,10 @@ func (r *Recorder) store(record *Record) (*Window, error) {
 }
 
 func (r *Recorder) writeRecord(record *Record) (err error) {
+	if record.ID != "" && !record.keepsID(r.LogDir) {
+		record.ID = ""
+		r.ids = IDs{} // if the folder was removed, the first id is free again
+	}
 	if record.ID == "" {
 		if record.ID, err = claimID(r.LogDir, r.ResultFile, &r.ids); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"srtscope/internal/atomicfile"
+	"srtscope/internal/outfile"
 	"srtscope/schema"
 )
 
@@ -72,7 +73,11 @@ func claimID(logDir, resultFile string, ids *IDs) (string, error) {
 	for {
 		id := ids.Take(Stem(resultFile))
 		path := recordPath(logDir, id)
-		if NameInLogDir(logDir, path) == NameInLogDir(logDir, resultFile) { // the client is about to write it
+		requests := requestsPath(logDir, id)
+		if isTaken(path) || isTaken(requests) {
+			continue
+		}
+		if outfile.Same(path, resultFile) || outfile.Same(requests, resultFile) { // the client is about to write it
 			continue
 		}
 
@@ -84,6 +89,32 @@ func claimID(logDir, resultFile string, ids *IDs) (string, error) {
 			return "", err
 		}
 	}
+}
+
+func isTaken(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// keepsID reports whether the names of the record's files still hold only what its call wrote: a client may
+// write into windows/ too. If just the name for its requests was taken, it removes the earlier step's record.
+func (r *Record) keepsID(logDir string) bool {
+	path := recordPath(logDir, r.ID)
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+
+	stored, _ := readRecord(path) // nil unless it is a record
+	if info.Size() > 0 && (stored == nil || stored.RecordedNS != r.RecordedNS) {
+		return false
+	}
+
+	if isTaken(requestsPath(logDir, r.ID)) && (stored == nil || stored.Requests == 0) {
+		_ = os.Remove(path) // at worst, a window stays open
+		return false
+	}
+	return true
 }
 
 // Name returns the path of the record's file in its log directory.

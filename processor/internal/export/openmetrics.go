@@ -16,6 +16,8 @@ import (
 	"srtscope/processor/internal/capture"
 )
 
+const openMetricsEnd = "# EOF\n"
+
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 type openMetricsSeries struct {
@@ -52,7 +54,7 @@ func writeOpenMetrics(ctx context.Context, w *bufio.Writer, source Source) (coun
 		return nil
 	})
 	if err == nil {
-		_, err = w.WriteString("# EOF\n")
+		_, err = w.WriteString(openMetricsEnd)
 	}
 	return count, err
 }

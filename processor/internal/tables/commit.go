@@ -27,6 +27,13 @@ func (o *Output) Commit() error {
 		}
 	}
 
+	// A user may have saved a file under one of the names while the run was read.
+	for _, f := range o.files {
+		if err := o.check(filepath.Join(o.dir, f.name)); err != nil {
+			return err
+		}
+	}
+
 	moves := o.moves()
 	for done, m := range moves {
 		if err := o.rename(m.from, m.to); err != nil {
@@ -49,7 +56,7 @@ func (o *Output) moves() (moves []move) {
 	for _, name := range names {
 		earlier := filepath.Join(o.dir, name)
 		if _, err := os.Lstat(earlier); err == nil {
-			moves = append(moves, move{earlier, o.stagedPath("earlier." + name)})
+			moves = append(moves, move{earlier, o.stagedPath(earlierPrefix + name)})
 		}
 	}
 	for _, name := range slices.Backward(names) {

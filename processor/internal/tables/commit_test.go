@@ -17,6 +17,7 @@ var committed = []string{"a.parquet", "summary.json", "b.parquet"}
 func stage(t *testing.T, dir, run string) *Output {
 	out, err := NewOutput(dir, run)
 	require.NoError(t, err)
+	out.check = func(string) error { return nil }
 	for _, name := range committed {
 		require.NoError(t, out.Write(name, func(w io.Writer) error {
 			_, err := io.WriteString(w, "srtscope "+run)

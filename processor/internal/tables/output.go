@@ -3,7 +3,6 @@ package tables
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +11,6 @@ import (
 	"path/filepath"
 	"syscall"
 )
-
-// stagingDir is hidden, so that readers of a data set pass over it.
-const stagingDir = ".srtscope-staging"
 
 // Output stages files beside their destination and moves them in only when all
 // are whole, so that a run that fails or is killed before Commit leaves the earlier ones.
@@ -26,6 +22,7 @@ type Output struct {
 	created bool // dir did not exist
 	files   []*stagedFile
 	rename  func(from, to string) error
+	check   func(path string) error // of a file that is about to be replaced
 }
 
 type stagedFile struct {
@@ -37,9 +34,12 @@ type stagedFile struct {
 // NewOutput prepares to write into dir. Discard must follow.
 func NewOutput(dir, runID string) (*Output, error) {
 	_, err := os.Stat(dir)
-	o := &Output{RunID: runID, dir: dir, created: errors.Is(err, fs.ErrNotExist), rename: os.Rename}
+	o := &Output{RunID: runID, created: errors.Is(err, fs.ErrNotExist), rename: os.Rename, check: checkOurs}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("%w: name a folder that can be written with --out", err)
+	}
+	if o.dir, err = filepath.EvalSymlinks(dir); err != nil { // filepath.Join would take link/.. for nothing
+		return nil, err
 	}
 	if o.lock, err = os.Open(dir); err != nil {
 		return nil, err
@@ -51,26 +51,15 @@ func NewOutput(dir, runID string) (*Output, error) {
 		return nil, fmt.Errorf("another srt-process is writing to %s: wait for it, or use another --out", dir)
 	}
 
-	staging := filepath.Join(dir, stagingDir)
-	if err := makeEmptyDir(staging); err != nil {
-		o.Discard()
-		return nil, fmt.Errorf("%w: name a folder that can be written with --out", err)
+	if err := makeStaging(o.dir); err != nil {
+		o.release()
+		return nil, err
 	}
 	return o, nil
 }
 
-func makeEmptyDir(path string) error {
-	if err := os.RemoveAll(path); err != nil {
-		return err
-	}
-	return os.Mkdir(path, 0o777)
-}
-
-// Create stages the named file.
+// Create stages the named file, which is one of the Names.
 func (o *Output) Create(name string) (io.Writer, error) {
-	if err := checkOurs(filepath.Join(o.dir, name)); err != nil {
-		return nil, err
-	}
 	file, err := o.Scratch(name)
 	if err != nil {
 		return nil, err
@@ -89,14 +78,13 @@ func (o *Output) Write(name string, fill func(io.Writer) error) error {
 	return fill(w)
 }
 
-// Scratch returns a file that lasts until Discard. The caller closes it.
+// Scratch returns a file that lasts until Discard. Its name is one of scratchNames. The caller closes it.
 func (o *Output) Scratch(name string) (*os.File, error) {
 	return os.Create(o.stagedPath(name))
 }
 
-// stagedPath ends in .tmp, so that no search for tables finds it.
 func (o *Output) stagedPath(name string) string {
-	return filepath.Join(o.dir, stagingDir, name+".tmp")
+	return filepath.Join(o.dir, stagingDir, name+stagedSuffix)
 }
 
 // Open reads back a staged file that is whole.
@@ -112,36 +100,16 @@ func (o *Output) Open(name string) (*os.File, error) {
 	return os.Open(o.stagedPath(name))
 }
 
-// checkOurs refuses to replace a user's file that has one of our names. Each
-// of ours says "srtscope" near its start or its end.
-func checkOurs(path string) error {
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-
-	edge := make([]byte, 4096)
-	for _, offset := range []int64{0, max(0, info.Size()-int64(len(edge)))} {
-		if n, _ := f.ReadAt(edge, offset); bytes.Contains(edge[:n], []byte("srtscope")) {
-			return nil
-		}
-	}
-	return fmt.Errorf("%s was not written by srt-process, and would be lost: move it, or use another --out", path)
-}
-
 // Discard removes what was not committed. What it cannot remove, the next run does.
 func (o *Output) Discard() {
 	for _, f := range o.files {
 		f.file.Close()
 	}
 	_ = os.RemoveAll(filepath.Join(o.dir, stagingDir))
+	o.release()
+}
+
+func (o *Output) release() {
 	if o.created {
 		_ = os.Remove(o.dir) // only if it is still empty
 	}
