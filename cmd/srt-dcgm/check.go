@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -55,12 +53,12 @@ counters. It exits 3 if they disagree by over 5%, or if a GPU cannot be read.`,
 }
 
 func printCheck(w io.Writer, r *agent.Report) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "source %s, driver %s, %d GPUs, watched for %g s\n", r.Source, cmp.Or(r.Driver, "unknown"), len(r.GPUs), r.DurationS)
+	table := cli.NewTable(w)
+	table.Printf("source %s, driver %s, %d GPUs, watched for %g s\n", r.Source, cmp.Or(r.Driver, "unknown"), len(r.GPUs), r.DurationS)
 	if r.Unreadable > 0 {
-		fmt.Fprintf(table, "%d more GPUs cannot be read.\n", r.Unreadable)
+		table.Printf("%d more GPUs cannot be read.\n", r.Unreadable)
 	}
-	fmt.Fprintln(table, "\nGPU\tMODEL\tUUID\tCHANGES EVERY (S)\tPOWER (J)\tCOUNTER (J)\tDIFFERENCE (%)\tVERDICT")
+	table.Printf("\nGPU\tMODEL\tUUID\tCHANGES EVERY (S)\tPOWER (J)\tCOUNTER (J)\tDIFFERENCE (%%)\tVERDICT\n")
 	for _, g := range r.GPUs {
 		verdict := "ok"
 		if !g.OK {
@@ -69,7 +67,7 @@ func printCheck(w io.Writer, r *agent.Report) error {
 		if g.Note != "" {
 			verdict += ": " + g.Note
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", g.Index, g.Model, g.UUID,
+		table.Printf("%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", g.Index, g.Model, g.UUID,
 			cli.Number(g.RefreshS), cli.Number(g.IntegralJ), cli.Number(g.CounterJ), cli.Number(g.DifferencePercent), verdict)
 	}
 	return table.Flush()

@@ -33,6 +33,10 @@ invalid or missing is named, and not compared.`,
 			if gate && (err != nil || !(percent >= 0)) {
 				return cli.Usagef("--max-regression: expected a percentage such as 5")
 			}
+			if err := checkStreams(checkRuns(processor.Input{}, args...)); err != nil {
+				return err
+			}
+
 			c, err := processor.Compare(cmd.Context(), args[0], args[1])
 			if err != nil {
 				return err
@@ -46,7 +50,7 @@ invalid or missing is named, and not compared.`,
 				err = printComparison(cmd.OutOrStdout(), c)
 			}
 			if err == nil && len(c.Failures) > 0 {
-				return cli.Exitf(cli.Invalid, "--max-regression: %s", cli.Plain(strings.Join(c.Failures, "; ")))
+				return cli.Exitf(cli.Invalid, "--max-regression: %s", strings.Join(c.Failures, "; "))
 			}
 			return err
 		},
@@ -57,26 +61,26 @@ invalid or missing is named, and not compared.`,
 }
 
 func printComparison(w io.Writer, c *schema.Comparison) error {
-	table := newTable(w)
-	fmt.Fprintf(table, "A is run %s, B is run %s%s\n\n", cli.Plain(c.A), cli.Plain(c.B), simulated(c.Simulated))
-	fmt.Fprintln(table, "CONCURRENCY\tFIGURE\tA\tB\tCHANGE")
+	table := cli.NewTable(w)
+	table.Printf("A is run %s, B is run %s%s\n\n", c.A, c.B, simulated(c.Simulated))
+	table.Printf("CONCURRENCY\tFIGURE\tA\tB\tCHANGE\n")
 	for _, p := range c.Points {
 		printChange(table, p.Concurrency, "output tokens/s", p.OutputTokensPerS)
 		printChange(table, p.Concurrency, "J/output token", p.JoulesPerOutputToken)
 	}
 	if len(c.LeftOut) > 0 {
-		fmt.Fprintf(table, "\nOnly one point of each concurrency is compared, so these are left out: %s.\n", cli.Plain(strings.Join(c.LeftOut, ", ")))
+		table.Printf("\nOnly one point of each concurrency is compared, so these are left out: %s.\n", strings.Join(c.LeftOut, ", "))
 	} else if len(c.Points) == 0 {
-		fmt.Fprintln(table, "Neither run has a window.")
+		table.Printf("Neither run has a window.\n")
 	}
 	return table.Flush()
 }
 
-func printChange(w io.Writer, concurrency int64, title string, change schema.Change) {
+func printChange(table *cli.Table, concurrency int64, title string, change schema.Change) {
 	valid := new("valid")
 	outcome := fmt.Sprintf("not compared: A %s; B %s", *cmp.Or(change.AProblem, valid), *cmp.Or(change.BProblem, valid))
 	if change.ChangePercent != nil {
 		outcome = fmt.Sprintf("%+.1f%%", *change.ChangePercent)
 	}
-	fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%s\n", concurrency, title, cli.Number(change.A), cli.Number(change.B), cli.Plain(outcome))
+	table.Printf("%d\t%s\t%s\t%s\t%s\n", concurrency, title, cli.Number(change.A), cli.Number(change.B), outcome)
 }

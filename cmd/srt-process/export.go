@@ -1,17 +1,14 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"srtscope/internal/atomicfile"
 	"srtscope/internal/cli"
+	"srtscope/internal/outfile"
 	"srtscope/processor"
 	"srtscope/schema"
 )
@@ -32,12 +29,17 @@ func exportCommand() *cobra.Command {
 			if err := selection.Check(); err != nil {
 				return cli.Usagef("%w", err)
 			}
-			if _, isInput := schema.ParseSegment(filepath.Base(output)); isInput {
+			if err := checkStreams(checkRuns(input.in, args[0])); err != nil {
+				return err
+			}
+			if hasNameOfSegment(output) || hasNameOfSegment(outfile.RealPath(output)) {
 				return cli.Usagef("-o %s has the name of a capture's file: choose another", output)
 			}
+
 			in, erase := input.input(cmd, args[0])
 			defer erase()
-			return writeTo(output, cmd.OutOrStdout(), func(w io.Writer) error {
+			file := outfile.File{Path: output, Stdout: cmd.OutOrStdout(), Check: in.CheckOutput, Kind: "export", IsEarlier: processor.IsExport}
+			return file.Write(func(w io.Writer) error {
 				samples, err := processor.Export(cmd.Context(), in, selection, w)
 				if err == nil && samples == 0 {
 					cli.Logger(cmd).Warn("no sample was exported: check --metric")
@@ -56,19 +58,8 @@ func exportCommand() *cobra.Command {
 	return cmd
 }
 
-// writeTo replaces a file only once it is whole. A device or a pipe is written through.
-func writeTo(path string, stdout io.Writer, fill func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return fill(stdout)
-	}
-	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
-		target, _ := filepath.EvalSymlinks(path) // "" for a new file
-		path = cmp.Or(target, path)
-		return atomicfile.Write(path, filepath.Dir(path), fill)
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(file), file.Close())
+// hasNameOfSegment holds in any folder, since that may be another run's log directory.
+func hasNameOfSegment(path string) bool {
+	_, isSegment := schema.ParseSegment(filepath.Base(path))
+	return isSegment
 }

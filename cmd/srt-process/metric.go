@@ -53,6 +53,9 @@ func (o *metricOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkStreams(checkRuns(o.in, dirs...)); err != nil {
+		return err
+	}
 
 	var failures []error
 	for i, dir := range dirs {
@@ -82,7 +85,7 @@ func (o *metricOptions) answer(cmd *cobra.Command, dir, name string) error {
 	report, err := processor.Metric(cmd.Context(), in, o.query)
 	erase()
 	if err != nil {
-		return errors.New(cli.Plain(err.Error())) // it may name a server's metrics
+		return err
 	}
 
 	if name != "" {

@@ -47,8 +47,8 @@ var metricLayouts = map[string]metricLayout{
 }
 
 func printMetrics(w io.Writer, report *schema.MetricReport) error {
-	table := newTable(w)
-	fmt.Fprintf(table, "%s%s\n", cli.Plain(report.Run), simulated(report.Simulated))
+	table := cli.NewTable(w)
+	table.Printf("%s%s\n", report.Run, simulated(report.Simulated))
 
 	var legends []string
 	for _, metric := range report.Metrics {
@@ -58,17 +58,20 @@ func printMetrics(w io.Writer, report *schema.MetricReport) error {
 		}
 	}
 
-	fmt.Fprintf(table, "\n%s\n", strings.Join(legends, "\n"))
+	table.Printf("\n")
+	for _, legend := range legends {
+		table.Printf("%s\n", legend)
+	}
 	return table.Flush()
 }
 
-func printMetric(w io.Writer, metric schema.MetricTable) {
-	fmt.Fprintf(w, "\n%s (%s)\n", cli.Plain(metric.Metric), metric.Type)
+func printMetric(table *cli.Table, metric schema.MetricTable) {
+	table.Printf("\n%s (%s)\n", metric.Metric, metric.Type)
 	if metric.Help != nil {
-		fmt.Fprintf(w, "%.200s\n", cli.Plain(*metric.Help))
+		table.Printf("%.200s\n", *metric.Help)
 	}
 	if len(metric.Rows) == 0 {
-		fmt.Fprintln(w, "It has no sample in any window.")
+		table.Printf("It has no sample in any window.\n")
 		return
 	}
 
@@ -77,7 +80,7 @@ func printMetric(w io.Writer, metric schema.MetricTable) {
 	for _, label := range metric.By {
 		titles = append(titles, strings.ToUpper(label))
 	}
-	printCells(w, slices.Concat(titles, []string{"SERIES"}, layout.titles, []string{"STATUS"}))
+	table.Row(slices.Concat(titles, []string{"SERIES"}, layout.titles, []string{"STATUS"})...)
 
 	for _, row := range metric.Rows {
 		cells := []string{row.WindowName}
@@ -86,11 +89,11 @@ func printMetric(w io.Writer, metric schema.MetricTable) {
 		}
 		cells = append(cells, strconv.FormatInt(row.Series, 10))
 		cells = append(cells, layout.cells(row)...)
-		printCells(w, append(cells, metricStatus(row)))
+		table.Row(append(cells, metricStatus(row))...)
 	}
 
 	for _, note := range metric.Notes {
-		fmt.Fprintf(w, "Note: %s.\n", note)
+		table.Printf("Note: %s.\n", note)
 	}
 }
 
@@ -126,12 +129,4 @@ func quantile(value, low, high *float64) string {
 		return fmt.Sprintf("%s (over %s)", number(value), number(low))
 	}
 	return fmt.Sprintf("%s (%s-%s)", number(value), number(low), number(high))
-}
-
-// printCells keeps a server's text from making columns or lines of its own.
-func printCells(w io.Writer, cells []string) {
-	for i, cell := range cells {
-		cells[i] = cli.Plain(cell)
-	}
-	fmt.Fprintln(w, strings.Join(cells, "\t"))
 }

@@ -58,8 +58,14 @@ func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerRe
 	switch fromSMI := o.smi.CSV != ""; {
 	case fromSMI && len(args) == 0 && len(o.in.Results) == 1 && o.in.PowerDir == "":
 		o.smi.Result, o.smi.Zone = o.in.Results[0], o.zone.Location
+		if err := checkStreams(checkFiles(o.smi.CSV, o.smi.Result)); err != nil {
+			return nil, err
+		}
 		return processor.PowerFromSMI(o.smi)
 	case !fromSMI && len(args) == 1 && o.smi.GPUs == nil:
+		if err := checkStreams(checkRuns(o.in, args[0])); err != nil {
+			return nil, err
+		}
 		in, erase := o.input(cmd, args[0])
 		defer erase()
 		return processor.Power(cmd.Context(), in)
@@ -68,16 +74,16 @@ func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerRe
 }
 
 func printPower(w io.Writer, report *schema.PowerReport) error {
-	table := newTable(w)
-	fmt.Fprintf(table, "Power is %s for publication%s.\n", validity(report.PublicationValid), simulated(report.Simulated))
+	table := cli.NewTable(w)
+	table.Printf("Power is %s for publication%s.\n", validity(report.PublicationValid), simulated(report.Simulated))
 	if report.DroppedRows != nil {
-		fmt.Fprintf(table, "%d rows were dropped: without power, repeated, or without a line end.\n", *report.DroppedRows)
+		table.Printf("%d rows were dropped: without power, repeated, or without a line end.\n", *report.DroppedRows)
 	}
 	if len(report.Windows) > 0 {
-		fmt.Fprintln(table, "\nWINDOW\tPOWER\tSECONDS\tJOULES\tWATTS\tJ/OUTPUT TOKEN")
+		table.Printf("\nWINDOW\tPOWER\tSECONDS\tJOULES\tWATTS\tJ/OUTPUT TOKEN\n")
 	}
 	for _, p := range report.Windows {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", cli.Plain(p.Label()), validity(p.PowerValid), cli.Number(p.DurationS),
+		table.Printf("%s\t%s\t%s\t%s\t%s\t%s\n", p.Label(), validity(p.PowerValid), cli.Number(p.DurationS),
 			figure(p.TotalGPUEnergyJ, p.EstimatedTotalGPUEnergyJ), figure(p.AvgTotalGPUPowerW, p.EstimatedAvgTotalGPUPowerW),
 			figure(p.JoulesPerOutputToken, p.EstimatedJoulesPerOutputToken))
 	}

@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"path/filepath"
-	"text/tabwriter"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/reason"
@@ -15,23 +13,21 @@ import (
 // maxListed keeps the output short. summary.json has everything.
 const maxListed = 20
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
-
 func printSummary(w io.Writer, s *schema.Summary, out string) error {
-	table := newTable(w)
-	fmt.Fprintf(table, "%s%s: %d scrapes of %d targets, %d failed; %d samples in %d series\n",
-		cli.Plain(s.Name), simulated(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
+	table := cli.NewTable(w)
+	table.Printf("%s%s: %d scrapes of %d targets, %d failed; %d samples in %d series\n",
+		s.Name, simulated(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
 	if len(s.Windows) == 0 && len(s.Targets) <= maxListed {
-		fmt.Fprintln(table, "\nWORKER\tENGINE\tSCRAPES\tFAILED\tSAMPLES")
+		table.Printf("\nWORKER\tENGINE\tSCRAPES\tFAILED\tSAMPLES\n")
 		for _, t := range s.Targets {
-			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\n", cli.Plain(t.Worker), *cmp.Or(t.Engine, new("-")), t.Scrapes, t.FailedScrapes, t.Samples)
+			table.Printf("%s\t%s\t%d\t%d\t%d\n", t.Worker, *cmp.Or(t.Engine, new("-")), t.Scrapes, t.FailedScrapes, t.Samples)
 		}
 	}
 	printList(table, "Warnings", s.Warnings)
 	printList(table, "Notes", s.Notes)
 	printList(table, "Findings", findings(s))
 	printWindows(table, s)
-	fmt.Fprintf(table, "\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
+	table.Printf("\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
 	return table.Flush()
 }
 
@@ -45,15 +41,15 @@ func findings(s *schema.Summary) (messages []string) {
 	return messages
 }
 
-func printList(w io.Writer, title string, items []string) {
+func printList(table *cli.Table, title string, items []string) {
 	if len(items) > 0 {
-		fmt.Fprintf(w, "\n%s:\n", title)
+		table.Printf("\n%s:\n", title)
 	}
 	for _, item := range items[:min(len(items), maxListed)] {
-		fmt.Fprintln(w, "  -", cli.Plain(item))
+		table.Printf("  - %s\n", item)
 	}
 	if len(items) > maxListed {
-		fmt.Fprintf(w, "  and %d more: see --json\n", len(items)-maxListed)
+		table.Printf("  and %d more: see --json\n", len(items)-maxListed)
 	}
 }
 

@@ -44,11 +44,16 @@ others are still processed.`,
 }
 
 func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
+	if err := checkStreams(checkRuns(o.in, dirs...)); err != nil {
+		return err
+	}
+
 	outs, err := outputDirs(dirs, o.out)
 	if err != nil {
 		return err
 	}
 	o.in.KeepOtherRuns = o.out != "" && len(dirs) > 1
+
 	var failed, invalid []string
 	for i, dir := range dirs {
 		summary, err := o.processOne(cmd, dir, outs[i])
@@ -59,7 +64,7 @@ func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
 			cli.Logger(cmd).Error("not processed", "dir", dir, "error", err)
 			failed = append(failed, dir)
 		case o.requirePower && len(summary.PowerShortfalls) > 0:
-			invalid = append(invalid, "--require-power: "+dir+" has no valid power: "+cli.Plain(summary.PowerShortfalls[0]))
+			invalid = append(invalid, "--require-power: "+dir+" has no valid power: "+summary.PowerShortfalls[0])
 		case o.strict && len(summary.Warnings) > 0:
 			invalid = append(invalid, fmt.Sprintf("--strict: %s has %d warnings", dir, len(summary.Warnings)))
 		}

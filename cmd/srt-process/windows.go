@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -14,32 +13,32 @@ import (
 )
 
 // printWindows prints a row for each window, and explains the marks that it has used.
-func printWindows(w io.Writer, s *schema.Summary) {
+func printWindows(table *cli.Table, s *schema.Summary) {
 	if len(s.Windows) == 0 {
-		fmt.Fprintln(w, "\nNo windows: for figures by load, use `srt-capture window`, or --result.")
+		table.Printf("\nNo windows: for figures by load, use `srt-capture window`, or --result.\n")
 		return
 	}
 
-	fmt.Fprintln(w, "\nWINDOW\tTOKENS/S\tPER USER\tTTFT P50\tTTFT P99\tFAILED\tWATTS\tJ/TOKEN\tSTATUS")
+	table.Printf("\nWINDOW\tTOKENS/S\tPER USER\tTTFT P50\tTTFT P99\tFAILED\tWATTS\tJ/TOKEN\tSTATUS\n")
 	for _, row := range s.Windows {
-		fmt.Fprintln(w, strings.Join([]string{
-			cli.Plain(row.Name),
+		table.Row(
+			row.Name,
 			throughput(row),
-			cli.Number(maybe.Ptr(1 / maybe.Of(row.ClientTPOTP50S))),
+			cli.Number(maybe.Ptr(1/maybe.Of(row.ClientTPOTP50S))),
 			latency(row.ClientTTFTP50S),
 			latency(row.ClientTTFTP99S),
 			failed(row),
 			energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW)),
 			energy(row, cmp.Or(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken)),
 			status(row, s),
-		}, "\t"))
+		)
 	}
 
 	legend := "Tokens are output tokens. PER USER is 1 over the median time per output token."
 	if slices.ContainsFunc(s.Windows, isEstimate) {
 		legend += " ~ marks an estimate."
 	}
-	fmt.Fprintf(w, "\n%s\n", legend)
+	table.Printf("\n%s\n", legend)
 }
 
 // throughput is the client's. Without a result there is only the servers' rate over the command's lifetime, which is no run's.

@@ -4,12 +4,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +53,7 @@ func Exitf(code int, format string, args ...any) error {
 func Usagef(format string, args ...any) error { return Exitf(WrongUsage, format, args...) }
 
 // Execute runs root and turns its outcome into an exit code. It is the only
-// place that does.
+// place that does. An error may hold any text from outside.
 func Execute(ctx context.Context, root *cobra.Command) int {
 	program := buildinfo.Program(root.Name())
 	root.Version = fmt.Sprintf("%s (commit %s)", program.Version, cmp.Or(program.Commit, "unknown"))
@@ -73,12 +73,21 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 	}
 	exit := exitError{Failed, err}
 	if !errors.As(err, &exit) && !started {
-		exit = exitError{WrongUsage, fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())}
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s; see '%s --help'\n", root.Name(), plainRefusal(err), cmd.CommandPath())
+		return WrongUsage
 	}
 	if exit.err != nil {
-		fmt.Fprintf(root.ErrOrStderr(), "%s: %v\n", root.Name(), exit.err)
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), plainError(exit.err))
 	}
 	return exit.code
+}
+
+// plainRefusal keeps the lines on which cobra suggests commands. It has quoted the unknown one.
+func plainRefusal(err error) string {
+	if strings.HasPrefix(err.Error(), `unknown command "`) {
+		return err.Error()
+	}
+	return plainError(err)
 }
 
 // usageTemplate differs from cobra's in that it ends with the examples.
@@ -96,20 +105,13 @@ Examples:
 {{.Example}}{{end}}
 `
 
-// Logger returns the logger of a command.
+// Logger returns the logger of a command. It escapes control characters.
 func Logger(cmd *cobra.Command) *slog.Logger {
-	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	return slog.New(slog.NewTextHandler(escaper{cmd.ErrOrStderr()}, nil))
 }
 
-// PrintJSON writes v as indented JSON.
-func PrintJSON(w io.Writer, v any) error { return atomicfile.EncodeJSON(w, v) }
+// PrintJSON writes v as indented JSON, with every control character escaped.
+func PrintJSON(w io.Writer, v any) error { return atomicfile.EncodeJSON(escaper{w}, v) }
 
-// Plain makes text from a file or a server safe to print on a terminal.
-func Plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
+// PrintJSONLine is PrintJSON on one line.
+func PrintJSONLine(w io.Writer, v any) error { return json.NewEncoder(escaper{w}).Encode(v) }

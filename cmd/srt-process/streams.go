@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/outfile"
+	"srtscope/processor"
+)
+
+// checkStreams refuses to run if the shell has redirected standard output or standard error onto an input.
+func checkStreams(check func(path string) error) error {
+	if check(os.Stderr.Name()) != nil {
+		return cli.Exit(cli.Failed) // even the message would spoil that file
+	}
+	return check(os.Stdout.Name())
+}
+
+// checkRuns returns a check of a path against each of the directories, read as in says.
+func checkRuns(in processor.Input, dirs ...string) func(path string) error {
+	return func(path string) error {
+		for _, dir := range dirs {
+			in.Dir = dir
+			if err := in.CheckOutput(path); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// checkFiles returns a check of a path against inputs that are single files.
+func checkFiles(files ...string) func(path string) error {
+	return func(path string) error {
+		for _, file := range files {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && outfile.Same(file, path) {
+				return fmt.Errorf("%s would write into %s, which belongs to the input: choose another file", path, file)
+			}
+		}
+		return nil
+	}
+}
