@@ -85,7 +85,13 @@ func (c *clock) believes(ctx context.Context, r *recordReader) (bool, error) {
 	key := keyOf(&r.head)
 	t := c.trackOf(key)
 	ns := r.head.TimestampNS
-	if !c.expects(t, ns) {
+	expected := c.expects(t, ns)
+	if !expected || !t.begun {
+		if stray, err := c.isStray(ctx, t, r); stray || err != nil {
+			return false, err
+		}
+	}
+	if !expected {
 		ahead, err := c.scout.after(ctx, r.lines, key)
 		if err != nil || !c.judge(t, r, ahead) {
 			return false, err

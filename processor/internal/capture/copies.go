@@ -148,7 +148,7 @@ func (c *candidate) count(ctx context.Context, maxLine int) error {
 	if failed := records.lines.failed; len(failed) > 0 {
 		c.failed = failed[0]
 	}
-	c.checked = records.lines.frames.hasChecksum() && c.failed == nil && records.lines.stopped == nil
+	c.checked = records.lines.frames.hasChecksum() && c.failed == nil && records.lines.gaps.count == 0 && records.lines.stopped == nil
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 // frame is the lines that one checksum covers. Whether they are sound shows only after they have been used.
 type frame struct {
+	number              int   // in its file, from 1
 	firstLine, lastLine int   // 0 if it has none
 	fault               error // nil unless it has failed
 

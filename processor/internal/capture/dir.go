@@ -114,7 +114,7 @@ func (d *Dir) addRuns(files []segment) error {
 }
 
 func (d *Dir) addRun(s segment) error {
-	run, err := readRun(s.path)
+	run, err := ReadRun(s.path)
 	if err := schema.CheckVersion(s.path, run.Version, schema.CaptureVersion); err != nil {
 		return err
 	}
@@ -129,8 +129,8 @@ func (d *Dir) addRun(s segment) error {
 	return nil
 }
 
-// readRun returns what it could read, even with an error.
-func readRun(path string) (run schema.Capture, err error) {
+// ReadRun reads a capture.json. It returns what it could read, even with an error.
+func ReadRun(path string) (run schema.Capture, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxCaptureFileBytes {
 		return run, fmt.Errorf("it has %d bytes, and no plan takes over %d", info.Size(), maxCaptureFileBytes)
 	}

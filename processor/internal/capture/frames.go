@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bufio"
 	"errors"
 	"io"
 
@@ -17,6 +16,8 @@ type frames interface {
 	io.Reader
 	// next moves to the next frame, or returns io.EOF. It precedes the first Read.
 	next() error
+	// skipDamage follows an error. It moves to where next finds a frame again, or returns io.EOF.
+	skipDamage() error
 	// hasChecksum reports whether the current frame has one.
 	hasChecksum() bool
 	close()
@@ -30,7 +31,7 @@ func openFrames(file io.Reader, compression string, maxLine int) (frames, error)
 	case schema.Zstd:
 		return openZstd(file, maxLine)
 	case schema.Gzip:
-		return &gzipMembers{file: bufio.NewReaderSize(file, readBuffer)}, nil
+		return openGzip(file), nil
 	}
 	return &plainFile{Reader: file}, nil
 }
@@ -62,26 +63,8 @@ func (f *plainFile) next() error {
 	return nil
 }
 
+func (f *plainFile) skipDamage() error { return io.EOF }
+
 func (f *plainFile) hasChecksum() bool { return false }
 
 func (f *plainFile) close() {}
-
-type gzipMembers struct {
-	file   *bufio.Reader // gzip reads no further than a member's end from such a reader
-	member gzip.Reader
-}
-
-func (g *gzipMembers) Read(p []byte) (int, error) {
-	n, err := g.member.Read(p)
-	return n, markCutShort(err)
-}
-
-func (g *gzipMembers) next() error {
-	err := g.member.Reset(g.file)
-	g.member.Multistream(false)
-	return markCutShort(err)
-}
-
-func (g *gzipMembers) hasChecksum() bool { return true }
-
-func (g *gzipMembers) close() {}

@@ -33,6 +33,7 @@ type lineReader struct {
 	buffer     lineBuffer
 	maxSkipped int
 	current    *frame // nil between frames
+	begun      int    // counts the frames
 	ended      bool
 
 	// Of the last line.
@@ -41,6 +42,8 @@ type lineReader struct {
 	offset int64 // of its end, unpacked
 
 	failed  []*frame
+	gaps    gaps
+	severed bool  // the line that is being read has met a gap
 	stopped error // why the rest of the file could not be read
 }
 
@@ -94,8 +97,15 @@ func (l *lineReader) read(ctx context.Context) error {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
+		if l.severed { // what follows a gap is never the rest of the line before it
+			l.severed = false
+			if l.buffer.size > 0 {
+				return nil
+			}
+		}
 		if l.current == nil {
 			l.beginFrame()
+			l.severed = l.severed || l.leavesFailedLine()
 			continue
 		}
 
@@ -111,7 +121,7 @@ func (l *lineReader) read(ctx context.Context) error {
 		}
 	}
 
-	if _, ofDisk := errors.AsType[*fs.PathError](l.stopped); ofDisk {
+	if isOfDisk(l.stopped) {
 		return l.stopped
 	}
 	return nil
@@ -130,12 +140,22 @@ func (l *lineReader) add(piece []byte) {
 func (l *lineReader) beginFrame() {
 	switch err := l.frames.next(); {
 	case err == nil:
-		l.current = &frame{}
+		l.begun++
+		l.current = &frame{number: l.begun}
 	case errors.Is(err, io.EOF):
 		l.ended = true
 	default:
-		l.stop(err)
+		l.resumeAfter(err)
 	}
+}
+
+// leavesFailedLine reports whether a frame begins with a record, though the failed one before it ended inside a line.
+func (l *lineReader) leavesFailedLine() bool {
+	if l.current == nil || l.frame == nil || l.frame.fault == nil {
+		return false
+	}
+	start, _ := l.reader.Peek(len(recordStart)) // the next read gives the error again
+	return string(start) == recordStart
 }
 
 // endFrame takes the error that ended the current frame.
@@ -150,9 +170,34 @@ func (l *lineReader) endFrame(err error) {
 		ended.fault = err
 		l.failed = append(l.failed, ended)
 	}
-	if !isChecksumError(err) || len(l.failed) == maxFailedFrames {
+	if len(l.failed) == maxFailedFrames {
 		l.stop(err)
+	} else if !isChecksumError(err) {
+		l.resumeAfter(err)
 	}
+}
+
+// resumeAfter goes on with the next frame that can be found, or stops if there is none.
+func (l *lineReader) resumeAfter(damage error) {
+	if isOfDisk(damage) {
+		l.stop(damage)
+		return
+	}
+
+	switch err := l.frames.skipDamage(); {
+	case errors.Is(err, io.EOF):
+		l.stop(damage)
+	case err != nil:
+		l.stop(err)
+	default:
+		l.gaps.add(l.number, damage)
+		l.severed = true
+	}
+}
+
+func isOfDisk(err error) bool {
+	_, is := errors.AsType[*fs.PathError](err)
+	return is
 }
 
 func (l *lineReader) stop(why error) {

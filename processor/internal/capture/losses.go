@@ -36,10 +36,38 @@ func (l leftOut) lines() int64 {
 	return l.corrupt.lines + l.tooLong.lines + l.laterVersion.lines + l.wrongTime.lines
 }
 
+// gaps counts the places where compressed data was passed over, up to the next frame.
+type gaps struct {
+	count int
+	// Of the first.
+	line  int // among those that were read
+	cause error
+}
+
+func (g *gaps) add(line int, cause error) {
+	if g.count == 0 {
+		g.line = line
+		g.cause = cause
+	}
+	g.count++
+}
+
+func (g gaps) describe() string {
+	text := fmt.Sprintf("cannot be unpacked at line %d (%v): the records from there to its next sound frame are lost", g.line, g.cause)
+	if errors.Is(g.cause, errCutShort) {
+		text = fmt.Sprintf("breaks off at line %d, where another stream begins", g.line)
+	}
+	if g.count > 1 {
+		text += fmt.Sprintf(", and it has %d more such places", g.count-1)
+	}
+	return text + "; what follows was read"
+}
+
 // losses is all that a reading of a segment could not use, or cannot trust.
 type losses struct {
 	leftOut
 	failed   []*frame
+	gaps     gaps
 	stopped  error // why the file was not read beyond lastLine
 	lastLine int
 }
@@ -67,6 +95,9 @@ func (l losses) warnings(file string, maxLine int) (warnings []string) {
 
 	if len(l.failed) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s %s: %s", file, l.describeFailed(), reason.CaptureDamaged.Remedy))
+	}
+	if l.gaps.count > 0 {
+		warnings = append(warnings, file+" "+l.gaps.describe())
 	}
 	if l.stopped != nil {
 		warnings = append(warnings, file+" "+l.describeStop())

@@ -9,6 +9,9 @@ import (
 	"srtscope/schema"
 )
 
+// recordStart begins every record, whoever wrote it.
+const recordStart = `{"`
+
 // decodeRecord is the plain way to read a line.
 func decodeRecord(line []byte) (schema.Record, bool) {
 	r := schema.Record{TimestampNS: math.MinInt64}

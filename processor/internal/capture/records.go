@@ -80,5 +80,5 @@ func (r *recordReader) close() losses {
 	r.lines.close()
 	r.head = schema.Record{}
 	r.line = nil
-	return losses{leftOut: r.leftOut, failed: r.lines.failed, stopped: r.lines.stopped, lastLine: r.lines.number}
+	return losses{leftOut: r.leftOut, failed: r.lines.failed, gaps: r.lines.gaps, stopped: r.lines.stopped, lastLine: r.lines.number}
 }

@@ -26,6 +26,7 @@ type scout struct {
 
 type scouted struct {
 	line        int
+	frame       int // its number
 	endpoint    endpointKey
 	timestampNS int64
 }
@@ -44,17 +45,11 @@ func (s *scout) after(ctx context.Context, place *lineReader, endpoint endpointK
 	}
 
 	for len(s.byEndpoint[endpoint]) < wanted && len(s.ahead) < maxScouted {
-		if err := s.records.next(ctx); errors.Is(err, io.EOF) {
+		key, err := s.readOne(ctx)
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return outlook{}, err
-		}
-
-		head := &s.records.head
-		key := keyOf(head)
-		if head.Error == "" {
-			s.ahead = append(s.ahead, scouted{s.records.lines.number, key, head.TimestampNS})
-			s.byEndpoint[key] = append(s.byEndpoint[key], head.TimestampNS)
 		}
 		if len(s.byEndpoint[key]) >= scoutedRounds {
 			break
@@ -67,6 +62,22 @@ func (s *scout) after(ctx context.Context, place *lineReader, endpoint endpointK
 		o.nextNS = new(s.ahead[0].timestampNS)
 	}
 	return o, nil
+}
+
+// readOne returns the endpoint of the next record, or io.EOF.
+func (s *scout) readOne(ctx context.Context) (endpointKey, error) {
+	if err := s.records.next(ctx); err != nil {
+		return endpointKey{}, err
+	}
+
+	head := &s.records.head
+	key := keyOf(head)
+	if head.Error == "" {
+		lines := s.records.lines
+		s.ahead = append(s.ahead, scouted{line: lines.number, frame: lines.frame.number, endpoint: key, timestampNS: head.TimestampNS})
+		s.byEndpoint[key] = append(s.byEndpoint[key], head.TimestampNS)
+	}
+	return key, nil
 }
 
 // moveTo forgets the records up to the last line of place.

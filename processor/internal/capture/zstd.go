@@ -1,10 +1,10 @@
 package capture
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -20,18 +20,6 @@ func maxWindowUnder(maxLine int) uint64 {
 	return zstd.MaxWindowSize
 }
 
-// The layout of a frame, from RFC 8878.
-const (
-	maxFrameHeaderBytes = 18
-	blockHeaderBytes    = 3
-	checksumBytes       = 4
-
-	lastBlockBit   = 0b001
-	blockTypeBits  = 0b110
-	repeatedByte   = 0b010 // the type of a block that stores one byte, whatever its size
-	blockSizeShift = 3
-)
-
 // windowError refuses a frame that would take too much memory.
 type windowError struct{ bytes uint64 }
 
@@ -45,23 +33,27 @@ func (e *windowError) Error() string {
 // zstdFrames gives the decoder one frame at a time, since the decoder does not tell where they end.
 type zstdFrames struct {
 	*zstd.Decoder
-	file      *bufio.Reader
+	file      packedFile
 	maxWindow uint64
 	checksum  bool // the current frame has one
 }
 
-func openZstd(file io.Reader, maxLine int) (*zstdFrames, error) {
-	decoder, err := zstd.NewReader(nil)
+func openZstd(file io.Reader, maxLine int, options ...zstd.DOption) (*zstdFrames, error) {
+	decoder, err := zstd.NewReader(nil, options...)
 	if err != nil {
 		return nil, err
 	}
-	return &zstdFrames{Decoder: decoder, file: bufio.NewReaderSize(file, readBuffer), maxWindow: maxWindowUnder(maxLine)}, nil
+
+	maxWindow := maxWindowUnder(maxLine)
+	packed := newPackedFile(file, zstdSign(maxWindow), blockHeaderBytes+maxBlockBytes)
+	return &zstdFrames{Decoder: decoder, file: packed, maxWindow: maxWindow}, nil
 }
 
 func (z *zstdFrames) next() error {
 	header, err := z.peekHeader()
 	for err == nil && header.Skippable {
-		if _, err := z.file.Discard(header.HeaderSize + int(header.SkippableSize)); err != nil {
+		// If its size is wrong, it must not hide the frames after it.
+		if err := z.file.skipToStart(int64(header.HeaderSize) + int64(header.SkippableSize)); err != nil {
 			return insideFrame(err)
 		}
 		header, err = z.peekHeader()
@@ -70,15 +62,23 @@ func (z *zstdFrames) next() error {
 		return err
 	}
 
-	window := header.WindowSize
-	if header.SingleSegment {
-		window = header.FrameContentSize
-	}
-	if window > z.maxWindow {
+	if window := windowOf(header); window > z.maxWindow {
 		return &windowError{window}
 	}
+	frame, err := beginZstdFrame(z.file, header)
+	if err != nil {
+		return err
+	}
 	z.checksum = header.HasCheckSum
-	return z.Reset(&zstdFrame{file: z.file, unread: header.HeaderSize, hasChecksum: header.HasCheckSum})
+	return z.Reset(frame)
+}
+
+func (z *zstdFrames) skipDamage() error {
+	// The decoder reads ahead on goroutines of its own, and this ends them.
+	if err := z.Reset(nil); err != nil {
+		return err
+	}
+	return z.file.skipToStart(math.MaxInt64)
 }
 
 func (z *zstdFrames) hasChecksum() bool { return z.checksum }
@@ -94,72 +94,53 @@ func (z *zstdFrames) peekHeader() (header zstd.Header, err error) {
 
 func (z *zstdFrames) close() { z.Close() }
 
-// zstdFrame reads the packed bytes of one frame, by following the headers of its blocks.
-//
-// It puts an empty block at the end. The decoder withholds the last block if the checksum
-// fails, and in a small file that has all the records that say which time is in doubt.
-type zstdFrame struct {
-	file        *bufio.Reader
-	hasChecksum bool
-
-	blockHeader []byte // comes next
-	unread      int    // bytes of the file that come after that
-	lastBegun   bool   // the file's last block
-	ended       bool   // no block follows
+func windowOf(header zstd.Header) uint64 {
+	if header.SingleSegment {
+		return header.FrameContentSize
+	}
+	return header.WindowSize
 }
 
-func (f *zstdFrame) Read(p []byte) (int, error) {
-	if len(f.blockHeader) == 0 && f.unread == 0 {
-		if err := f.nextBlock(); err != nil {
-			return 0, err
+// zstdSign knows a frame by its first block.
+func zstdSign(maxWindow uint64) startSign {
+	// The header that stands in for the frame's own asks for the window of one block.
+	const smallHeader = zstdMagic + "\x00\x38"
+
+	var decoder *zstd.Decoder // few files need it
+	var frame, text []byte
+	unpack := func(packed []byte) []byte {
+		block := firstBlock(packed, maxWindow)
+		if block == nil {
+			return nil
 		}
-	}
+		if decoder == nil {
+			// Only wrong options fail. Without a stream it starts no goroutine, and needs no Close.
+			decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		}
 
-	if len(f.blockHeader) > 0 {
-		n := copy(p, f.blockHeader)
-		f.blockHeader = f.blockHeader[n:]
-		return n, nil
+		frame = append(append(frame[:0], smallHeader...), block...)
+		frame[len(smallHeader)] |= lastBlockBit
+		var err error
+		if text, err = decoder.DecodeAll(frame, text[:0]); err != nil {
+			return nil
+		}
+		return text
 	}
-
-	n, err := f.file.Read(p[:min(len(p), f.unread)])
-	f.unread -= n
-	return n, insideFrame(err)
+	return startSign{magic: []byte(zstdMagic), reach: maxFrameHeaderBytes + blockHeaderBytes + maxBlockBytes, unpack: unpack}
 }
 
-func (f *zstdFrame) nextBlock() error {
-	if f.ended {
-		return io.EOF
-	}
-	if f.lastBegun {
-		f.blockHeader = []byte{lastBlockBit, 0, 0}
-		f.ended = true
-		if f.hasChecksum {
-			f.unread = checksumBytes
-		}
+// firstBlock returns that of the frame that packed begins with, with its header. It is nil unless it is whole and may hold records.
+func firstBlock(packed []byte, maxWindow uint64) []byte {
+	var header zstd.Header
+	if header.Decode(packed) != nil || windowOf(header) > maxWindow || len(packed) < header.HeaderSize+blockHeaderBytes {
 		return nil
 	}
 
-	header := make([]byte, blockHeaderBytes)
-	if _, err := io.ReadFull(f.file, header); err != nil {
-		return insideFrame(err)
+	packed = packed[header.HeaderSize:]
+	block := parseBlockHeader(packed)
+	end := blockHeaderBytes + block.packedBytes()
+	if !block.isPossible() || block.kind() == repeatedByte || end > len(packed) {
+		return nil
 	}
-	bits := int(header[0]) | int(header[1])<<8 | int(header[2])<<16
-
-	f.unread = bits >> blockSizeShift
-	if bits&blockTypeBits == repeatedByte {
-		f.unread = 1
-	}
-	f.lastBegun = bits&lastBlockBit != 0
-
-	header[0] &^= lastBlockBit
-	f.blockHeader = header
-	return nil
-}
-
-// insideFrame tells the file's end from the decoder's io.ErrUnexpectedEOF, which a corrupt block gives too.
-func insideFrame(err error) error {
-	if errors.Is(err, io.EOF) {
-		return errCutShort
-	}
-	return markCutShort(err)
+	return packed[:end]
 }
