@@ -22,10 +22,10 @@ type Ending struct {
 // Finish audits the package and makes its manifest final. No Observe may follow.
 func (c *Collector) Finish(end Ending) (*audit.Report, error) {
 	c.late.Stop()
-	closeErr := c.writer.close()
+	ours, closeErr := c.writer.close()
 	c.conclude(end, closeErr)
-	if !c.writer.stillOurs() {
-		return nil, fmt.Errorf("%s was moved or removed during the run, so it has no final manifest", c.writer.dir)
+	if !ours {
+		return nil, fmt.Errorf("%s was moved or removed during the run, and could not be made again, so it has no final manifest", c.writer.dir)
 	}
 	m := c.snapshot()
 	report := audit.Seal(c.writer.dir, c.opts.LogDir, &m)
