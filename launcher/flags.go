@@ -76,7 +76,9 @@ func (f flags) addTo(plan *schema.Plan) {
 		names.taken[t.Worker], known[endpointKey(t)] = true, t.Worker
 	}
 	named := map[string][]string{} // by role, the worker of each --target
+	described := len(plan.Targets) > 0
 	for _, t := range f.targets {
+		t.Unlisted = described
 		if worker := known[endpointKey(t)]; worker != "" {
 			plan.Warnings = append(plan.Warnings, t.URL+" is named twice: it is scraped once")
 			named[t.Role] = append(named[t.Role], worker)
@@ -105,6 +107,7 @@ func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names w
 		})
 	}
 	for i, p := range gpus {
+		p.Host = spelling(plan.GPUs, p.Host)
 		if i >= len(workers) || !strings.HasPrefix(workers[i], role+"-") {
 			workers = slices.Insert(workers, i, names.fresh(role))
 		}
@@ -115,6 +118,14 @@ func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names w
 			}
 		}
 	}
+}
+
+// spelling returns a host as the GPUs so far have it, since names of hosts ignore case.
+func spelling(gpus []schema.GPU, host string) string {
+	if i := slices.IndexFunc(gpus, func(g schema.GPU) bool { return strings.EqualFold(g.Host, host) }); i >= 0 {
+		return gpus[i].Host
+	}
+	return host
 }
 
 type workerNames struct {

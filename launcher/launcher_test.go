@@ -34,6 +34,25 @@ func TestGPUsFindTheirWorkers(t *testing.T) {
 	assert.Equal(t, []string{"prefill-0"}, p.WorkersWithoutGPUs())
 }
 
+func TestHostsIgnoreCase(t *testing.T) {
+	p := plan(t, Job{Targets: []string{"agg=Node:1/A", "agg=node:1/A", "agg=node:1/a"}, GPUs: []string{"agg=Node:0", "agg=NODE:1"}}, nil)
+	assert.Equal(t, []string{"agg-0.0 Node:1/A", "agg-1.0 node:1/a"}, targets(p))
+	assert.Equal(t, []string{"agg-0 Node:0", "agg-1 Node:1"}, gpus(p))
+}
+
+func TestThePlanSaysHowEachTargetIsWaitedFor(t *testing.T) {
+	p := plan(t, Job{File: "../examples/jobs/sglang-router.yaml", Targets: []string{"decode=x:1"}}, nil)
+	for _, target := range p.Targets {
+		assert.Equal(t, target.Role == "frontend", target.MetricsOnly, target.URL)
+		assert.Equal(t, target.Host == "x", target.Unlisted, target.URL)
+	}
+
+	p = plan(t, Job{File: "../examples/jobs/dynamo-disaggregated.yaml", AllRanks: true}, nil)
+	for _, target := range p.Targets {
+		assert.Equal(t, strings.Contains(target.Why, "--all-ranks"), target.Follower, target.URL)
+	}
+}
+
 func TestURLsThatDifferOnlyInSecretsStayApart(t *testing.T) {
 	p := plan(t, Job{Targets: []string{"agg=a:1/m?key=1", "agg=a:1/m?key=2"}}, nil)
 	assert.Equal(t, []string{"agg-0.0 a:1/m?key=REDACTED", "agg-1.0 a:1/m?key=REDACTED#agg-1"}, targets(p))

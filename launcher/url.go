@@ -15,6 +15,10 @@ import (
 func endpointKey(t schema.Target) string {
 	address, _, _ := strings.Cut(t.URL, "?")
 	_, query, _ := strings.Cut(cmp.Or(t.SecretURL, t.URL), "?")
+	if u, err := url.Parse(address); err == nil {
+		u.Host = strings.ToLower(u.Host)
+		address = u.String()
+	}
 	address = strings.TrimSuffix(address, "/")
 	if base, ok := strings.CutSuffix(address, "/prometheus/metrics"); ok {
 		return base + "?" + query

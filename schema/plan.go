@@ -45,6 +45,11 @@ type Target struct {
 
 	// SecretURL is URL with its credentials, if it has any. It is never stored.
 	SecretURL string `json:"-"`
+
+	// These say how to tell that it is ready, and are not stored.
+	MetricsOnly bool `json:"-"` // a router's port for metrics, which has no other routes
+	Follower    bool `json:"-"` // a process that takes no requests of its own
+	Unlisted    bool `json:"-"` // added to a described deployment, so its frontend may not count it as a worker
 }
 
 // GPU assigns one GPU to one worker. A GPU that workers share has an entry for each.

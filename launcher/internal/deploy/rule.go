@@ -116,6 +116,7 @@ func (d *Deployment) Plan(opts Options) (schema.Plan, error) {
 		plan.Targets = append(plan.Targets, schema.Target{
 			URL: "http://" + address.String() + r.path, Role: p.Role, Worker: p.Name(), Rank: p.Rank, Host: p.Host,
 			Direct: direct && p.Rank == 0, Engine: cmp.Or(r.engine, d.Engine), Why: why + ", on its " + key,
+			Follower: !needed,
 		})
 		if direct && p.Rank == 0 {
 			plan.PublicURL = "http://" + address.String()
@@ -158,7 +159,7 @@ func (d *Deployment) frontendTargets(r rule, opts Options) (targets []schema.Tar
 			seen[address] = true
 			targets = append(targets, schema.Target{
 				URL: "http://" + address.String() + r.path, Role: schema.RoleFrontend, Worker: WorkerName(schema.RoleFrontend, len(targets)),
-				Host: address.Host, Engine: r.engine, Why: why,
+				Host: address.Host, Engine: r.engine, Why: why, MetricsOnly: r.router,
 			})
 		}
 	}
