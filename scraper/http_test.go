@@ -2,6 +2,7 @@ package scraper
 
 import (
 	"compress/gzip"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -130,4 +131,22 @@ func TestOverRealConnections(t *testing.T) {
 			assert.EqualValues(t, 1, connections.Load(), "the connection is kept alive")
 		})
 	}
+}
+
+func TestProbeAndAwaitHealth(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		opts := options(t, sim.Network{"a": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if time.Since(start) < 3*time.Second {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+			fmt.Fprint(w, "# ", r.URL.Path)
+		})})
+		soon, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		require.ErrorContains(t, AwaitHealth(soon, agg("http://a"), opts), "HTTP 503")
+		require.NoError(t, AwaitHealth(t.Context(), agg("http://a"), opts))
+		assert.Equal(t, 3*time.Second, time.Since(start))
+		assert.Equal(t, "# /prometheus/metrics", string(Probe(t.Context(), agg("http://a"), opts).Body))
+	})
 }

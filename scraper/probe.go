@@ -6,41 +6,46 @@ import (
 	"context"
 	"time"
 
+	"srtscope/internal/fetch"
 	"srtscope/schema"
-	"srtscope/scraper/internal/fetch"
 )
 
 const healthInterval = 500 * time.Millisecond
 
-// Probe scrapes t once, and stores nothing. Of opts it uses Timeout, MaxBody and Transport.
+// Probe scrapes t once, and stores nothing. Of opts it uses Timeout, MaxBody, MaxMemory, APIKey and Transport.
 func Probe(ctx context.Context, t schema.Target, opts Options) Scrape {
-	client := fetch.NewClient(opts.Transport)
-	defer client.CloseIdleConnections()
-	endpoint, err := fetch.NewEndpoint(client, t, opts.MaxBody)
+	opts.PowerTimeout = opts.Timeout
+	client := fetch.NewClient(opts.forRequests())
+	defer client.Close()
+	endpoint, err := client.NewEndpoint(t)
 	if err != nil {
 		return Scrape{URL: t.URL, Err: err}
 	}
-	ctx, cancel := context.WithTimeout(ctx, opts.Timeout)
-	defer cancel()
-	var body bytes.Buffer
+	defer endpoint.Close()
+
 	began := time.Now()
-	_, err = endpoint.Get(ctx, &body)
-	return Scrape{URL: endpoint.URL(), Duration: time.Since(began), Body: body.Bytes(), Err: explain(ctx, err, opts.Timeout, "--timeout")}
+	answer, err := endpoint.Metrics(ctx)
+	scrape := Scrape{URL: endpoint.URL(), Duration: time.Since(began), Err: err}
+	if err == nil {
+		scrape.Body = bytes.Clone(answer.Bytes())
+		answer.Release()
+	}
+	return scrape
 }
 
 // AwaitHealth asks /health on the server of t until it answers 200. If ctx ends
-// first, it returns the last failure.
+// first, it returns the last failure. A frontend may answer so before it has any worker.
 func AwaitHealth(ctx context.Context, t schema.Target, opts Options) error {
-	client := fetch.NewClient(opts.Transport)
-	defer client.CloseIdleConnections()
-	endpoint, err := fetch.NewEndpoint(client, t, opts.MaxBody)
+	client := fetch.NewClient(opts.forRequests())
+	defer client.Close()
+	endpoint, err := client.NewEndpoint(t)
 	if err != nil {
 		return err
 	}
+	defer endpoint.Close()
+
 	for last := error(nil); ; {
-		attempt, cancel := context.WithTimeout(ctx, opts.Timeout)
-		err := endpoint.Health(attempt)
-		cancel()
+		_, err := endpoint.Health(ctx)
 		if err == nil {
 			return nil
 		}
@@ -49,7 +54,7 @@ func AwaitHealth(ctx context.Context, t schema.Target, opts Options) error {
 		}
 		select {
 		case <-ctx.Done():
-			return cmp.Or(last, err)
+			return cmp.Or(last, ctx.Err())
 		case <-time.After(healthInterval):
 		}
 	}

@@ -1,6 +1,6 @@
 // Package scraper polls targets at a steady pace and appends what they answer,
 // unparsed, to the raw capture. Each target has a goroutine of its own, so a
-// slow one delays no other, and none of them ever waits for the disk.
+// slow one delays no other's request, and none of them misses a tick for the disk.
 package scraper
 
 import (
@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"srtscope/internal/fetch"
 	"srtscope/schema"
-	"srtscope/scraper/internal/fetch"
 	"srtscope/scraper/internal/journal"
 )
 
 // reservedRoom is the queue that GPU bodies and errors each have to themselves.
-const reservedRoom = 32 << 20
+const reservedRoom = 16 << 20
 
 // Options configures a Scraper. Targets of role "gpu" follow PowerInterval and
 // PowerTimeout, and are asked again at once after a timeout.
@@ -30,12 +30,30 @@ type Options struct {
 
 	MaxBody, MaxQueue, MinFree int64
 	MaxBytes                   int64 // 0 for no limit
+	// MaxMemory is for all bodies together, while they are read and while they wait for
+	// the disk. 0 means 256 MiB, or more if MaxQueue or two of MaxBody are larger.
+	MaxMemory int64
+
+	// APIKey is sent as a bearer token to every target whose role is not "gpu". It is never stored.
+	APIKey string
 
 	Transport http.RoundTripper // nil for the network
 	WallClock func() int64      // epoch nanoseconds
 	// Observe sees every request's outcome, on the goroutine of its target. It must not block.
 	Observe func(Scrape)
 	Warnf   func(format string, args ...any)
+}
+
+func (o Options) forRequests() fetch.Options {
+	return fetch.Options{
+		Timeout:      o.Timeout,
+		PowerTimeout: o.PowerTimeout,
+		MaxBody:      o.MaxBody,
+		MaxMemory:    o.MaxMemory,
+		MaxQueue:     o.MaxQueue,
+		APIKey:       o.APIKey,
+		Transport:    o.Transport,
+	}
 }
 
 // Scrape is the outcome of one request.
@@ -60,12 +78,13 @@ func (s Scrape) NotFound() bool {
 // Scraper is a running capture.
 type Scraper struct {
 	opts    Options
-	client  *http.Client
+	client  *fetch.Client
 	started time.Time
 	targets []*target
 
 	disk     *journal.Disk
 	journals map[schema.Stream]*journal.Journal
+	lanes    chan struct{}
 
 	firstRound chan struct{}
 	stopping   chan struct{}
@@ -73,16 +92,17 @@ type Scraper struct {
 	polling    sync.WaitGroup
 }
 
-// Start scrapes every target at once, and then on each tick until Stop.
+// Start connects to every target, scrapes them all at once, and then on each tick until Stop.
 func Start(targets []schema.Target, opts Options) (*Scraper, error) {
 	s := &Scraper{
-		opts: opts, client: fetch.NewClient(opts.Transport),
+		opts: opts, client: fetch.NewClient(opts.forRequests()),
 		disk:       &journal.Disk{Dir: opts.Dir, MinFree: opts.MinFree, MaxBytes: opts.MaxBytes, Warnf: opts.Warnf},
 		journals:   map[schema.Stream]*journal.Journal{},
+		lanes:      make(chan struct{}, laneCount),
 		firstRound: make(chan struct{}), stopping: make(chan struct{}),
 	}
 	for i, t := range targets {
-		endpoint, err := fetch.NewEndpoint(s.client, t, opts.MaxBody)
+		endpoint, err := s.client.NewEndpoint(t)
 		if err != nil {
 			return nil, err
 		}
@@ -92,6 +112,8 @@ func Start(targets []schema.Target, opts Options) (*Scraper, error) {
 	for _, t := range s.targets {
 		s.startJournal(t.stream)
 	}
+	s.shareConnections()
+	s.connect()
 
 	ctx, abort := context.WithCancel(context.Background())
 	s.abort, s.started = abort, time.Now()
@@ -127,12 +149,17 @@ func (s *Scraper) FirstRound() <-chan struct{} { return s.firstRound }
 // Stop scrapes every target once more, for at most patience. Observe is not
 // called after it returns.
 func (s *Scraper) Stop(patience time.Duration) {
+	for _, j := range s.journals {
+		j.CheckAgain() // the closing scrapes must not go into a file that has just been removed
+	}
 	close(s.stopping)
 	timer := time.AfterFunc(patience, s.abort)
 	s.polling.Wait()
 	timer.Stop()
 	s.abort()
-	s.client.CloseIdleConnections()
+	for _, t := range s.targets {
+		t.endpoint.Close()
+	}
 }
 
 // Close follows Stop. It writes what is queued, unless ctx ends first.
@@ -144,6 +171,7 @@ func (s *Scraper) Close(ctx context.Context) error {
 			errs = append(errs, j.Close(ctx))
 		}
 	}
+	s.client.Close()
 	return errors.Join(errs...)
 }
 

@@ -1,28 +1,22 @@
 package scraper
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"time"
 
+	"srtscope/internal/fetch"
+	"srtscope/internal/scrapeerror"
 	"srtscope/schema"
-	"srtscope/scraper/internal/fetch"
 	"srtscope/scraper/internal/journal"
 )
 
-// maxPooledBody keeps one endless body from holding its memory for the rest of the run.
-const maxPooledBody = 8 << 20
-
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func release(body *bytes.Buffer) {
-	if body.Cap() <= maxPooledBody {
-		bodies.Put(body)
-	}
-}
+// The shares of the memory for bodies that may be waiting for the disk when one more is queued.
+// The rest stays for reading, so that power is measured however slow the disk is.
+const (
+	serversQueueShare   = 0.75
+	exportersQueueShare = 0.875
+)
 
 // target polls one endpoint, with one request in flight at most.
 type target struct {
@@ -32,11 +26,11 @@ type target struct {
 	identity schema.Record
 	stream   schema.Stream
 
-	interval, timeout time.Duration
-	timeoutFlag       string
+	interval   time.Duration
+	queueShare float64
+	turns      chan struct{} // nil if it keeps a connection
 
 	nextTick int64 // the first that is not accounted for
-	lastSize int
 
 	mu     sync.Mutex
 	counts schema.TargetCounts
@@ -45,14 +39,18 @@ type target struct {
 func newTarget(s *Scraper, index int, planned schema.Target, endpoint *fetch.Endpoint) *target {
 	t := &target{
 		scraper: s, index: index, endpoint: endpoint, identity: schema.NewRecord(planned),
-		stream: schema.StreamMetrics, interval: s.opts.Interval, timeout: s.opts.Timeout, timeoutFlag: "--timeout",
+		stream: schema.StreamMetrics, interval: s.opts.Interval, queueShare: serversQueueShare,
 		counts: schema.TargetCounts{URL: planned.URL, Role: planned.Role, Worker: planned.Worker, Rank: planned.Rank},
 	}
 	if planned.Role == schema.RoleGPU {
-		t.stream, t.interval, t.timeout, t.timeoutFlag = schema.StreamGPU, s.opts.PowerInterval, s.opts.PowerTimeout, "--power-timeout"
+		t.stream = schema.StreamGPU
+		t.interval = s.opts.PowerInterval
+		t.queueShare = exportersQueueShare
 	}
 	return t
 }
+
+func (t *target) isExporter() bool { return t.stream == schema.StreamGPU }
 
 func (t *target) poll(ctx context.Context, triedOnce func()) {
 	t.tick(ctx)
@@ -83,52 +81,47 @@ func (t *target) tick(ctx context.Context) {
 	t.nextTick++
 	// The closing scrape is due now, ahead of its tick.
 	scheduledNS := t.scraper.opts.WallClock() - int64(max(0, time.Since(t.due(tick))))
-	if timedOut := t.request(ctx, tick, scheduledNS); timedOut && t.stream == schema.StreamGPU {
+	if timedOut := t.request(ctx, tick, scheduledNS); timedOut && t.isExporter() {
 		t.request(ctx, tick, scheduledNS)
 	}
 }
 
 func (t *target) request(ctx context.Context, tick, scheduledNS int64) (timedOut bool) {
-	body := bodies.Get().(*bytes.Buffer)
-	body.Reset()
-	body.Grow(t.lastSize + t.lastSize/32 + bytes.MinRead)
-	ctx, cancel := context.WithTimeout(ctx, t.timeout)
-	defer cancel()
-
+	endTurn := t.takeTurn()
 	began := time.Now()
-	contentType, err := t.endpoint.Get(ctx, body)
+	way := &passage{lanes: t.scraper.lanes, deadline: began.Add(lanePatience(t.scraper.opts))}
+	if !t.isExporter() {
+		t.endpoint.BeforeBody = way.awaitLane
+	}
+	answer, err := t.endpoint.Metrics(ctx)
+	endTurn()
+
+	// The answer was there while it waited for a lane.
 	scrape := Scrape{
-		Target: t.index, URL: t.endpoint.URL(), Tick: tick,
-		TimestampNS: t.scraper.opts.WallClock(), Duration: time.Since(began), Err: explain(ctx, err, t.timeout, t.timeoutFlag),
+		Target:      t.index,
+		URL:         t.endpoint.URL(),
+		Tick:        tick,
+		TimestampNS: t.scraper.opts.WallClock() - int64(way.waited),
+		Duration:    time.Since(began) - way.waited,
+		Err:         err,
 	}
 	if err == nil {
-		scrape.Body, t.lastSize = body.Bytes(), body.Len()
+		scrape.Body = answer.Bytes()
 	}
 	t.skipBefore(t.currentTick()+1, "the request before was still running")
 	t.scraper.opts.Observe(scrape)
 
 	record := t.record(scrape.TimestampNS, scheduledNS)
-	record.DurationS, record.ContentType = new(scrape.Duration.Seconds()), contentType
+	record.DurationS = new(scrape.Duration.Seconds())
+	record.ContentType = answer.ContentType
 	if err == nil {
-		t.store(record, body)
+		t.store(record, answer, way)
 		return false
 	}
-	release(body)
-	t.count(func(c *schema.TargetCounts) { c.Failed++; c.LastError = scrape.Err.Error() })
-	t.storeError(record, scrape.Err.Error())
+	way.end()
+	t.count(func(c *schema.TargetCounts) { c.Failed++; c.LastError = err.Error() })
+	t.storeError(record, err.Error())
 	return scrape.TimedOut()
-}
-
-// explain rewords the error of a request that ctx cut off.
-func explain(ctx context.Context, err error, timeout time.Duration, flag string) error {
-	switch {
-	case err == nil || ctx.Err() == nil:
-		return err
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("timeout after %s (%s): %w", timeout, flag, ctx.Err())
-	default:
-		return errors.New("no answer before the run ended")
-	}
 }
 
 // skipBefore records the ticks before tick as missed. They are never replayed.
@@ -136,7 +129,7 @@ func (t *target) skipBefore(tick int64, why string) {
 	for ; t.nextTick < tick; t.nextTick++ {
 		dueNS := t.scraper.opts.WallClock() - int64(time.Since(t.due(t.nextTick)))
 		t.count(func(c *schema.TargetCounts) { c.Skipped++ })
-		t.storeError(t.record(dueNS, dueNS), "skipped: "+why)
+		t.storeError(t.record(dueNS, dueNS), scrapeerror.Skipped+why)
 	}
 }
 
@@ -146,20 +139,28 @@ func (t *target) record(timestampNS, scheduledNS int64) schema.Record {
 	return r
 }
 
-// store hands body over to the journal. It counts as dropped until it is written.
-func (t *target) store(record schema.Record, body *bytes.Buffer) {
-	size := int64(body.Len())
+// store hands an answer over to the journal. It counts as dropped until it is written.
+func (t *target) store(record schema.Record, answer fetch.Answer, way *passage) {
+	size := int64(len(answer.Bytes()))
 	t.count(func(c *schema.TargetCounts) { c.URL = record.EndpointURL; c.Dropped++ })
-	t.scraper.journals[t.stream].Append(journal.Entry{Record: record, Body: body.Bytes(), Done: func(err error) {
-		release(body)
+
+	done := func(err error) {
+		answer.Release()
+		way.end()
 		if err == nil {
 			t.count(func(c *schema.TargetCounts) { c.Dropped--; c.Stored++; c.Bytes += size })
 			return
 		}
 		t.scraper.opts.Warnf("scrapes are not being stored: %v", err)
-		t.count(func(c *schema.TargetCounts) { c.LastError = "dropped: " + err.Error() })
-		t.storeError(record, "dropped: "+err.Error())
-	}})
+		t.count(func(c *schema.TargetCounts) { c.LastError = scrapeerror.Dropped + err.Error() })
+		t.storeError(record, scrapeerror.Dropped+err.Error())
+	}
+
+	if !answer.Queue(t.queueShare) {
+		done(journal.ErrNoRoom)
+		return
+	}
+	t.scraper.journals[t.stream].Append(journal.Entry{Record: record, Body: answer.Bytes(), Done: done})
 }
 
 func (t *target) storeError(record schema.Record, message string) {

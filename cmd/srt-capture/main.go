@@ -6,37 +6,56 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/child"
 	"srtscope/internal/cli"
+	"srtscope/internal/patient"
+)
+
+const (
+	// maxCores keeps the threads and memory of the runtime from growing with a node's hundreds of cores.
+	maxCores = 4
+	// lastLinesPatience is how long a log that nobody reads may delay the exit status.
+	lastLinesPatience = 3 * time.Second
 )
 
 func main() {
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxCores))
+	log := patient.NewWriter(os.Stderr)
+
+	var exit exitHandler
 	root := &cobra.Command{
 		Use:     "srt-capture",
 		Short:   "Record the metrics and GPU power of an inference deployment during a benchmark",
 		Example: "  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh",
 	}
-	root.AddCommand(runCommand(), targetsCommand(), windowCommand())
-	os.Exit(cli.Execute(context.Background(), root))
+	root.SetErr(log)
+	root.AddCommand(runCommand(&exit), targetsCommand(), windowCommand(&exit))
+
+	code := cli.Execute(context.Background(), root)
+	log.Flush(lastLinesPatience)
+	if exit.byCtrlC {
+		child.DieOfCtrlC()
+	}
+	os.Exit(code)
 }
 
 // userCommand describes what follows "--", and from now on catches the signals
 // that are passed on to it.
-func userCommand(cmd *cobra.Command, args []string) child.Command {
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2)
-	if !signal.Ignored(syscall.SIGHUP) { // nohup must keep working
-		signal.Notify(signals, syscall.SIGHUP)
+func userCommand(args []string) child.Command {
+	signals := child.CatchSignals()
+	if len(args) == 0 {
+		// A script starts `srt-capture run &` with SIGINT ignored, and may still end it by that.
+		signal.Notify(signals, syscall.SIGINT)
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed log must not end the run
-	return child.Command{
-		Args: args, Env: os.Environ(), Signals: signals,
-		Stdin: os.Stdin, Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-	}
+
+	return child.Command{Args: args, Env: os.Environ(), Signals: signals, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 }
 
 // onlyAfterDash refuses arguments that do not follow "--". It does not repeat

@@ -10,13 +10,13 @@ import (
 	"srtscope/internal/cli"
 	"srtscope/internal/sidecar"
 	"srtscope/launcher"
-	"srtscope/scraper"
 )
 
-func runCommand() *cobra.Command {
+func runCommand(exit *exitHandler) *cobra.Command {
 	var (
-		job  launcher.Job
-		opts sidecar.Options
+		job     launcher.Job
+		opts    sidecar.Options
+		keyFile string
 	)
 	cmd := &cobra.Command{
 		Use:   "run JOB --log-dir DIR [flags] [-- COMMAND...]",
@@ -39,14 +39,19 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 				return cli.Usagef("%w", err)
 			}
 
+			opts.Scraper.APIKey, opts.KeyErr = readAPIKey(cmd, keyFile)
+			if opts.KeyErr != nil && len(args) == 0 {
+				return cli.Usagef("%w", opts.KeyErr)
+			}
+
 			opts.Plan = plan
 			opts.PlanErr = err
-			opts.Command = userCommand(cmd, args)
+			opts.Command = userCommand(args)
 			opts.Logger = cli.Logger(cmd)
 			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
 			opts.Power.On = opts.Power.On || opts.Power.Required
 			opts.Finished = func(s sidecar.Summary) { printSummary(cmd.ErrOrStderr(), opts, s) }
-			return exitFor(sidecar.Run(opts))
+			return exit.errorFor(sidecar.Run(opts))
 		},
 	}
 	flags, s := cmd.Flags(), &opts.Scraper
@@ -55,7 +60,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.DurationVar(&s.Interval, "interval", time.Second, "time between scrapes; at least 500ms")
 	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
 	flags.BoolVar(&s.Compress, "compress", false, "store the bodies as a zstd stream")
-	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for /health to answer 200, and exit 1 if it never does")
+	flags.DurationVar(&opts.WaitReady, "wait-ready", 0, "first wait this long for every frontend and worker, and exit 1 if one is missing")
 	flags.Var(&opts.Shard, "shard", "scrape only share I of N, counted from 0")
 	flags.BoolVar(&opts.Power.On, "power", false, "poll each node's GPU exporter, and write the power package")
 	flags.BoolVar(&opts.Power.Required, "require-power", false,
@@ -63,18 +68,12 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.IntVar(&opts.Power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
 	flags.DurationVar(&opts.Power.Wait, "power-wait", 30*time.Second, "how long the GPU exporters may take to start")
 	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")
-	addRequestFlags(cmd, s)
+	addRequestFlags(cmd, s, &keyFile)
 	s.MaxQueue, s.MinFree = 256<<20, 1<<30
 	flags.Var((*cli.Size)(&s.MaxQueue), "max-queue", "drop scrapes when this much is waiting for the disk")
 	flags.Var((*cli.Size)(&s.MinFree), "min-free", "store no bodies while the disk has less free space")
 	flags.Var((*cli.Size)(&s.MaxBytes), "max-bytes", "store no bodies once the capture is this large (default no limit)")
 	return cmd
-}
-
-func addRequestFlags(cmd *cobra.Command, s *scraper.Options) {
-	s.MaxBody = 64 << 20
-	cmd.Flags().DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
-	cmd.Flags().Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
 }
 
 func checkRunFlags(opts sidecar.Options, command []string) error {

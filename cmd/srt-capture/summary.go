@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/cli"
@@ -15,24 +14,24 @@ import (
 
 // printSummary closes a run's log with a line for each target, and what to do about those that gave nothing.
 func printSummary(w io.Writer, opts sidecar.Options, s sidecar.Summary) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := cli.NewTable(w)
 	defer table.Flush()
 
-	fmt.Fprintf(table, "\nsrt-capture wrote %s to %s\n", cli.Size(s.BytesWritten), opts.Scraper.Dir)
-	fmt.Fprintln(table, "WORKER\tRANK\tENGINE\tSTORED\tFAILED\tSKIPPED\tDROPPED\tURL")
+	table.Printf("\nsrt-capture wrote %s to %s\n", cli.Size(s.BytesWritten), opts.Scraper.Dir)
+	table.Printf("WORKER\tRANK\tENGINE\tSTORED\tFAILED\tSKIPPED\tDROPPED\tURL\n")
 	for _, t := range s.Targets {
-		fmt.Fprintf(table, "%s\t%d\t%s\t%d\t%d\t%d\t%d\t%s\n",
+		table.Printf("%s\t%d\t%s\t%d\t%d\t%d\t%d\t%s\n",
 			t.Worker, t.Rank, cmp.Or(t.Engine, "-"), t.Stored, t.Failed, t.Skipped, t.Dropped, t.URL)
 	}
 
 	for _, warning := range summaryWarnings(opts, s) {
-		fmt.Fprintln(table, "WARNING:", cli.Plain(warning))
+		table.Printf("WARNING: %s\n", warning)
 	}
 	if s.Power != nil {
 		printPower(table, s)
 	}
 	if s.Simulated {
-		fmt.Fprintln(table, "The deployment is simulated.")
+		table.Printf("The deployment is simulated.\n")
 	}
 	printIfNothingCaptured(table, opts, s)
 }
@@ -49,24 +48,27 @@ func summaryWarnings(opts sidecar.Options, s sidecar.Summary) (warnings []string
 	if opts.PlanErr != nil {
 		warnings = append(warnings, sidecar.NoPlan+": "+opts.PlanErr.Error())
 	}
+	if opts.KeyErr != nil {
+		warnings = append(warnings, sidecar.NoKey+": "+opts.KeyErr.Error())
+	}
 	return append(warnings, opts.Plan.Warnings...)
 }
 
-func printPower(w io.Writer, s sidecar.Summary) {
+func printPower(table *cli.Table, s sidecar.Summary) {
 	report, faults := s.Power, s.PowerFaults()
 	switch {
 	case report.Valid():
-		fmt.Fprintf(w, "Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))
+		table.Printf("Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))
 	case len(faults) == 0:
-		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. None gave a concurrency, so the power package has nothing to publish.\n",
+		table.Printf("Power was measured: %d GPUs, %d windows. None gave a concurrency, so the power package has nothing to publish.\n",
 			len(report.Devices), s.Windows)
 	case onlyInferredBounds(report):
-		fmt.Fprintf(w, "Power was measured: %d GPUs, %d windows. Some have no exact bounds, so the power package cannot be published.\n",
+		table.Printf("Power was measured: %d GPUs, %d windows. Some have no exact bounds, so the power package cannot be published.\n",
 			len(report.Devices), max(s.Windows, len(report.Windows)))
 	default:
-		fmt.Fprintln(w, "WARNING: power is NOT valid:")
+		table.Printf("WARNING: power is NOT valid:\n")
 		for _, d := range schema.Fold(slices.Concat(faults, report.Manifest.Own.Details)) {
-			fmt.Fprintf(w, "  %s: %s\n", d.Code, cli.Plain(d.Message))
+			table.Printf("  %s: %s\n", d.Code, d.Message)
 		}
 	}
 }
@@ -80,7 +82,7 @@ func onlyInferredBounds(report *audit.Report) bool {
 	return len(report.Faults) == 0 && !slices.ContainsFunc(report.Windows, otherFault)
 }
 
-func printIfNothingCaptured(w io.Writer, opts sidecar.Options, s sidecar.Summary) {
+func printIfNothingCaptured(table *cli.Table, opts sidecar.Options, s sidecar.Summary) {
 	servers := 0
 	for _, t := range s.Targets {
 		if t.Role == schema.RoleGPU {
@@ -95,6 +97,6 @@ func printIfNothingCaptured(w io.Writer, opts sidecar.Options, s sidecar.Summary
 	// A run may measure power alone, and there may be more shards than targets.
 	noneMeant := servers == 0 && (len(s.Targets) > 0 || opts.Shard.Count > 0)
 	if !noneMeant {
-		fmt.Fprintf(w, "ERROR: %s: no samples were stored from any of the %d targets\n", sidecar.NothingCaptured, servers)
+		table.Printf("ERROR: %s: no samples were stored from any of the %d targets\n", sidecar.NothingCaptured, servers)
 	}
 }

@@ -2,14 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/sidecar"
@@ -17,8 +14,6 @@ import (
 	"srtscope/schema"
 	"srtscope/scraper"
 )
-
-const parallelProbes = 256
 
 type listedTarget struct {
 	URL    string `json:"url"`
@@ -41,6 +36,7 @@ func targetsCommand() *cobra.Command {
 	var (
 		job            launcher.Job
 		opts           scraper.Options
+		keyFile        string
 		asJSON, probes bool
 	)
 	cmd := &cobra.Command{
@@ -68,7 +64,12 @@ func targetsCommand() *cobra.Command {
 				listed = append(listed, listedTarget{URL: t.URL, Role: t.Role, Worker: t.Worker, Rank: t.Rank, why: t.Why})
 			}
 			if probes {
-				probeAll(cmd.Context(), plan.Targets, listed, opts)
+				if opts.APIKey, err = readAPIKey(cmd, keyFile); err != nil {
+					return cli.Usagef("%w", err)
+				}
+				for i, p := range sidecar.ProbeAll(cmd.Context(), plan.Targets, opts) {
+					listed[i].setProbe(p)
+				}
 			}
 			if asJSON {
 				err = cli.PrintJSON(cmd.OutOrStdout(), struct {
@@ -87,55 +88,45 @@ func targetsCommand() *cobra.Command {
 	addJobFlags(cmd, &job)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&probes, "probe", false, "scrape each target once, and exit 3 if one does not answer")
-	addRequestFlags(cmd, &opts)
+	addRequestFlags(cmd, &opts, &keyFile)
 	return cmd
 }
 
-func probeAll(ctx context.Context, targets []schema.Target, listed []listedTarget, opts scraper.Options) {
-	var group errgroup.Group
-	group.SetLimit(parallelProbes)
-	for i, t := range targets {
-		group.Go(func() error {
-			scrape := scraper.Probe(ctx, t, opts)
-			problem, survey := sidecar.Diagnose(t, scrape)
-			p := &probe{Up: scrape.Err == nil, Problem: problem}
-			if p.Up {
-				p.Samples = &survey.Samples
-			}
-			if name := survey.Engine(); name != "" {
-				p.Engine = &name
-			}
-			listed[i].URL, listed[i].probe = scrape.URL, p
-			return nil
-		})
+func (t *listedTarget) setProbe(p sidecar.Probe) {
+	t.URL = p.URL
+	t.probe = &probe{Up: p.Up, Problem: p.Problem}
+	if p.Up {
+		t.Samples = &p.Survey.Samples
 	}
-	_ = group.Wait() // failures are in the list
+	if name := p.Survey.Engine(); name != "" {
+		t.Engine = &name
+	}
 }
 
 func printTargets(w io.Writer, plan schema.Plan, listed []listedTarget, probed bool) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := cli.NewTable(w)
 	if probed {
-		fmt.Fprintln(table, "WORKER\tRANK\tURL\tUP\tENGINE\tSAMPLES\tWHY")
+		table.Printf("WORKER\tRANK\tURL\tUP\tENGINE\tSAMPLES\tWHY\n")
 	} else {
-		fmt.Fprintln(table, "WORKER\tRANK\tURL\tWHY")
+		table.Printf("WORKER\tRANK\tURL\tWHY\n")
 	}
 	var problems []string
 	for _, t := range listed {
-		fmt.Fprintf(table, "%s\t%d\t%s\t", t.Worker, t.Rank, t.URL)
+		table.Printf("%s\t%d\t%s\t", t.Worker, t.Rank, t.URL)
 		switch {
 		case probed && t.Up:
-			fmt.Fprintf(table, "yes\t%s\t%d\t", *cmp.Or(t.Engine, new("unknown")), *t.Samples)
+			table.Printf("yes\t%s\t%d\t", *cmp.Or(t.Engine, new("unknown")), *t.Samples)
 		case probed:
-			fmt.Fprint(table, "NO\t-\t-\t")
+			table.Printf("NO\t-\t-\t")
 		}
-		fmt.Fprintln(table, t.why)
+		table.Printf("%s\n", t.why)
 		if probed && t.Problem != "" {
-			problems = append(problems, fmt.Sprintf("%s at %s %s", t.Worker, t.URL, cli.Plain(t.Problem)))
+			problems = append(problems, fmt.Sprintf("%s at %s %s", t.Worker, t.URL, t.Problem))
 		}
 	}
-	fmt.Fprintf(table, "\n%d targets, %d GPU assignments, concurrencies %v\n", len(listed), len(plan.GPUs), plan.Concurrencies)
+	table.Printf("\n%d targets, %d GPU assignments, concurrencies %v\n", len(listed), len(plan.GPUs), plan.Concurrencies)
 	for _, problem := range problems {
-		fmt.Fprintln(table, "WARNING:", problem)
+		table.Printf("WARNING: %s\n", problem)
 	}
 	return table.Flush()
 }

@@ -15,7 +15,7 @@ import (
 	"srtscope/schema"
 )
 
-func windowCommand() *cobra.Command {
+func windowCommand(exit *exitHandler) *cobra.Command {
 	var (
 		opts   sidecar.WindowOptions
 		labels []string
@@ -50,9 +50,9 @@ over its result or append to it, and it is never edited. COMMAND keeps its exit 
 
 			opts.BenchmarkType = os.Getenv(schema.BenchmarkTypeVariable)
 			opts.Zone = cmp.Or(zone.Location, time.Local)
-			opts.Client = userCommand(cmd, args)
+			opts.Client = userCommand(args)
 			opts.Logger = cli.Logger(cmd)
-			return exitFor(sidecar.RunWindow(opts))
+			return exit.errorFor(sidecar.RunWindow(opts))
 		},
 	}
 	flags := cmd.Flags()

@@ -1,18 +1,22 @@
-// Package child runs the user's command in a process group of its own. It
-// passes signals on, and never ends the command of its own accord.
+// Package child runs the user's command as env would run it, and passes on the signals that
+// would otherwise miss it. While this process lives, it never ends the command of its own accord.
+//
+// At a terminal the command stays in our process group, which is what lets it read the terminal
+// and be suspended with the rest of its pipeline. Elsewhere it leads a group of its own, so that
+// a `kill 0` in a benchmark script ends neither the capture nor the batch script.
 package child
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
+	"runtime"
+	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
-	"golang.org/x/term"
+
+	"srtscope/internal/procid"
 )
 
 // Command is what to run, and with what.
@@ -22,89 +26,136 @@ type Command struct {
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
 	Signals        <-chan os.Signal
+	// DiesWithUs has the command and its processes killed if this process is.
+	DiesWithUs bool
 }
 
 // Process is a started Command.
 type Process struct {
 	// Exited is closed when the command has ended.
 	Exited <-chan struct{}
-	// Interrupted is closed when a signal to end has been passed on to it.
+	// Interrupted is closed when a signal to end has come for it.
 	Interrupted <-chan struct{}
 
-	pid    int
-	status int
+	family      family
+	outcome     syscall.WaitStatus
+	interrupted func() // may be called again
 }
 
 // Start starts c. If that fails, status is what a shell would exit with.
 func Start(c Command) (p *Process, status int, err error) {
-	cmd := exec.Command(c.Args[0], c.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = c.Env, c.Stdout, c.Stderr
-	// Outside the terminal's process group, a read from it would stop the command.
-	if c.Stdin != nil && !term.IsTerminal(int(c.Stdin.Fd())) {
-		cmd.Stdin = c.Stdin
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return nil, 127, err
-	} else if err != nil {
-		return nil, 126, err
-	}
+	exited := make(chan struct{})
+	interrupted := make(chan struct{})
+	p = &Process{Exited: exited, Interrupted: interrupted}
+	p.family.sharesGroup = AtTerminal()
+	p.interrupted = sync.OnceFunc(func() {
+		// Adopt the orphans to come: where init reaps none, Gone could never tell that they died.
+		_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+		close(interrupted)
+	})
 
-	exited, interrupted := make(chan struct{}), make(chan struct{})
-	p = &Process{Exited: exited, Interrupted: interrupted, pid: cmd.Process.Pid}
+	started := make(chan error)
 	go func() {
-		_ = cmd.Wait() // ProcessState has the outcome
-		p.status = cmd.ProcessState.ExitCode()
-		if wait := cmd.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
-			p.status = SignalStatus(wait.Signal())
-		}
-		close(exited)
+		defer close(exited)
+		p.run(c, started)
 	}()
-	go p.forward(c.Signals, interrupted)
+	if err := <-started; err != nil {
+		<-exited
+		return nil, startStatus(err), err
+	}
 	return p, 0, nil
 }
 
-// Ends reports whether a signal asks us to end, and is not only to be passed on.
-func Ends(signal os.Signal) bool { return signal != syscall.SIGUSR1 && signal != syscall.SIGUSR2 }
+// run lasts as long as the command.
+func (p *Process) run(c Command, started chan<- error) {
+	// The kernel sends Pdeathsig when the thread that started the command ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 
-// SignalStatus is the exit status that a shell gives for death by signal.
-func SignalStatus(signal os.Signal) int { return 128 + int(signal.(syscall.Signal)) }
+	witness := startWitness(p.family.sharesGroup)
+	defer witness.dismiss()
 
-func (p *Process) forward(signals <-chan os.Signal, interrupted chan struct{}) {
+	attributes := &syscall.SysProcAttr{Setpgid: !p.family.sharesGroup}
+	if c.DiesWithUs && witness == nil { // a witness needs the command alive to find its processes
+		attributes.Pdeathsig = syscall.SIGKILL
+	}
+	cmd, err := findAndStart(c, attributes)
+	if err != nil {
+		started <- err
+		return
+	}
+	p.family.leader = cmd.Process.Pid
+	witness.begin(p.family.leader, c.DiesWithUs)
+	started <- nil
+
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // ProcessState has the outcome
+	}()
+	p.forward(c.Signals, witness, ended)
+	p.outcome = cmd.ProcessState.Sys().(syscall.WaitStatus)
+}
+
+// heldSignal waits for the witness to see it too.
+type heldSignal struct {
+	signal syscall.Signal
+	due    time.Time
+}
+
+// forward passes on, in their order, the signals that came for us alone, until the command has ended.
+func (p *Process) forward(signals <-chan os.Signal, witness *witness, ended <-chan struct{}) {
+	var held []heldSignal
 	for {
+		var due <-chan time.Time
+		if len(held) > 0 {
+			due = time.After(time.Until(held[0].due))
+		}
+
 		select {
-		case <-p.Exited:
-			return
 		case signal := <-signals:
-			if Ends(signal) && interrupted != nil {
-				// Adopt the orphans to come: where init reaps none, Gone could never tell that they died.
-				_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-				close(interrupted)
-				interrupted = nil
-			}
-			_ = syscall.Kill(-p.pid, signal.(syscall.Signal)) // fails only if the group has just ended
 			if Ends(signal) {
-				_ = syscall.Kill(-p.pid, syscall.SIGCONT) // a command that the terminal has stopped would never see it
+				p.interrupted()
 			}
+			held = append(held, heldSignal{signal.(syscall.Signal), time.Now().Add(SignalLag)})
+
+		case <-due:
+			if !witness.saw(held[0].signal) || p.family.hasLeftOurGroup() {
+				p.family.signal(held[0].signal)
+			}
+			held = held[1:]
+
+		case <-ended:
+			// The command may have answered a signal faster than we could see our copy of it.
+			if witness.sawEnding() {
+				p.interrupted()
+			}
+			return
 		}
 	}
 }
 
-// Wait returns the command's exit status, once it has one.
+// Wait returns the command's exit status as a shell gives it, once it has one.
 func (p *Process) Wait() int {
 	<-p.Exited
-	return p.status
+	if p.outcome.Signaled() {
+		return SignalStatus(p.outcome.Signal())
+	}
+	return p.outcome.ExitStatus()
 }
 
-// Gone reports whether the command and its whole process group end within patience.
+// DiedOfCtrlC waits for the command, and reports whether SIGINT killed it.
+func (p *Process) DiedOfCtrlC() bool {
+	<-p.Exited
+	return p.outcome.Signaled() && p.outcome.Signal() == syscall.SIGINT
+}
+
+// Gone reports whether the command and all its processes end within patience.
 func (p *Process) Gone(patience time.Duration) bool {
 	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		select {
 		case <-p.Exited:
-			for reaped := 1; reaped > 0; {
-				reaped, _ = syscall.Wait4(-p.pid, nil, syscall.WNOHANG, nil)
-			}
-			if syscall.Kill(-p.pid, 0) != nil {
+			if p.family.gone() {
 				return true
 			}
 		default:
@@ -113,4 +164,10 @@ func (p *Process) Gone(patience time.Duration) bool {
 			return false
 		}
 	}
+}
+
+// AtTerminal reports whether this process has a controlling terminal.
+func AtTerminal() bool {
+	self, err := procid.ReadStat("self")
+	return err == nil && self.HasTerminal
 }

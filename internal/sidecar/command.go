@@ -21,6 +21,10 @@ func (s *supervisor) runCommand() (status int, err error) {
 	}
 
 	s.finish(s.awaitEnding(process))
+	// Elsewhere no shell waits to hear of it, and a caller that sent the signal expects an exit status.
+	if process.DiedOfCtrlC() && child.AtTerminal() {
+		return 0, ErrCtrlC
+	}
 	return process.Wait(), nil
 }
 
@@ -54,7 +58,7 @@ func (s *supervisor) awaitEnding(process *child.Process) ending {
 // process of a step, so the command may die of one before our own is seen.
 func (s *supervisor) signalled(process *child.Process) bool {
 	failed := isClosed(process.Exited) && process.Wait() != 0
-	if failed && await(s.opts.Command.Signals, process.Interrupted, time.After(signalLag)) != nil {
+	if failed && await(s.opts.Command.Signals, process.Interrupted, time.After(child.SignalLag)) != nil {
 		return true
 	}
 	return isClosed(process.Interrupted)

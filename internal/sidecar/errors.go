@@ -13,6 +13,9 @@ var (
 	ErrPowerInvalid = errors.New("--require-power: the power package is not valid")
 )
 
+// ErrCtrlC means that the files are final, and the program should now die of SIGINT, as its command did or would have.
+var ErrCtrlC = errors.New("interrupted")
+
 // StartError means that the user's command could not be started.
 type StartError struct {
 	Status int // what a shell would give

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/fetch"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
@@ -38,8 +39,8 @@ func (h *health) observe(s scraper.Scrape) {
 	if s.Err == nil && t.sound {
 		return
 	}
-	problem, survey := Diagnose(t.Target, s)
-	if !t.sound && (s.Err == nil || t.problem == "" || s.NotFound()) {
+	problem, survey := diagnose(t.Target, s)
+	if !t.sound && (s.Err == nil || t.problem == "" || s.NotFound() || fetch.HasRemedy(s.Err)) {
 		t.problem = problem
 	}
 	if s.Err == nil {
@@ -47,15 +48,15 @@ func (h *health) observe(s scraper.Scrape) {
 		h.simulated.CompareAndSwap(false, survey.Simulated)
 	}
 	if problem != "" {
-		kind := fmt.Sprint(t.URL, s.Err == nil, s.TimedOut(), s.NotFound())
+		kind := fmt.Sprint(t.URL, s.Err == nil, s.TimedOut(), s.NotFound(), fetch.HasRemedy(s.Err))
 		h.log.Keyed(kind, fmt.Sprintf("%s at %s %s", t.Worker, s.URL, problem))
 	}
 }
 
-// Diagnose says what is wrong with one answer of t, and what to do; "" if nothing is.
-func Diagnose(t schema.Target, s scraper.Scrape) (problem string, survey engine.Survey) {
+// diagnose says what is wrong with one answer of t, and what to do; "" if nothing is.
+func diagnose(t schema.Target, s scraper.Scrape) (problem string, survey engine.Survey) {
 	switch {
-	case s.NotFound() && t.Role != schema.RoleGPU:
+	case s.NotFound() && t.Role != schema.RoleGPU && !fetch.HasRemedy(s.Err):
 		return fmt.Sprintf("failed: %v: check the URL, and turn its metrics on (%s)", s.Err, engine.EnableHint(t.Engine)), survey
 	case s.Err != nil:
 		return "failed: " + s.Err.Error(), survey

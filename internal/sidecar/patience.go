@@ -13,8 +13,6 @@ const (
 	afterSignal      = 9500 * time.Millisecond
 	afterSignalAlone = 25 * time.Second
 	commandGrace     = 4 * time.Second
-	// signalLag is how much later than the command we may see a signal that was sent to both.
-	signalLag = 100 * time.Millisecond
 
 	lastScrapes        = 5 * time.Second
 	hurriedLastScrapes = 2 * time.Second

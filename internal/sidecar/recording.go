@@ -26,6 +26,7 @@ type recording struct {
 	power   power
 	health  *health
 	scraper *scraper.Scraper
+	garbage *garbageCollector
 	clock   *clockWatch
 	started time.Time
 
@@ -140,9 +141,15 @@ func (r *recording) startScraper() error {
 		}
 	}
 
+	r.garbage = holdGarbage()
 	var err error
 	r.scraper, err = scraper.Start(targets, opts)
-	return err
+	if err != nil {
+		r.garbage.release()
+		return err
+	}
+	r.garbage.collectBetweenTicks(opts.Interval)
+	return nil
 }
 
 func (r *recording) noteClockStep(step schema.ClockStep) {
@@ -162,6 +169,7 @@ func (r *recording) describe(c *schema.Capture) {
 // finishParts scrapes once more, and makes the files final.
 func (r *recording) finishParts(end ending) Summary {
 	r.scraper.Stop(end.scrapesPatience())
+	r.garbage.stop()
 	r.clock.stop()
 	stoppedNS := r.opts.Scraper.WallClock()
 

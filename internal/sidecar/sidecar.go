@@ -27,6 +27,7 @@ const MinInterval = 500 * time.Millisecond
 // Headlines that the log and the closing summary share.
 const (
 	NoPlan          = "THE PLAN COULD NOT BE MADE"
+	NoKey           = "THE SERVERS ARE ASKED WITHOUT A KEY"
 	NothingCaptured = "NOTHING WAS CAPTURED"
 )
 
@@ -34,6 +35,7 @@ const (
 type Options struct {
 	Plan      schema.Plan
 	PlanErr   error // why Plan is incomplete, if it is
+	KeyErr    error // why there is no Scraper.APIKey, although one was asked for
 	Power     Power
 	Shard     Shard
 	WaitReady time.Duration
@@ -95,6 +97,9 @@ func prepare(opts *Options, log *warn.Log) error {
 func warnOfPlan(opts Options, log *warn.Log) {
 	if opts.PlanErr != nil {
 		log.Warnf("%s, and the command runs with %d targets: %v", NoPlan, len(opts.Plan.Targets), opts.PlanErr)
+	}
+	if opts.KeyErr != nil {
+		log.Warnf("%s: %v", NoKey, opts.KeyErr)
 	}
 	for _, warning := range opts.Plan.Warnings {
 		log.Warnf("%s", warning)

@@ -1,7 +1,9 @@
 package sidecar
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,18 +13,27 @@ import (
 
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/buildinfo"
+	"srtscope/internal/procid"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 )
 
-// refreshEvery bounds how stale the capture.json of a killed run is.
-const refreshEvery = 30 * time.Second
+const (
+	// refreshEvery bounds how stale the capture.json of a killed run is.
+	refreshEvery = 30 * time.Second
+	// lookEvery bounds how long a log directory that was removed stays without one.
+	lookEvery = time.Second
+)
 
 // stateFile keeps a run's capture.json.
 type stateFile struct {
+	dir string
+
+	// The refreshing goroutine owns these while it runs.
 	number  int
 	path    string
-	capture schema.Capture // owned by the refreshing goroutine while it runs
+	capture schema.Capture
+	content []byte // as last written
 
 	changed, stop, stopped chan struct{}
 
@@ -30,42 +41,55 @@ type stateFile struct {
 	steps []schema.ClockStep
 }
 
-// claimState takes the first segment number that no file has, by creating its capture.json.
+// claimState creates the run's capture.json.
 func claimState(opts Options) (*stateFile, error) {
-	dir := opts.Scraper.Dir
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
+	s := &stateFile{
+		dir:     opts.Scraper.Dir,
+		capture: newCapture(opts),
+		changed: make(chan struct{}, 1),
+		stop:    make(chan struct{}),
+		stopped: make(chan struct{}),
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	taken := map[int]bool{}
+	return s, s.claim(1, segmentNumbers(s.dir), s.encode())
+}
+
+func segmentNumbers(dir string) map[int]bool {
+	numbers := map[int]bool{}
+	entries, _ := os.ReadDir(dir) // one that is missing has none
 	for _, entry := range entries {
 		if segment, ok := schema.ParseSegment(entry.Name()); ok {
-			taken[segment.Number] = true
+			numbers[segment.Number] = true
 		}
 	}
-	s := &stateFile{
-		capture: newCapture(opts),
-		changed: make(chan struct{}, 1), stop: make(chan struct{}), stopped: make(chan struct{}),
+	return numbers
+}
+
+// claim creates a capture.json under the first number, from first on, that is neither taken nor in use.
+func (s *stateFile) claim(first int, taken map[int]bool, content []byte) error {
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return err
 	}
-	for s.number = 1; ; s.number++ {
-		if taken[s.number] {
+	for number := first; ; number++ {
+		if taken[number] {
 			continue
 		}
-		s.path = filepath.Join(dir, schema.Segment{Stream: schema.StreamCapture, Number: s.number}.Name())
-		f, err := os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		path := filepath.Join(s.dir, schema.Segment{Stream: schema.StreamCapture, Number: number}.Name())
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if err := errors.Join(atomicfile.EncodeJSON(f, s.capture), f.Close()); err != nil {
-			return nil, errors.Join(err, os.Remove(s.path))
+
+		_, err = f.Write(content)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return errors.Join(err, os.Remove(path))
 		}
-		return s, nil
+		s.number = number
+		s.path = path
+		s.content = content
+		return nil
 	}
 }
 
@@ -73,9 +97,17 @@ func newCapture(opts Options) schema.Capture {
 	host, _ := os.Hostname() // empty is truthful
 	_, offset := time.Now().Zone()
 	return schema.Capture{
-		Version: schema.CaptureVersion, Program: buildinfo.Program("srt-capture"),
-		Host: host, JobID: opts.getenv("SLURM_JOB_ID"), UTCOffsetS: offset,
-		Plan: opts.Plan, Shard: opts.Shard.String(), IntervalS: opts.Scraper.Interval.Seconds(), StartedNS: opts.Scraper.WallClock(),
+		Version:    schema.CaptureVersion,
+		Program:    buildinfo.Program("srt-capture"),
+		Host:       host,
+		JobID:      opts.getenv("SLURM_JOB_ID"),
+		UTCOffsetS: offset,
+		Process:    procid.Self(),
+		Plan:       opts.Plan,
+		Shard:      opts.Shard.String(),
+		IntervalS:  opts.Scraper.Interval.Seconds(),
+		TimeoutS:   opts.Scraper.Timeout.Seconds(),
+		StartedNS:  opts.Scraper.WallClock(),
 	}
 }
 
@@ -83,18 +115,31 @@ func newCapture(opts Options) schema.Capture {
 func (s *stateFile) keepFresh(describe func(*schema.Capture), log *warn.Log) {
 	go func() {
 		defer close(s.stopped)
-		for {
-			select {
-			case <-s.stop:
-				return
-			case <-s.changed:
-			case <-time.After(refreshEvery):
-			}
+		for s.awaitReasonToWrite() {
 			if err := s.write(describe); err != nil {
 				log.Keyed(s.path, "updating "+s.path+": "+err.Error())
 			}
 		}
 	}()
+}
+
+// awaitReasonToWrite returns false once the run ends.
+func (s *stateFile) awaitReasonToWrite() bool {
+	stale := time.After(refreshEvery)
+	for {
+		select {
+		case <-s.stop:
+			return false
+		case <-s.changed:
+			return true
+		case <-stale:
+			return true
+		case <-time.After(lookEvery):
+			if _, err := os.Lstat(s.path); errors.Is(err, fs.ErrNotExist) {
+				return true
+			}
+		}
+	}
 }
 
 func (s *stateFile) addClockStep(step schema.ClockStep) {
@@ -118,5 +163,32 @@ func (s *stateFile) write(describe func(*schema.Capture)) error {
 	s.mu.Lock()
 	s.capture.ClockSteps = slices.Clone(s.steps)
 	s.mu.Unlock()
-	return atomicfile.WriteJSON(s.path, filepath.Dir(s.path), s.capture)
+
+	content := s.encode()
+	if !s.stillOurs() {
+		return s.claim(s.number, nil, content)
+	}
+	err := atomicfile.Write(s.path, s.dir, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+	if err == nil {
+		s.content = content
+	}
+	return err
+}
+
+// stillOurs reports whether the file may be replaced. After the log directory was removed, another sidecar may have its name.
+func (s *stateFile) stillOurs() bool {
+	there, err := os.ReadFile(s.path)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return bytes.Equal(there, s.content)
+}
+
+func (s *stateFile) encode() []byte {
+	var content bytes.Buffer
+	_ = atomicfile.EncodeJSON(&content, s.capture) // its numbers are measured, and so finite
+	return content.Bytes()
 }

@@ -10,6 +10,7 @@ import (
 	"srtscope/internal/child"
 	"srtscope/internal/patient"
 	"srtscope/internal/powerwindow"
+	"srtscope/internal/procid"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 )
@@ -42,11 +43,16 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 		Package:     &powerwindow.Writer{Dir: opts.PackageDir, BenchmarkType: opts.BenchmarkType, ResultFile: opts.ResultFile},
 	}}
 	if len(opts.Client.Args) == 0 {
-		return 0, w.complete()
+		if err := w.complete(); err != nil {
+			return 0, err
+		}
+		return 0, w.lateCtrlC()
 	}
 
 	w.recorder.CommandDigest = window.Digest(opts.Client.Args, os.Environ())
+	w.recorder.Process = procid.Self()
 	w.step(w.recorder.Begin)
+	opts.Client.DiesWithUs = true // its load would fall into the next window
 	process, status, err := child.Start(opts.Client)
 	if err != nil {
 		w.fail("the client could not be started: " + err.Error())
@@ -55,10 +61,17 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 
 	if status = process.Wait(); status != 0 {
 		w.fail(fmt.Sprintf("the client exited with status %d", status))
+	} else {
+		w.step(w.complete)
+	}
+
+	switch {
+	case process.DiedOfCtrlC():
+		return 0, ErrCtrlC
+	case isClosed(process.Interrupted): // the client has given its own answer
 		return status, nil
 	}
-	w.step(w.complete)
-	return 0, nil
+	return status, w.lateCtrlC()
 }
 
 // windowRun takes a recorder through its steps, and logs what they show.
@@ -82,6 +95,16 @@ func (w *windowRun) step(work func() error) {
 		w.stalled = errors.Is(err, patient.ErrStalled)
 		w.opts.Logger.Error(fmt.Sprintf("%s IS NOT VALID: %v", w.headline(), err))
 	}
+}
+
+// lateCtrlC returns ErrCtrlC if SIGINT came when there was no client to take it.
+func (w *windowRun) lateCtrlC() error {
+	for signals := w.opts.Client.Signals; len(signals) > 0; {
+		if <-signals == os.Interrupt {
+			return ErrCtrlC
+		}
+	}
+	return nil
 }
 
 func (w *windowRun) headline() string {

@@ -5,11 +5,9 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,8 +37,7 @@ the frontend in SIM_URL, and the flags that describe the deployment to srt-captu
 			if err != nil {
 				return err
 			}
-			signals := make(chan os.Signal, 1)
-			signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+			signals := child.CatchSignals()
 			process, status, err := child.Start(child.Command{
 				Args: args, Env: append(os.Environ(), env...), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Signals: signals,
 			})

@@ -22,7 +22,7 @@ type Disk struct {
 func (d *Disk) Written() int64 { return d.written.Load() }
 
 func (d *Disk) checkSize(more int) error {
-	if d.MaxBytes > 0 && d.Written()+int64(more) > d.MaxBytes {
+	if d.Written()+int64(more) > d.MaxBytes {
 		return fmt.Errorf("the capture has reached --max-bytes (%d)", d.MaxBytes)
 	}
 	return nil

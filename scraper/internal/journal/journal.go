@@ -5,16 +5,20 @@ package journal
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"srtscope/schema"
 )
 
 // ErrNoRoom means that too much is already waiting for the disk.
-var ErrNoRoom = errors.New("the disk is too slow, and the queue for it is full: use a faster --log-dir, or raise --max-queue")
+var ErrNoRoom = errors.New("the disk is too slow, and the queue for it is full: use a faster --log-dir, or raise --max-queue and --max-memory")
 
 // recordOverhead is about what a queued record takes besides its body.
 const recordOverhead = 512
+
+// groupSize entries are reported done together. Each report may wake a thread that then finds little to do.
+const groupSize = 8
 
 // Entry is a record on its way to the disk.
 type Entry struct {
@@ -24,7 +28,7 @@ type Entry struct {
 	Done func(err error)
 }
 
-func (e Entry) size() int64 { return int64(len(e.Body)) + recordOverhead }
+func (e Entry) size() int64 { return int64(len(e.Body)+len(e.Record.Error)) + recordOverhead }
 
 // Journal writes one stream.
 type Journal struct {
@@ -63,6 +67,9 @@ func (j *Journal) Append(e Entry) {
 	j.signal()
 }
 
+// CheckAgain has the next write look whether its file is still there, however recent the last look was.
+func (j *Journal) CheckAgain() { j.file.checkDue.Store(true) }
+
 // Close writes what is queued. If ctx ends first, the disk has stalled, and the
 // writer is left behind in its system call.
 func (j *Journal) Close(ctx context.Context) error {
@@ -87,24 +94,33 @@ func (j *Journal) signal() {
 
 func (j *Journal) run() {
 	_ = j.file.open() // claims the name; if that fails, the first write tries again and reports it
-	var line []byte
 	for range j.wake {
 		j.mu.Lock()
 		batch, closing := j.queue, j.closing
 		j.queue = nil
 		j.mu.Unlock()
 
-		for i, e := range batch {
-			line = e.Record.AppendLine(line[:0], e.Body)
-			e.Done(j.file.write(line))
-			batch[i] = Entry{}
-			j.mu.Lock()
-			j.room += e.size()
-			j.mu.Unlock()
+		for group := range slices.Chunk(batch, groupSize) {
+			j.write(group)
 		}
 		if closing {
 			j.closed <- j.file.close()
 			return
 		}
 	}
+}
+
+func (j *Journal) write(group []Entry) {
+	var errs [groupSize]error
+	for i, e := range group {
+		errs[i] = j.file.write(e)
+	}
+
+	for i, e := range group {
+		e.Done(errs[i])
+		j.mu.Lock()
+		j.room += e.size()
+		j.mu.Unlock()
+	}
+	clear(group)
 }

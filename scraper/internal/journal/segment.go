@@ -7,14 +7,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
+	"srtscope/internal/openfile"
 	"srtscope/schema"
 )
 
 // checkEvery paces the system calls that watch the disk, and the attempts to
-// start a new segment after a failure.
-const checkEvery = time.Second
+// start a new segment after a failure. It is just short of a tick, so that no tick goes unchecked.
+const checkEvery = 900 * time.Millisecond
+
+// recordWriter has stored a record when endRecord returns.
+type recordWriter interface {
+	io.WriteCloser
+	endRecord() error
+}
 
 // segmentWriter appends only to files that it created. After a failed write,
 // which may have left half a record, it moves on to a new segment.
@@ -23,38 +31,55 @@ type segmentWriter struct {
 	segment schema.Segment
 
 	file    *os.File
-	out     io.WriteCloser // stores each Write before it returns
+	out     recordWriter
+	line    []byte
 	checked time.Time
 	refusal error // holds until the next check
+
+	checkDue atomic.Bool
 }
 
-func (w *segmentWriter) write(line []byte) error {
-	if time.Since(w.checked) >= checkEvery {
+func (w *segmentWriter) write(e Entry) error {
+	if w.checkDue.Swap(false) || time.Since(w.checked) >= checkEvery {
 		w.checked, w.refusal = time.Now(), w.check()
 	}
 	if w.refusal != nil {
 		return w.refusal
 	}
-	if w.holdsBodies() {
-		if err := w.disk.checkSize(len(line)); err != nil {
+	if w.holdsBodies() && w.disk.MaxBytes > 0 {
+		if err := w.disk.checkSize(w.lineSize(e)); err != nil {
 			return err
 		}
 	}
-	if _, err := w.out.Write(line); err != nil {
+	if err := w.writeLine(e); err != nil {
 		w.refusal = err
 		w.abandon()
 	}
 	return w.refusal
 }
 
+func (w *segmentWriter) lineSize(e Entry) (size int) {
+	for piece := range pieces(e, &w.line) {
+		size += len(piece)
+	}
+	return size
+}
+
+func (w *segmentWriter) writeLine(e Entry) error {
+	for piece := range pieces(e, &w.line) {
+		if _, err := w.out.Write(piece); err != nil {
+			return err
+		}
+	}
+	return w.out.endRecord()
+}
+
 func (w *segmentWriter) holdsBodies() bool { return w.segment.Stream != schema.StreamErrors }
 
 func (w *segmentWriter) check() error {
-	if w.file != nil {
-		if _, err := os.Stat(w.file.Name()); errors.Is(err, fs.ErrNotExist) {
-			w.disk.Warnf("%s was removed or moved: the capture goes on in a new file", w.file.Name())
-			_ = w.close() // nobody will read it under this name
-		}
+	if w.file != nil && openfile.LostItsName(w.file) {
+		w.disk.Warnf("%s was removed or moved: the capture goes on in a new file", w.file.Name())
+		_ = w.close() // nobody will read it under this name
 	}
 	if w.file == nil {
 		if err := w.open(); err != nil {
@@ -91,7 +116,7 @@ func (w *segmentWriter) open() error {
 // abandon closes a segment after a failed write, and removes it if it is empty,
 // so that a full disk does not collect a file a second.
 func (w *segmentWriter) abandon() {
-	if info, err := w.file.Stat(); err == nil && info.Size() == 0 {
+	if info, err := w.file.Stat(); err == nil && info.Size() == 0 && !openfile.LostItsName(w.file) {
 		_ = os.Remove(w.file.Name()) // an empty segment does no harm
 	}
 	_ = w.close() // the write's error says it all
@@ -114,6 +139,8 @@ type countedFile struct {
 	*os.File
 	disk *Disk
 }
+
+func (countedFile) endRecord() error { return nil }
 
 func (f countedFile) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
