@@ -31,12 +31,17 @@ linters:
       # Each rule lists the packages of this module that a layer may import. Tests may import any.
       rules:
         leaves:
-          files: ["**/internal/client/*.go", "**/internal/exposition/*.go", "**/internal/maybe/*.go", "!$test"]
+          files: ["**/internal/budget/*.go", "**/internal/client/*.go", "**/internal/exposition/*.go", "**/internal/maybe/*.go", "!$test"]
           deny: &others [{pkg: srtscope, desc: "not in this layer; see docs/architecture.md"}]
         schema:
           files: ["**/schema/*.go", "!$test"]
           list-mode: lax
           allow: [srtscope/internal/client]
+          deny: *others
+        procid:
+          files: ["**/internal/procid/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/schema]
           deny: *others
         reason:
           files: ["**/internal/reason/*.go", "!$test"]
@@ -46,7 +51,7 @@ linters:
         window:
           files: ["**/internal/window/*.go", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/internal/atomicfile, srtscope/internal/client, srtscope/internal/maybe, srtscope/internal/reason]
+          allow: [srtscope/schema, srtscope/internal/atomicfile, srtscope/internal/client, srtscope/internal/maybe, srtscope/internal/outfile, srtscope/internal/reason]
           deny: *others
         audit:
           files: ["**/dcgm/audit/*.go", "!$test"]
@@ -66,7 +71,17 @@ linters:
         scraper:
           files: ["**/scraper/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/scraper]
+          allow: [srtscope/schema, srtscope/scraper, srtscope/internal/fetch, srtscope/internal/openfile, srtscope/internal/scrapeerror]
+          deny: *others
+        child:
+          files: ["**/internal/child/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/internal/procid]
+          deny: *others
+        fetch:
+          files: ["**/internal/fetch/*.go", "**/internal/ready/*.go", "!$test"]
+          list-mode: lax
+          allow: [srtscope/schema, srtscope/internal/budget, srtscope/internal/engine, srtscope/internal/exposition, srtscope/internal/fetch, srtscope/internal/patient, srtscope/internal/scrapeerror]
           deny: *others
         dcgm:
           files: ["**/dcgm/**", "!$test"]
@@ -99,8 +114,11 @@ linters:
             - srtscope/internal/engine
             - srtscope/internal/exposition
             - srtscope/internal/maybe
+            - srtscope/internal/outfile
             - srtscope/internal/powerwindow
+            - srtscope/internal/procid
             - srtscope/internal/reason
+            - srtscope/internal/scrapeerror
             - srtscope/internal/window
           deny: *others
 
@@ -122,6 +140,11 @@ linters:
           deny: *stages
         stage-bounds:
           files: ["**/processor/internal/bounds/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals]
+          deny: *stages
+        stage-status:
+          files: ["**/processor/internal/status/**", "!$test"]
           list-mode: lax
           allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals]
           deny: *stages

@@ -22,5 +22,6 @@ func main() {
 	root := processCommand()
 	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
 	addUnlessDirectory(root, metricCommand(), os.Args[1:])
+	addUnlessDirectory(root, statusCommand(), os.Args[1:])
 	os.Exit(cli.Execute(ctx, root))
 }

@@ -85,6 +85,15 @@ type boundSeries struct {
 // gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
 var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 
+// MayGiveSignal reports whether a Tracker or a GPUTracker has any use for the series of a metric.
+func MayGiveSignal(metric string) bool {
+	if _, ofGPU := gpuSignalOf[metric]; ofGPU {
+		return true
+	}
+	index, name := engine.Split(metric)
+	return index >= 0 && len(rules[ruleKey{engine.All[index].Name, name}]) > 0
+}
+
 // bind returns nil for a new series of the endpoint that gives no signal, as most do.
 func (e *endpoint) bind(metric string, labelsOf func() exposition.Labels) *boundSeries {
 	index, name := engine.Split(metric)

@@ -1,0 +1,117 @@
+package status
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+const samplesName = "power/samples.csv"
+
+// samples gives each host two GPUs, which draw 500 and 600 W, and the number of the second on top.
+func samples(first, last int, hosts ...string) string {
+	var rows strings.Builder
+	for second := first; second <= last; second++ {
+		for _, host := range hosts {
+			for gpu := range 2 {
+				fmt.Fprintf(&rows, "1,%d,%d,%s,%d,GPU-%[3]s-%d,%d\n", ns(float64(second))/1e9, second, host, gpu, 500+100*gpu+second)
+			}
+		}
+	}
+	return rows.String()
+}
+
+// withGPUs is a capture up to second 20, whose plan has two GPUs on each of node0 and node1.
+func withGPUs(name, content string) files {
+	c := sidecarOf(0, worker(0))
+	c.Plan.GPUs = []schema.GPU{{Host: "node0"}, {Host: "node0", Index: 1}, {Host: "node1"}, {Host: "node1", Index: 1}}
+	return files{"capture.json": c, rawName: steady(0, 20, worker(0)), name: content}
+}
+
+func TestPowerAddsUpTheLastReadingOfEachGPU(t *testing.T) {
+	t.Parallel()
+	header := strings.Join(schema.SamplesHeader(1), ",") + "\n"
+	rows := header + samples(0, 19, "node0", "node1", "unplanned") + samples(20, 20, "node0")
+	s := withGPUs(samplesName, rows).at(t, 20)
+	assert.Equal(t, 520.0+620+519+619, *s.TotalGPUPowerW)
+	assert.Equal(t, 4, s.GPUs)
+	assert.Empty(t, s.SilentGPUNodes)
+}
+
+func TestATornRowIsNoReading(t *testing.T) {
+	t.Parallel()
+	row, _, _ := strings.Cut(samples(20, 20, "node0"), "\n")
+	for cut := range len(row) + 1 {
+		for _, after := range []string{"", "\x00\x00"} {
+			s := withGPUs(samplesName, samples(0, 19, "node0", "node1")+row[:cut]+after).at(t, 20)
+			assert.Equal(t, 2*(519.0+619), *s.TotalGPUPowerW, row[:cut])
+		}
+	}
+}
+
+func TestOneSilentNodeMakesPowerUnknown(t *testing.T) {
+	t.Parallel()
+	assert.NotNil(t, withGPUs(samplesName, samples(0, 15, "node0", "node1")+samples(16, 20, "node0")).at(t, 20).TotalGPUPowerW)
+
+	for rows, silent := range map[string][]string{
+		samples(0, 14, "node0", "node1") + samples(15, 20, "node0"): {"node1"},
+		samples(0, 20, "node1"):          {"node0"},
+		samples(0, 14, "node0", "node1"): {"node0", "node1"},
+	} {
+		s := withGPUs(samplesName, rows).at(t, 20)
+		assert.Nil(t, s.TotalGPUPowerW)
+		assert.Equal(t, silent, s.SilentGPUNodes)
+	}
+}
+
+func TestWithoutSamplesPowerComesFromTheExporters(t *testing.T) {
+	t.Parallel()
+	var lines string
+	for second := range 21 {
+		for _, host := range []string{"node0", "node1"} {
+			exporter := schema.Target{URL: "http://" + host + ":9401", Role: schema.RoleGPU, Worker: host, Host: host}
+			const series = "DCGM_FI_DEV_POWER_USAGE{gpu=\"%d\",UUID=\"%s-%[1]d\"} %[3]d\n"
+			lines += line(exporter, float64(second), fmt.Sprintf(series, 0, host, 100+second)+fmt.Sprintf(series, 1, host, 200), "")
+		}
+	}
+	s := withGPUs("raw_dcgm.jsonl.zst", framed(t, lines, 10)).at(t, 20)
+	assert.Equal(t, 2*(120.0+200), *s.TotalGPUPowerW)
+	assert.Len(t, s.Targets, 1)
+}
+
+func TestAnEarlierAttemptsPowerIsLeftOut(t *testing.T) {
+	t.Parallel()
+	fs := withGPUs(samplesName, samples(0, 20, "node0", "node1"))
+	fs["capture.2.json"] = sidecarOf(21, worker(0))
+	s := fs.at(t, 22)
+	assert.Nil(t, s.TotalGPUPowerW)
+	assert.Empty(t, s.SilentGPUNodes)
+}
+
+func TestTheOpenWindow(t *testing.T) {
+	t.Parallel()
+	recorded := func(second float64, status string) window.Record {
+		return window.Record{Version: 1, Format: "srtscope.window", RecordedNS: ns(second), Status: status}
+	}
+	fs := files{
+		"capture.json": sidecarOf(0, worker(0)), rawName: steady(0, 20, worker(0)),
+		"windows/c1.json": recorded(2, schema.WindowFailed), "windows/c2.json": recorded(5, schema.WindowRunning),
+	}
+	s := fs.at(t, 20)
+	assert.Equal(t, "c2 15", orDash(s.Window)+" "+orDash(s.WindowAgeS))
+
+	fs["capture.2.json"] = sidecarOf(30, worker(0))
+	assert.Nil(t, fs.at(t, 31).Window, "a killed attempt left it running")
+
+	fs["power/windows/c8.json"] = schema.Window{Status: schema.WindowRunning, StartUnix: schema.Unix(ns(32))}
+	fs["power/windows/torn.json"] = `{"status": "running"`
+	assert.Equal(t, "c8", orDash(fs.at(t, 33).Window))
+
+	fs["capture.2.json"] = stopped(sidecarOf(30, worker(0)), 34)
+	assert.Nil(t, fs.at(t, 35).Window)
+}

@@ -1,0 +1,101 @@
+// Package status tells the state of a capture, which may be live, from the end of its files.
+// What it reads follows the number of targets and the size of their bodies, and not the
+// length of the run. docs/status.md states its rules.
+package status
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"srtscope/schema"
+)
+
+// look is one reading of a log directory.
+type look struct {
+	dir   string
+	nowNS int64
+	// delay is how much later than they were written records may show.
+	delay time.Duration
+
+	sidecars []*sidecar // by their start
+	segments []*segment
+	power    power
+
+	warnings  []string
+	bytesRead int64 // of the files that grow with the run
+}
+
+// Read returns the status of a log directory at a time.
+func Read(ctx context.Context, dir string, now time.Time) (*schema.Status, error) {
+	l := &look{dir: dir, nowNS: now.UnixNano(), delay: delayOf(dir)}
+	return l.status(ctx)
+}
+
+func (l *look) status(ctx context.Context) (*schema.Status, error) {
+	files, err := l.listFiles()
+	if err != nil {
+		return nil, err
+	}
+	if err := l.readSidecars(files); err != nil {
+		return nil, err
+	}
+	if err := l.readServers(ctx, files); err != nil {
+		return nil, err
+	}
+	if err := l.readPower(ctx, files); err != nil {
+		return nil, err
+	}
+
+	l.judgeSidecars()
+	a := l.latestAttempt()
+	s := &schema.Status{State: a.state(), Targets: l.targets(a), Simulated: l.isSimulated(a)}
+	l.addSidecars(s, a)
+	l.addPower(s, a)
+	if err := l.addWindow(s, a); err != nil {
+		return nil, err
+	}
+
+	l.warnOfSegments(a)
+	s.Warnings = append([]string{}, l.warnings...)
+	return s, nil
+}
+
+func (l *look) listFiles() (files []schema.Segment, err error) {
+	entries, err := os.ReadDir(l.dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%s has no capture: there is no such directory", l.dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: give the --log-dir of srt-capture run", err)
+	}
+
+	for _, entry := range entries {
+		if file, ok := schema.ParseSegment(entry.Name()); ok {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+func (l *look) isSimulated(a attempt) bool {
+	saysSo := func(s *sidecar) bool { return s.Simulated }
+	showsSo := func(s *segment) bool { return s.simulated && s.newestNS >= a.sinceNS }
+	return slices.ContainsFunc(a.sidecars, saysSo) || slices.ContainsFunc(l.segments, showsSo)
+}
+
+func (l *look) warnf(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(l.warnings, text) {
+		l.warnings = append(l.warnings, text)
+	}
+}
+
+// ageS returns nil for the time 0, which stands for none. One that lies ahead has no age yet.
+func (l *look) ageS(ns int64) *float64 {
+	if ns == 0 {
+		return nil
+	}
+	return new(max(between(ns, l.nowNS), 0).Seconds())
+}
