@@ -113,9 +113,7 @@ func TestTwoSidecarsInOneDirectory(t *testing.T) {
 }
 
 // capped runs a command with at most 1 GB of memory, in which the race detector cannot start.
-func capped(args ...string) []string {
-	return append([]string{"env", "PATH=" + plainPath, "sh", "-c", `ulimit -d 1000000; exec "$@"`, "sh"}, args...)
-}
+func capped(args ...string) []string { return underLimit("-d 1000000", args...) }
 
 func TestBadServersCostOnlyTheirOwnScrapes(t *testing.T) {
 	t.Parallel()
@@ -207,11 +205,14 @@ func TestCredentialsAreUsedAndNeverWritten(t *testing.T) {
 	secret := func(url string) string { return strings.Replace(url, "//", "//someone:hunter2@", 1) + "?token=hunter2" }
 	broken := secret(serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	dir := t.TempDir()
-	p := start(t, capture(secret(url), dir, "--target", "agg="+broken, "--wait-ready", "1m", "--", "true")...).exits(0)
+	args := capture(secret(url), dir, "--target", "agg="+broken)
+	waited := start(t, append(args, "--wait-ready", "1s")...).exits(1)
+	p := start(t, append(args, "--", "true")...).exits(0)
 	assert.EqualValues(t, 2, process(t, dir).Samples)
 
 	probe := start(t, "srt-capture", "targets", "--probe", "--target", "agg="+broken).exits(3)
 	written := p.stderr.String() + probe.stdout.String() + probe.stderr.String() + testkit.Read(t, dir, "processed", "report.html")
+	written += waited.stderr.String()
 	for _, path := range testkit.Glob(t, dir, "*.json*") {
 		written += testkit.Read(t, path)
 	}

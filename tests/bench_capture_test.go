@@ -5,6 +5,7 @@ package tests
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,6 +37,41 @@ func BenchmarkCapture(b *testing.B) {
 	row(b, "Peak memory against Prometheus", "<= 0.2", ours.peakMB/prometheus.peakMB, "%.0f MB, %.0f MB; VictoriaMetrics %.0f MB", ours.peakMB, prometheus.peakMB, victoria.peakMB)
 	row(b, "--compress: times smaller", ">= 25", megabytes(b, plain, rawName)/megabytes(b, compressed, rawName+".zst"), "%.1f MB", megabytes(b, compressed, rawName+".zst"))
 	row(b, "--compress: CPU against plain", "<= 2", packed.cpuS/ours.cpuS, "%.2f s, %.0f MB", packed.cpuS, packed.peakMB)
+}
+
+func BenchmarkCaptureAgainstTheRelease(b *testing.B) {
+	heading("Capturing 64 targets of 181 KB for 20 s, against the first release")
+	urls := serveSynthetic(b, 64, 0, 4, 0)
+	programs := []string{"srt-capture", filepath.Join(buildRelease(b, "511a7d8"), "srt-capture")}
+
+	for _, compress := range []string{"--compress=false", "--compress=true"} {
+		costs := sideBySide(b, programs, urls, "--duration", "20s", compress)
+		now, then := costs[0], costs[1]
+		row(b, compress+": CPU", "<= 1", now.cpuS/then.cpuS, "%.2f s, %.2f s", now.cpuS, then.cpuS)
+		row(b, compress+": peak memory", "<= 1", now.peakMB/then.peakMB, "%.0f MB, %.0f MB", now.peakMB, then.peakMB)
+	}
+}
+
+// sideBySide runs two sidecars at once, half a tick apart, so that both meet the same noise. It returns the median costs of six rounds.
+func sideBySide(b *testing.B, programs, urls []string, flags ...string) []cost {
+	runs := make([][]cost, len(programs))
+	for round := range 6 {
+		dir := b.TempDir()
+		waits := make([]func() cost, len(programs))
+		for turn := range programs {
+			i := (round + turn) % len(programs)
+			args := captureAll(urls, filepath.Join(dir, fmt.Sprint(i)), flags...)
+			args[0] = programs[i]
+			waits[i] = startTimed(b, args...)
+			time.Sleep(time.Second / 2)
+		}
+
+		for i, wait := range waits {
+			runs[i] = append(runs[i], wait())
+		}
+		require.NoError(b, os.RemoveAll(dir))
+	}
+	return medians(runs)
 }
 
 func BenchmarkPacing(b *testing.B) {

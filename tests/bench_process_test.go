@@ -130,7 +130,7 @@ func BenchmarkProcessing(b *testing.B) {
 func BenchmarkAgainstTheRelease(b *testing.B) {
 	dir := generate(b, "SRT_BENCH_CAPTURE", shape{workers: 8, engines: 4, seconds: 720, windows: 10})
 	out := b.TempDir()
-	released := []string{buildRelease(b, "511a7d8"), dir, "--out", b.TempDir()}
+	released := []string{filepath.Join(buildRelease(b, "511a7d8"), "srt-process"), dir, "--out", b.TempDir()}
 	costs := inTurns(b, processing(dir, out), released)
 	now, then := costs[0], costs[1]
 
@@ -141,13 +141,13 @@ func BenchmarkAgainstTheRelease(b *testing.B) {
 		"%.2f s and %.0f MB; %.2f s and %.0f MB", now.wallS, now.peakMB, then.wallS, then.peakMB)
 }
 
-// buildRelease returns srt-process as it was at a commit.
+// buildRelease returns the folder of the programs as they were at a commit.
 func buildRelease(b *testing.B, commit string) string {
 	source, archive := b.TempDir(), filepath.Join(b.TempDir(), "source.tar")
 	run(b, "git", "-C", testkit.Root(), "archive", "--output", archive, commit)
 	run(b, "tar", "-C", source, "-xf", archive)
 	run(b, "make", "-C", source, "static", "BIN=bin", "VERSION="+commit, "COMMIT="+commit)
-	return filepath.Join(source, "bin", "srt-process")
+	return filepath.Join(source, "bin")
 }
 
 // victoriaImport returns the seconds that VictoriaMetrics takes for the capture's samples, given as its own text format.

@@ -33,18 +33,30 @@ func startTimed(b *testing.B, args ...string) (wait func() cost) {
 func timed(b *testing.B, args ...string) cost { return startTimed(b, args...)() }
 
 // inTurns runs commands in turn, five times, and returns the median cost of each.
-func inTurns(b *testing.B, commands ...[]string) (medians []cost) {
+func inTurns(b *testing.B, commands ...[]string) []cost {
 	runs := make([][]cost, len(commands))
 	for range 5 {
 		for i, command := range commands {
 			runs[i] = append(runs[i], timed(b, command...))
 		}
 	}
+	return medians(runs)
+}
+
+func medians(runs [][]cost) (middles []cost) {
 	for _, costs := range runs {
-		slices.SortFunc(costs, func(x, y cost) int { return cmp.Compare(x.wallS, y.wallS) })
-		medians = append(medians, costs[len(costs)/2])
+		middles = append(middles, cost{
+			wallS:  median(costs, func(c cost) float64 { return c.wallS }),
+			cpuS:   median(costs, func(c cost) float64 { return c.cpuS }),
+			peakMB: median(costs, func(c cost) float64 { return c.peakMB }),
+		})
 	}
-	return medians
+	return middles
+}
+
+func median(costs []cost, measure func(cost) float64) float64 {
+	sorted := slices.SortedFunc(slices.Values(costs), func(x, y cost) int { return cmp.Compare(measure(x), measure(y)) })
+	return measure(sorted[len(sorted)/2])
 }
 
 // forSeconds wraps a server, so that it ends well.

@@ -13,6 +13,7 @@ import (
 var commands = []string{
 	"srt-capture", "srt-capture run", "srt-capture targets", "srt-capture window",
 	"srt-process", "srt-process power", "srt-process export", "srt-process compare", "srt-process metric",
+	"srt-process status",
 	"srt-dcgm", "srt-dcgm check",
 }
 
