@@ -23,6 +23,9 @@ var (
 	ErrJunk   = errors.New("it ends in bytes that are no records")
 )
 
+// ErrLeftOut means that a Tail lacks the lines of compressed data that is damaged, or that would take too much memory.
+var ErrLeftOut = errors.New("compressed data there cannot be unpacked: srt-process DIR reads what it can, and names any damage")
+
 // piece is a stretch of a file's text.
 type piece struct {
 	text []byte
@@ -35,6 +38,7 @@ type Tail struct {
 	// previous returns the piece before the last one that it gave, or io.EOF.
 	previous func() (piece, error)
 	lineEnd  string
+	frames   *framesBackward // nil unless the file is zstd
 
 	unread []byte   // of the current piece
 	parts  [][]byte // of the line that is being gathered, from its end
@@ -49,13 +53,22 @@ func NewTail(file *io.SectionReader, compression, lineEnd string) *Tail {
 	t := &Tail{lineEnd: lineEnd}
 	switch compression {
 	case schema.Zstd:
-		t.previous = newFramesBackward(file).previous
+		t.frames = newFramesBackward(file)
+		t.previous = t.frames.previous
 	case schema.Gzip:
 		t.previous = wholeGzip(file)
 	default:
 		t.previous = chunksBackward(file)
 	}
 	return t
+}
+
+// LeftOut returns ErrLeftOut if lines may be missing among, or after, those that were given so far.
+func (t *Tail) LeftOut() error {
+	if t.frames != nil && t.frames.leftOut {
+		return ErrLeftOut
+	}
+	return nil
 }
 
 func chunksBackward(file *io.SectionReader) func() (piece, error) {

@@ -28,6 +28,7 @@ type framesBackward struct {
 
 	texts   [][]byte // of the current frame, and not yet given
 	severed bool
+	leftOut bool
 	wasted  int // bytes that were read or unpacked for frames that failed
 }
 
@@ -67,6 +68,7 @@ func (b *framesBackward) unpackPrevious() error {
 	}
 	b.texts = u.texts
 	b.severed = b.severed || !u.reachesEnd
+	b.leftOut = b.leftOut || u.failed()
 
 	if len(u.texts) == 0 {
 		b.wasted += max(len(frame), u.size, tailChunk)
@@ -128,8 +130,8 @@ func wholeGzip(file *io.SectionReader) func() (piece, error) {
 			if err != nil {
 				return piece{}, err
 			}
-			if !u.reachesEnd && !u.cutShort {
-				return piece{}, errors.New("its gzip data is damaged: srt-process DIR reads what is left")
+			if u.failed() {
+				return piece{}, ErrLeftOut
 			}
 			rest = &u
 		}
@@ -151,6 +153,8 @@ type unpacked struct {
 	reachesEnd bool
 	cutShort   bool // the last frame is open, and is trusted
 }
+
+func (u unpacked) failed() bool { return !u.reachesEnd && !u.cutShort }
 
 func unpackAll(frames frames, buffer []byte) (u unpacked, err error) {
 	for {

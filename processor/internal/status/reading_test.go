@@ -3,6 +3,7 @@ package status
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -60,7 +62,32 @@ func TestAFrameThatFailsGivesNoFigure(t *testing.T) {
 	packed := []byte(framed(t, sound+wrong+last, 2))
 	packed[len(packed)-len(framed(t, last, 2))-1]++ // the checksum before the last frame
 
-	assert.Equal(t, []string{healthy}, told(files{rawName + ".zst": string(packed)}.at(t, 12)))
+	s := files{rawName + ".zst": string(packed)}.at(t, 12)
+	assert.Equal(t, []string{healthy}, told(s))
+	assert.Contains(t, strings.Join(s.Warnings, "\n"), "cannot be unpacked")
+}
+
+func TestAnswersThatCannotBeUnpackedLeaveATargetUnknown(t *testing.T) {
+	t.Parallel()
+	encoder, err := zstd.NewWriter(nil)
+	require.NoError(t, err)
+	frame := func(first, last int) []byte { return encoder.EncodeAll([]byte(steady(first, last, worker(0))), nil) }
+
+	wrongChecksum := frame(50, 100)
+	wrongChecksum[len(wrongChecksum)-1]++
+
+	// The header of zstd --long=28, and the records in one raw block.
+	text := steady(90, 100, worker(0))
+	blockHeader := binary.LittleEndian.AppendUint32(nil, uint32(len(text)<<3|1))[:3]
+	longWindow := "\x28\xb5\x2f\xfd\x00\x90" + string(blockHeader) + text
+
+	for _, last := range []string{string(wrongChecksum), longWindow} {
+		for _, before := range []string{"", string(frame(0, 49))} {
+			s := files{"capture.json": stopped(sidecarOf(0, worker(0)), 100), rawName + ".zst": before + last}.at(t, 200)
+			assert.Equal(t, []string{unknown}, told(s))
+			assert.Contains(t, strings.Join(s.Warnings, "\n"), "cannot be unpacked")
+		}
+	}
 }
 
 // writeAfterHole writes a file that has noise at its start, and its content at an offset.

@@ -82,7 +82,9 @@ func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, 
 		wantedRounds: min(minRounds+int(rateSpan/interval), maxRounds),
 	}
 	err := l.readFile(path, func(content *io.SectionReader) error {
-		err := r.read(ctx, capture.NewTail(content, file.Compression, "}"))
+		tail := capture.NewTail(content, file.Compression, "}")
+		err := r.read(ctx, tail)
+		r.problem = tail.LeftOut()
 		if !errors.Is(err, io.EOF) && writer.standsIn() && file.Stream == schema.StreamMetrics && file.Compression == "" {
 			r.addFirstRound(content)
 		}
@@ -92,7 +94,7 @@ func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, 
 	if r.laterVersion != 0 && len(r.histories) == 0 {
 		return nil, nil, schema.CheckVersion(path, r.laterVersion, schema.CaptureVersion)
 	}
-	if r.rounds < minRounds && !errors.Is(err, fs.ErrNotExist) {
+	if r.rounds < minRounds && err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.problem = err
 	}
 	if len(r.histories) == 0 && r.corruptLines > 1 { // one may be the first record, half written

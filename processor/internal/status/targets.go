@@ -117,6 +117,10 @@ func (l *look) judgeTarget(t *target, a attempt) {
 	poller := a.pollerOf(t.key)
 	s := cmp.Or(poller, a.sidecars[0])
 	presentNS := l.presentNS(s)
+	hasUnread := l.hasUnreadAnswers(a, s)
+	if hasUnread { // the last record that was read may be far from its last
+		presentNS = l.endNS(s)
+	}
 
 	answerNS := max(t.storedNS(), t.dropped.ns)
 	t.LastAnswerAgeS = l.ageS(answerNS)
@@ -124,7 +128,7 @@ func (l *look) judgeTarget(t *target, a attempt) {
 	isStarting := s.state == schema.CaptureRunning && isRecent(s.earliestNS())
 
 	switch {
-	case l.hasUnreadAnswers(a, s) && !isRecent(answerNS) && !l.stillFails(t, s): // unknown
+	case hasUnread && !isRecent(answerNS) && !l.stillFails(t, s): // unknown
 	case t.failure.ns > answerNS && !s.isClosingScrape(answerNS, t.failure.ns):
 		t.setDown(t.failure.message)
 	case isRecent(answerNS):
