@@ -42,6 +42,9 @@ type event struct {
 
 // addEarlier takes the records from the last to the first.
 func (h *history) addEarlier(line *capture.Line) {
+	if h.records == 0 { // it may have been known from the first round alone
+		h.newestNS = line.TimestampNS
+	}
 	h.records++
 	if line.DurationS != nil {
 		h.longestRequest = max(h.longestRequest, wait(*line.DurationS))

@@ -68,7 +68,7 @@ func (l *look) findNewest(s *sidecar, polledLater map[targetKey]bool) {
 	// srt-slurm's scraper may outlive a sidecar that ran beside it.
 	s.newestNS = cmp.Or(s.newestNS, foreignNS)
 	s.interval = cmp.Or(wait(s.IntervalS), seenInterval, usualInterval)
-	s.silence = missedIntervals*s.interval + timeout + slack
+	s.silence = longestSilence(s.interval, timeout)
 	s.ownSilence = s.silence + max(wait(s.TimeoutS)-timeout, 0)
 }
 

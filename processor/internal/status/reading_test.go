@@ -105,7 +105,7 @@ func writeAfterHole(t *testing.T, path string, hole int64, content string) {
 }
 
 func measured(t *testing.T, dir string, second float64) (*schema.Status, int64) {
-	l := &look{dir: dir, nowNS: ns(second)}
+	l := &look{dir: dir, nowNS: ns(second), seekSkims: maxSeekSkims}
 	s, err := l.status(t.Context())
 	require.NoError(t, err)
 	return s, l.bytesRead

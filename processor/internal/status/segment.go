@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 
 	"srtscope/internal/engine"
 	"srtscope/processor/internal/capture"
@@ -18,8 +19,8 @@ import (
 	"srtscope/schema"
 )
 
-// How far back a segment is read. A round is one record of each target, so no bound depends on
-// the clock, or on a target that has stopped answering.
+// How far back a segment is read, unless a target is slow. A round is one record of each target, so no
+// bound depends on the clock, or on a target that has stopped answering.
 const (
 	// minRounds are two that give a rate, and a closing one that may follow them at once.
 	minRounds = 3
@@ -43,28 +44,40 @@ type segment struct {
 	newestNS   int64
 	simulated  bool
 	problem    error // why it could not be read far enough
+	// gaveUpNS is the time at which the search for slow targets met its limit, or 0.
+	gaveUpNS int64
 }
 
 func (l *look) readServers(ctx context.Context, files []schema.Segment) error {
-	planned := l.plannedByURL()
-	for _, file := range files {
-		if file.Stream != schema.StreamMetrics && file.Stream != schema.StreamErrors {
-			continue
-		}
+	l.planned = l.plannedByURL()
+	l.lastErrorNS = map[targetKey]int64{}
 
-		seg, reader, err := l.readSegment(ctx, file)
-		if err != nil {
-			return err
+	// The errors come first: they tell whose answers need not be sought.
+	for _, stream := range []schema.Stream{schema.StreamErrors, schema.StreamMetrics} {
+		for _, file := range files {
+			if file.Stream != stream {
+				continue
+			}
+			if err := l.addServerSegment(ctx, file); err != nil {
+				return err
+			}
 		}
-
-		seg.histories = slices.DeleteFunc(seg.histories, func(h *history) bool { return h.Role == schema.RoleGPU })
-		takeSignals(reader, seg.histories)
-		writer := l.writerOf(file)
-		for _, h := range seg.histories {
-			h.key = writer.keyOfRecord(h, planned)
-		}
-		l.segments = append(l.segments, seg)
 	}
+	return nil
+}
+
+func (l *look) addServerSegment(ctx context.Context, file schema.Segment) error {
+	seg, reader, err := l.readSegment(ctx, file)
+	if err != nil {
+		return err
+	}
+
+	seg.histories = slices.DeleteFunc(seg.histories, func(h *history) bool { return h.Role == schema.RoleGPU })
+	takeSignals(reader, seg.histories)
+	for _, h := range seg.histories {
+		l.lastErrorNS[h.key] = max(l.lastErrorNS[h.key], h.failure.ns, h.dropped.ns)
+	}
+	l.segments = append(l.segments, seg)
 	return nil
 }
 
@@ -76,20 +89,14 @@ func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, 
 
 	r := &segmentReader{
 		look:         l,
+		writer:       writer,
+		interval:     interval,
 		segment:      &segment{Segment: file, modifiedNS: modifiedNS(path)},
 		parser:       capture.NewParser(isWanted),
 		byEndpoint:   map[*capture.Endpoint]*history{},
 		wantedRounds: min(minRounds+int(rateSpan/interval), maxRounds),
 	}
-	err := l.readFile(path, func(content *io.SectionReader) error {
-		tail := capture.NewTail(content, file.Compression, "}")
-		err := r.read(ctx, tail)
-		r.problem = tail.LeftOut()
-		if !errors.Is(err, io.EOF) && writer.standsIn() && file.Stream == schema.StreamMetrics && file.Compression == "" {
-			r.addFirstRound(content)
-		}
-		return err
-	})
+	err := l.readFile(path, func(content *io.SectionReader) error { return r.readEnd(ctx, content) })
 
 	if r.laterVersion != 0 && len(r.histories) == 0 {
 		return nil, nil, schema.CheckVersion(path, r.laterVersion, schema.CaptureVersion)
@@ -146,11 +153,14 @@ func (f countedFile) ReadAt(p []byte, offset int64) (int, error) {
 type segmentReader struct {
 	*segment
 	look       *look
+	writer     *sidecar
+	interval   time.Duration
 	parser     *capture.Parser
 	byEndpoint map[*capture.Endpoint]*history
 
 	rounds, wantedRounds int
 	parsedBytes          int
+	reachedNS            int64 // the time of the record that was read last
 
 	skimmedBytes, skimmedRecords int
 
@@ -158,7 +168,26 @@ type segmentReader struct {
 	laterVersion int
 }
 
+func (r *segmentReader) readEnd(ctx context.Context, content *io.SectionReader) error {
+	hasAnswers := r.Stream == schema.StreamMetrics
+	tail := capture.NewTail(content, r.Compression, "}")
+
+	err := r.read(ctx, tail)
+	if hasAnswers && !errors.Is(err, io.EOF) && r.writer.standsIn() && r.Compression == "" {
+		r.addFirstRound(content)
+	}
+	if hasAnswers && err == nil {
+		err = r.seekSlowTargets(ctx, tail)
+	}
+
+	r.problem = tail.LeftOut()
+	return err
+}
+
+// read goes through the rounds that are left, and then skims once.
 func (r *segmentReader) read(ctx context.Context, tail *capture.Tail) error {
+	r.skimmedBytes = 0
+	r.skimmedRecords = 0
 	for r.skimmedBytes < maxSkimmedBytes && r.skimmedRecords < maxSkimmedRecords && ctx.Err() == nil {
 		text, _, err := tail.Previous() // a torn record is not JSON
 		if err != nil {
@@ -188,8 +217,10 @@ func (r *segmentReader) read(ctx context.Context, tail *capture.Tail) error {
 
 func (r *segmentReader) add(line *capture.Line, size int) {
 	line.TimestampNS = r.look.settled(line.TimestampNS)
+	r.reachedNS = line.TimestampNS
 	h := r.historyOf(r.parser.Endpoint(line), line.TimestampNS)
 	h.addEarlier(line)
+
 	r.rounds = max(r.rounds, h.records)
 	skims := r.rounds > r.wantedRounds || (r.rounds > minRounds && r.parsedBytes > maxParsedBytes)
 	if skims {
@@ -211,6 +242,7 @@ func (r *segmentReader) historyOf(endpoint *capture.Endpoint, ns int64) *history
 	h := r.byEndpoint[endpoint]
 	if h == nil {
 		h = &history{Endpoint: endpoint, segment: r.segment, newestNS: ns}
+		h.key = r.writer.keyOfRecord(h, r.look.planned)
 		r.byEndpoint[endpoint] = h
 		r.histories = append(r.histories, h)
 		r.newestNS = max(r.newestNS, ns)

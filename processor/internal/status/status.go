@@ -19,11 +19,15 @@ type look struct {
 	dir   string
 	nowNS int64
 	// delay is how much later than they were written records may show.
-	delay time.Duration
+	delay     time.Duration
+	seekSkims int // in each segment, at most
 
 	sidecars []*sidecar // by their start
 	segments []*segment
 	power    power
+
+	planned     map[string]targetKey // by URL, and by address
+	lastErrorNS map[targetKey]int64  // of a request that failed, or an answer that was dropped
 
 	warnings  []string
 	bytesRead int64 // of the files that grow with the run
@@ -31,7 +35,7 @@ type look struct {
 
 // Read returns the status of a log directory at a time.
 func Read(ctx context.Context, dir string, now time.Time) (*schema.Status, error) {
-	l := &look{dir: dir, nowNS: now.UnixNano(), delay: delayOf(dir)}
+	l := &look{dir: dir, nowNS: now.UnixNano(), delay: delayOf(dir), seekSkims: maxSeekSkims}
 	return l.status(ctx)
 }
 

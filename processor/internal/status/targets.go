@@ -129,6 +129,8 @@ func (l *look) judgeTarget(t *target, a attempt) {
 
 	switch {
 	case hasUnread && !isRecent(answerNS) && !l.stillFails(t, s): // unknown
+	case !isRecent(answerNS) && l.gaveUpOn(t, s):
+		l.warnf("the bodies are too large to look further back, so a target that has not answered lately may be slow or down")
 	case t.failure.ns > answerNS && !s.isClosingScrape(answerNS, t.failure.ns):
 		t.setDown(t.failure.message)
 	case isRecent(answerNS):

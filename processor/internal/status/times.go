@@ -23,6 +23,10 @@ const (
 	nfsDelay = time.Minute
 )
 
+func longestSilence(interval, timeout time.Duration) time.Duration {
+	return missedIntervals*interval + timeout + slack
+}
+
 func delayOf(dir string) time.Duration {
 	var fs unix.Statfs_t
 	if unix.Statfs(dir, &fs) == nil && fs.Type == unix.NFS_SUPER_MAGIC {
