@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"srtscope/internal/procid"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -114,4 +115,19 @@ func TestTheOpenWindow(t *testing.T) {
 
 	fs["capture.2.json"] = stopped(sidecarOf(30, worker(0)), 34)
 	assert.Nil(t, fs.at(t, 35).Window)
+}
+
+func TestADeadCaptureShowsAKilledWindowOnlyIfNoneFollowedIt(t *testing.T) {
+	t.Parallel()
+	gone := procid.Self()
+	gone.StartTicks--
+	fs := files{
+		"capture.json": sidecarOf(0, worker(0)), rawName: steady(0, 20, worker(0)),
+		"windows/c1.json": window.Record{Version: 1, Format: "srtscope.window", RecordedNS: ns(2), Status: schema.WindowRunning, Process: gone},
+	}
+	assert.Nil(t, fs.at(t, 20).Window)
+	assert.Equal(t, "c1", orDash(fs.at(t, 100).Window))
+
+	fs["windows/c2.json"] = window.Record{Version: 1, Format: "srtscope.window", RecordedNS: ns(5), Status: schema.WindowFailed}
+	assert.Nil(t, fs.at(t, 100).Window)
 }

@@ -31,11 +31,18 @@ func (l *look) addWindow(status *schema.Status, a attempt) error {
 	}
 	l.warnings = append(l.warnings, warnings...)
 
+	var lastOpenedNS int64
+	for _, r := range records {
+		lastOpenedNS = max(lastOpenedNS, r.RecordedNS)
+	}
+
 	open := l.openInPackage(len(records) > 0)
 	for _, r := range records {
-		// A dead capture shows the window that it died in.
-		wasKilled := status.State == schema.CaptureRunning && r.Status == schema.WindowRunning && procid.Check(r.Process) == procid.Gone
-		if r.Status == schema.WindowRunning && !wasKilled {
+		if r.Status != schema.WindowRunning {
+			continue
+		}
+		diedInIt := status.State == schema.CaptureDead && r.RecordedNS == lastOpenedNS
+		if diedInIt || procid.Check(r.Process) != procid.Gone {
 			open = append(open, openWindow{r.ID, r.RecordedNS})
 		}
 	}
