@@ -55,9 +55,14 @@ var programs = map[string]struct {
 for s in HUP INT QUIT TERM USR1 ALRM RTMIN+3; do trap "echo $s >>note" $s; done
 trap 'exit 6' USR2
 mkfifo idle; exec 3<>idle
+echo $$ >pid
 echo ready >>note
-for ((i = 0; i < 5000; i++)); do read -t 0.02 -u 3; done`, 0o755},
+for ((i = 0; i < 5000; i++)); do read -t 0.02 -u 3; done
+echo gave up >>note`, 0o755},
 }
+
+// countInOwnGroup makes its group as timeout does, but repeats no signal.
+const countInOwnGroup = `perl -e 'setpgrp; exec "./count"'`
 
 const everySignal = "ready HUP INT QUIT TERM USR1 ALRM RTMIN+3"
 
@@ -117,6 +122,12 @@ var commandCases = map[string]commandCase{
 	"signals to the first process": {line: `exec $WRAP ./count`, act: sendEverySignal((*job).signalFirstProcess), status: 6, note: everySignal},
 	"signals to the group":         {line: `exec $WRAP ./count`, act: sendEverySignal((*job).signalGroup), status: 6, note: everySignal},
 	"signals to every process":     {line: `exec $WRAP ./count`, act: sendEverySignal((*job).signalEveryProcess), status: 6, note: everySignal},
+	"signals to the group that it has left": {
+		line: `exec $WRAP ` + countInOwnGroup, act: sendEverySignal((*job).signalGroup), status: 6, note: everySignal,
+	},
+	"signals to every process, in a group of its own": {
+		line: `exec $WRAP ` + countInOwnGroup, act: sendEverySignal((*job).signalEveryProcess), status: 6, note: everySignal,
+	},
 	"signals through two wrappers": {
 		line: `exec $WRAP $WRAP ./count`, act: sendEverySignal((*job).signalFirstProcess), status: 6, note: everySignal,
 	},
@@ -148,6 +159,17 @@ var commandCases = map[string]commandCase{
 			j.typeIn("resumed\n")
 		},
 		terminalOnly: true, status: 3, note: "ready stopped resumed",
+	},
+	"Ctrl-Z and fg reach a command that makes its own group": {
+		line: `set -m; $WRAP ` + countInOwnGroup + `
+			until grep -q stopped /proc/$(cat pid)/status; do sleep 0.02; done
+			echo stopped >>note; kill -USR2 $(cat pid); fg`,
+		act: func(j *job) {
+			typeWhenReady("\x1c")(j) // once this has been passed on, the wrapper has finished starting
+			j.await("QUIT")
+			j.typeIn("\x1a")
+		},
+		terminalOnly: true, status: 6, note: "ready QUIT stopped",
 	},
 }
 
@@ -230,6 +252,17 @@ func TestAClientDiesWithItsWindowAndACommandOutlivesItsRun(t *testing.T) {
 		run.await("survived")
 		eventually(t, "nothing else is left", func() bool { return len(run.processes()) == 1 })
 	}
+}
+
+func TestAClientInAGroupOfItsOwnDiesWhenTheShellKillsItsJob(t *testing.T) {
+	t.Parallel()
+	const line = `set -m; $WRAP ` + countInOwnGroup + ` & read line; kill -USR1 %1; read line; kill -KILL %1; read line`
+	j := startLine(t, wrappers(t)["window"], true, line)
+	typeWhenReady("\n")(j)
+	j.await("USR1")
+	j.typeIn("\n")
+	eventually(t, "only the shell is left", func() bool { return len(j.processes()) == 1 })
+	assert.Equal(t, "ready USR1", j.note())
 }
 
 // statusBeside returns the status of a directory in which a capture is running.

@@ -72,11 +72,11 @@ func (p *Process) run(c Command, started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	witness := startWitness(p.family.sharesGroup)
-	defer witness.dismiss()
+	witnesses := startWitnesses(p.family.sharesGroup)
+	defer witnesses.dismiss()
 
 	attributes := &syscall.SysProcAttr{Setpgid: !p.family.sharesGroup}
-	if c.DiesWithUs && witness == nil { // a witness needs the command alive to find its processes
+	if c.DiesWithUs && witnesses.apart == nil { // a witness needs the command alive to find its processes
 		attributes.Pdeathsig = syscall.SIGKILL
 	}
 	cmd, err := findAndStart(c, attributes)
@@ -85,7 +85,7 @@ func (p *Process) run(c Command, started chan<- error) {
 		return
 	}
 	p.family.leader = cmd.Process.Pid
-	witness.begin(p.family.leader, c.DiesWithUs)
+	witnesses.begin(p.family.leader, c.DiesWithUs)
 	started <- nil
 
 	ended := make(chan struct{})
@@ -93,18 +93,18 @@ func (p *Process) run(c Command, started chan<- error) {
 		defer close(ended)
 		_ = cmd.Wait() // ProcessState has the outcome
 	}()
-	p.forward(c.Signals, witness, ended)
+	p.forward(c.Signals, witnesses, ended)
 	p.outcome = cmd.ProcessState.Sys().(syscall.WaitStatus)
 }
 
-// heldSignal waits for the witness to see it too.
+// heldSignal waits for the witnesses to see it too.
 type heldSignal struct {
 	signal syscall.Signal
 	due    time.Time
 }
 
-// forward passes on, in their order, the signals that came for us alone, until the command has ended.
-func (p *Process) forward(signals <-chan os.Signal, witness *witness, ended <-chan struct{}) {
+// forward passes on, in their order, the signals that missed the command, until the command has ended.
+func (p *Process) forward(signals <-chan os.Signal, witnesses witnesses, ended <-chan struct{}) {
 	var held []heldSignal
 	for {
 		var due <-chan time.Time
@@ -120,18 +120,30 @@ func (p *Process) forward(signals <-chan os.Signal, witness *witness, ended <-ch
 			held = append(held, heldSignal{signal.(syscall.Signal), time.Now().Add(SignalLag)})
 
 		case <-due:
-			if !witness.saw(held[0].signal) || p.family.hasLeftOurGroup() {
-				p.family.signal(held[0].signal)
-			}
+			p.passOn(held[0].signal, witnesses)
 			held = held[1:]
 
 		case <-ended:
 			// The command may have answered a signal faster than we could see our copy of it.
-			if witness.sawEnding() {
+			if witnesses.sawEnding() {
 				p.interrupted()
 			}
 			return
 		}
+	}
+}
+
+func (p *Process) passOn(signal syscall.Signal, witnesses witnesses) {
+	// Both are asked, since a sighting lasts until it is claimed.
+	sentToAll := witnesses.apart.saw(signal)
+	sentToOurGroup := witnesses.inOurGroup.saw(signal)
+
+	switch {
+	case sentToAll:
+	case sentToOurGroup:
+		p.family.signalGroupThatLeft(signal)
+	default:
+		p.family.signal(signal)
 	}
 }
 

@@ -21,6 +21,13 @@ func (f family) hasLeftOurGroup() bool {
 	return f.sharesGroup && err == nil && group != syscall.Getpgrp()
 }
 
+// signalGroupThatLeft makes up for a signal to our group. Under env, the command would have led that.
+func (f family) signalGroupThatLeft(signal syscall.Signal) {
+	if f.hasLeftOurGroup() {
+		_ = syscall.Kill(-f.leader, signal)
+	}
+}
+
 // signal sends a signal that ends a run to all of the family in the command's group, and any other to the command alone.
 func (f family) signal(signal syscall.Signal) {
 	switch {

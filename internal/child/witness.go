@@ -21,16 +21,50 @@ const (
 // Requests to the witness, each a line with a number. It answers true or false.
 const (
 	askReady     = "ready"      // are you catching signals?
-	askBegin     = "begin"      // forget what came before the command; unless this is 0, kill it if the pipe closes
+	askBegin     = "begin"      // forget what came before the command
+	askGuard     = "guard"      // kill this command if the pipe closes
+	askSuspend   = "suspend"    // pass Ctrl-Z on to this command, if it has left the group
 	askSaw       = "saw"        // this signal, since you were last asked?
 	askSawEnding = "saw-ending" // any signal to end, ever?
 )
 
-// witness is an idle process beside the command. A terminal and scancel signal every process of a
-// job, so what the witness has seen the command has seen too, and must not get again from us.
-// It also outlives us, to kill a command that must not.
-//
-// A nil witness has seen nothing.
+// witnesses tell how widely a signal was sent, so that the command does not get it again from us.
+type witnesses struct {
+	// apart has a group of its own, so it sees what is sent to every process, as scancel does.
+	// It also outlives us and our group, to kill a command that must not.
+	apart *witness
+	// inOurGroup sees the terminal's signals too. It is there only if the command starts in our group.
+	inOurGroup *witness
+}
+
+func startWitnesses(sharesGroup bool) witnesses {
+	w := witnesses{apart: startWitness(&syscall.SysProcAttr{Setpgid: true})}
+	if sharesGroup {
+		w.inOurGroup = startWitness(nil)
+	}
+	return w
+}
+
+// begin follows the start of the command.
+func (w witnesses) begin(command int, killIfWeDie bool) {
+	if killIfWeDie {
+		w.apart.ask(askGuard, command)
+	}
+	w.apart.ask(askBegin, 0)
+	w.inOurGroup.ask(askBegin, 0)
+	w.inOurGroup.ask(askSuspend, command)
+}
+
+func (w witnesses) sawEnding() bool {
+	return w.apart.ask(askSawEnding, 0) || w.inOurGroup.ask(askSawEnding, 0)
+}
+
+func (w witnesses) dismiss() {
+	w.apart.dismiss()
+	w.inOurGroup.dismiss()
+}
+
+// witness is an idle process beside the command. A nil one has seen nothing.
 type witness struct {
 	process  *exec.Cmd
 	requests *os.File
@@ -38,7 +72,7 @@ type witness struct {
 }
 
 // startWitness returns nil if it fails: the command must run all the same.
-func startWitness(sharesGroup bool) *witness {
+func startWitness(attributes *syscall.SysProcAttr) *witness {
 	theirRequests, requests, err := os.Pipe()
 	if err != nil {
 		return nil
@@ -54,7 +88,7 @@ func startWitness(sharesGroup bool) *witness {
 	w := &witness{requests: requests, answers: answers, process: &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{witnessName}, Env: []string{"GOMAXPROCS=1"},
 		Stdin: theirRequests, Stdout: theirAnswers,
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: !sharesGroup},
+		SysProcAttr: attributes,
 	}}
 	if w.process.Start() != nil || !w.ask(askReady, 0) {
 		w.dismiss()
@@ -79,16 +113,6 @@ func (w *witness) ask(request string, number int) (yes bool) {
 
 // saw reports whether a signal that we caught a moment ago came to the witness too.
 func (w *witness) saw(signal syscall.Signal) bool { return w.ask(askSaw, int(signal)) }
-
-func (w *witness) sawEnding() bool { return w.ask(askSawEnding, 0) }
-
-// begin follows the start of the command.
-func (w *witness) begin(command int, killIfWeDie bool) {
-	if !killIfWeDie {
-		command = 0
-	}
-	w.ask(askBegin, command)
-}
 
 func (w *witness) dismiss() {
 	if w == nil {

@@ -31,14 +31,19 @@ type sighting struct {
 type witnessState struct {
 	sightings []sighting
 	sawEnding bool
-	guarded   int // the command's process id, or 0
+
+	// Each is the command's process id, or 0.
+	guarded   int
+	suspended int
 }
 
 // beWitness answers requests until their pipe closes, which means that its parent has died.
 func beWitness() {
 	_ = os.WriteFile("/proc/self/comm", []byte(witnessName), 0) // or ps would call it "exe"
-	signal.Ignore(syscall.SIGPIPE, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN, syscall.SIGTTOU)
 	signals := CatchSignals()
+	ctrlZ := make(chan os.Signal, 1)
+	signal.Notify(ctrlZ, syscall.SIGTSTP)
 	requests := readLines(os.Stdin)
 
 	var w witnessState
@@ -46,6 +51,11 @@ func beWitness() {
 		select {
 		case s := <-signals:
 			w.note(s)
+
+		case <-ctrlZ: // the parent has stopped, and cannot pass it on
+			if w.suspended != 0 {
+				family{leader: w.suspended, sharesGroup: true}.signalGroupThatLeft(syscall.SIGTSTP)
+			}
 
 		case request, open := <-requests:
 			if !open {
@@ -99,7 +109,10 @@ func (w *witnessState) answer(line string) bool {
 	switch request {
 	case askBegin:
 		w.sightings = nil
+	case askGuard:
 		w.guarded = number
+	case askSuspend:
+		w.suspended = number
 	case askSawEnding:
 		return w.sawEnding
 	case askSaw:
