@@ -135,10 +135,19 @@ func TestAKeyThatTheServerRepeatsIsHidden(t *testing.T) {
 	assert.Contains(t, metrics(endpoint(t, Options{APIKey: key}, agg(server+"/away"))), "http://****************.invalid")
 }
 
-func TestAKeyThatIsAWordSpoilsNoMetric(t *testing.T) {
-	body := []byte(`llamacpp:a{key="llamacpp"} 1` + "\nllamacpp_b 1\nc_llamacpp 1")
-	secrets{"llamacpp"}.hideInBody(body)
-	assert.Equal(t, `llamacpp:a{key="********"} 1`+"\nllamacpp_b 1\nc_llamacpp 1", string(body))
+func TestAKeyIsHiddenEverywhereButInTheNamesAndValuesOfSamples(t *testing.T) {
+	for _, c := range []struct{ key, body, want string }{
+		{"llamacpp", `llamacpp:a{key="llamacpp",llamacpp="\""} 1`, `llamacpp:a{key="********",llamacpp="\""} 1`},
+		{"llamacpp", "llamacpp_b 1\r\nc_llamacpp 1", "llamacpp_b 1\r\nc_llamacpp 1"},
+		{"llamacpp", "# TYPE llamacpp:a gauge\n# HELP llamacpp:a of llamacpp", "# TYPE llamacpp:a gauge\n# HELP llamacpp:a of ********"},
+		{"12345678", "a 112345678\nb{c=\"d\"} 0.12345678", "a 112345678\nb{c=\"d\"} 0.12345678"},
+		{"sk-abcde", `a{b="sk-abcde:admin",c="Bearer_sk-abcde"} 1`, `a{b="********:admin",c="Bearer_********"} 1`},
+		{"sk-abcde", "<p>Bearer_sk-abcde: refused", "<p>Bearer_********: refused"},
+	} {
+		body := []byte(c.body)
+		secrets{c.key}.hideInBody(body)
+		assert.Equal(t, c.want, string(body))
+	}
 	assert.Equal(t, "http://********:81", secrets{"llamacpp"}.presentable("http://llamacpp:81"), "a message has no names to spare")
 }
 

@@ -3,16 +3,25 @@ package fetch
 import (
 	"bytes"
 	"net/url"
+	"regexp"
 	"strings"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/exposition"
 )
 
 const (
 	// maxServerText bounds what a server can put into a record or the log through a header.
 	maxServerText = 500
 
-	// Shorter secrets are not hidden: one such as "test" may be a part of a metric's name, and "1" of any message.
+	// Shorter secrets are not hidden: one such as "test" may be a part of any label, and "1" of any message.
 	minHiddenInBody    = 8
 	minHiddenInMessage = 4
+)
+
+var (
+	declaration = regexp.MustCompile(`^# (HELP|TYPE|UNIT) [\w:]+\s`) // up to the end of its metric's name
+	labelValue  = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 )
 
 // secrets are what an endpoint sends, and a server may repeat: in a Location, or in a label that lists its options.
@@ -37,33 +46,51 @@ func (s secrets) hideInHeader(value string) string { return s.shorten(value, min
 
 func (s secrets) shorten(text string, minLength int) string {
 	hidden := []byte(text)
-	s.hide(hidden, minLength, func(_, _ []byte) bool { return false })
+	for _, secret := range s {
+		if len(secret) >= minLength {
+			hide(hidden, []byte(secret))
+		}
+	}
 	return strings.ToValidUTF8(string(hidden[:min(len(hidden), maxServerText)]), "")
 }
 
-func (s secrets) hideInBody(body []byte) { s.hide(body, minHiddenInBody, isInName) }
-
-// hide writes stars over each secret that has at least minLength bytes, unless it is spared for the text around it.
-func (s secrets) hide(text []byte, minLength int, isSpared func(before, after []byte) bool) {
-	for _, secret := range s {
-		if len(secret) < minLength {
+// hideInBody spares the names and values of samples, in which a key such as llamacpp or 12345678 stands by chance.
+func (s secrets) hideInBody(body []byte) {
+	for _, text := range s {
+		secret := []byte(text)
+		if len(secret) < minHiddenInBody || !bytes.Contains(body, secret) {
 			continue
 		}
-		for rest := text; ; {
-			at := bytes.Index(rest, []byte(secret))
-			if at < 0 {
-				break
+		for line := range bytes.Lines(body) {
+			if bytes.Contains(line, secret) {
+				hideInLine(line, secret)
 			}
-			before, after := rest[:at], rest[at+len(secret):]
-			if !isSpared(before, after) {
-				copy(rest[at:], strings.Repeat("*", len(secret)))
-			}
-			rest = after
 		}
 	}
 }
 
-// isInName spares the names of metrics if the key is a word such as llamacpp.
-func isInName(before, after []byte) bool {
-	return bytes.HasSuffix(before, []byte("_")) || bytes.HasPrefix(after, []byte("_")) || bytes.HasPrefix(after, []byte(":"))
+func hideInLine(line, secret []byte) {
+	if !isSample(line) {
+		hide(line[len(declaration.Find(line)):], secret)
+		return
+	}
+	for _, value := range labelValue.FindAll(line, -1) {
+		hide(value, secret)
+	}
+}
+
+func isSample(line []byte) bool {
+	if len(line) > engine.MaxGlancedLine {
+		return false
+	}
+	_, ok := exposition.ParseSample(string(bytes.TrimSpace(line)))
+	return ok
+}
+
+// hide writes stars over each secret in text.
+func hide(text, secret []byte) {
+	for at := bytes.Index(text, secret); at >= 0; at = bytes.Index(text, secret) {
+		copy(text[at:], strings.Repeat("*", len(secret)))
+		text = text[at+len(secret):]
+	}
 }
