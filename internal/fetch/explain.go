@@ -59,13 +59,16 @@ func (e *Endpoint) explain(ctx context.Context, err error) error {
 func (e *Endpoint) remedy(err error) string {
 	status, refused := errors.AsType[StatusError](err)
 	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
-	_, otherName := errors.AsType[x509.HostnameError](err)
+	mismatch, otherName := errors.AsType[x509.HostnameError](err)
 
 	switch {
 	case e.target.Role == schema.RoleGPU:
 		return ""
 	case unknownAuthority:
 		return "if the certificate is self-signed, or from an authority of your own, set SSL_CERT_FILE to its PEM file"
+	case otherName && len(mismatch.Certificate.DNSNames)+len(mismatch.Certificate.IPAddresses) == 0:
+		return "the certificate names no host: make it again with a subjectAltName (openssl req -addext subjectAltName=DNS:HOST, " +
+			"or IP:ADDRESS), and if it is self-signed set SSL_CERT_FILE to its PEM file"
 	case otherName:
 		return "put a name that the certificate has into the URL"
 	case errors.Is(err, http.ErrSchemeMismatch):

@@ -3,6 +3,11 @@ package fetch
 import (
 	"compress/gzip"
 	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"fmt"
 	"io"
 	"log"
@@ -204,11 +209,23 @@ func TestCodingsIgnoreCase(t *testing.T) {
 	}
 }
 
+// serveSelfSigned returns the address of a server whose certificate has a common name, and names these addresses.
+func serveSelfSigned(t *testing.T, addresses ...net.IP) string {
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "127.0.0.1"}, IPAddresses: addresses, NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(t, err)
+
+	server := httptest.NewUnstartedServer(status(http.StatusOK))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: private}}}
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
 func TestEachMistakeHasItsOwnRemedy(t *testing.T) {
-	selfSigned := httptest.NewUnstartedServer(status(http.StatusOK))
-	selfSigned.Config.ErrorLog = log.New(io.Discard, "", 0)
-	selfSigned.StartTLS()
-	defer selfSigned.Close()
 	locked := serve(t, status(http.StatusUnauthorized))
 
 	for _, c := range []struct{ url, key, remedy string }{
@@ -218,7 +235,9 @@ func TestEachMistakeHasItsOwnRemedy(t *testing.T) {
 		{serve(t, status(http.StatusNotImplemented)), "", "started with --metrics"},
 		{serve(t, http.NotFound) + "/v1", "", "/metrics in place of /v1"},
 		{locked + "/v1/", "", "/metrics in place of /v1"},
-		{selfSigned.URL, "", "self-signed, or from an authority of your own, set SSL_CERT_FILE"},
+		{serveSelfSigned(t, net.IPv4(127, 0, 0, 1)), "", "self-signed, or from an authority of your own, set SSL_CERT_FILE"},
+		{serveSelfSigned(t, net.IPv4(127, 0, 0, 2)), "", "put a name that the certificate has into the URL"},
+		{serveSelfSigned(t), "", "make it again with a subjectAltName"},
 		{strings.Replace(locked, "http", "https", 1), "", "start the URL with http://"},
 	} {
 		_, err := endpoint(t, Options{APIKey: c.key}, agg(c.url)).Metrics(t.Context())
