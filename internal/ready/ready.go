@@ -104,10 +104,12 @@ func newDeployment(opts Options) (*deployment, error) {
 		if err != nil {
 			return nil, err
 		}
-		if seen[s.healthURL()] {
+		_, query, _ := strings.Cut(t.URL, "?") // a proxy may choose the server by it
+		address := s.healthURL() + "?" + query
+		if seen[address] {
 			continue
 		}
-		seen[s.healthURL()] = true
+		seen[address] = true
 
 		if t.Role == schema.RoleFrontend {
 			d.entrances = append(d.entrances, s)

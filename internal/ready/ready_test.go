@@ -27,7 +27,7 @@ func (a answers) network() sim.Network {
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var answer any = http.StatusNotFound
 		for second := range int(time.Since(start).Seconds()) + 1 {
-			if later, changes := a[r.URL.Host+r.URL.Path][second]; changes {
+			if later, changes := a[r.URL.Host+r.URL.RequestURI()][second]; changes {
 				answer = later
 			}
 		}
@@ -138,6 +138,16 @@ func TestWhenADeploymentIsReady(t *testing.T) {
 				9: `{"stats": {"prefill_count": 1, "regular_count": 1}}`,
 			}},
 			readyS: 9,
+		},
+		"a router that was named as a worker, and is not one of its own": {
+			targets: []schema.Target{target("agg-0", "f/metrics"), target("agg-1", "d/metrics")},
+			answers: answers{"f/health": healthy, "f/workers": {0: `{"stats": {}}`, 4: `{"stats": {"regular_count": 1}}`}, "d/health": healthy},
+			readyS:  4,
+		},
+		"workers that a proxy tells apart by the query": {
+			targets: []schema.Target{target("agg-0", "proxy/metrics?w=0"), target("agg-1", "proxy/metrics?w=1")},
+			answers: answers{"proxy/health?w=0": healthy, "proxy/health?w=1": healthyFrom(6)},
+			readyS:  6,
 		},
 		"a router's worker that says it is not ready": {
 			targets: []schema.Target{frontend, decode},

@@ -32,7 +32,7 @@ func (d *deployment) askRoster(ctx context.Context, s *server, health []byte) (*
 		return r, nil
 	}
 	isRouter := strings.HasSuffix(d.plan.FrontendType, "-router")
-	if s.Role != schema.RoleFrontend || (!isRouter && d.plan.FrontendType != "") {
+	if !isRouter && d.plan.FrontendType != "" {
 		return nil, nil
 	}
 
@@ -104,7 +104,7 @@ func routerRoster(body []byte) *roster {
 func (d *deployment) shortfall(ctx context.Context, frontend *server) string {
 	has := frontend.roster
 	// A router lists each process that takes requests. Dynamo does so only for vLLM, and else lists the leaders.
-	want := d.expected(!has.fromDynamo || d.runsVLLM(ctx))
+	want := d.expected(frontend, !has.fromDynamo || d.runsVLLM(ctx))
 
 	var lacks []string
 	if has.prefill < want.prefill {
@@ -119,11 +119,11 @@ func (d *deployment) shortfall(ctx context.Context, frontend *server) string {
 	return fmt.Sprintf("%s has %s", frontend.Worker, strings.Join(lacks, " and "))
 }
 
-// expected is at least one worker that generates, since a plan may name only the frontend.
-func (d *deployment) expected(perProcess bool) (want roster) {
+// expected is at least one worker that generates, since a plan may name only the frontend, and that in any role.
+func (d *deployment) expected(frontend *server, perProcess bool) (want roster) {
 	for _, t := range d.plan.Targets {
 		switch {
-		case t.Role == schema.RoleFrontend || t.Unlisted || t.Follower:
+		case t.Role == schema.RoleFrontend || t.URL == frontend.URL || t.Unlisted || t.Follower:
 		case t.Rank > 0 && !perProcess:
 		case t.Role == schema.RolePrefill:
 			want.prefill++
