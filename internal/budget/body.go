@@ -14,7 +14,7 @@ import (
 // ErrTooLarge means that a body went past the limit given to Fill.
 var ErrTooLarge = errors.New("the body is too large")
 
-// Sizes double from the first of these to the second, and then grow by it.
+// Sizes are multiples of a unit that grows with them, from the first of these to the second.
 const (
 	smallest = 16 << 10
 	step     = 1 << 20
@@ -113,11 +113,11 @@ func (b *Body) grow(ctx context.Context) error {
 	return nil
 }
 
+// roundUp adds at most a quarter, or smallest. A body is charged for its whole mapping, so coarser sizes would waste the budget.
 func roundUp(size int) int {
-	if size > step {
-		return (size + step - 1) / step * step
-	}
-	return max(smallest, 1<<bits.Len(uint(size-1)))
+	powerOfTwoBelow := 1 << (bits.Len(uint(size)) - 1)
+	unit := min(max(powerOfTwoBelow/4, smallest), step)
+	return (size + unit - 1) / unit * unit
 }
 
 // Keep says that the body is whole. It is not cut off after that.

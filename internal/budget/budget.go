@@ -129,7 +129,7 @@ func (b *Budget) settle(body *Body) {
 
 // takeSpare returns the smallest that has the size, or nil.
 func (b *Budget) takeSpare(size int) []byte {
-	for ; size <= step; size *= 2 {
+	for ; size <= step; size = roundUp(size + 1) {
 		if spares := b.spares[size]; len(spares) > 0 {
 			b.spares[size] = spares[:len(spares)-1]
 			b.spareBytes -= size

@@ -88,6 +88,19 @@ func TestTheBodyThatHasMostOutgrownItsKindIsCutOff(t *testing.T) {
 	})
 }
 
+func TestBodiesOfAnySizeCanFillThreeQuartersOfTheBudget(t *testing.T) {
+	const limit = 32 * mib
+	for _, size := range []int{mib/16 + 1, mib/2 + 1, mib + 1, 4*mib + 1} {
+		b := New(limit)
+		t.Cleanup(b.Close)
+		for range limit * 3 / 4 / size {
+			body, err := read(b, 0, size)
+			require.NoError(t, err, size)
+			t.Cleanup(body.Release)
+		}
+	}
+}
+
 func TestASlowDiskLeavesRoomForReading(t *testing.T) {
 	b := New(8 * mib)
 	defer b.Close()
