@@ -153,3 +153,18 @@ func TestAnEarlierPackageIsMovedAndALiveOneLeft(t *testing.T) {
 		require.ErrorIs(t, err, ErrTaken)
 	})
 }
+
+func TestARemovedPackageComesBackWhileNoExporterAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := start(t, false)
+		c.Observe(answer(0, power(gpu0, "310.5")))
+		synctest.Wait()
+		require.NoError(t, os.RemoveAll(c.opts.LogDir))
+
+		time.Sleep(2 * time.Second)
+		synctest.Wait()
+		assert.Contains(t, testkit.Read(t, c.writer.dir, "samples.csv"), "310.5")
+		assert.FileExists(t, filepath.Join(c.writer.dir, "manifest.json"))
+		finish(t, c, Ending{})
+	})
+}

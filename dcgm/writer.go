@@ -19,7 +19,7 @@ import (
 const maxQueuedBytes = 10 << 20
 
 // checkEvery paces the look at whether the package is still there.
-const checkEvery = 900 * time.Millisecond
+const checkEvery = time.Second
 
 // writer does a collector's I/O on a goroutine of its own.
 type writer struct {
@@ -29,7 +29,6 @@ type writer struct {
 
 	samples *os.File
 	size    int64 // of the whole rows
-	checked time.Time
 
 	mu     sync.Mutex
 	queued []byte // whole rows
@@ -107,14 +106,19 @@ func notify(c chan struct{}) {
 
 func (w *writer) run() {
 	defer close(w.done)
+	check := time.NewTicker(checkEvery)
+	defer check.Stop()
+
 	for last := false; !last; {
 		var err error
 		select {
 		case <-w.added:
-			err = w.writeQueued(time.Since(w.checked) >= checkEvery)
+			err = w.writeQueued()
+		case <-check.C:
+			err = w.restore()
 		case <-w.stop:
 			last = true
-			err = w.writeQueued(true)
+			err = errors.Join(w.restore(), w.writeQueued())
 		case <-w.changed:
 			if w.stillOurs() {
 				err = w.writeManifest(w.manifest())
@@ -126,18 +130,12 @@ func (w *writer) run() {
 	}
 }
 
-func (w *writer) writeQueued(check bool) error {
-	var restoreErr error
-	if check {
-		w.checked = time.Now()
-		restoreErr = w.restore()
-	}
-
+func (w *writer) writeQueued() error {
 	w.mu.Lock()
 	rows := w.queued
 	w.queued = nil
 	w.mu.Unlock()
-	return errors.Join(restoreErr, w.append(rows))
+	return w.append(rows)
 }
 
 // restore makes the package again if it was removed or moved, with the rows that the open file still has.
