@@ -37,6 +37,10 @@ func (d *deployment) askRoster(ctx context.Context, s *server, health []byte) (*
 	}
 
 	body, err := s.endpoint.Route(ctx, routerRoute)
+	if s.Role != schema.RoleFrontend { // it is most likely no router, so no failure counts
+		return routerRoster(body), nil
+	}
+
 	status, refused := errors.AsType[fetch.StatusError](err)
 	if !refused || (isRouter && status >= http.StatusInternalServerError) {
 		return routerRoster(body), err
