@@ -34,6 +34,7 @@ func startJob(t *testing.T, dir string, onTerminal bool, args ...string) *job {
 	if onTerminal {
 		keyboard, terminal := openTerminal(t)
 		defer terminal.Close()
+		go func() { _, _ = io.Copy(io.Discard, keyboard) }()
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
 		j.keyboard = keyboard
 	} else {
@@ -65,7 +66,6 @@ func openTerminal(t *testing.T) (keyboard, terminal *os.File) {
 
 	keyboard = os.NewFile(uintptr(descriptor), "keyboard")
 	t.Cleanup(func() { keyboard.Close() })
-	go func() { _, _ = io.Copy(io.Discard, keyboard) }()
 	return keyboard, terminal
 }
 

@@ -1,12 +1,15 @@
 package tests
 
 import (
+	"io"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/testkit"
 	"srtscope/schema"
@@ -89,6 +92,23 @@ func TestNamesFromOutsideStayTextInTheTerminal(t *testing.T) {
 
 	summary := testkit.Decode[schema.Summary](t, run(t, "srt-process", dir, "--json"))
 	assert.Equal(t, "logs"+controls+"\ufffd", summary.Name)
+}
+
+func TestAnExportToATerminalStaysText(t *testing.T) {
+	t.Parallel()
+	dir := hostileLogs(t)
+	for _, format := range []string{"openmetrics", "server-metrics", "arrow"} {
+		screen, terminal := openTerminal(t)
+		export := exec.CommandContext(t.Context(), "srt-process", "export", dir, "--format", format)
+		export.Stdout = terminal
+		require.NoError(t, export.Start())
+		terminal.Close()
+
+		shown, _ := io.ReadAll(screen) // it ends with EIO
+		require.NoError(t, export.Wait())
+		assert.Contains(t, string(shown), `\u009b\u202e`, format)
+		assert.NotRegexp(t, `[\x1b\x{9b}\x{202e}]`, string(shown), format)
+	}
 }
 
 func assertPlain(t *testing.T, p *program) {

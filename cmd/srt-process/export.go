@@ -39,13 +39,14 @@ func exportCommand() *cobra.Command {
 			in, erase := input.input(cmd, args[0])
 			defer erase()
 			file := outfile.File{Path: output, Stdout: cmd.OutOrStdout(), Check: in.CheckOutput, Kind: "export", IsEarlier: processor.IsExport}
-			return file.Write(func(w io.Writer) error {
+			export := func(w io.Writer) error {
 				samples, err := processor.Export(cmd.Context(), in, selection, w)
 				if err == nil && samples == 0 {
 					cli.Logger(cmd).Warn("no sample was exported: check --metric")
 				}
 				return err
-			})
+			}
+			return file.Write(func(w io.Writer) error { return cli.PlainOnTerminal(w, export) })
 		},
 	}
 	flags := cmd.Flags()

@@ -3,10 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
-
-	"golang.org/x/term"
 
 	"srtscope/internal/cli"
 )
@@ -14,7 +11,7 @@ import (
 // progressLine returns a function that shows progress if w is a terminal, and
 // one that clears it.
 func progressLine(w io.Writer) (show func(done, total int64), erase func()) {
-	if f, ok := w.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+	if !cli.IsTerminal(w) {
 		return nil, func() {}
 	}
 	const eraseLine = "\r\x1b[K"

@@ -5,9 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/term"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 )
 
 // isControl reports whether a terminal may act on r, or break or reorder a line at it.
@@ -51,6 +56,21 @@ func plainError(err error) string {
 		return Plain(heading) + "\n" + plainError(cause)
 	}
 	return Plain(prefix) + plainError(cause)
+}
+
+// PlainOnTerminal lets write fill w with data. If w is a terminal, control characters are written as \uXXXX.
+func PlainOnTerminal(w io.Writer, write func(io.Writer) error) error {
+	if !IsTerminal(w) {
+		return write(w)
+	}
+	whole := transform.NewWriter(escaper{w}, runes.ReplaceIllFormed()) // it holds back a part of a character
+	return errors.Join(write(whole), whole.Close())
+}
+
+// IsTerminal reports whether w is one.
+func IsTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
 // escaper writes as \uXXXX the control characters that encoding/json and log/slog leave
