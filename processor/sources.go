@@ -88,7 +88,9 @@ func (s *sources) addLogDir(dir string) {
 
 	records, _, _ := window.ReadRecords(dir)
 	for _, record := range records {
-		s.files = append(s.files, record.ResultPath(dir))
+		if path := record.ResultPath(dir); !outfile.IsDescriptor(path) {
+			s.files = append(s.files, path)
+		}
 	}
 }
 

@@ -41,22 +41,31 @@ func TestNoCommandWritesIntoAnInputThroughTheShell(t *testing.T) {
 	dir, shell := besideLogs(t)
 
 	for command, input := range map[string]string{
-		exportOfNothing + ">>$f":                                            "raw_dcgm.jsonl",
-		exportOfNothing + ">>$f 2>&1":                                       "scrape_errors.jsonl",
-		exportOfNothing + "-o /dev/fd/5 5<>$f":                              "results/c4.json",
-		exportOfNothing + "-o /dev/stderr 2>>$f":                            "capture.json",
-		"srt-process logs >>$f":                                             "power/samples.csv",
-		"srt-process power logs >>$f":                                       "power/windows/c4.json",
-		"srt-process metric logs '*' >>$f":                                  "raw_dcgm.jsonl",
-		"srt-process compare logs/processed logs/processed >>$f":            "processed/summary.json",
-		"srt-process power --smi-csv $f --result logs/results/c4.json >>$f": "power/samples.csv",
+		exportOfNothing + ">>$f":                                 "raw_dcgm.jsonl",
+		exportOfNothing + ">>$f 2>&1":                            "scrape_errors.jsonl",
+		exportOfNothing + "-o /dev/fd/5 5<>$f":                   "results/c4.json",
+		exportOfNothing + "-o /dev/stderr 2>>$f":                 "capture.json",
+		"srt-process logs >>$f":                                  "power/samples.csv",
+		"srt-process power logs >>$f":                            "power/windows/c4.json",
+		"srt-process metric logs '*' >>$f":                       "raw_dcgm.jsonl",
+		"srt-process compare logs/processed logs/processed >>$f": "processed/summary.json",
 	} {
 		shell("f=logs/" + input + "; " + command).exits(1)
 		assert.Equal(t, testkit.Read(t, testkit.Root("testdata", "v1", input)), testkit.Read(t, dir, "logs", input), command)
 	}
 
+	smi := shell("f=logs/power/samples.csv; srt-process power --smi-csv $f --result logs/results/c4.json >>$f").exits(1)
+	assert.Contains(t, smi.stderr.String(), "belongs to the input")
+
 	shell("srt-process power logs --json >logs/power/verdict.json 2>logs/job.err").exits(0)
 	shell("{ echo '[12:00] start'; srt-process logs --result 'results/*'; } >logs/results/job.log 2>&1").exits(0)
+}
+
+func TestAResultOnStandardOutputIsNotThatOfALaterCommand(t *testing.T) {
+	t.Parallel()
+	_, shell := besideLogs(t)
+	shell(`srt-capture window --log-dir logs --result /dev/stdout -- echo '{"duration": 0.001, "completed": 1}' >client.out`).exits(0)
+	shell("srt-process logs >job.out").exits(0)
 }
 
 func TestAnExportReplacesOnlyAnExport(t *testing.T) {

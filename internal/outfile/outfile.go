@@ -41,7 +41,7 @@ func (f File) Write(fill func(io.Writer) error) error {
 	}
 
 	path := RealPath(f.Path)
-	if descriptorPath.MatchString(path) {
+	if IsDescriptor(path) {
 		return f.writeDescriptor(path, fill)
 	}
 

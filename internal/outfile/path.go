@@ -28,6 +28,9 @@ func RealPath(path string) string {
 	return r.resolve(path, true)
 }
 
+// IsDescriptor reports whether path names an open descriptor, as /dev/stdout does. It leads elsewhere for each process.
+func IsDescriptor(path string) bool { return descriptorPath.MatchString(RealPath(path)) }
+
 type resolver struct{ linksLeft int }
 
 func (r *resolver) resolve(path string, isLast bool) string {
