@@ -147,6 +147,7 @@ func TestAKeyIsHiddenEverywhereButInTheNamesAndValuesOfSamples(t *testing.T) {
 		{"llamacpp", "# TYPE llamacpp:a gauge\n# HELP llamacpp:a of llamacpp", "# TYPE llamacpp:a gauge\n# HELP llamacpp:a of ********"},
 		{"12345678", "a 112345678\nb{c=\"d\"} 0.12345678", "a 112345678\nb{c=\"d\"} 0.12345678"},
 		{"sk-abcde", `a{b="sk-abcde:admin",c="Bearer_sk-abcde"} 1`, `a{b="********:admin",c="Bearer_********"} 1`},
+		{"12345678", `a{b="#"} 12345678 # key 12345678`, `a{b="#"} 12345678 # key ********`},
 		{"sk-abcde", "<p>Bearer_sk-abcde: refused", "<p>Bearer_********: refused"},
 	} {
 		body := []byte(c.body)

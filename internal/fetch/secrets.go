@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	declaration = regexp.MustCompile(`^# (HELP|TYPE|UNIT) [\w:]+\s`) // up to the end of its metric's name
-	labelValue  = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	declaration  = regexp.MustCompile(`^# (HELP|TYPE|UNIT) [\w:]+\s`) // up to the end of its metric's name
+	textInSample = regexp.MustCompile(`"(\\.|[^"\\])*"|#.*`)          // a label's value, or a comment
 )
 
 // secrets are what an endpoint sends, and a server may repeat: in a Location, or in a label that lists its options.
@@ -74,8 +74,8 @@ func hideInLine(line, secret []byte) {
 		hide(line[len(declaration.Find(line)):], secret)
 		return
 	}
-	for _, value := range labelValue.FindAll(line, -1) {
-		hide(value, secret)
+	for _, text := range textInSample.FindAll(line, -1) {
+		hide(text, secret)
 	}
 }
 
