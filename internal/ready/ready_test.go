@@ -139,10 +139,20 @@ func TestWhenADeploymentIsReady(t *testing.T) {
 			}},
 			readyS: 9,
 		},
-		"a router that was named as a worker, and is not one of its own": {
-			targets: []schema.Target{target("agg-0", "f/metrics"), target("agg-1", "d/metrics")},
-			answers: answers{"f/health": healthy, "f/workers": {0: `{"stats": {}}`, 4: `{"stats": {"regular_count": 1}}`}, "d/health": healthy},
+		"a router that was named as a worker": {
+			targets: []schema.Target{target("agg-0", "f/metrics")},
+			answers: answers{"f/health": healthy, "f/workers": {0: `{"stats": {}}`, 4: `{"stats": {"regular_count": 1}}`}},
 			readyS:  4,
+		},
+		"such a router speaks for no other target": {
+			targets: []schema.Target{target("agg-0", "f/metrics"), prefill, decode},
+			answers: answers{"f/health": healthy, "f/workers": {0: `{"stats": {"regular_count": 1}}`}, "p/health": healthy, "d/health": {6: 200}},
+			readyS:  6,
+		},
+		"Dynamo named as a worker is not one of its own": {
+			targets: []schema.Target{target("agg-0", "f/metrics"), decode},
+			answers: answers{"f/health": {0: instances(), 2: instances("decode")}},
+			readyS:  2,
 		},
 		"workers that a proxy tells apart by the query": {
 			targets: []schema.Target{target("agg-0", "proxy/metrics?w=0"), target("agg-1", "proxy/metrics?w=1")},

@@ -24,6 +24,8 @@ var generatingComponents = []string{"decode", "backend", "tensorrt_llm"}
 type roster struct {
 	prefill, generating int
 	fromDynamo          bool
+	// ofWorker means that it is of a router that was named as a worker. The other targets may then not be behind it.
+	ofWorker bool
 }
 
 // askRoster returns nil if the frontend lists no workers. health is the body of its /health.
@@ -38,7 +40,11 @@ func (d *deployment) askRoster(ctx context.Context, s *server, health []byte) (*
 
 	body, err := s.endpoint.Route(ctx, routerRoute)
 	if s.Role != schema.RoleFrontend { // it is most likely no router, so no failure counts
-		return routerRoster(body), nil
+		r := routerRoster(body)
+		if r != nil {
+			r.ofWorker = true
+		}
+		return r, nil
 	}
 
 	status, refused := errors.AsType[fetch.StatusError](err)
@@ -109,6 +115,9 @@ func (d *deployment) shortfall(ctx context.Context, frontend *server) string {
 	has := frontend.roster
 	// A router lists each process that takes requests. Dynamo does so only for vLLM, and else lists the leaders.
 	want := d.expected(frontend, !has.fromDynamo || d.runsVLLM(ctx))
+	if has.ofWorker {
+		want = roster{generating: 1}
+	}
 
 	var lacks []string
 	if has.prefill < want.prefill {

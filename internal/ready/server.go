@@ -69,7 +69,7 @@ func (d *deployment) checkEntrance(ctx context.Context, s *server) (problem stri
 // checkWorker asks a worker itself. listed is a frontend's roster, or nil. Not every listed worker has a /health
 // that turns 200: that of Dynamo's may stay 503, and a router's may speak only gRPC.
 func (d *deployment) checkWorker(ctx context.Context, s *server, listed *roster) (problem string) {
-	counted := listed != nil && !s.Unlisted
+	counted := listed != nil && !listed.ofWorker && !s.Unlisted
 	if s.Follower || (counted && listed.fromDynamo) {
 		return ""
 	}
