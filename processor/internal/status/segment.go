@@ -44,8 +44,10 @@ type segment struct {
 	newestNS   int64
 	simulated  bool
 	problem    error // why it could not be read far enough
-	// gaveUpNS is the time at which the search for slow targets met its limit, or 0.
+
+	// If the search for slow targets met its limit: the time that it had reached, and those that it still sought.
 	gaveUpNS int64
+	notFound map[targetKey]bool
 }
 
 func (l *look) readServers(ctx context.Context, files []schema.Segment) error {

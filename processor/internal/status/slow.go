@@ -17,11 +17,20 @@ const (
 // seekSlowTargets skims on, through the longest silence, while a target lacks its answers. Rounds
 // go by the fastest target, so with large bodies they span less time than a request may take.
 func (r *segmentReader) seekSlowTargets(ctx context.Context, tail *capture.Tail) error {
-	silence := longestSilence(r.interval, usualTimeout)
-	for skims := 0; between(r.reachedNS, r.newestNS).Abs() <= silence && r.lacksAnswers(); skims++ {
+	if r.isOfEarlierAttempt() {
+		return nil
+	}
+
+	silence := longestSilence(r.interval, max(usualTimeout, wait(r.writer.TimeoutS)))
+	for skims := 0; between(r.reachedNS, r.newestNS).Abs() <= silence; skims++ {
+		sought := r.soughtTargets()
+		if len(sought) == 0 {
+			break
+		}
 		if skims == r.look.seekSkims {
 			r.gaveUpNS = r.reachedNS
-			return nil
+			r.notFound = sought
+			break
 		}
 		if err := r.read(ctx, tail); err != nil {
 			return err
@@ -30,30 +39,42 @@ func (r *segmentReader) seekSlowTargets(ctx context.Context, tail *capture.Tail)
 	return nil
 }
 
-// lacksAnswers passes over a target that is known not to have answered since its last error.
-func (r *segmentReader) lacksAnswers() bool {
+func (r *segmentReader) isOfEarlierAttempt() bool {
+	latest := r.look.sidecars[len(r.look.sidecars)-1]
+	return latest != r.writer && between(r.newestNS, latest.StartedNS) > shardsStartWithin
+}
+
+// soughtTargets lack answers. It leaves out one that is known not to have answered since its last error.
+func (r *segmentReader) soughtTargets() map[targetKey]bool {
 	answers := map[targetKey]int{}
-	lastAnswerNS := map[targetKey]int64{}
 	for key := range r.writer.share {
 		answers[key] = 0
 	}
+	if r.writer.standsIn() {
+		for key := range r.look.lastErrorNS {
+			answers[key] = 0
+		}
+	}
+
+	lastAnswerNS := map[targetKey]int64{}
 	for _, h := range r.histories {
 		answers[h.key] += h.records
 		lastAnswerNS[h.key] = max(lastAnswerNS[h.key], h.answerNS)
 	}
 
+	sought := map[targetKey]bool{}
 	for key, count := range answers {
 		isFailing := r.look.lastErrorNS[key] >= max(r.reachedNS, lastAnswerNS[key])
 		if count < answersForRate && !isFailing {
-			return true
+			sought[key] = true
 		}
 	}
-	return false
+	return sought
 }
 
-// gaveUpOn reports whether a target may have a recent answer, after its last error, beyond where the search for it ended.
+// gaveUpOn reports whether a target may have a recent answer beyond where the search for it ended.
 func (l *look) gaveUpOn(t *target, s *sidecar) bool {
 	return slices.ContainsFunc(l.segments, func(seg *segment) bool {
-		return seg.gaveUpNS > l.lastErrorNS[t.key] && between(seg.gaveUpNS, l.presentNS(s)) <= s.silence
+		return seg.notFound[t.key] && between(seg.gaveUpNS, l.presentNS(s)) <= s.silence
 	})
 }

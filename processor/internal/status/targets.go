@@ -126,10 +126,11 @@ func (l *look) judgeTarget(t *target, a attempt) {
 	t.LastAnswerAgeS = l.ageS(answerNS)
 	isRecent := func(ns int64) bool { return ns != 0 && between(ns, presentNS) <= s.silence }
 	isStarting := s.state == schema.CaptureRunning && isRecent(s.earliestNS())
+	isInDoubt := !isRecent(answerNS) && !l.stillFails(t, s)
 
 	switch {
-	case hasUnread && !isRecent(answerNS) && !l.stillFails(t, s): // unknown
-	case !isRecent(answerNS) && l.gaveUpOn(t, s):
+	case isInDoubt && hasUnread: // unknown
+	case isInDoubt && l.gaveUpOn(t, s):
 		l.warnf("the bodies are too large to look further back, so a target that has not answered lately may be slow or down")
 	case t.failure.ns > answerNS && !s.isClosingScrape(answerNS, t.failure.ns):
 		t.setDown(t.failure.message)
