@@ -171,6 +171,17 @@ var commandCases = map[string]commandCase{
 		},
 		terminalOnly: true, status: 6, note: "ready QUIT stopped",
 	},
+	"Ctrl-Z stops nothing that no shell could resume": {
+		line: `exec $WRAP ` + countInOwnGroup,
+		act: func(j *job) {
+			typeWhenReady("\x1c")(j)
+			j.await("QUIT")
+			j.typeIn("\x1a\x03")
+			j.await("INT")
+			j.signalFirstProcess(syscall.SIGUSR2)
+		},
+		terminalOnly: true, status: 6, note: "ready QUIT INT",
+	},
 }
 
 func startLine(t *testing.T, wrapper string, onTerminal bool, line string) *job {

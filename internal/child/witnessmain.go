@@ -6,8 +6,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
+
+	"srtscope/internal/procid"
 )
 
 // sightingLasts keeps a signal that only the witness saw from cancelling a later one that only its parent sees.
@@ -31,19 +34,14 @@ type sighting struct {
 type witnessState struct {
 	sightings []sighting
 	sawEnding bool
-
-	// Each is the command's process id, or 0.
-	guarded   int
-	suspended int
+	guarded   int // the command's process id, or 0
 }
 
 // beWitness answers requests until their pipe closes, which means that its parent has died.
 func beWitness() {
 	_ = os.WriteFile("/proc/self/comm", []byte(witnessName), 0) // or ps would call it "exe"
-	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN, syscall.SIGTTOU)
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
 	signals := CatchSignals()
-	ctrlZ := make(chan os.Signal, 1)
-	signal.Notify(ctrlZ, syscall.SIGTSTP)
 	requests := readLines(os.Stdin)
 
 	var w witnessState
@@ -51,11 +49,6 @@ func beWitness() {
 		select {
 		case s := <-signals:
 			w.note(s)
-
-		case <-ctrlZ: // the parent has stopped, and cannot pass it on
-			if w.suspended != 0 {
-				family{leader: w.suspended, sharesGroup: true}.signalGroupThatLeft(syscall.SIGTSTP)
-			}
 
 		case request, open := <-requests:
 			if !open {
@@ -112,13 +105,36 @@ func (w *witnessState) answer(line string) bool {
 	case askGuard:
 		w.guarded = number
 	case askSuspend:
-		w.suspended = number
+		passOnCtrlZ(family{leader: number, sharesGroup: true})
 	case askSawEnding:
 		return w.sawEnding
 	case askSaw:
 		return w.claim(syscall.Signal(number))
 	}
 	return true
+}
+
+// passOnCtrlZ does, until the witness dies, what its parent cannot do once it has stopped.
+func passOnCtrlZ(command family) {
+	ctrlZ := make(chan os.Signal, 1)
+	signal.Notify(ctrlZ, syscall.SIGTSTP)
+	go func() {
+		for range ctrlZ {
+			if parentStops() {
+				command.signalGroupThatLeft(syscall.SIGTSTP)
+			}
+		}
+	}()
+}
+
+// parentStops is false where no shell could resume the job, as under `ssh -t HOST COMMAND`: the kernel discards Ctrl-Z there.
+func parentStops() bool {
+	for deadline := time.Now().Add(witnessPatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if parent, _ := procid.ReadStat(strconv.Itoa(os.Getppid())); parent.IsStopped {
+			return true
+		}
+	}
+	return false
 }
 
 // claim uses up one sighting of a signal, if there is one.

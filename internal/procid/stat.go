@@ -21,6 +21,7 @@ const (
 type Stat struct {
 	PID, Parent, Group int
 	HasTerminal        bool // a controlling one
+	IsStopped          bool
 	IsZombie           bool
 	StartTicks         int64
 }
@@ -49,6 +50,7 @@ func ReadStat(process string) (Stat, error) {
 		Parent:      parent,
 		Group:       group,
 		HasTerminal: fields[terminalField] != "0",
+		IsStopped:   fields[stateField] == "T",
 		IsZombie:    fields[stateField] == "Z" || fields[stateField] == "X",
 		StartTicks:  startTicks,
 	}
