@@ -114,6 +114,7 @@ linters:
             - srtscope/internal/engine
             - srtscope/internal/exposition
             - srtscope/internal/maybe
+            - srtscope/internal/openfile
             - srtscope/internal/outfile
             - srtscope/internal/powerwindow
             - srtscope/internal/procid

@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
+	"srtscope/internal/openfile"
 	"srtscope/internal/outfile"
 	"srtscope/internal/window"
 	"srtscope/schema"
@@ -54,7 +54,7 @@ func (in Input) sources() *sources {
 }
 
 func startsAsJSON(path string) bool {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a FIFO would block
+	file, _, err := openfile.Regular(path)
 	if err != nil {
 		return false
 	}

@@ -1,4 +1,4 @@
-// Package openfile tells whether a file that is being appended to can still be found.
+// Package openfile opens a file that may be anything, and tells whether one that is open can still be found.
 package openfile
 
 import (
@@ -7,6 +7,24 @@ import (
 	"os"
 	"syscall"
 )
+
+// Regular opens a file for reading and gives its size. It refuses any other kind, and does not block on a FIFO.
+func Regular(path string) (file *os.File, size int64, err error) {
+	file, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
+	}
+	if err != nil {
+		file.Close()
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
+}
 
 // LostItsName reports whether the file was removed or moved, whether or not another has its name now.
 func LostItsName(file *os.File) bool {

@@ -41,7 +41,7 @@ func (f File) Write(fill func(io.Writer) error) error {
 	}
 
 	path := RealPath(f.Path)
-	if IsDescriptor(path) {
+	if descriptorPath.MatchString(path) {
 		return f.writeDescriptor(path, fill)
 	}
 

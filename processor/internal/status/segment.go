@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/openfile"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/signals"
 	"srtscope/schema"
@@ -119,21 +119,13 @@ func isWanted(metric string) bool {
 
 // readFile opens a file, as long as it is now, for read. To reach its start is no error.
 func (l *look) readFile(path string, read func(*io.SectionReader) error) error {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a FIFO would block
+	file, size, err := openfile.Regular(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-
-	section := io.NewSectionReader(countedFile{file, &l.bytesRead}, 0, info.Size())
+	section := io.NewSectionReader(countedFile{file, &l.bytesRead}, 0, size)
 	if err := read(section); !errors.Is(err, io.EOF) {
 		return err
 	}

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/parquet-go/parquet-go"
 
+	"srtscope/internal/openfile"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -36,19 +36,15 @@ func IsOurs(path string) bool {
 		return false
 	}
 
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a FIFO would block
+	file, size, err := openfile.Regular(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
 
 	switch filepath.Ext(path) {
 	case ".parquet":
-		return isOurTable(file, info.Size())
+		return isOurTable(file, size)
 	case ".html":
 		return startsWith(file, htmlStart)
 	}
@@ -86,5 +82,9 @@ func checkOurs(path string) error {
 	if _, err := os.Lstat(path); err != nil || IsOurs(path) {
 		return nil
 	}
+	return notOursError(path)
+}
+
+func notOursError(path string) error {
 	return fmt.Errorf("%s was not written by srt-process, and would be lost: move it, or use another --out", path)
 }

@@ -26,7 +26,7 @@ var scratchNames = []string{"signals", "stats", "spool"}
 func makeStaging(dir string) error {
 	path := filepath.Join(dir, stagingDir)
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !isLeftOver(path) {
-		return fmt.Errorf("%s was not written by srt-process, and would be lost: move it, or use another --out", path)
+		return notOursError(path)
 	}
 
 	err := os.RemoveAll(path)
