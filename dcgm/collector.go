@@ -124,7 +124,7 @@ func (c *Collector) Observe(a Answer) {
 		return
 	}
 	n.answered, n.unresolved = true, false
-	c.noteSource(n.host, body.Source)
+	c.noteSource(n.host, body)
 	for _, d := range body.Dropped {
 		c.note(d.Code, n.host+": "+d.Message)
 	}

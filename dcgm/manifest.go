@@ -93,7 +93,8 @@ func (c *Collector) noteLate() {
 
 // noteSource keeps the manifest's account of where readings come from true.
 // Once a node has given readings from NVML, the package holds some for good.
-func (c *Collector) noteSource(host, source string) {
+func (c *Collector) noteSource(host string, body exporter.Body) {
+	source := body.Source
 	m := &c.manifest
 	if before := m.Own.Sources[host]; before == source || exporter.IsNVML(before) {
 		return

@@ -20,6 +20,8 @@ const (
 	SMClockMHz
 	TemperatureC
 	PowerW
+	PowerLimitW
+	MemoryUsedMiB
 	numGPUSignals
 )
 
@@ -32,6 +34,8 @@ var gpuSignalOf = map[string]GPUSignal{
 	engine.GPUTemperature: TemperatureC,
 	engine.GPUPower:       PowerW,
 	engine.GPUBoardPower:  PowerW,
+	engine.GPUPowerLimit:  PowerLimitW,
+	engine.GPUMemoryUsed:  MemoryUsedMiB,
 }
 
 // givesFigures reports whether a window's figures or warnings come from the signal.
