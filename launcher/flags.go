@@ -13,7 +13,7 @@ import (
 	"srtscope/schema"
 )
 
-var targetRoles = append([]string{schema.RoleFrontend}, deploy.WorkerRoles...)
+var targetRoles = slices.Concat([]string{schema.RoleFrontend}, deploy.WorkerRoles, []string{schema.RoleHost})
 
 // flags is what the command line itself adds to a plan.
 type flags struct {
@@ -39,11 +39,11 @@ func parseFlags(job Job) (f flags, err error) {
 		if !slices.Contains(targetRoles, role) {
 			return f, fmt.Errorf("--target number %d: expected ROLE=URL, where ROLE is one of %s", i+1, strings.Join(targetRoles, ", "))
 		}
-		t, ok := parseTarget(address)
+		t, ok := parseTarget(address, role)
 		if !ok {
 			return f, fmt.Errorf("--target number %d: expected a URL such as %s=http://node01:8000/metrics", i+1, role)
 		}
-		t.Role, t.Why = role, "named by --target"
+		t.Why = "named by --target"
 		f.targets = append(f.targets, t)
 	}
 	for _, flag := range job.GPUs {

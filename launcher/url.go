@@ -29,7 +29,7 @@ func endpointKey(t schema.Target) string {
 var secretParameter = regexp.MustCompile(`(?i)((?:^|&)[^=&]*(?:token|key|secret|pass|pwd|auth|sig|credential)[^=&]*=)[^&]*`)
 
 // parseTarget parses a URL, whose scheme may be left out, and sets its credentials apart.
-func parseTarget(address string) (schema.Target, bool) {
+func parseTarget(address, role string) (schema.Target, bool) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
@@ -43,7 +43,10 @@ func parseTarget(address string) (schema.Target, bool) {
 		return schema.Target{}, false
 	}
 	u.Fragment = ""
-	t := schema.Target{Host: u.Hostname(), SecretURL: u.String()}
+	if role == schema.RoleHost && (u.Path == "" || u.Path == "/") { // an exporter has no other place to look in
+		u.Path = "/metrics"
+	}
+	t := schema.Target{Role: role, Host: u.Hostname(), SecretURL: u.String()}
 	u.User, u.RawQuery = nil, secretParameter.ReplaceAllString(u.RawQuery, "${1}REDACTED")
 	if t.URL = u.String(); t.URL == t.SecretURL {
 		t.SecretURL = ""

@@ -19,13 +19,23 @@ type Plan struct {
 	ClientNode string `json:"-"` // where srt-slurm runs the client, if a recipe says so
 }
 
+// Servers lists the targets that are frontends or workers.
+func (p Plan) Servers() (servers []Target) {
+	for _, t := range p.Targets {
+		if IsServerRole(t.Role) {
+			servers = append(servers, t)
+		}
+	}
+	return servers
+}
+
 // WorkersWithoutGPUs lists the workers that a measurement of the plan's GPUs leaves out.
 func (p Plan) WorkersWithoutGPUs() (workers []string) {
 	seen := map[string]bool{}
 	for _, g := range p.GPUs {
 		seen[g.Worker] = true
 	}
-	for _, t := range p.Targets {
+	for _, t := range p.Servers() {
 		if t.Role != RoleFrontend && !seen[t.Worker] {
 			seen[t.Worker], workers = true, append(workers, t.Worker)
 		}

@@ -23,7 +23,11 @@ const (
 	RoleDecode   = "decode"
 	RoleAgg      = "agg"
 	RoleGPU      = "gpu"
+	RoleHost     = "host" // an exporter of a node's CPU power, or of its whole power
 )
+
+// IsServerRole reports whether targets of a role serve requests, as opposed to watching the hardware.
+func IsServerRole(role string) bool { return role != RoleGPU && role != RoleHost }
 
 // VersionError refuses a file that a later release wrote.
 type VersionError struct {

@@ -34,7 +34,7 @@ type Options struct {
 	// the disk. 0 means 256 MiB, or more if MaxQueue or two of MaxBody are larger.
 	MaxMemory int64
 
-	// APIKey is sent as a bearer token to every target whose role is not "gpu". It is never stored.
+	// APIKey is sent as a bearer token to every target whose role is not "gpu" or "host". It is never stored.
 	APIKey string
 
 	Transport http.RoundTripper // nil for the network

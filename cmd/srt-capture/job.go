@@ -17,7 +17,8 @@ func addJobFlags(cmd *cobra.Command, job *launcher.Job) {
 	job.Getenv = os.Getenv
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&job.Targets, "target", nil, "scrape `ROLE=URL`; ROLE is frontend, prefill, decode or agg (repeatable)")
+	flags.StringArrayVar(&job.Targets, "target", nil,
+		"scrape `ROLE=URL`; ROLE is frontend, prefill, decode, agg, or host for CPU and node power (repeatable)")
 	flags.StringArrayVar(&job.GPUs, "gpus", nil, "`ROLE=HOST:0,1`: the GPUs of each --target worker, in the same order (repeatable)")
 	flags.StringVar(&job.File, "job", "", "read the deployment from a job `FILE`")
 	flags.StringVar(&job.Recipe, "recipe", "", "work the deployment out from an srt-slurm recipe `FILE`")

@@ -86,7 +86,7 @@ func onlyWindowsMissing(s sidecar.Summary) bool {
 func printIfNothingCaptured(table *cli.Table, opts sidecar.Options, s sidecar.Summary) {
 	servers := 0
 	for _, t := range s.Targets {
-		if t.Role == schema.RoleGPU {
+		if !schema.IsServerRole(t.Role) {
 			continue
 		}
 		if t.Useful {

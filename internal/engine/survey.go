@@ -14,6 +14,9 @@ type Survey struct {
 	Samples   int
 	Simulated bool
 	best      int // 1 + the index in All of the best engine seen
+
+	hostPower    bool
+	nodeExporter bool
 }
 
 // MaxGlancedLine is the longest line that the sidecar parses. Its labels take many times its length in memory.
@@ -56,6 +59,8 @@ func hasName(line, name []byte) bool {
 func (s *Survey) Add(metric string) {
 	s.Samples++
 	s.Simulated = s.Simulated || metric == SimulatedMetric
+	s.hostPower = s.hostPower || isHostPower(metric)
+	s.nodeExporter = s.nodeExporter || metric == CollectorSuccess
 	if index, _ := Split(metric); index >= 0 && (s.best == 0 || index+1 < s.best) {
 		s.best = index + 1
 	}
@@ -73,6 +78,8 @@ func (s Survey) Engine() string {
 // returns "". planned is the engine that the job names, if any.
 func (s Survey) Problem(role, planned string) string {
 	switch {
+	case role == schema.RoleHost:
+		return s.hostProblem()
 	case s.Samples == 0 && role == schema.RoleGPU:
 		return "answers with no samples: check that the exporter sees the node's GPUs"
 	case s.Samples == 0:

@@ -60,7 +60,8 @@ func (c *Client) NewEndpoint(t schema.Target) (*Endpoint, error) {
 	if t.Role == schema.RoleGPU {
 		e.timeout = cmp.Or(c.opts.PowerTimeout, c.opts.Timeout)
 		e.timeoutFlag = "--power-timeout"
-	} else if e.secret.User == nil { // a URL's own credentials come first
+	}
+	if schema.IsServerRole(t.Role) && e.secret.User == nil { // a URL's own credentials come first
 		e.apiKey = c.opts.APIKey
 	}
 	e.header = requestHeader(e.apiKey)

@@ -73,6 +73,10 @@ func (e *Endpoint) remedy(err error) string {
 		return "put a name that the certificate has into the URL"
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return "start the URL with http://"
+	case e.target.Role == schema.RoleHost && WantsKey(err):
+		return "an exporter gets no API key: put its user and password in the URL"
+	case e.target.Role == schema.RoleHost:
+		return ""
 	case e.isAPIBase() && (refused || errors.Is(err, ErrJSON)):
 		return "a URL that ends in /v1 is the base of the OpenAI API, and has no metrics: put /metrics in place of /v1"
 	case status == http.StatusNotImplemented:

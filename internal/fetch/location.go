@@ -50,7 +50,7 @@ func newLocation(t schema.Target) (location, error) {
 		secret:    *secret,
 		prefix:    prefixOf(shown.Path),
 		searching: shown.Path == "" || shown.Path == "/",
-		settled:   t.Role == schema.RoleGPU,
+		settled:   !schema.IsServerRole(t.Role),
 	}, nil
 }
 

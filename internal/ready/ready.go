@@ -89,7 +89,7 @@ type deployment struct {
 
 func newDeployment(opts Options) (*deployment, error) {
 	d := &deployment{plan: opts.Plan, keyMissing: opts.KeyMissing, logger: opts.Logger}
-	targets := opts.Plan.Targets
+	targets := opts.Plan.Servers()
 	if opts.Plan.PublicURL != "" {
 		public := schema.Target{URL: opts.Plan.PublicURL, Role: schema.RoleFrontend, Worker: "the public endpoint"}
 		targets = slices.Concat([]schema.Target{public}, targets)

@@ -137,7 +137,7 @@ func (d *deployment) shortfall(ctx context.Context, frontend *server) string {
 
 // expected is at least one worker that generates, since a plan may name only the frontend, and that in any role.
 func (d *deployment) expected(frontend *server, perProcess bool) (want roster) {
-	for _, t := range d.plan.Targets {
+	for _, t := range d.plan.Servers() {
 		switch {
 		case t.Role == schema.RoleFrontend || t.URL == frontend.URL || t.Unlisted || t.Follower:
 		case t.Rank > 0 && !perProcess:

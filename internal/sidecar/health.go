@@ -56,7 +56,7 @@ func (h *health) observe(s scraper.Scrape) {
 // diagnose says what is wrong with one answer of t, and what to do; "" if nothing is.
 func diagnose(t schema.Target, s scraper.Scrape) (problem string, survey engine.Survey) {
 	switch {
-	case s.NotFound() && t.Role != schema.RoleGPU && !fetch.HasRemedy(s.Err):
+	case s.NotFound() && schema.IsServerRole(t.Role) && !fetch.HasRemedy(s.Err):
 		return fmt.Sprintf("failed: %v: check the URL, and turn its metrics on (%s)", s.Err, engine.EnableHint(t.Engine)), survey
 	case s.Err != nil:
 		return "failed: " + s.Err.Error(), survey

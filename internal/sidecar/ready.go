@@ -12,7 +12,7 @@ import (
 
 // waitReady waits until the deployment can serve.
 func waitReady(opts Options) error {
-	if opts.Plan.PublicURL == "" && len(opts.Plan.Targets) == 0 {
+	if opts.Plan.PublicURL == "" && len(opts.Plan.Servers()) == 0 {
 		return errors.Join(errors.New("--wait-ready has no server to wait for"), opts.PlanErr)
 	}
 	opts.Logger.Info("waiting for every server to be ready", "limit", opts.WaitReady)
