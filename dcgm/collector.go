@@ -4,13 +4,16 @@
 package dcgm
 
 import (
+	"cmp"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"srtscope/dcgm/internal/exporter"
+	"srtscope/internal/engine"
 	"srtscope/schema"
 )
 
@@ -57,6 +60,8 @@ type Collector struct {
 	mu       sync.Mutex
 	manifest schema.Manifest
 	complete map[int64]int // by recent tick, the nodes that gave all their GPUs; nil once ready
+
+	provenance provenance
 }
 
 type node struct {
@@ -108,7 +113,7 @@ func (c *Collector) Observe(a Answer) {
 	if a.Err == nil {
 		body = exporter.Parse(a.Body, n.gpus)
 	}
-	for _, d := range body.Dropped {
+	for _, d := range slices.Concat(body.Dropped, body.Caveats) {
 		c.opts.Warn(n.host+d.Code, fmt.Sprintf("%s: %s (%s)", n.host, d.Message, d.Code))
 	}
 
@@ -132,7 +137,7 @@ func (c *Collector) Observe(a Answer) {
 	if unix := schema.Unix(a.ArrivedNS - int64(a.Duration/2)); unix > n.lastUnix || (unix == n.lastUnix && a.Tick == 0) {
 		n.lastUnix = unix
 		c.writer.add(rows(n.host, a.Tick, unix, body.Readings))
-		if len(body.Readings) == len(n.gpus) {
+		if body.Covered() == len(n.gpus) {
 			c.noteComplete(a.Tick)
 		}
 	}
@@ -140,8 +145,9 @@ func (c *Collector) Observe(a Answer) {
 
 func rows(host string, tick int64, unix float64, readings []exporter.Reading) (rows [][]string) {
 	for _, r := range readings {
+		uuid := cmp.Or(r.UUID, engine.IdentityBySlot(host, r.Index))
 		rows = append(rows, []string{
-			"1", strconv.FormatFloat(unix, 'f', -1, 64), strconv.FormatInt(tick, 10), host, strconv.Itoa(r.Index), r.UUID,
+			"1", strconv.FormatFloat(unix, 'f', -1, 64), strconv.FormatInt(tick, 10), host, strconv.Itoa(r.Index), uuid,
 			strconv.FormatFloat(r.Watts, 'f', -1, 64),
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"srtscope/dcgm/internal/exporter"
 	"srtscope/schema"
@@ -89,24 +88,4 @@ func (c *Collector) noteLate() {
 	if c.complete != nil {
 		c.note(schema.ExporterStartupTimeout, "no tick saw every GPU within "+c.opts.Wait.String())
 	}
-}
-
-// noteSource keeps the manifest's account of where readings come from true.
-// Once a node has given readings from NVML, the package holds some for good.
-func (c *Collector) noteSource(host string, body exporter.Body) {
-	source := body.Source
-	m := &c.manifest
-	if before := m.Own.Sources[host]; before == source || exporter.IsNVML(before) {
-		return
-	}
-	m.Own.Sources[host] = source
-	sources := slices.Compact(slices.Sorted(maps.Values(m.Own.Sources)))
-	m.Exporter.Command, m.Own.Simulated = strings.Join(sources, ", "), slices.Contains(sources, exporter.Simulated)
-	switch nvml := slices.ContainsFunc(sources, exporter.IsNVML); {
-	case nvml && len(sources) == 1:
-		m.SourceMetric, m.PowerScope = "NVML nvmlDeviceGetPowerUsage", "gpu_device_board_as_reported_by_nvml"
-	case nvml:
-		m.SourceMetric, m.PowerScope = "NVML nvmlDeviceGetPowerUsage and "+schema.PowerMetric, "gpu_device_board_as_reported_by_nvml_and_dcgm"
-	}
-	c.writer.manifestChanged()
 }

@@ -24,6 +24,7 @@ func (l *logDir) meters(exporters *stats.GPUs) meterOf {
 			ReadingFaults:  p.readingFaults(),
 			NVML:           p.isFromNVML(),
 			Renamed:        p.isRenamed(),
+			Manifest:       p.audit.Manifest,
 			Exporters:      exporters,
 			Stepped:        l.capture.Stepped,
 			OfOtherAttempt: func(w *window.Window) bool { return l.packageOf(w) == nil },

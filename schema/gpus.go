@@ -15,7 +15,7 @@ type GPURow struct {
 	GPUUtilPct   *float64 `parquet:"gpu_util_pct"`
 	SMClockMHz   *float64 `parquet:"sm_clock_mhz"`
 	TemperatureC *float64 `parquet:"temperature_c"`
-	// Throttled means that the power cap, a slowdown, heat or the power brake held its clock down.
+	// Throttled means that the power cap, a slowdown, heat, the power brake, or the board or reliability limit held its clock down.
 	Throttled *bool `parquet:"throttled"`
 	// ThrottleReasons is the driver's mask of reasons for its clock, idleness among them.
 	ThrottleReasons *int64 `parquet:"throttle_reasons"`

@@ -96,6 +96,8 @@ type ManifestNotes struct {
 	// WindowsUnlisted means that the windows written are the expected ones.
 	WindowsUnlisted bool     `json:"windows_unlisted,omitempty"`
 	Details         []Detail `json:"details,omitempty"` // the first case of each reason that the collector saw
+	// Caveats are warnings about the readings that were kept, which hold for every window.
+	Caveats []Detail `json:"caveats,omitempty"`
 }
 
 // Exporter describes what served the readings.

@@ -162,5 +162,6 @@ func TestGoldenPage(t *testing.T) {
 			page += section(e)
 		}
 	}
+	page += gpuSections()
 	testkit.Golden(t, testkit.Root("docs", "engines.md"), page)
 }

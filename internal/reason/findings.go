@@ -158,7 +158,7 @@ var (
 	GPUThrottled = add(Reason{
 		Code:    "gpu_throttled",
 		Kind:    Finding,
-		Meaning: "at least 10% of a GPU's readings show the power cap, a slowdown, heat or the power brake",
+		Meaning: "at least 10% of a GPU's readings show the power cap, a slowdown, heat, the power brake, or the board or reliability limit",
 		Remedy:  "check that node's power limit and cooling",
 	})
 	Restart = add(Reason{

@@ -2,14 +2,23 @@ package reason
 
 import "srtscope/schema"
 
+// Stale readings have a remedy for each exporter.
+const (
+	remedyForInterval = "start dcgm-exporter with --collect-interval=500, or use srt-dcgm"
+	remedyForCache    = "run windows of several minutes, or log with amd-smi and use --power-log"
+)
+
+// ReadingsSeldomChange is ReadingsStale for NVIDIA's GPUs.
+var ReadingsSeldomChange = ReadingsStale.withRemedy(remedyForInterval)
+
 // Readings that the contract accepts and that cannot be true. The processor's
 // energy package raises them, and has their thresholds.
 var (
 	ReadingsStale = add(Reason{
 		Code:    schema.PowerReadingsStale,
 		Kind:    Warning,
-		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before",
-		Remedy:  "start dcgm-exporter with --collect-interval=500, or use srt-dcgm",
+		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before; or AMD's exporter served them from its cache",
+		Remedy:  remedyForInterval + "; for AMD's exporter, " + remedyForCache,
 		Energy:  Estimates,
 		Basis:   "stale_readings",
 	})
@@ -24,7 +33,7 @@ var (
 	CounterMismatch = add(Reason{
 		Code:    schema.EnergyCounterMismatch,
 		Kind:    Warning,
-		Meaning: "a GPU's own energy counter is over 5% from the integral of its power",
+		Meaning: "a GPU's own energy counter is over 5% from the integral of its power, beyond what the readings' age and their 1 s average explain",
 		Remedy:  "run `srt-dcgm check` on that node",
 		Energy:  Warns,
 	})

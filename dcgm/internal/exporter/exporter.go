@@ -2,15 +2,13 @@
 package exporter
 
 import (
-	"bytes"
 	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"srtscope/internal/engine"
-	"srtscope/internal/exposition"
 	"srtscope/internal/reason"
 	"srtscope/schema"
 )
@@ -21,72 +19,63 @@ const (
 	Simulated = "simulated"
 )
 
-// maxPowerLines is far more than the GPUs and MIG slices of a node have. It bounds what a wrong body costs.
-const maxPowerLines = 1024
-
 // Reading is one GPU's power.
 type Reading struct {
 	Index int
-	UUID  string
+	UUID  string // "" only from an exporter that need not give one
 	Watts float64
+	// Metric is the name that it was served under.
+	Metric string
 }
 
 // Body is what an exporter's answer gives.
 type Body struct {
-	Source   string // External, Simulated, or such as "srt-dcgm (nvml)"
+	Source   string              // External, Simulated, or such as "srt-dcgm (nvml)"
+	Exporter *engine.GPUExporter // nil if the answer has no GPU
 	Readings []Reading
-	Dropped  []schema.Detail
+	// MeasuredWith has the wanted GPUs whose power is part of another wanted GPU's, and that one's index.
+	MeasuredWith map[int]int
+
+	Dropped []schema.Detail
+	// Caveats are warnings about the readings that were kept.
+	Caveats []schema.Detail
 }
+
+// Covered counts the wanted GPUs whose power is in the readings.
+func (b Body) Covered() int { return len(b.Readings) + len(b.MeasuredWith) }
 
 // IsNVML reports whether a Source is srt-dcgm reading NVML.
 func IsNVML(source string) bool { return source == agentSource(engine.SourceNVML) }
 
 func agentSource(library string) string { return fmt.Sprintf("srt-dcgm (%.20s)", library) }
 
-// Parse returns the readings of the wanted GPUs, in that order. It parses only the lines that it needs.
+// Parse returns the readings of the wanted GPUs, in that order.
 func Parse(text []byte, wanted []int) Body {
-	b := Body{Source: External}
-	power, parsed := map[string][]exposition.Sample{}, false
-	powerLines := 0
-	for line := range exposition.SampleLines(text) {
-		if len(line) > engine.MaxGlancedLine {
-			continue
-		}
-		name := string(line[:max(0, bytes.IndexAny(line, "{ \t"))])
-		isPower := name == engine.GPUPower || name == engine.GPUBoardPower
-		if parsed && !isPower && name != engine.AgentInfo && name != engine.SimulatedMetric {
-			continue
-		}
-		if isPower {
-			powerLines++
-		}
-		if powerLines > maxPowerLines {
-			return Body{Source: b.Source, Dropped: []schema.Detail{
-				reason.EndpointParseError.Detailf("the answer has over %d readings of power, and so is not one node's", maxPowerLines),
-			}}
-		}
-
-		sample, ok := exposition.ParseSample(string(line))
-		switch parsed = parsed || ok; {
-		case isPower && !ok:
-			b.drop(reason.InvalidPowerValue, "a power line is not a reading: %.200q", line)
-		case isPower:
-			power[name] = append(power[name], sample)
-		case name == engine.AgentInfo:
-			b.Source = agentSource(sample.Labels.Get("source"))
-		case name == engine.SimulatedMetric:
-			b.Source = Simulated
-		}
-	}
-	samples := power[engine.GPUPower]
-	if len(samples) == 0 {
-		samples = power[engine.GPUBoardPower]
-	}
-	if !parsed && len(bytes.TrimSpace(text)) > 0 && text[0] != '#' {
-		b.drop(reason.EndpointParseError, "the answer is not metrics")
+	n := readNode(text)
+	b := Body{Source: n.source, Exporter: n.exporter, MeasuredWith: map[int]int{}, Dropped: n.faults}
+	if n.unreadable || !b.acceptNumbering(n, wanted) {
 		return b
 	}
-	b.pick(samples, wanted)
+
+	owners := n.measuredWith()
+	for _, index := range wanted {
+		owner, isPart := owners[index]
+		switch {
+		case !isPart:
+			b.read(index, n.gpus[index])
+		case slices.Contains(wanted, owner):
+			b.MeasuredWith[index] = owner
+		default:
+			b.drop(reason.PartOfCard, "GPU %d has no power of its own, since GPU %d reports that of their whole card", index, owner)
+		}
+	}
+
+	for _, index := range slices.Sorted(maps.Keys(owners)) {
+		if owner := owners[index]; slices.Contains(wanted, owner) && !slices.Contains(wanted, index) {
+			b.Caveats = append(b.Caveats, reason.PowerOfWholeCard.Detailf(
+				"the power of GPU %d is that of its whole card, which also holds GPU %d", owner, index))
+		}
+	}
 	return b
 }
 
@@ -94,35 +83,49 @@ func (b *Body) drop(why *reason.Reason, format string, args ...any) {
 	b.Dropped = append(b.Dropped, why.Detailf(format, args...))
 }
 
-func (b *Body) pick(samples []exposition.Sample, wanted []int) {
-	byIndex, seen := map[int][]Reading{}, map[int]bool{}
-	for _, s := range samples {
-		index, err := strconv.Atoi(s.Labels.Get("gpu"))
-		uuid := strings.TrimSpace(s.Labels.Get("UUID"))
-		switch {
-		case err != nil || index < 0:
-			b.drop(reason.GPUIndexMissing, "a reading has no gpu label that is an index")
-			continue
-		case !slices.Contains(wanted, index):
-		case s.Labels.Get("GPU_I_ID") != "" || s.Labels.Get("GPU_I_PROFILE") != "":
-			b.drop(reason.MIGUnsupported, "GPU %d is split by MIG, and a slice has no power of its own", index)
-		case uuid == "" || strings.ContainsFunc(uuid, unicode.IsControl):
-			b.drop(reason.GPUUUIDMissing, "GPU %d has no UUID label", index)
-		case !engine.IsReading(engine.GPUPower, s.Value):
-			b.drop(reason.InvalidPowerValue, "GPU %d reads %g W, which is blank or impossible", index, s.Value)
-		default:
-			byIndex[index] = append(byIndex[index], Reading{index, uuid, s.Value})
-		}
-		seen[index] = true
+// acceptNumbering takes GPUs without indexes only if all are wanted, since the total is then right in any order.
+func (b *Body) acceptNumbering(n *node, wanted []int) bool {
+	if !n.numberedHere || len(n.gpus) == 1 {
+		return true
 	}
-	for _, index := range wanted {
-		switch readings := byIndex[index]; {
-		case !seen[index]:
-			b.drop(reason.PowerMetricMissing, "GPU %d has no %s", index, engine.GPUPower)
-		case len(readings) > 1:
-			b.drop(reason.DuplicatePowerMetric, "GPU %d has %d readings in one answer", index, len(readings))
-		default:
-			b.Readings = append(b.Readings, readings...)
+
+	for index := range n.gpus {
+		if !slices.Contains(wanted, index) {
+			b.drop(reason.GPUsUnnumbered, "the exporter gives its %d GPUs no index, so the planned ones cannot be picked out", len(n.gpus))
+			return false
 		}
 	}
+	b.Caveats = append(b.Caveats, reason.GPUIndexesGuessed.Detail())
+	return true
+}
+
+// read adds the reading of one GPU, or says why there is none.
+func (b *Body) read(index int, lines gpuLines) {
+	power := lines.of(engine.PowerW)
+	readings := lines.readings(engine.PowerW)
+
+	switch {
+	case len(power) == 0 && b.Exporter == engine.AMDExporter:
+		b.drop(reason.AMDPowerMissing, "GPU %d has no power", index)
+	case len(power) == 0:
+		b.drop(reason.PowerMetricMissing, "GPU %d has no %s", index, engine.GPUPower)
+	case slices.ContainsFunc(power, func(s sample) bool { return s.MIG }):
+		b.drop(reason.MIGUnsupported, "GPU %d is split by MIG, and a slice has no power of its own", index)
+	case len(readings) == 0:
+		b.drop(reason.InvalidPowerValue, "GPU %d reads %g W, which is blank or impossible", index, power[0].value)
+	case !readings[0].hasSoundIdentity():
+		b.drop(reason.GPUUUIDMissing, "GPU %d has no %s label", index, b.Exporter.IdentityLabels[0])
+	case len(readings) > 1:
+		b.drop(reason.DuplicatePowerMetric, "GPU %d has %d readings in one answer", index, len(readings))
+	default:
+		s := readings[0]
+		b.Readings = append(b.Readings, Reading{Index: index, UUID: s.Identity, Watts: s.value, Metric: s.metric})
+	}
+}
+
+func (s sample) hasSoundIdentity() bool {
+	if s.Identity == "" {
+		return !s.Exporter.NeedsLabels()
+	}
+	return !strings.ContainsFunc(s.Identity, unicode.IsControl)
 }

@@ -4,10 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"srtscope/internal/engine"
-	"srtscope/internal/exposition"
 )
 
 // GPU is what a body says of one GPU. A value that it does not give is NaN.
@@ -20,32 +18,25 @@ type GPU struct {
 }
 
 // List returns every GPU of a body, by index.
-func List(text []byte) []GPU {
-	byIndex := map[int]GPU{}
-	for line := range exposition.SampleLines(text) {
-		if len(line) > engine.MaxGlancedLine {
-			continue
-		}
-		sample, ok := exposition.ParseSample(string(line))
-		index, err := strconv.Atoi(sample.Labels.Get("gpu"))
-		if !ok || err != nil || index < 0 {
-			continue
-		}
-
-		gpu, seen := byIndex[index]
-		if !seen {
-			gpu = GPU{index, sample.Labels.Get("UUID"), math.NaN(), math.NaN(), math.NaN()}
-		}
-		switch {
-		case !engine.IsReading(sample.Name, sample.Value):
-		case sample.Name == engine.GPUPower || sample.Name == engine.GPUBoardPower:
-			gpu.Watts = sample.Value
-		case sample.Name == engine.GPUUtilization:
-			gpu.UtilizationPct = sample.Value
-		case sample.Name == engine.GPUMemoryUsed:
-			gpu.MemoryUsedMiB = sample.Value
-		}
-		byIndex[index] = gpu
+func List(text []byte) (gpus []GPU) {
+	n := readNode(text)
+	for _, index := range slices.Sorted(maps.Keys(n.gpus)) {
+		lines := n.gpus[index]
+		gpus = append(gpus, GPU{
+			Index:          index,
+			UUID:           lines[0].Identity,
+			Watts:          lines.value(engine.PowerW),
+			UtilizationPct: lines.value(engine.UtilizationPct),
+			MemoryUsedMiB:  lines.value(engine.MemoryUsedMiB),
+		})
 	}
-	return slices.SortedFunc(maps.Values(byIndex), func(a, b GPU) int { return a.Index - b.Index })
+	return gpus
+}
+
+func (lines gpuLines) value(signal engine.GPUSignal) float64 {
+	readings := lines.readings(signal)
+	if readings == nil {
+		return math.NaN()
+	}
+	return readings[0].value
 }

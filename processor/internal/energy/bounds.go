@@ -13,28 +13,46 @@ const (
 	maxShifts  = 16
 )
 
-// addBounds makes u an estimate. The window may be off by doubtS either way, and each reading of a GPU may be up to staleS old.
+// addBounds makes u an estimate. The window may be off by doubtS either way.
 //
 // Between two readings, power is taken to stay between them. The bounds leave out the sensor's own error.
-func (u *Use) addBounds(doubtS float64, staleS map[*audit.Device]float64) {
+func (u *Use) addBounds(doubtS float64, stale staleness) {
 	for _, shiftS := range []float64{-doubtS, doubtS} {
 		u.slid = append(u.slid, measure(u.fleet, shifted(u.span, shiftS)))
 	}
 
 	u.least, u.most = newUse(u.fleet, u.span), newUse(u.fleet, u.span)
 	for _, gpu := range u.fleet {
-		lowW, highW := extremes(gpu.Readings, u.span.From-doubtS, u.span.To+doubtS+staleS[gpu.Device])
-		u.least.extremeW += lowW
-		u.most.extremeW += highW
-
-		lowJ, highJ := lowW*(u.span.To-u.span.From), highW*(u.span.To-u.span.From)
-		if staleS[gpu.Device] == 0 {
-			lowJ, highJ = slidingBounds(gpu.Readings, u.span, doubtS)
-		}
-		u.least.joules[gpu.Device] = min(lowJ, u.joules[gpu.Device]) // they may differ by rounding alone
-		u.most.joules[gpu.Device] = max(highJ, u.joules[gpu.Device])
+		bounds := stale.boundsOf(gpu, u.span, doubtS)
+		u.least.extremeW += bounds.lowW
+		u.most.extremeW += bounds.highW
+		u.least.joules[gpu.Device] = min(bounds.lowJ, u.joules[gpu.Device]) // they may differ by rounding alone
+		u.most.joules[gpu.Device] = max(bounds.highJ, u.joules[gpu.Device])
 	}
 	u.least.isBound, u.most.isBound = true, true
+}
+
+// gpuBounds hold one GPU's energy over a span, and its power at any moment.
+type gpuBounds struct {
+	lowJ, highJ float64
+	lowW, highW float64
+}
+
+func (s staleness) boundsOf(gpu GPU, span window.Span, doubtS float64) gpuBounds {
+	if s.cache != nil {
+		return boundsThroughCache(gpu.Readings, span, doubtS, s.cache)
+	}
+
+	var b gpuBounds
+	ageS := s.ageS[gpu.Device]
+	b.lowW, b.highW = extremes(gpu.Readings, span.From-doubtS, span.To+doubtS+ageS)
+	if ageS == 0 {
+		b.lowJ, b.highJ = slidingBounds(gpu.Readings, span, doubtS)
+	} else {
+		b.lowJ = b.lowW * (span.To - span.From)
+		b.highJ = b.highW * (span.To - span.From)
+	}
+	return b
 }
 
 func shifted(span window.Span, shiftS float64) window.Span {

@@ -23,6 +23,7 @@ type Meter struct {
 	Renamed bool
 
 	// A log has none of these.
+	Manifest  *schema.Manifest
 	Exporters *stats.GPUs
 	Stepped   func(startNS, endNS int64) *schema.ClockStep
 	// OfOtherAttempt reports whether a window's attempt has none of the packages that were read.

@@ -87,7 +87,7 @@ var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 
 // MayGiveSignal reports whether a Tracker or a GPUTracker has any use for the series of a metric.
 func MayGiveSignal(metric string) bool {
-	if _, ofGPU := gpuSignalOf[metric]; ofGPU {
+	if _, ofGPU := engine.FindGPUName(metric); ofGPU {
 		return true
 	}
 	index, name := engine.Split(metric)

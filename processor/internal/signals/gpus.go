@@ -2,7 +2,6 @@ package signals
 
 import (
 	"math"
-	"strconv"
 
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
@@ -10,36 +9,24 @@ import (
 )
 
 // GPUSignal is what an exporter reports of a GPU.
-type GPUSignal int
+type GPUSignal = engine.GPUSignal
 
 // The signals of a GPU.
 const (
-	EnergyMJ GPUSignal = iota // since the driver was loaded
-	UtilizationPct
-	ThrottleBits
-	SMClockMHz
-	TemperatureC
-	PowerW
-	PowerLimitW
-	MemoryUsedMiB
-	numGPUSignals
+	PowerW         = engine.PowerW
+	EnergyMJ       = engine.EnergyMJ
+	UtilizationPct = engine.UtilizationPct
+	ThrottleBits   = engine.ThrottleBits
+	SMClockMHz     = engine.SMClockMHz
+	TemperatureC   = engine.TemperatureC
+	PowerLimitW    = engine.PowerLimitW
+	MemoryUsedMiB  = engine.MemoryUsedMiB
+
+	numGPUSignals = engine.NumGPUSignals
 )
 
-var gpuSignalOf = map[string]GPUSignal{
-	engine.GPUEnergy:      EnergyMJ,
-	engine.GPUUtilization: UtilizationPct,
-	engine.GPUThrottle:    ThrottleBits,
-	engine.GPUThrottleOld: ThrottleBits,
-	engine.GPUSMClock:     SMClockMHz,
-	engine.GPUTemperature: TemperatureC,
-	engine.GPUPower:       PowerW,
-	engine.GPUBoardPower:  PowerW,
-	engine.GPUPowerLimit:  PowerLimitW,
-	engine.GPUMemoryUsed:  MemoryUsedMiB,
-}
-
 // givesFigures reports whether a window's figures or warnings come from the signal.
-func (s GPUSignal) givesFigures() bool {
+func givesFigures(s GPUSignal) bool {
 	return s == EnergyMJ || s == UtilizationPct || s == ThrottleBits
 }
 
@@ -55,6 +42,8 @@ type GPUPoint struct {
 	GPU
 	// MidpointNS is the middle of the request, by which samples.csv dates power too.
 	MidpointNS int64
+	// DoubtS is half the request's duration, since the exporter answered at any time in it.
+	DoubtS float64
 	// Values is NaN where there is no reading. A negative one is kept, to be counted as impossible.
 	Values [numGPUSignals]float64
 }
@@ -84,6 +73,8 @@ type GPUTracker struct {
 	reader   *capture.Reader
 	byUUID   map[string]*trackedGPU
 	bySeries map[int32]gpuSeries
+	// unnumbered counts, by host, the GPUs that came without an index.
+	unnumbered map[string]int
 
 	scrapes int64
 	points  []GPUPoint // those of the current scrape
@@ -91,8 +82,12 @@ type GPUTracker struct {
 
 type trackedGPU struct {
 	reported bool
-	// lastNS dates each signal's last reading. Other labels may make several series of one, and the first counts.
-	lastNS [numGPUSignals]int64
+	index    int // for its series that have none
+	// last is each signal's last reading. Of several at one time the preferred name counts, and then the first.
+	last [numGPUSignals]struct {
+		ns   int64
+		rank int
+	}
 
 	scrape int64 // the number of the last one that had the GPU
 	point  int   // its place among that scrape's points
@@ -101,13 +96,12 @@ type trackedGPU struct {
 type gpuSeries struct {
 	GPU
 	tracked *trackedGPU // nil if the series is no signal
-	metric  string
-	signal  GPUSignal
+	name    engine.GPUName
 }
 
 // NewGPUTracker returns a GPUTracker of the scrapes that reader gives.
 func NewGPUTracker(reader *capture.Reader) *GPUTracker {
-	return &GPUTracker{reader: reader, byUUID: map[string]*trackedGPU{}, bySeries: map[int32]gpuSeries{}}
+	return &GPUTracker{reader: reader, byUUID: map[string]*trackedGPU{}, bySeries: map[int32]gpuSeries{}, unnumbered: map[string]int{}}
 }
 
 // Add takes a scrape of an exporter, and returns a point for each of its GPUs.
@@ -127,11 +121,14 @@ func (t *GPUTracker) Add(s *capture.Scrape) []GPUPoint {
 			continue
 		}
 		point := t.point(series, midpointNS)
+		point.DoubtS = durationS / 2
 
-		lastNS := &series.tracked.lastNS[series.signal]
-		if *lastNS != midpointNS && engine.IsReading(series.metric, max(s.Values[i], 0)) {
-			*lastNS = midpointNS
-			point.Values[series.signal] = s.Values[i]
+		last := &series.tracked.last[series.name.Signal]
+		value, isReading := series.name.Read(s.Values[i])
+		if isReading && (last.ns != midpointNS || series.name.Rank < last.rank) {
+			last.ns = midpointNS
+			last.rank = series.name.Rank
+			point.Values[series.name.Signal] = value
 		}
 	}
 	return t.points
@@ -162,29 +159,52 @@ func (t *GPUTracker) series(id int32) gpuSeries {
 }
 
 func (t *GPUTracker) bind(s capture.Series) gpuSeries {
-	signal, isSignal := gpuSignalOf[s.Name()]
-	if !isSignal {
+	name, known := engine.FindGPUName(s.Name())
+	if !known {
 		return gpuSeries{}
 	}
-	labels := s.Labels()
-	uuid := labels.Get("UUID")
-	index, err := strconv.Atoi(labels.Get("gpu"))
-	if err != nil || uuid == "" {
+	labels, isSignal := name.Series(s.Labels())
+	if !isSignal || !isOfOneGPU(labels) {
 		return gpuSeries{}
 	}
 
-	if t.byUUID[uuid] == nil {
-		t.byUUID[uuid] = &trackedGPU{}
+	gpu := GPU{Host: s.Endpoint.Host, Index: labels.Index, UUID: labels.Identity}
+	if gpu.UUID == "" {
+		gpu.UUID = engine.IdentityBySlot(gpu.Host, gpu.Index)
 	}
-	series := gpuSeries{
-		GPU:     GPU{Host: s.Endpoint.Host, Index: index, UUID: uuid},
-		tracked: t.byUUID[uuid],
-		metric:  s.Name(),
-		signal:  signal,
+	tracked := t.track(gpu)
+	if gpu.Index == engine.NoIndex {
+		gpu.Index = tracked.index
 	}
-	if signal.givesFigures() && !series.tracked.reported {
-		series.tracked.reported = true
-		t.Reported = append(t.Reported, series.GPU)
+
+	if givesFigures(name.Signal) && !tracked.reported {
+		tracked.reported = true
+		t.Reported = append(t.Reported, gpu)
 	}
-	return series
+	return gpuSeries{GPU: gpu, tracked: tracked, name: name}
+}
+
+// isOfOneGPU reports whether a series says which GPU it is about, and that GPU has sensors of its own.
+func isOfOneGPU(s engine.GPUSeries) bool {
+	hasIndex := s.Index != engine.NoIndex
+	hasIdentity := s.Identity != ""
+	if s.Exporter.NeedsLabels() {
+		return hasIndex && hasIdentity
+	}
+	return s.Partition == 0 && (hasIndex || hasIdentity)
+}
+
+// track numbers GPUs without an index in the order in which they come, as the collector does.
+func (t *GPUTracker) track(gpu GPU) *trackedGPU {
+	if tracked := t.byUUID[gpu.UUID]; tracked != nil {
+		return tracked
+	}
+
+	tracked := &trackedGPU{index: gpu.Index}
+	if gpu.Index == engine.NoIndex {
+		tracked.index = t.unnumbered[gpu.Host]
+		t.unnumbered[gpu.Host]++
+	}
+	t.byUUID[gpu.UUID] = tracked
+	return tracked
 }

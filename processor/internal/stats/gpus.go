@@ -26,6 +26,11 @@ type gpuInWindow struct {
 type EnergyCount struct {
 	Unix   float64
 	Joules float64
+	DoubtS float64 // of Unix, either way
+
+	justRose bool
+	// These two hold for all the counts so far.
+	rose, roseTwiceInARow bool
 }
 
 // GPUWindow is one GPU over one window.
@@ -54,6 +59,12 @@ func (g *GPUs) In(uuid string, w *window.Window) GPUWindow {
 	return GPUWindow{}
 }
 
+// CountsInSteps reports whether a GPU's energy counter rises, but never in two scrapes in a row, as behind a cache.
+func (g *GPUs) CountsInSteps(uuid string) bool {
+	last := g.lastCount[uuid]
+	return last != nil && last.rose && !last.roseTwiceInARow
+}
+
 // Add takes the GPUs of one scrape.
 func (g *GPUs) Add(points []signals.GPUPoint) {
 	for _, point := range points {
@@ -77,11 +88,14 @@ func (g *GPUs) gathering(uuid string, w *window.Window) *GPUWindow {
 
 func (g *GPUs) addCount(point signals.GPUPoint) {
 	last := g.lastCount[point.UUID]
-	now := &EnergyCount{Unix: schema.Unix(point.MidpointNS), Joules: point.Values[signals.EnergyMJ] / 1000}
+	now := &EnergyCount{Unix: schema.Unix(point.MidpointNS), Joules: point.Values[signals.EnergyMJ] / 1000, DoubtS: point.DoubtS}
 	g.lastCount[point.UUID] = now
 	if last == nil {
 		return
 	}
+	now.justRose = now.Joules > last.Joules
+	now.rose = last.rose || now.justRose
+	now.roseTwiceInARow = last.roseTwiceInARow || (last.justRose && now.justRose)
 
 	for w := range g.windows.Overlapping(schema.Nanoseconds(last.Unix), point.MidpointNS) {
 		seen := g.gathering(point.UUID, w)

@@ -131,3 +131,19 @@ func TestADeadCaptureShowsAKilledWindowOnlyIfNoneFollowedIt(t *testing.T) {
 	fs["windows/c2.json"] = window.Record{Version: 1, Format: "srtscope.window", RecordedNS: ns(5), Status: schema.WindowFailed}
 	assert.Nil(t, fs.at(t, 100).Window)
 }
+
+func TestPowerFromAMDsExporterCountsOneName(t *testing.T) {
+	t.Parallel()
+	var body, lines string
+	for gpu := range 2 {
+		for name, watts := range map[string]int{"package_power": 0, "average_package_power": 300, "power_usage": 310} {
+			body += fmt.Sprintf("amd_gpu_%s{gpu_id=\"%d\",serial_number=\"\"} %d\n", name, gpu, watts)
+		}
+	}
+	for second := range 21 {
+		for _, host := range []string{"node0", "node1"} {
+			lines += line(schema.Target{URL: "http://" + host + ":5000", Role: schema.RoleGPU, Worker: host, Host: host}, float64(second), body, "")
+		}
+	}
+	assert.Equal(t, 4*300.0, *withGPUs("raw_dcgm.jsonl", lines).at(t, 20).TotalGPUPowerW)
+}

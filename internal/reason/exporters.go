@@ -1,0 +1,28 @@
+package reason
+
+// What the collector finds in the way that an exporter reports its GPUs.
+var (
+	PowerOfWholeCard = add(Reason{
+		Code:    "power_of_whole_card",
+		Kind:    Warning,
+		Meaning: "a planned GPU reports the power of its whole card, of which another die or partition is not planned",
+		Remedy:  "give the job whole cards, and plan all their GPUs",
+		Energy:  Warns,
+	})
+	GPUIndexesGuessed = add(Reason{
+		Code:    "gpu_indexes_guessed",
+		Kind:    Warning,
+		Meaning: "the exporter gives its GPUs no index, so the node's energy is right, and its split among workers may not be",
+		Remedy:  "upgrade the exporter to one with the label gpu_id",
+		Energy:  Warns,
+	})
+)
+
+// Cases of other rows, where AMD's exporter needs another remedy than NVIDIA's.
+var (
+	ReadingsCached  = ReadingsStale.withRemedy(remedyForCache)
+	PartOfCard      = PowerMetricMissing.withRemedy("plan all the GPUs of that card")
+	GPUsUnnumbered  = GPUIndexMissing.withRemedy("plan all the node's GPUs, or upgrade the exporter to one with the label gpu_id")
+	AMDPowerMissing = PowerMetricMissing.withRemedy(
+		"check that the exporter sees that GPU, and restart it, since it leaves out for good a GPU that read 0 W at its start")
+)

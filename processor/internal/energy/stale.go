@@ -1,0 +1,113 @@
+package energy
+
+import (
+	"slices"
+	"strings"
+
+	"srtscope/dcgm/audit"
+	"srtscope/internal/engine"
+	"srtscope/internal/reason"
+	"srtscope/internal/window"
+	"srtscope/schema"
+)
+
+// The row of the reason table states these thresholds for users.
+const (
+	staleMinReadings = 10
+	staleMaxChanged  = 0.10
+)
+
+// staleness says how old the readings of a window may be.
+type staleness struct {
+	// cache is the exporter whose cache they all came through, or nil.
+	cache *engine.GPUExporter
+	// ageS has the GPUs whose readings were seen to be stale.
+	ageS map[*audit.Device]float64
+}
+
+func (m *Meter) staleness(w *window.Window) staleness {
+	s := staleness{cache: m.cache(), ageS: map[*audit.Device]float64{}}
+	for _, gpu := range m.Fleet {
+		if _, stale := changes(readingsIn(gpu, w)); stale {
+			s.ageS[gpu.Device] = m.refreshPeriodS(gpu.Device)
+		}
+	}
+	return s
+}
+
+// cache returns the exporter with a cache that the manifest names as a source, or nil.
+// It goes by the name, since readings that change often may be old all the same.
+func (m *Meter) cache() *engine.GPUExporter {
+	if m.Manifest == nil {
+		return nil
+	}
+	for word := range strings.FieldsSeq(m.Manifest.SourceMetric) {
+		if name, known := engine.FindGPUName(word); known && name.Exporter.CacheS > 0 {
+			return name.Exporter
+		}
+	}
+	return nil
+}
+
+// checkSource returns the warnings that follow from the exporter, and so hold for every window.
+func (m *Meter) checkSource() (warnings []schema.Detail) {
+	if m.NVML {
+		warnings = append(warnings, reason.SourceNVML.Detail())
+	}
+	if cache := m.cache(); cache != nil {
+		warnings = append(warnings, reason.ReadingsCached.Detailf(
+			"AMD's %s caches its readings for %g s, so either edge of the window can be that far off", cache.Name, cache.CacheS))
+	}
+
+	if m.Manifest != nil && m.Manifest.Own != nil {
+		for _, caveat := range m.Manifest.Own.Caveats {
+			if reason.Of(caveat.Code).Kind == reason.Warning {
+				warnings = append(warnings, caveat)
+			}
+		}
+	}
+	return warnings
+}
+
+// changes counts the readings that differ from the one before, and reports whether those are too few.
+func changes(readings []audit.Reading) (changed int, stale bool) {
+	for i := 1; i < len(readings); i++ {
+		if readings[i].Watts != readings[i-1].Watts {
+			changed++
+		}
+	}
+	return changed, len(readings) >= staleMinReadings && float64(changed) <= staleMaxChanged*float64(len(readings))
+}
+
+func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
+	changed, stale := changes(readings)
+	if !stale || m.cache() != nil { // checkSource has said so
+		return nil
+	}
+	return one(reason.ReadingsSeldomChange.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
+		changed, len(readings), gpu, m.refreshPeriodS(gpu.Device)))
+}
+
+// refreshPeriodS returns the median time for which a GPU's reading stays the same, over the whole run.
+func (m *Meter) refreshPeriodS(device *audit.Device) float64 {
+	if periodS, known := m.refreshS[device]; known {
+		return periodS
+	}
+
+	var spellsS []float64
+	since := device.Readings[0]
+	for i := 1; i < len(device.Readings); i++ {
+		reading := device.Readings[i]
+		if reading.Watts != since.Watts || i == len(device.Readings)-1 {
+			spellsS = append(spellsS, reading.Unix-since.Unix)
+			since = reading
+		}
+	}
+	slices.Sort(spellsS)
+
+	if m.refreshS == nil {
+		m.refreshS = map[*audit.Device]float64{}
+	}
+	m.refreshS[device] = spellsS[len(spellsS)/2]
+	return m.refreshS[device]
+}
