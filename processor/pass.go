@@ -134,6 +134,10 @@ func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool
 		return false, p.gpuTable.Add(points, p.gpuFinderAt(s.TimestampNS), s.TimestampNS, in)
 	}
 
+	if s.Endpoint.Role == schema.RoleHost {
+		return false, nil
+	}
+
 	server, point := p.servers.Add(s)
 	if s.Error != "" {
 		return false, nil

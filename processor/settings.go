@@ -61,7 +61,7 @@ func addResultSettings(set *settings.Set, windows []*window.Window) {
 func addInfoSettings(set *settings.Set, all []capture.Series) {
 	for _, series := range all {
 		metric := series.Name()
-		if !isInfo(metric) {
+		if !isInfo(metric) || series.Endpoint.Role == schema.RoleHost { // that tells of a machine, and not of what was run
 			continue
 		}
 

@@ -24,17 +24,17 @@ type Status struct {
 	Warnings       []string        `json:"warnings"`
 }
 
-// Healthy reports whether the capture has not died, and no target is down.
+// Healthy reports whether the capture has not died, and no server is down. A host target is none.
 func (s *Status) Healthy() bool {
 	for _, t := range s.Targets {
-		if t.Down() {
+		if t.Down() && IsServerRole(t.Role) {
 			return false
 		}
 	}
 	return s.State != CaptureDead
 }
 
-// TargetStatus is one server. The figures of one that is down are null.
+// TargetStatus is one server or host target. The figures of one that is down are null.
 type TargetStatus struct {
 	Worker           string   `json:"worker"`
 	URL              string   `json:"url"`

@@ -115,4 +115,4 @@ func status(row schema.WindowRow, s *schema.Summary) string {
 	return "valid"
 }
 
-func isServer(t schema.TargetSummary) bool { return t.Role != schema.RoleGPU }
+func isServer(t schema.TargetSummary) bool { return schema.IsServerRole(t.Role) }

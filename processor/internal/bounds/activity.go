@@ -37,7 +37,7 @@ func scanAnswers(ctx context.Context, dir *capture.Dir, opts capture.Options, ke
 	lastTookS := map[*capture.Endpoint]float64{}
 
 	return reader.Scan(ctx, func(s *capture.Scrape) error {
-		if s.Error != "" {
+		if s.Error != "" || !schema.IsServerRole(s.Endpoint.Role) {
 			return nil
 		}
 		point := tracker.Add(s)

@@ -20,8 +20,8 @@ type cursor struct {
 	clock   *clock
 	headNS  int64
 
-	begun bool // it has given a record
-	ours  bool // it holds metrics that srt-capture wrote
+	begun bool // it has given a record, other than of a host target
+	ours  bool // it holds servers' metrics that srt-capture wrote
 	done  bool // losses has those of the whole segment
 }
 
@@ -93,7 +93,7 @@ func (m *merger) open(ctx context.Context, c *cursor) (err error) {
 
 func (m *merger) give(c *cursor) {
 	m.current = c
-	if c.begun {
+	if c.begun || c.records.head.Role == schema.RoleHost { // a sidecar with only such targets stands in for no server
 		return
 	}
 

@@ -57,7 +57,7 @@ func writeServerMetrics(ctx context.Context, w *bufio.Writer, source Source) (co
 		return nil
 	}
 	err = scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[serverSeries]) error {
-		if s.Superseded {
+		if s.Superseded || s.Endpoint.Role == schema.RoleHost {
 			return nil
 		}
 		at, found := slices.BinarySearchFunc(waiting, s.TimestampNS, func(l serverLine, ns int64) int { return cmp.Compare(l.timestampNS, ns) })
@@ -85,6 +85,9 @@ func sharedSeries(ctx context.Context, source Source) (map[serverSeries]bool, er
 	owners, shared := map[serverSeries]string{}, map[serverSeries]bool{}
 	prepare := func(_ int, s capture.Series) *candidate { return &candidate{serverSeries: newServerSeries(s, false)} }
 	return shared, scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[candidate]) error {
+		if s.Endpoint.Role == schema.RoleHost {
+			return nil
+		}
 		for _, sample := range samples {
 			if c := sample.series; !c.counted && !s.Superseded {
 				c.counted, owners[c.serverSeries] = true, cmp.Or(owners[c.serverSeries], s.Endpoint.URL)

@@ -58,7 +58,7 @@ func (t *table) enroll(m *member) {
 	t.roles[m.Role] = true
 	t.isQuantiles = t.isQuantiles || (t.kind == schema.MetricGauge && m.Labels[quantileLabel] != "")
 
-	if m.Role == schema.RoleGPU {
+	if !schema.IsServerRole(m.Role) {
 		t.exporters[m.EndpointURL] = true
 	}
 
@@ -144,9 +144,11 @@ func (t *table) groupsIn(windowID string) []*group {
 	}
 
 	empty := newGroup("", make([]string, len(t.by)))
-	if len(t.roles) == 1 && t.roles[schema.RoleGPU] {
-		empty.role = schema.RoleGPU
-		empty.endpoints = t.exporters
+	for role := range t.roles {
+		if len(t.roles) == 1 && !schema.IsServerRole(role) {
+			empty.role = role
+			empty.endpoints = t.exporters
+		}
 	}
 	return []*group{empty}
 }
@@ -166,8 +168,8 @@ func (t *table) row(w *run.MeasuredWindow, g *group, scraped exporters) schema.M
 	switch {
 	case !w.Valid:
 		row.Reasons = append(row.Reasons, reason.Spoiling(w.Reasons)...)
-	case g.role == schema.RoleGPU:
-		row.Reasons = append(row.Reasons, scraped.reasons(g.endpoints, w)...)
+	case !schema.IsServerRole(g.role):
+		row.Reasons = append(row.Reasons, scraped.reasons(g.role, g.endpoints, w)...)
 	default:
 		row.Reasons = append(row.Reasons, w.MetricsReasons...)
 	}

@@ -27,7 +27,7 @@ func missingMetrics(targets []schema.TargetSummary) (notes []string) {
 	var mostScrapes int64
 	engineKnown := false
 	for _, t := range targets {
-		if t.Role == schema.RoleGPU {
+		if !schema.IsServerRole(t.Role) {
 			continue
 		}
 

@@ -94,7 +94,7 @@ func (r *Run) serversInTables() (servers []Server, err error) {
 			return nil, err
 		}
 		server := scrape.server()
-		if server.Role != schema.RoleGPU && !seen[server.key()] {
+		if schema.IsServerRole(server.Role) && !seen[server.key()] {
 			seen[server.key()] = true
 			servers = append(servers, server)
 		}

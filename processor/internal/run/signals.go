@@ -51,7 +51,7 @@ func (r *Run) EachSignalRow(servers []Server, visit func(server int, row schema.
 		if err != nil {
 			return err
 		}
-		if !scrape.Up || scrape.Role == schema.RoleGPU {
+		if !scrape.Up || !schema.IsServerRole(scrape.Role) {
 			continue
 		}
 

@@ -28,14 +28,14 @@ func (r *Run) Stats() iter.Seq2[schema.StatsRow, error] {
 	return rows[schema.StatsRow](r, schema.StatsTable)
 }
 
-// ExporterScrapes returns the times at which each GPU exporter answered, by its URL and in order.
+// ExporterScrapes returns the times at which each GPU exporter or host target answered, by its URL and in order.
 func (r *Run) ExporterScrapes() (map[string][]int64, error) {
 	timesNS := map[string][]int64{}
 	for scrape, err := range rows[scrapeRow](r, schema.ScrapesTable) {
 		if err != nil {
 			return nil, err
 		}
-		if scrape.Role == schema.RoleGPU && scrape.Up && !scrape.Superseded {
+		if !schema.IsServerRole(scrape.Role) && scrape.Up && !scrape.Superseded {
 			timesNS[scrape.EndpointURL] = append(timesNS[scrape.EndpointURL], scrape.TimestampNS)
 		}
 	}

@@ -70,7 +70,7 @@ func (ss *Servers) processes(w *window.Window) []*process {
 func (ss *Servers) scraperOf(w *window.Window) ([]*Server, []schema.Target) {
 	ours, foreign := ss.byScraper()
 	ours = slices.DeleteFunc(ours, func(s *Server) bool { return !s.attempts[0] && !s.attempts[w.Attempt] })
-	planned := attempts.Plan(ss.dir.Attempts.Numbered(w.Attempt).During(w.StartNS, w.EndNS)).Targets
+	planned := attempts.Plan(ss.dir.Attempts.Numbered(w.Attempt).During(w.StartNS, w.EndNS)).Servers()
 	scraped := func(s *Server) bool { return s.scrapedIn(w) }
 
 	switch {

@@ -52,7 +52,7 @@ func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
 	}
 
 	server := ss.byEndpoint[g.Endpoint]
-	if server == nil { // a GPU exporter
+	if server == nil { // an exporter
 		return result
 	}
 	result.WorkerName = server.KnownAs

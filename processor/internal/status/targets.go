@@ -180,7 +180,7 @@ func (t *target) setDown(why string) {
 
 func (t *target) setFigures(poller *sidecar) {
 	points := t.answered.points
-	if len(points) == 0 {
+	if len(points) == 0 || !schema.IsServerRole(t.Role) {
 		return
 	}
 

@@ -168,7 +168,7 @@ func (t *target) whySilent() string {
 	switch {
 	case t.FailedScrapes == 0:
 		return "was planned, and has no record: a segment or a shard is missing"
-	case strings.Contains(t.LastError, "HTTP 404") && t.Role != schema.RoleGPU:
+	case strings.Contains(t.LastError, "HTTP 404") && schema.IsServerRole(t.Role):
 		hint := engine.EnableHint(t.plannedEngine)
 		return fmt.Sprintf("never answered: %s: check the URL, and turn its metrics on (%s)", t.LastError, hint)
 	}
