@@ -159,7 +159,7 @@ func TestAgentLeavesOutWhatItCannotRead(t *testing.T) {
 		}
 		assert.Len(t, regexp.MustCompile(`gpu=0 .*POWER_USAGE`).FindAllString(a.stderr.String(), -1), 1, "logged once")
 
-		n.fault("hang0")
+		mend := n.fault("hang0")
 		a.await(0)
 		require.NoError(t, a.Process.Signal(syscall.SIGTERM))
 		a.exits(0)
@@ -167,6 +167,8 @@ func TestAgentLeavesOutWhatItCannotRead(t *testing.T) {
 		a = n.serve()
 		a.await(0)
 		assert.Contains(t, a.stderr.String(), "a GPU is left out", "it hangs from the start")
+		mend()
+		a.await(8)
 	})
 }
 

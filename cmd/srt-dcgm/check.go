@@ -21,7 +21,8 @@ func checkCommand() *cobra.Command {
 		Use:   "check [flags]",
 		Short: "Test that this node's power readings can be trusted",
 		Long: `Watch this node's GPUs, and compare the integral of their power with their energy
-counters. It exits 3 if they disagree by over 5%, or if a GPU cannot be read.`,
+counters. It exits 3 if they disagree by over 5%, even allowing for power that is a
+1 s average; or if a GPU cannot be read, or is split by MIG.`,
 		Example: `  srun --ntasks-per-node=1 --label srt-dcgm check`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

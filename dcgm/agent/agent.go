@@ -3,14 +3,15 @@
 //
 // A call into a GPU library can hang for good and cannot be cancelled. So each
 // GPU is read on a goroutine of its own, answers come from the last readings,
-// and no wait for a library is without a bound.
+// and no wait for a library is without a bound. With NVML that isolates a GPU
+// that hangs. DCGM samples them all on one thread of its own, so there it stops all.
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -24,9 +25,8 @@ const Auto = "auto"
 
 const (
 	// openPatience allows for a node of eight GPUs without persistence mode.
-	openPatience     = 20 * time.Second
-	identifyPatience = 5 * time.Second
-	closePatience    = 2 * time.Second
+	openPatience  = 20 * time.Second
+	closePatience = 2 * time.Second
 )
 
 // Options configures the agent.
@@ -38,35 +38,72 @@ type Options struct {
 	Logger     *slog.Logger
 }
 
-// node is an open source, and the GPUs that it could identify.
+// node is an open source, and the GPUs that it has identified so far.
 type node struct {
 	source.Source
 	name string
-	gpus []*gpu // by index
 	opts Options
-	// unread counts the GPUs that the source lists and could not identify.
-	unread   int
-	sampling sync.WaitGroup
+
+	stop      context.CancelFunc
+	following sync.WaitGroup
+
+	mu               sync.Mutex
+	gpus             []*gpu // by index, once started
+	started          bool
+	numberingWarning string // the last one
 }
 
+// open returns the first source that can read a GPU, else the first that lists one, which it keeps trying.
 func open(opts Options) (*node, error) {
 	var errs []error
+	var waiting *node
 	for _, name := range []string{engine.SourceDCGM, engine.SourceNVML} {
 		if opts.Source != Auto && opts.Source != name {
 			continue
 		}
+
 		n, err := openSource(name, opts)
-		if err != nil {
+		switch {
+		case err != nil:
 			errs = append(errs, err)
-			continue
+		case len(n.identified()) > 0:
+			if waiting != nil {
+				waiting.close()
+				errs = append(errs, errNoGPU(waiting.name))
+			}
+			return n.announce(errs), nil
+		case waiting == nil:
+			waiting = n
+		default:
+			n.close()
 		}
-		for _, err := range errs {
-			opts.Logger.Warn("DCGM is not used, and the upstream validators refuse readings from NVML", "why", err)
-		}
-		opts.Logger.Info("reading the GPUs", "source", name, "gpus", len(n.gpus), "driver", n.gpus[0].Driver, "interval", opts.Interval)
-		return n, nil
+	}
+
+	if waiting != nil {
+		return waiting.announce(errs), nil
 	}
 	return nil, fmt.Errorf("cannot read the GPUs:\n%w", errors.Join(errs...))
+}
+
+func errNoGPU(name string) error {
+	return fmt.Errorf("%s sees no GPU that it can read: under SLURM, give this step the node's GPUs", name)
+}
+
+// announce logs which source is used, and why not DCGM.
+func (n *node) announce(errs []error) *node {
+	if n.name == engine.SourceNVML && len(errs) > 0 {
+		n.opts.Logger.Warn("DCGM is not used, and the upstream validators refuse readings from NVML", "why", errs[0])
+	}
+	n.opts.Logger.Info("reading the GPUs", "source", n.name, "gpus", len(n.identified()), "driver", n.driver(), "interval", n.opts.Interval)
+	return n
+}
+
+// driver returns its version, or "".
+func (n *node) driver() string {
+	if gpus := n.identified(); len(gpus) > 0 {
+		return gpus[0].Driver
+	}
+	return ""
 }
 
 func openSource(name string, opts Options) (*node, error) {
@@ -81,39 +118,22 @@ func openSource(name string, opts Options) (*node, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	n := &node{Source: s, name: name, opts: opts}
-	if n.identify(); len(n.gpus) == 0 {
+
+	ctx, stop := context.WithCancel(context.Background())
+	n := &node{Source: s, name: name, opts: opts, stop: stop}
+	if len(s.IDs()) == 0 {
 		n.close()
-		return nil, fmt.Errorf("%s sees no GPU that it can read: under SLURM, give this step the node's GPUs", name)
+		return nil, errNoGPU(name)
 	}
-	if warning := number(n.gpus, slices.Max(s.IDs())+1, nodeBusIDs(driverDir)); warning != "" {
-		opts.Logger.Warn(warning)
-	}
-	slices.SortFunc(n.gpus, func(a, b *gpu) int { return a.index - b.index })
+	n.start(ctx)
+	n.awaitReadings()
 	return n, nil
 }
 
-func (n *node) identify() {
-	found := make([]*gpu, len(n.IDs()))
-	var all sync.WaitGroup
-	for i, id := range n.IDs() {
-		all.Go(func() {
-			identity, err := patient.Do(identifyPatience, func() (source.Identity, error) { return n.Identify(id) })
-			if err != nil {
-				n.opts.Logger.Warn("a GPU is left out", "source", n.name, "id", id, "error", err)
-				return
-			}
-			found[i] = &gpu{Identity: identity, id: id, reported: map[string]bool{}}
-		})
-	}
-	all.Wait()
-	n.gpus = slices.DeleteFunc(found, func(g *gpu) bool { return g == nil })
-	n.unread = len(found) - len(n.gpus)
-}
-
 func (n *node) close() {
+	n.stop()
 	_ = patient.Run(closePatience, func() error { // the process ends either way
-		n.sampling.Wait() // the library must not be unloaded under a call that hangs
+		n.following.Wait() // the library must not be unloaded under a call that hangs
 		n.Close()
 		return nil
 	})

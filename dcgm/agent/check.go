@@ -3,18 +3,11 @@ package agent
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
-
-	"srtscope/dcgm/agent/internal/source"
-	"srtscope/internal/engine"
 )
 
-const (
-	// checkInterval is fine enough to see a reading that changes ten times a second.
-	checkInterval    = 100 * time.Millisecond
-	counterTolerance = 0.05
-)
+// checkInterval is fine enough to see a reading that changes ten times a second.
+const checkInterval = 100 * time.Millisecond
 
 // Report is the outcome of Check.
 type Report struct {
@@ -32,6 +25,7 @@ type GPUCheck struct {
 	Index int    `json:"index"`
 	UUID  string `json:"uuid"`
 	Model string `json:"model"`
+	MIG   bool   `json:"mig,omitempty"` // whether MIG has split it
 
 	RefreshS          *float64 `json:"power_refresh_s"` // the mean time between changes of the reading
 	IntegralJ         *float64 `json:"power_integral_j"`
@@ -50,75 +44,36 @@ func Check(ctx context.Context, duration time.Duration, opts Options) (*Report, 
 		return nil, err
 	}
 	defer n.close()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	n.sample(ctx)
+	if len(n.identified()) == 0 {
+		return nil, fmt.Errorf("cannot read the GPUs:\n%w", errNoGPU(n.name))
+	}
 
-	traces := make([]trace, len(n.gpus))
+	traces := map[int]*trace{} // by the source's id
+	for _, id := range n.IDs() {
+		traces[id] = &trace{}
+	}
 	for end := time.Now().Add(duration); time.Now().Before(end); time.Sleep(checkInterval / 2) {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		for i, g := range n.gpus {
-			traces[i].add(n.fresh(g))
+		for _, g := range n.identified() {
+			traces[g.id].add(n.fresh(g))
 		}
 	}
-	report := &Report{OK: n.unread == 0, Source: n.name, Driver: n.gpus[0].Driver, DurationS: duration.Seconds(), Unreadable: n.unread}
-	for i, g := range n.gpus {
-		c := traces[i].judge(duration)
+
+	gpus := n.identified()
+	report := &Report{Source: n.name, Driver: n.driver(), DurationS: duration.Seconds(), Unreadable: len(n.IDs()) - len(gpus)}
+	report.OK = report.Unreadable == 0
+	for _, g := range gpus {
+		c := traces[g.id].judge(duration)
 		c.Index, c.UUID, c.Model = g.index, g.UUID, g.Model
-		report.OK, report.GPUs = report.OK && c.OK, append(report.GPUs, c)
+		if g.isSplit() {
+			c.MIG = true
+			c.OK = false
+			c.Note = "MIG has split it, and a slice has no power of its own: turn MIG off"
+		}
+		report.OK = report.OK && c.OK
+		report.GPUs = append(report.GPUs, c)
 	}
 	return report, nil
-}
-
-// trace follows one GPU during a check.
-type trace struct {
-	firstPower, lastPower source.Reading
-	firstCount, lastCount source.Reading
-	joules                float64
-	changes               int
-}
-
-func (t *trace) add(readings map[string]source.Reading) {
-	if power, ok := readings[engine.GPUPower]; ok {
-		if t.firstPower.At.IsZero() {
-			t.firstPower, t.lastPower = power, power
-		}
-		if power.Value != t.lastPower.Value {
-			t.changes++
-		}
-		t.joules += power.At.Sub(t.lastPower.At).Seconds() * (power.Value + t.lastPower.Value) / 2
-		t.lastPower = power
-	}
-	if count, ok := readings[engine.GPUEnergy]; ok {
-		if t.lastCount = count; t.firstCount.At.IsZero() {
-			t.firstCount = count
-		}
-	}
-}
-
-func (t *trace) judge(duration time.Duration) GPUCheck {
-	const enough = 0.8 // of the duration
-	powerS, countS := t.lastPower.At.Sub(t.firstPower.At).Seconds(), t.lastCount.At.Sub(t.firstCount.At).Seconds()
-	if powerS < enough*duration.Seconds() || t.joules <= 0 {
-		return GPUCheck{Note: "its power could not be read throughout, or is 0"}
-	}
-	c := GPUCheck{OK: true, IntegralJ: &t.joules}
-	if t.changes > 0 {
-		c.RefreshS = new(powerS / float64(t.changes))
-	} else {
-		c.Note = "its power reading never changed: check again under load"
-	}
-	if countS < enough*duration.Seconds() {
-		c.Note = "it has no energy counter, so its power is not cross-checked"
-		return c
-	}
-	c.CounterJ = new((t.lastCount.Value - t.firstCount.Value) / 1000)
-	// As mean powers, since the two may not span quite the same time.
-	difference := (*c.CounterJ/countS)/(t.joules/powerS) - 1
-	if c.DifferencePercent = new(100 * difference); math.Abs(difference) > counterTolerance {
-		c.OK, c.Note = false, fmt.Sprintf("its energy counter and its power disagree by over %g%%", 100*counterTolerance)
-	}
-	return c
 }

@@ -16,55 +16,83 @@ const maxAge = 3
 // gpu is one GPU and its last readings.
 type gpu struct {
 	source.Identity
-	id, index int // the source's, and the node's
+	id        int       // the source's
+	index     int       // the node's, under the node's lock
+	since     time.Time // when it was identified
+	firstRead chan struct{}
 
 	mu       sync.Mutex
 	readings map[string]source.Reading // never changed, only replaced
 	err      error
+	split    bool            // by MIG, when it last said
 	reported map[string]bool // metrics whose absence was logged
 }
 
-// sample reads each GPU until ctx ends. It returns once all have been read, or after one maximum age.
-func (n *node) sample(ctx context.Context) {
+// sample reads a GPU until ctx ends.
+func (n *node) sample(ctx context.Context, g *gpu) {
 	period := n.opts.Interval
 	if n.name == engine.SourceDCGM { // it samples on its own clock, and we only fetch
 		period /= 2
 	}
-	first := make(chan struct{}, len(n.gpus))
-	for _, g := range n.gpus {
-		n.sampling.Go(func() {
-			ticker := time.NewTicker(period)
-			defer ticker.Stop()
-			g.set(n.Read(g.id))
-			for first <- struct{}{}; ; g.set(n.Read(g.id)) {
-				select {
-				case <-ctx.Done():
-					return
-				case <-ticker.C:
-				}
-			}
-		})
-	}
-	late := time.After(maxAge * n.opts.Interval)
-	for range n.gpus {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+
+	n.read(g)
+	close(g.firstRead)
+	for {
 		select {
-		case <-first:
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			n.read(g)
+		}
+	}
+}
+
+// awaitReadings returns once every identified GPU has been read, or after one maximum age.
+func (n *node) awaitReadings() {
+	late := time.After(maxAge * n.opts.Interval)
+	for _, g := range n.identified() {
+		select {
+		case <-g.firstRead:
 		case <-late:
 			return
 		}
 	}
 }
 
-func (g *gpu) set(readings map[string]source.Reading, err error) {
+func (n *node) read(g *gpu) {
+	readings, err := n.Read(g.id)
+
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.readings, g.err = readings, err
+	g.readings = readings
+	g.err = err
+	if mode, known := readings[source.MIGMode]; known {
+		if mode.Value != 0 && !g.split {
+			n.opts.Logger.Warn("MIG has split a GPU: its power is the whole board's, and is marked so that no worker is charged with it", "uuid", g.UUID)
+		}
+		g.split = mode.Value != 0
+	}
+}
+
+// wasRead needs g.mu.
+func (g *gpu) wasRead() bool { return g.readings != nil || g.err != nil }
+
+func (g *gpu) isSplit() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.split
 }
 
 // fresh returns the GPU's readings that are young enough, and logs each metric the first time it is missing.
-func (n *node) fresh(g *gpu) map[string]source.Reading {
+func (n *node) fresh(g indexedGPU) map[string]source.Reading {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if !g.wasRead() && time.Since(g.since) <= maxAge*n.opts.Interval {
+		return nil // it has only just joined
+	}
+
 	fresh, why := map[string]source.Reading{}, "blank or not supported"
 	var missing []string
 	for _, m := range metrics {

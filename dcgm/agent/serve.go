@@ -18,6 +18,9 @@ import (
 	"srtscope/internal/engine"
 )
 
+// splitBoard is the MIG profile of a whole board that is split. Every collector of the power contract drops a reading that has a profile.
+const splitBoard = "mig-board"
+
 type metric struct {
 	name string
 	kind prometheus.ValueType
@@ -44,7 +47,6 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 	defer n.close()
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	n.sample(serving)
 
 	host, _ := os.Hostname() // an empty label is truthful
 	registry := prometheus.NewRegistry()
@@ -71,7 +73,7 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) error {
 // health answers 200 while any GPU gives its power.
 func (n *node) health(w http.ResponseWriter, _ *http.Request) {
 	reading := 0
-	for _, g := range n.gpus {
+	for _, g := range n.identified() {
 		if _, ok := n.fresh(g)[engine.GPUPower]; ok {
 			reading++
 		}
@@ -79,7 +81,7 @@ func (n *node) health(w http.ResponseWriter, _ *http.Request) {
 	if reading == 0 {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
-	fmt.Fprintf(w, "%d of %d GPUs give their power\n", reading, len(n.gpus)+n.unread)
+	fmt.Fprintf(w, "%d of %d GPUs give their power\n", reading, len(n.IDs()))
 }
 
 // collector implements prometheus.Collector.
@@ -100,12 +102,15 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	send(metric{engine.AgentInfo, prometheus.GaugeValue, "The library that these readings come from."},
 		prometheus.Labels{"source": c.name, "version": buildinfo.Program("srt-dcgm").Version}, 1)
-	for _, g := range c.gpus {
+	for _, g := range c.identified() {
 		labels := prometheus.Labels{
 			"gpu": strconv.Itoa(g.index), "UUID": g.UUID, "pci_bus_id": g.BusID, "device": "nvidia" + strconv.Itoa(*cmp.Or(g.Minor, &g.index)),
 			"modelName": g.Model, "Hostname": c.host, "DCGM_FI_DRIVER_VERSION": g.Driver,
 		}
 		readings := c.fresh(g)
+		if g.isSplit() {
+			labels[engine.MIGProfileLabel] = splitBoard
+		}
 		for _, m := range metrics {
 			if r, ok := readings[m.name]; ok {
 				send(m, labels, r.Value)

@@ -24,6 +24,7 @@ var dcgmMetrics = map[dcgm.Short]string{
 	dcgm.DCGM_FI_DEV_FB_USED:                          engine.GPUMemoryUsed,
 	dcgm.DCGM_FI_DEV_BOARD_POWER_LIMIT_ENFORCED_WATTS: engine.GPUPowerLimit,
 	dcgm.DCGM_FI_DEV_CLOCKS_EVENT_REASONS:             engine.GPUThrottle,
+	dcgm.DCGM_FI_DEV_MIG_MODE:                         MIGMode,
 }
 
 var (
@@ -37,7 +38,15 @@ var (
 type dcgmSource struct {
 	ids  []int
 	undo []func()
+
+	gpus     dcgm.GroupHandle
+	fields   dcgm.FieldHandle
+	interval time.Duration
+	// late has the GPUs that could not join the group at the start. Only the calls for a GPU touch its entry.
+	late map[int]*lateGPU
 }
+
+type lateGPU struct{ inGroup bool }
 
 // OpenDCGM starts an embedded host engine, or attaches to the one at hostEngine
 // (HOST:PORT, or the path of its socket), and has it sample at interval.
@@ -64,8 +73,8 @@ func OpenDCGM(hostEngine string, interval time.Duration) (Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("libdcgm: %w", err)
 	}
-	s := &dcgmSource{undo: []func(){shutdown}}
-	if err := s.watch(interval); err != nil {
+	s := &dcgmSource{undo: []func(){shutdown}, interval: interval, late: map[int]*lateGPU{}}
+	if err := s.watch(); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("libdcgm: %w", err)
 	}
@@ -73,36 +82,61 @@ func OpenDCGM(hostEngine string, interval time.Duration) (Source, error) {
 }
 
 // watch sets up the sampling. Undoing it can only fail if the host engine is gone, and the watches with it.
-func (s *dcgmSource) watch(interval time.Duration) error {
+func (s *dcgmSource) watch() error {
 	ids, err := dcgm.GetSupportedDevices()
 	if err != nil || len(ids) == 0 {
 		return err
 	}
 	name := fmt.Sprintf("srt-dcgm-%d", os.Getpid()) // a shared host engine refuses a name twice
-	gpus, err := dcgm.CreateGroup(name)
-	if err != nil {
+	if s.gpus, err = dcgm.CreateGroup(name); err != nil {
 		return err
 	}
-	s.undo = append(s.undo, func() { _ = dcgm.DestroyGroup(gpus) })
+	s.undo = append(s.undo, func() { _ = dcgm.DestroyGroup(s.gpus) })
 	for _, id := range ids {
 		s.ids = append(s.ids, int(id))
-		_ = dcgm.AddToGroup(gpus, id) // a lost GPU stays unwatched, and Identify reports it
+		if err := dcgm.AddToGroup(s.gpus, id); err != nil {
+			s.late[int(id)] = &lateGPU{} // Identify tries again, and reports it
+		}
 	}
-	fields, err := dcgm.FieldGroupCreate(name, slices.Concat(readingFields, identityFields))
-	if err != nil {
+
+	if s.fields, err = dcgm.FieldGroupCreate(name, slices.Concat(readingFields, identityFields)); err != nil {
 		return err
 	}
-	s.undo = append(s.undo, func() { _ = dcgm.FieldGroupDestroy(fields) })
-	if err := dcgm.WatchFieldsWithGroupEx(fields, gpus, interval.Microseconds(), 0, 1); err != nil {
+	s.undo = append(s.undo, func() { _ = dcgm.FieldGroupDestroy(s.fields) })
+	if err := s.watchGroup(); err != nil {
 		return err
 	}
-	s.undo = append(s.undo, func() { _ = dcgm.UnwatchFields(fields, gpus) })
+	s.undo = append(s.undo, func() { _ = dcgm.UnwatchFields(s.fields, s.gpus) })
 	return nil
+}
+
+// watchGroup has DCGM sample the GPUs that are in the group now.
+func (s *dcgmSource) watchGroup() error {
+	return dcgm.WatchFieldsWithGroupEx(s.fields, s.gpus, s.interval.Microseconds(), 0, 1)
+}
+
+// watchLate has DCGM sample a GPU that could not join the group at the start.
+func (s *dcgmSource) watchLate(id int) error {
+	gpu := s.late[id]
+	if gpu == nil {
+		return nil
+	}
+
+	if !gpu.inGroup {
+		if err := dcgm.AddToGroup(s.gpus, uint(id)); err != nil {
+			return err
+		}
+		gpu.inGroup = true
+	}
+	return s.watchGroup()
 }
 
 func (s *dcgmSource) IDs() []int { return s.ids }
 
 func (s *dcgmSource) Identify(id int) (Identity, error) {
+	if err := s.watchLate(id); err != nil {
+		return Identity{}, err
+	}
 	values, err := dcgm.GetLatestValuesForFields(uint(id), identityFields)
 	if err != nil {
 		return Identity{}, err

@@ -43,6 +43,10 @@ var nvmlFields = []nvmlField{
 	{engine.GPUThrottle, "nvmlDeviceGetCurrentClocksThrottleReasons", 1, func(d nvml.Device) (float64, nvml.Return) {
 		return float(d.GetCurrentClocksThrottleReasons())
 	}},
+	{MIGMode, "nvmlDeviceGetMigMode", 1, func(d nvml.Device) (float64, nvml.Return) {
+		current, _, ret := d.GetMigMode()
+		return float64(current), ret
+	}},
 }
 
 type nvmlSource struct {
@@ -103,7 +107,11 @@ func (s *nvmlSource) Identify(id int) (identity Identity, err error) {
 		identity.Driver, _ = nvml.SystemGetDriverVersion()
 	}
 	if s.lib.has("nvmlDeviceGetPciInfo_v3") {
-		if pci, ret := d.GetPciInfo(); ret == nvml.SUCCESS {
+		pci, ret := d.GetPciInfo()
+		if ret == nvml.ERROR_GPU_IS_LOST { // without its address, every GPU would be numbered by a guess
+			return identity, ret
+		}
+		if ret == nvml.SUCCESS {
 			identity.BusID = fmt.Sprintf("%08X:%02X:%02X.0", pci.Domain, pci.Bus, pci.Device)
 		}
 	}

@@ -10,10 +10,14 @@ import (
 	"github.com/NVIDIA/go-nvml/pkg/dl"
 )
 
+// MIGMode stands among a GPU's readings, and is 1 if MIG is on.
+const MIGMode = "mig_mode"
+
 // Source is an open library. Any call may hang, and calls for different GPUs may run at once.
 type Source interface {
 	// IDs returns the library's own numbers for the GPUs that it sees.
 	IDs() []int
+	// Identify may be called again after it has failed.
 	Identify(id int) (Identity, error)
 	// Read returns the fields that the GPU has, by metric name. Blank and unsupported ones are left out.
 	Read(id int) (map[string]Reading, error)

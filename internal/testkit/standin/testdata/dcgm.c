@@ -6,6 +6,7 @@
 
 static double period = 30;
 static char watched[DCGM_FI_MAX_FIELDS];
+static char in_group[DCGM_MAX_NUM_DEVICES], sampled[DCGM_MAX_NUM_DEVICES];
 
 const char *errorString(dcgmReturn_t code) { return code == DCGM_ST_GPU_IS_LOST ? "GPU is lost" : "stand-in error"; }
 dcgmReturn_t dcgmInit(void) { return has_fault("noengine", -1) ? DCGM_ST_INIT_ERROR : DCGM_ST_OK; }
@@ -14,11 +15,17 @@ dcgmReturn_t dcgmStartEmbedded(dcgmOperationMode_t mode, dcgmHandle_t *handle) {
 dcgmReturn_t dcgmStopEmbedded(dcgmHandle_t handle) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmDisconnect(dcgmHandle_t handle) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmGroupCreate(dcgmHandle_t h, dcgmGroupType_t type, const char *name, dcgmGpuGrp_t *id) { return DCGM_ST_OK; }
-dcgmReturn_t dcgmGroupAddDevice(dcgmHandle_t h, dcgmGpuGrp_t group, unsigned int gpu) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmGroupDestroy(dcgmHandle_t h, dcgmGpuGrp_t group) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmFieldGroupDestroy(dcgmHandle_t h, dcgmFieldGrp_t fields) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmUnwatchFields(dcgmHandle_t h, dcgmGpuGrp_t group, dcgmFieldGrp_t fields) { return DCGM_ST_OK; }
 dcgmReturn_t dcgmUpdateAllFields(dcgmHandle_t h, int wait) { return DCGM_ST_OK; }
+
+dcgmReturn_t dcgmGroupAddDevice(dcgmHandle_t h, dcgmGpuGrp_t group, unsigned int gpu) {
+  if (has_fault("lost", gpu)) return DCGM_ST_GPU_IS_LOST;
+  if (in_group[gpu]) return DCGM_ST_BADPARAM;
+  in_group[gpu] = 1;
+  return DCGM_ST_OK;
+}
 
 // It connects to nothing, and knows one address.
 dcgmReturn_t dcgmConnect_v2(const char *address, dcgmConnectV2Params_t *params, dcgmHandle_t *handle) {
@@ -38,6 +45,7 @@ dcgmReturn_t dcgmFieldGroupCreate(dcgmHandle_t h, int count, const unsigned shor
 #ifndef INCOMPLETE
 dcgmReturn_t dcgmWatchFields(dcgmHandle_t h, dcgmGpuGrp_t group, dcgmFieldGrp_t fields, long long usec, double age, int samples) {
   period = usec / 1e6;
+  memcpy(sampled, in_group, sizeof sampled);
   return DCGM_ST_OK;
 }
 #endif
@@ -56,6 +64,7 @@ static void fill(dcgmFieldValue_v1 *v, int gpu, double t) {
     case DCGM_FI_DEV_FB_USED: INT(USED_MIB);
     case DCGM_FI_DEV_BOARD_POWER_LIMIT_ENFORCED_WATTS: DOUBLE(LIMIT_W);
     case DCGM_FI_DEV_CLOCKS_EVENT_REASONS: INT(DCGM_CLOCKS_EVENT_REASON_GPU_IDLE);
+    case DCGM_FI_DEV_MIG_MODE: INT(has_fault("mig", gpu));
     case DCGM_FI_DEV_GPU_MINOR_NUMBER: INT(minor_of(gpu));
     case DCGM_FI_DEV_GPU_UUID: TEXT(UUID(gpu));
     case DCGM_FI_DEV_GPU_NAME: TEXT(MODEL);
@@ -65,13 +74,22 @@ static void fill(dcgmFieldValue_v1 *v, int gpu, double t) {
   }
 }
 
+static double last_update(void) {
+  double t = now();
+  for (int gpu = 0; gpu < gpu_count(); gpu++) {
+    double wedged = fault_time("wedged", gpu);
+    if (wedged) t = fmin(t, wedged);
+  }
+  return floor(t / period) * period;
+}
+
 // As the real one, it gives the values of its last update, with their time.
 dcgmReturn_t dcgmGetLatestValuesForFields(dcgmHandle_t h, int gpu, unsigned short fields[], unsigned int count, dcgmFieldValue_v1 values[]) {
   if (is_lost(gpu)) return DCGM_ST_GPU_IS_LOST;
-  double t = floor(now() / period) * period - (has_fault("frozen", gpu) ? 60 : 0);
+  double t = last_update() - (has_fault("frozen", gpu) ? 60 : 0);
   for (unsigned int i = 0; i < count; i++) {
     values[i] = (dcgmFieldValue_v1){.fieldId = fields[i], .ts = t * 1e6, .status = DCGM_ST_NOT_WATCHED};
-    if (watched[fields[i]]) values[i].status = DCGM_ST_OK, fill(&values[i], gpu, t);
+    if (sampled[gpu] && watched[fields[i]]) values[i].status = DCGM_ST_OK, fill(&values[i], gpu, t);
   }
   return DCGM_ST_OK;
 }

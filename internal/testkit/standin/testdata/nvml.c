@@ -4,8 +4,13 @@
 #include "gpus.h"
 #include "nvml.h"
 
+static int driver_loses(int gpu) {
+  while (has_fault("wedged", gpu)) usleep(20000);
+  return is_lost(gpu);
+}
+
 #define GPU ((int)(long)device.handle - 1)
-#define GIVE(assignment) { if (is_lost(GPU)) return NVML_ERROR_GPU_IS_LOST; assignment; return NVML_SUCCESS; }
+#define GIVE(assignment) { if (driver_loses(GPU)) return NVML_ERROR_GPU_IS_LOST; assignment; return NVML_SUCCESS; }
 #define GIVE_UNLESS_BLANK(assignment) { if (has_fault("blank", GPU)) return NVML_ERROR_NOT_SUPPORTED; GIVE(assignment) }
 
 const char *nvmlErrorString(nvmlReturn_t code) { return code == NVML_ERROR_GPU_IS_LOST ? "GPU is lost" : "stand-in error"; }
@@ -16,7 +21,7 @@ nvmlReturn_t nvmlDeviceGetCount_v2(unsigned int *count) { return *count = gpu_co
 
 nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned int index, nvmlDevice_t *device) {
   device->handle = (void *)(index + 1L);
-  return is_lost(index) ? NVML_ERROR_GPU_IS_LOST : NVML_SUCCESS;
+  return driver_loses(index) ? NVML_ERROR_GPU_IS_LOST : NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *text, unsigned int size) GIVE(snprintf(text, size, UUID(GPU)))
@@ -34,3 +39,4 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensor
 nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory) GIVE(memory->used = (unsigned long long)USED_MIB << 20)
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned int *mW) GIVE(*mW = 1000 * LIMIT_W)
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long *bits) GIVE(*bits = nvmlClocksEventReasonGpuIdle)
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned int *current, unsigned int *pending) GIVE((*current = has_fault("mig", GPU), *pending = NVML_DEVICE_MIG_ENABLE))
