@@ -167,6 +167,7 @@ func TestTheCountersWarning(t *testing.T) {
 		"counts of different ages in 2 s":   {steady.watts, oldAtFirst, 4, ""},
 		"refreshed every 30 s":              {every30S(up.watts), every30S(up.joules), 22, ""},
 		"10% fast":                          {steady.watts, scaled(steady, 1.1), 12, "energy_counter_mismatch"},
+		"10% fast, in a window of 2 s":      {steady.watts, scaled(steady, 1.1), 4, "energy_counter_mismatch"},
 		"10% slow":                          {steady.watts, scaled(steady, 0.9), 12, "energy_counter_mismatch"},
 		"10% fast after a step":             {averaged(up), scaled(up, 1.1), 42, "energy_counter_mismatch"},
 		"stuck during the window":           {steady.watts, func(s float64) float64 { return steady.joules(max(s, 30)) }, 12, "energy_counter_stuck"},

@@ -1,10 +1,13 @@
 package energy
 
 import (
+	"math"
+
 	"srtscope/dcgm/audit"
 	"srtscope/internal/engine"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -37,29 +40,45 @@ func (m *Meter) checkCounter(gpu GPU, w *window.Window) []schema.Detail {
 	span := window.Span{From: seen.Before.Unix, To: seen.After.Unix}
 	countedJ := seen.After.Joules - seen.Before.Joules
 	integratedJ := integral(gpu.Readings, span)
-	leastJ, mostJ := soundCounts(gpu.Readings, span, seen.Before.DoubtS+seen.After.DoubtS)
+	differs := integratedJ > 0 && math.Abs(countedJ-integratedJ) > counterTolerance*integratedJ
 	switch {
 	case countedJ == 0 && span.To-span.From > counterAgeS:
 		return one(reason.CounterStuck.Detailf("the energy counter of %s does not move, while its power adds up to %.0f J", gpu, integratedJ))
-	case integratedJ > 0 && (countedJ < leastJ || countedJ > mostJ):
+	case differs && (isUnsound(gpu.Readings, seen.Before, seen.After) || m.isUnsoundThroughout(gpu)):
 		return one(reason.CounterMismatch.Detailf("the energy counter of %s rose by %.0f J, and its power adds up to %.0f J (%+.0f%%)",
 			gpu, countedJ, integratedJ, 100*(countedJ-integratedJ)/integratedJ))
 	}
 	return nil
 }
 
-// soundCounts returns the least and the most by which a sound counter rises over a span, whose length is known to doubtS.
-func soundCounts(readings []audit.Reading, span window.Span, doubtS float64) (leastJ, mostJ float64) {
+// isUnsoundThroughout judges by the whole capture, since a short window cannot tell a counter that is off from an old count.
+func (m *Meter) isUnsoundThroughout(gpu GPU) bool {
+	first, last := m.Exporters.WholeCount(gpu.UUID())
+	// The capture and the package may date one answer a little apart.
+	const marginS = 1
+	if last.Unix-first.Unix <= 2*marginS {
+		return false
+	}
+
+	_, gaps := gpu.Cover(first.Unix+marginS, last.Unix-marginS)
+	return len(gaps) == 0 && isUnsound(gpu.Readings, first, last)
+}
+
+// isUnsound reports whether no sound counter rises so between two counts.
+func isUnsound(readings []audit.Reading, first, last *stats.EnergyCount) bool {
+	span := window.Span{From: first.Unix, To: last.Unix}
 	startLowW, startHighW := extremes(readings, span.From-engine.PowerAverageS, span.From+engine.PowerAverageS)
 	endLowW, endHighW := extremes(readings, span.To-engine.PowerAverageS, span.To+engine.PowerAverageS)
 	integratedJ := integral(readings, span)
 
 	// In a short span, the age of the two counts outweighs the tolerance.
-	slackJ := max(counterTolerance*integratedJ, (counterAgeS+doubtS)*max(startHighW, endHighW))
+	slackJ := max(counterTolerance*integratedJ, (counterAgeS+first.DoubtS+last.DoubtS)*max(startHighW, endHighW))
 
 	// The integral of a trailing average lags by half its length, times the change in power. Not every GPU averages.
 	const lagS = engine.PowerAverageS / 2
 	leastLagJ := min(0, lagS*(endLowW-startHighW))
 	mostLagJ := max(0, lagS*(endHighW-startLowW))
-	return integratedJ + leastLagJ - slackJ, integratedJ + mostLagJ + slackJ
+
+	excessJ := last.Joules - first.Joules - integratedJ
+	return excessJ < leastLagJ-slackJ || excessJ > mostLagJ+slackJ
 }

@@ -28,6 +28,8 @@ type EnergyCount struct {
 	Joules float64
 	DoubtS float64 // of Unix, either way
 
+	// origin is the first count since the counter last fell.
+	origin   *EnergyCount
 	justRose bool
 	// These two hold for all the counts so far.
 	rose, roseTwiceInARow bool
@@ -57,6 +59,12 @@ func (g *GPUs) In(uuid string, w *window.Window) GPUWindow {
 		return *seen
 	}
 	return GPUWindow{}
+}
+
+// WholeCount returns the first and the last reading of a GPU's energy counter since it last fell. The GPU must have one.
+func (g *GPUs) WholeCount(uuid string) (first, last *EnergyCount) {
+	last = g.lastCount[uuid]
+	return last.origin, last
 }
 
 // CountsInSteps reports whether a GPU's energy counter rises, but never in two scrapes in a row, as behind a cache.
@@ -89,9 +97,13 @@ func (g *GPUs) gathering(uuid string, w *window.Window) *GPUWindow {
 func (g *GPUs) addCount(point signals.GPUPoint) {
 	last := g.lastCount[point.UUID]
 	now := &EnergyCount{Unix: schema.Unix(point.MidpointNS), Joules: point.Values[signals.EnergyMJ] / 1000, DoubtS: point.DoubtS}
+	now.origin = now
 	g.lastCount[point.UUID] = now
 	if last == nil {
 		return
+	}
+	if now.Joules >= last.Joules {
+		now.origin = last.origin
 	}
 	now.justRose = now.Joules > last.Joules
 	now.rose = last.rose || now.justRose
