@@ -6,7 +6,6 @@ package dcgm
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"slices"
 	"strconv"
 	"sync"
@@ -35,6 +34,9 @@ type Options struct {
 	// Warn logs a warning; those with the same key are repeats.
 	Warn func(key, message string)
 
+	// GPUsChanged, if set, is called when an exporter has changed what Collector.GPUs returns. It must not wait.
+	GPUsChanged func()
+
 	// Sidecar, if set, is the id of the collector's sidecar. The running windows of other sidecars are left out of the package.
 	Sidecar string
 }
@@ -58,6 +60,7 @@ type Collector struct {
 	late   *time.Timer
 
 	mu       sync.Mutex
+	gpus     []schema.GPU // the plan's, which the nodes point into
 	manifest schema.Manifest
 	complete map[int64]int // by recent tick, the nodes that gave all their GPUs; nil once ready
 
@@ -65,8 +68,7 @@ type Collector struct {
 }
 
 type node struct {
-	host       string
-	gpus       []int
+	*plannedNode
 	lastUnix   float64
 	unresolved bool // its name has never resolved
 	answered   bool
@@ -75,13 +77,11 @@ type node struct {
 // Start creates the package in the log directory, which ClearWay must have cleared.
 func Start(opts Options) (*Collector, error) {
 	c := &Collector{opts: opts, ready: make(chan struct{}), manifest: newManifest(opts), complete: map[int64]int{}}
-	for _, d := range c.manifest.ExpectedDevices {
-		if len(c.nodes) == 0 || c.nodes[len(c.nodes)-1].host != d.Host {
-			c.nodes = append(c.nodes, &node{host: d.Host, lastUnix: c.manifest.StartedUnix})
-		}
-		n := c.nodes[len(c.nodes)-1]
-		n.gpus = append(n.gpus, d.Index)
+	c.gpus = slices.Clone(opts.Plan.GPUs)
+	for _, planned := range plannedNodes(c.gpus, opts.Plan.JobGPUs) {
+		c.nodes = append(c.nodes, &node{plannedNode: planned, lastUnix: c.manifest.StartedUnix})
 	}
+
 	var err error
 	if c.writer, err = startWriter(opts.LogDir, c.snapshot, opts.Warn); err != nil {
 		return nil, err
@@ -97,10 +97,16 @@ func Start(opts Options) (*Collector, error) {
 // Targets returns the exporters to poll.
 func (c *Collector) Targets() (targets []schema.Target) {
 	for _, n := range c.nodes {
-		address := net.JoinHostPort(n.host, strconv.Itoa(c.opts.Port))
-		targets = append(targets, schema.Target{URL: "http://" + address + "/metrics", Role: schema.RoleGPU, Worker: address, Host: n.host})
+		targets = append(targets, n.target(c.opts.Port))
 	}
 	return targets
+}
+
+// GPUs returns those of the plan, with the indexes that their exporters have given them so far.
+func (c *Collector) GPUs() []schema.GPU {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.gpus)
 }
 
 // Ready is closed once one tick has seen every expected GPU.
@@ -111,7 +117,7 @@ func (c *Collector) Observe(a Answer) {
 	n := c.nodes[a.Node]
 	var body exporter.Body
 	if a.Err == nil {
-		body = exporter.Parse(a.Body, n.gpus)
+		body = c.read(n, a.Body)
 	}
 	for _, d := range slices.Concat(body.Dropped, body.Caveats) {
 		c.opts.Warn(n.host+d.Code, fmt.Sprintf("%s: %s (%s)", n.host, d.Message, d.Code))
@@ -137,10 +143,44 @@ func (c *Collector) Observe(a Answer) {
 	if unix := schema.Unix(a.ArrivedNS - int64(a.Duration/2)); unix > n.lastUnix || (unix == n.lastUnix && a.Tick == 0) {
 		n.lastUnix = unix
 		c.writer.add(rows(n.host, a.Tick, unix, body.Readings))
-		if body.Covered() == len(n.gpus) {
+		if body.Covered() == len(n.indexes) && len(n.sought) == 0 {
 			c.noteComplete(a.Tick)
 		}
 	}
+}
+
+// read returns the readings of a node's planned GPUs, and first looks for those whose indexes are not yet certain.
+func (c *Collector) read(n *node, text []byte) exporter.Body {
+	body := exporter.Parse(text, n.indexes)
+	if n.isSettled() {
+		return body
+	}
+
+	listed := exporter.List(text)
+	if c.locate(n, listed, body.Source) {
+		body = exporter.Parse(text, n.indexes)
+	}
+	body.Dropped = append(n.unlocated(listed), body.Dropped...)
+	return body
+}
+
+// locate reports whether an index has changed, and then has the manifest and the plan follow.
+func (c *Collector) locate(n *node, listed []exporter.GPU, source string) bool {
+	c.mu.Lock()
+	changed, remark := n.locate(listed, source)
+	if changed {
+		c.manifest.ExpectedDevices = n.replaceDevices(c.manifest.ExpectedDevices)
+		c.writer.manifestChanged()
+	}
+	c.mu.Unlock()
+
+	if remark != "" {
+		c.opts.Warn(remark, remark)
+	}
+	if changed && c.opts.GPUsChanged != nil {
+		c.opts.GPUsChanged()
+	}
+	return changed
 }
 
 func rows(host string, tick int64, unix float64, readings []exporter.Reading) (rows [][]string) {

@@ -46,7 +46,7 @@ func expectedDevices(gpus []schema.GPU) (devices []schema.ExpectedDevice) {
 		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
 	}) {
 		if last := len(devices) - 1; last < 0 || devices[last].Host != g.Host || devices[last].Index != g.Index {
-			devices = append(devices, schema.ExpectedDevice{Host: g.Host, Index: g.Index})
+			devices = append(devices, schema.ExpectedDevice{Host: g.Host, Index: g.Index, Sought: soughtAs(g)})
 		}
 		d := &devices[len(devices)-1]
 		d.Assignments = append(d.Assignments, schema.Assignment{Role: g.Role, Worker: g.WorkerIndex, Process: g.Process, HetGroup: g.HetGroup})

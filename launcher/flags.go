@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"srtscope/launcher/internal/deploy"
+	"srtscope/launcher/internal/nodelist"
 	"srtscope/schema"
 )
 
@@ -19,6 +20,7 @@ var targetRoles = slices.Concat([]string{schema.RoleFrontend}, deploy.WorkerRole
 type flags struct {
 	targets       []schema.Target
 	gpus          []deploy.Process
+	jobGPUs       map[string][]int // by node, in lower case
 	concurrencies []int
 }
 
@@ -53,24 +55,59 @@ func parseFlags(job Job) (f flags, err error) {
 		}
 		f.gpus = append(f.gpus, p)
 	}
+	f.jobGPUs = map[string][]int{}
+	for _, flag := range job.JobGPUs {
+		if err := parseJobGPUs(flag, cmp.Or(job.MaxNodes, DefaultMaxNodes), f.jobGPUs); err != nil {
+			return f, fmt.Errorf("--job-gpus %s: %w", flag, err)
+		}
+	}
 	if f.concurrencies, err = deploy.ParseConcurrencies(job.Concurrencies); err != nil {
 		return f, fmt.Errorf("--concurrencies: %w", err)
 	}
 	return f, nil
 }
 
+// hostAndList matches HOST:LIST, where an IPv6 address is in brackets. The list may have a colon of its own.
+var hostAndList = regexp.MustCompile(`(?s)^(?:\[([^\]]*)\]|([^:]*)):(.+)$`)
+
 func parseGPUs(flag string) (p deploy.Process, err error) {
 	role, rest, _ := strings.Cut(flag, "=")
-	host, list, err := net.SplitHostPort(rest)
-	if err != nil || list == "" || !deploy.IsHost(host) || !slices.Contains(deploy.WorkerRoles, role) {
+	match := hostAndList.FindStringSubmatch(rest)
+	if match == nil || !deploy.IsHost(match[1]+match[2]) || !slices.Contains(deploy.WorkerRoles, role) {
 		return p, fmt.Errorf("expected ROLE=HOST:0,1, where ROLE is one of %s", strings.Join(deploy.WorkerRoles, ", "))
 	}
-	gpus, err := deploy.ParseGPUs(list)
-	return deploy.Process{Role: role, Host: host, GPUs: gpus}, err
+
+	p = deploy.Process{Role: role, Host: match[1] + match[2]}
+	err = p.SetGPUs(match[3])
+	return p, err
+}
+
+// parseJobGPUs parses NODES:LIST, and adds it to byNode.
+func parseJobGPUs(flag string, maxNodes int, byNode map[string][]int) error {
+	list, indexes, _ := strings.Cut(flag, ":")
+	gpus, err := deploy.ParseGPUs(indexes)
+	if err != nil {
+		return err
+	}
+	if list == "" || len(gpus) == 0 {
+		return errors.New("expected nodes and the job's GPUs on each, such as gpu[01-02]:4-7")
+	}
+
+	nodes, err := nodelist.Expand(list, maxNodes)
+	if err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		if byNode[strings.ToLower(node)] != nil {
+			return fmt.Errorf("expected each node once, not %s twice", node)
+		}
+		byNode[strings.ToLower(node)] = gpus
+	}
+	return nil
 }
 
 // addTo numbers the workers of the flags after those of plan.
-func (f flags) addTo(plan *schema.Plan) {
+func (f flags) addTo(plan *schema.Plan, locate deploy.Locator) {
 	plan.Source = cmp.Or(plan.Source, "flags")
 	names := workerNames{taken: map[string]bool{}, next: map[string]int{}}
 	known, shown := map[string]string{}, map[string]bool{} // workers by endpoint; URLs
@@ -93,13 +130,13 @@ func (f flags) addTo(plan *schema.Plan) {
 		plan.Targets = append(plan.Targets, t)
 	}
 	for _, role := range deploy.WorkerRoles {
-		f.addGPUs(plan, role, named[role], names)
+		f.addGPUs(plan, role, named[role], names, locate)
 	}
 }
 
 // addGPUs gives the nth --gpus of a role to the worker of its nth --target, and
 // further ones to the plan's workers that have no GPUs, then to new workers.
-func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names workerNames) {
+func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names workerNames, locate deploy.Locator) {
 	gpus := slices.DeleteFunc(slices.Clone(f.gpus), func(p deploy.Process) bool { return p.Role != role })
 	if len(gpus) != len(workers) { // a repeated target has no --gpus of its own
 		seen := map[string]bool{}
@@ -114,8 +151,11 @@ func (f flags) addGPUs(plan *schema.Plan, role string, workers []string, names w
 			workers = slices.Insert(workers, i, names.fresh(role))
 		}
 		p.Worker, _ = strconv.Atoi(strings.TrimPrefix(workers[i], role+"-")) // WorkerName wrote it
-		for _, g := range p.Assignments() {
-			if !slices.Contains(plan.GPUs, g) {
+		for _, g := range p.Assignments(locate) {
+			repeats := func(other schema.GPU) bool {
+				return other.Host == g.Host && other.Index == g.Index && other.Worker == g.Worker
+			}
+			if !slices.ContainsFunc(plan.GPUs, repeats) {
 				plan.GPUs = append(plan.GPUs, g)
 			}
 		}

@@ -29,13 +29,18 @@ type Job struct {
 	Tachometer string   // srt-slurm's tachometer_config.toml; Recipe may add to it
 	Targets    []string // ROLE=URL
 	GPUs       []string // ROLE=HOST:0,1
+	JobGPUs    []string // NODES:4-7, the GPUs that the job holds there; by default from SLURM
 
 	Concurrencies string
 	AllRanks      bool
 	RouterPort    int // 0 for the job's own, else DefaultRouterPort
 	MaxNodes      int
 
-	Getenv func(string) string
+	Getenv   func(string) string
+	Hostname string // of the machine whose variables those are; it may be ""
+	// ShowJob returns the output of `scontrol show job --details ID`. It may be nil,
+	// and is called at most once, if the variables do not tell the job's GPUs.
+	ShowJob func(id string) (string, error)
 }
 
 // FlagError is a mistake on the command line itself, as opposed to one in the
@@ -49,38 +54,45 @@ func Plan(job Job) (schema.Plan, error) {
 	if err != nil {
 		return schema.Plan{}, FlagError{err}
 	}
-	plan, err := planDeployment(job)
-	flags.addTo(&plan)
-	if err == nil && len(plan.Targets)+len(plan.GPUs) == 0 {
+
+	d, err := readDeployment(job)
+	locator := newLocator(job, flags, d)
+	plan, ruleErr := applyRule(job, d, locator.Locate)
+	err = errors.Join(err, ruleErr)
+	flags.addTo(&plan, locator.Locate)
+	locator.Report(&plan)
+
+	if err == nil && len(plan.Targets)+len(plan.GPUs)+len(flags.gpus) == 0 {
 		err = errors.New("no job is described: give --target ROLE=URL, --job FILE, --recipe FILE or --tachometer FILE, " +
 			"or run inside an srt-slurm custom benchmark")
 	}
 	return plan, errors.Join(err, setConcurrencies(&plan, flags.concurrencies, job.Getenv))
 }
 
-func planDeployment(job Job) (schema.Plan, error) {
-	var d *deploy.Deployment
-	var err error
+// readDeployment returns nil if nothing describes one, and may return a part of it with an error.
+func readDeployment(job Job) (*deploy.Deployment, error) {
 	switch {
 	case job.File != "":
-		d, err = jobfile.Read(job.File)
+		return jobfile.Read(job.File)
 	case job.Tachometer != "":
-		d, err = deployTachometer(job)
+		return deployTachometer(job)
 	case job.Recipe != "":
-		d, err = deployRecipe(job)
-	default:
-		d, err = srtenv.Read(job.Getenv)
+		return deployRecipe(job)
 	}
+	return srtenv.Read(job.Getenv)
+}
+
+func applyRule(job Job, d *deploy.Deployment, locate deploy.Locator) (schema.Plan, error) {
 	if d == nil {
-		return schema.Plan{}, err
+		return schema.Plan{}, nil
 	}
 
-	plan, ruleErr := d.Plan(deploy.Options{AllRanks: job.AllRanks, RouterPort: job.RouterPort})
-	if ruleErr != nil {
+	plan, err := d.Plan(deploy.Options{AllRanks: job.AllRanks, RouterPort: job.RouterPort, Locate: locate})
+	if err != nil {
 		source := cmp.Or(job.File, job.Tachometer, job.Recipe, "srt-slurm's variables")
-		return schema.Plan{}, errors.Join(err, fmt.Errorf("%s: %w", source, ruleErr))
+		return schema.Plan{}, fmt.Errorf("%s: %w", source, err)
 	}
-	return plan, err
+	return plan, nil
 }
 
 // setConcurrencies prefers what the client really runs to what a file lists.

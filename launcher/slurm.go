@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"srtscope/launcher/internal/allocation"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/launcher/internal/nodelist"
 	"srtscope/launcher/internal/recipe"
@@ -40,6 +42,32 @@ func deployRecipe(job Job) (*deploy.Deployment, error) {
 		srtenv.Apply(d, env)
 	}
 	return d, nil
+}
+
+func newLocator(job Job, f flags, d *deploy.Deployment) *allocation.Locator {
+	processes := f.gpus
+	if d != nil {
+		processes = slices.Concat(d.Processes, f.gpus)
+	}
+
+	return allocation.NewLocator(processes, allocation.Sources{
+		Given:    f.jobGPUs,
+		Getenv:   job.Getenv,
+		ShowJob:  job.ShowJob,
+		Hostname: job.Hostname,
+		Nodes:    func() []string { return allocatedNodes(job) },
+	})
+}
+
+// allocatedNodes prefers SLURM's list to --nodelist, which may be a part of it. It returns none if they are unknown.
+func allocatedNodes(job Job) []string {
+	bySlurm := job
+	bySlurm.Nodelist = ""
+	groups, err := nodeGroups(bySlurm)
+	if err == nil && groups == nil {
+		groups, _ = nodeGroups(job) // a recipe has met the error
+	}
+	return slices.Concat(groups...)
 }
 
 // nodeGroups returns the job's nodes: one list, two in a heterogeneous job, or none if they are unknown.

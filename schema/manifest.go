@@ -113,6 +113,9 @@ type ExpectedDevice struct {
 	Host        string       `json:"hostname"`
 	Index       int          `json:"gpu_index"`
 	Assignments []Assignment `json:"assignments"`
+
+	// Sought is not in the contract. It says how a GPU was given whose index is unknown, and so negative.
+	Sought string `json:"srtscope_sought,omitempty"`
 }
 
 // Assignment is one worker's use of a GPU.

@@ -5,6 +5,9 @@ type Plan struct {
 	Targets []Target `json:"targets"`
 	GPUs    []GPU    `json:"gpus"`
 
+	// JobGPUs has an entry for each host on which GPUs are given by the job's indexes.
+	JobGPUs []JobGPUs `json:"job_gpus,omitempty"`
+
 	Source        string   `json:"source,omitempty"` // the form of JOB that gave it
 	Name          string   `json:"name,omitempty"`
 	FrontendType  string   `json:"frontend_type,omitempty"`
@@ -66,12 +69,38 @@ type Target struct {
 
 // GPU assigns one GPU to one worker. A GPU that workers share has an entry for each.
 type GPU struct {
-	Host   string `json:"host"`
+	Host string `json:"host"`
+	// Index is the one that the host's exporter gives the GPU. While that is unknown it is negative, and another for each GPU.
 	Index  int    `json:"index"`
 	Role   string `json:"role"`
 	Worker string `json:"worker"`
 
+	JobIndex *int   `json:"job_index,omitempty"` // its place among the job's GPUs on the host, if it was given so
+	UUID     string `json:"uuid,omitempty"`      // if it was given so
+
 	WorkerIndex int  `json:"-"`
 	Process     int  `json:"-"` // the rank of the worker's process that uses it
 	HetGroup    *int `json:"-"`
+}
+
+// Located reports whether the GPU's index is known.
+func (g GPU) Located() bool { return g.Index >= 0 }
+
+// JobGPUs says which GPUs of a host the job holds.
+type JobGPUs struct {
+	Host string `json:"host"`
+	// Indexes are the node's, in the job's order. They are nil if nothing gave them.
+	Indexes []int `json:"indexes"`
+	// Source is what told the job's GPUs, such as SLURM_JOB_GPUS. Without one, the job's indexes are taken for the node's.
+	Source string `json:"source,omitempty"`
+}
+
+// CountFromZero reports whether the job's indexes are also the node's, as far as is known.
+func (j JobGPUs) CountFromZero() bool {
+	for place, index := range j.Indexes {
+		if index != place {
+			return false
+		}
+	}
+	return true
 }

@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/fetch"
+	"srtscope/internal/sidecar"
 	"srtscope/scraper"
 )
 
@@ -21,6 +23,21 @@ func addRequestFlags(cmd *cobra.Command, s *scraper.Options, keyFile *string) {
 	flags.DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
 	flags.Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
 	flags.Var((*cli.Size)(&s.MaxMemory), "max-memory", "memory for all bodies together; past it the largest fails (default 256MiB)")
+}
+
+// addExporterFlags adds the flags that say how GPU exporters are asked.
+func addExporterFlags(cmd *cobra.Command, power *sidecar.Power, s *scraper.Options, wait time.Duration) {
+	flags := cmd.Flags()
+	flags.IntVar(&power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
+	flags.DurationVar(&power.Wait, "power-wait", wait, "how long the GPU exporters may take to start")
+	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")
+}
+
+func checkPowerPort(port int) error {
+	if port < 0 || port > math.MaxUint16 {
+		return cli.Usagef("--power-port: expected a port from 1 to 65535")
+	}
+	return nil
 }
 
 // readAPIKey returns "" if no file is given.

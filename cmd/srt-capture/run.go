@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -76,9 +75,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags.BoolVar(&opts.Power.On, "power", false, "poll each node's GPU exporter, and write the power package")
 	flags.BoolVar(&opts.Power.Required, "require-power", false,
 		"--power; run COMMAND only once every GPU answers, and exit 3 if the package is invalid")
-	flags.IntVar(&opts.Power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
-	flags.DurationVar(&opts.Power.Wait, "power-wait", 30*time.Second, "how long the GPU exporters may take to start")
-	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")
+	addExporterFlags(cmd, &opts.Power, s, 30*time.Second)
 	addRequestFlags(cmd, s, &keyFile)
 	s.MaxQueue, s.MinFree = 256<<20, 1<<30
 	flags.Var((*cli.Size)(&s.MaxQueue), "max-queue", "drop scrapes when this much is waiting for the disk")
@@ -100,10 +97,8 @@ func checkRunFlags(opts sidecar.Options, command []string) error {
 		return cli.Usagef("--attached takes no COMMAND and no --require-power: the job runs its own client, and may own the power package")
 	case s.Timeout <= 0 || s.PowerTimeout <= 0 || opts.Power.Wait <= 0 || s.MaxBody <= 0 || s.MaxQueue <= 0:
 		return cli.Usagef("--timeout, --power-timeout, --power-wait, --max-body and --max-queue must be above 0")
-	case opts.Power.Port < 0 || opts.Power.Port > math.MaxUint16:
-		return cli.Usagef("--power-port: expected a port from 1 to 65535")
 	}
-	return nil
+	return checkPowerPort(opts.Power.Port)
 }
 
 // leadShards makes the run shard 0, if --shards asks for several.

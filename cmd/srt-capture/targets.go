@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"io"
 	"slices"
 
@@ -17,12 +17,14 @@ import (
 
 // listedPlan is what --json prints.
 type listedPlan struct {
-	Targets    []listedTarget `json:"targets"`
-	GPUs       []schema.GPU   `json:"gpus"`
-	Unverified bool           `json:"unverified"`
-	Warnings   []string       `json:"warnings"`
-	ClientNode string         `json:"client_node,omitempty"`
-	WantsPower bool           `json:"wants_power,omitempty"`
+	Targets    []listedTarget   `json:"targets"`
+	GPUs       []listedGPU      `json:"gpus"`
+	JobGPUs    []schema.JobGPUs `json:"job_gpus,omitempty"`
+	Exporters  []listedExporter `json:"exporters,omitempty"`
+	Unverified bool             `json:"unverified"`
+	Warnings   []string         `json:"warnings"`
+	ClientNode string           `json:"client_node,omitempty"`
+	WantsPower bool             `json:"wants_power,omitempty"`
 }
 
 type listedTarget struct {
@@ -42,69 +44,137 @@ type probe struct {
 	Problem string  `json:"problem,omitempty"`
 }
 
+type targetsOptions struct {
+	job            launcher.Job
+	scraper        scraper.Options
+	power          sidecar.Power
+	keyFile        string
+	asJSON, probes bool
+}
+
+// asksForPower is false for a recipe's telemetry, so that a probe of the servers does not wait for srt-slurm's exporters.
+func (o *targetsOptions) asksForPower() bool {
+	return o.power.On || o.power.Required || o.power.Port != 0
+}
+
 func targetsCommand() *cobra.Command {
-	var (
-		job            launcher.Job
-		opts           scraper.Options
-		keyFile        string
-		asJSON, probes bool
-	)
+	var opts targetsOptions
 	cmd := &cobra.Command{
 		Use:   "targets JOB [flags]",
-		Short: "Show which endpoints would be scraped, and why",
-		Long:  "Show which endpoints would be scraped, and why. Only --probe uses the network.\n\n" + jobHelp,
+		Short: "Show which endpoints would be scraped, and which GPUs measured",
+		Long: `Show which endpoints would be scraped and why, and the GPUs of each worker. Only --probe asks
+the servers and the GPU exporters. Inside a SLURM job, scontrol may be asked for the job's GPUs.
+
+` + jobHelp,
 		Example: `  srt-capture targets --recipe recipe.yaml --nodelist 'gpu[01-04]'
   srt-capture targets --tachometer logs/tachometer_config.toml --recipe recipe.yaml
-  srt-capture targets --job job.yaml --probe`,
+  srt-capture targets --job job.yaml --probe --power`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return cli.Usagef("an argument belongs to no flag; see '%s --help'", cmd.CommandPath())
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			plan, err := launcher.Plan(job)
-			if err != nil {
-				return cli.Usagef("%w", err)
-			}
-			for _, warning := range plan.Warnings {
-				cli.Logger(cmd).Warn(warning)
-			}
-			listed := []listedTarget{}
-			for _, t := range plan.Targets {
-				listed = append(listed, listedTarget{URL: t.URL, Role: t.Role, Worker: t.Worker, Rank: t.Rank, why: t.Why})
-			}
-			if probes {
-				if opts.APIKey, err = readAPIKey(cmd, keyFile); err != nil {
-					return cli.Usagef("%w", err)
-				}
-				for i, p := range sidecar.ProbeAll(cmd.Context(), plan.Targets, opts) {
-					listed[i].setProbe(p)
-				}
-			}
-			if asJSON {
-				err = cli.PrintJSON(cmd.OutOrStdout(), listedPlan{
-					Targets:    listed,
-					GPUs:       append([]schema.GPU{}, plan.GPUs...),
-					Unverified: plan.Unverified,
-					Warnings:   append([]string{}, plan.Warnings...),
-					ClientNode: plan.ClientNode,
-					WantsPower: plan.WantsPower,
-				})
-			} else {
-				err = printTargets(cmd.OutOrStdout(), plan, listed, probes)
-			}
-			if err == nil && slices.ContainsFunc(listed, func(t listedTarget) bool { return probes && !t.Up }) {
-				return cli.Exitf(cli.Invalid, "not every target answers")
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return runTargets(cmd, &opts) },
 	}
-	addJobFlags(cmd, &job)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&probes, "probe", false, "scrape each target once, and exit 3 if one does not answer")
-	addRequestFlags(cmd, &opts, &keyFile)
+
+	flags := cmd.Flags()
+	addJobFlags(cmd, &opts.job)
+	flags.BoolVar(&opts.asJSON, "json", false, "print JSON")
+	flags.BoolVar(&opts.probes, "probe", false, "ask each target and GPU exporter once, and exit 3 if a target does not answer")
+	flags.BoolVar(&opts.power.On, "power", false, "with --probe, also exit 3 if a GPU cannot be measured; --power-port implies it")
+	flags.BoolVar(&opts.power.Required, "require-power", false, "--power; and refuse a plan without GPUs")
+	addExporterFlags(cmd, &opts.power, &opts.scraper, 0)
+	addRequestFlags(cmd, &opts.scraper, &opts.keyFile)
 	return cmd
+}
+
+func runTargets(cmd *cobra.Command, opts *targetsOptions) error {
+	if opts.scraper.PowerTimeout <= 0 || opts.power.Wait < 0 {
+		return cli.Usagef("--power-timeout must be above 0, and --power-wait cannot be negative")
+	}
+	if err := checkPowerPort(opts.power.Port); err != nil {
+		return err
+	}
+
+	plan, err := launcher.Plan(opts.job)
+	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	plan.Warnings = append(plan.Warnings, gpuWarnings(cmd.Context(), plan, opts)...)
+	for _, warning := range plan.Warnings {
+		cli.Logger(cmd).Warn(warning)
+	}
+	if opts.power.Required && len(plan.GPUs) == 0 {
+		return cli.Usagef("%w", sidecar.ErrNoGPUs)
+	}
+
+	listed := listPlan(plan)
+	if opts.probes {
+		if opts.scraper.APIKey, err = readAPIKey(cmd, opts.keyFile); err != nil {
+			return cli.Usagef("%w", err)
+		}
+		for i, p := range sidecar.ProbeAll(cmd.Context(), plan.Targets, opts.scraper) {
+			listed.Targets[i].setProbe(p)
+		}
+		listed.setGPUProbe(sidecar.ProbeGPUs(cmd.Context(), plan, opts.power, opts.scraper))
+	}
+
+	if opts.asJSON {
+		err = cli.PrintJSON(cmd.OutOrStdout(), listed)
+	} else {
+		err = printPlan(cmd.OutOrStdout(), plan, listed, opts.probes)
+	}
+	if err != nil || !opts.probes {
+		return err
+	}
+	return probeVerdict(listed, opts.asksForPower())
+}
+
+// gpuWarnings returns what may be wrong with the plan's GPUs, beyond what the plan says itself.
+func gpuWarnings(ctx context.Context, plan schema.Plan, opts *targetsOptions) []string {
+	check := hostCheck{ownNames: []string{opts.job.Hostname, opts.job.Getenv("SLURMD_NODENAME")}}
+	if opts.probes {
+		ctx, cancel := context.WithTimeout(ctx, lookupPatience)
+		defer cancel()
+		check.resolve = resolver(ctx)
+	}
+
+	warnings := check.warnings(plan)
+	if gap := sidecar.PowerGap(plan); gap != "" && opts.asksForPower() {
+		warnings = append(warnings, gap)
+	}
+	return warnings
+}
+
+func listPlan(plan schema.Plan) listedPlan {
+	listed := listedPlan{
+		Targets:    []listedTarget{},
+		GPUs:       listGPUs(plan),
+		JobGPUs:    plan.JobGPUs,
+		Unverified: plan.Unverified,
+		Warnings:   append([]string{}, plan.Warnings...),
+		ClientNode: plan.ClientNode,
+		WantsPower: plan.WantsPower,
+	}
+	for _, t := range plan.Targets {
+		listed.Targets = append(listed.Targets, listedTarget{URL: t.URL, Role: t.Role, Worker: t.Worker, Rank: t.Rank, why: t.Why})
+	}
+	return listed
+}
+
+func probeVerdict(listed listedPlan, asksForPower bool) error {
+	switch {
+	case slices.ContainsFunc(listed.Targets, func(t listedTarget) bool { return !t.Up }):
+		return cli.Exitf(cli.Invalid, "not every target answers")
+	case !asksForPower:
+		return nil
+	case len(listed.GPUs) == 0:
+		return cli.Exitf(cli.Invalid, "power is asked for, and the plan has no GPUs")
+	case slices.ContainsFunc(listed.GPUs, func(g listedGPU) bool { return !g.Found }):
+		return cli.Exitf(cli.Invalid, "not every GPU can be measured")
+	}
+	return nil
 }
 
 func (t *listedTarget) setProbe(p sidecar.Probe) {
@@ -118,15 +188,38 @@ func (t *listedTarget) setProbe(p sidecar.Probe) {
 	}
 }
 
-func printTargets(w io.Writer, plan schema.Plan, listed []listedTarget, probed bool) error {
+func printPlan(w io.Writer, plan schema.Plan, listed listedPlan, probed bool) error {
 	table := cli.NewTable(w)
+	printTargets(table, listed.Targets, probed)
+	if len(plan.GPUs) > 0 {
+		printWorkersGPUs(table, plan)
+	}
+	if len(plan.GPUs) > 0 && probed {
+		printProbedGPUs(table, listed)
+	}
+
+	table.Printf("\n%d targets, %d GPU assignments, concurrencies %v\n", len(plan.Targets), len(plan.GPUs), plan.Concurrencies)
+	for _, t := range listed.Targets {
+		if probed && t.Problem != "" {
+			table.Printf("WARNING: %s at %s %s\n", t.Worker, t.URL, t.Problem)
+		}
+	}
+	for _, e := range listed.Exporters {
+		for _, warning := range e.Warnings {
+			table.Printf("WARNING: %s\n", warning)
+		}
+	}
+	return table.Flush()
+}
+
+func printTargets(table *cli.Table, targets []listedTarget, probed bool) {
 	if probed {
 		table.Printf("WORKER\tRANK\tURL\tUP\tENGINE\tSAMPLES\tWHY\n")
 	} else {
 		table.Printf("WORKER\tRANK\tURL\tWHY\n")
 	}
-	var problems []string
-	for _, t := range listed {
+
+	for _, t := range targets {
 		table.Printf("%s\t%d\t%s\t", t.Worker, t.Rank, t.URL)
 		switch {
 		case probed && t.Up:
@@ -135,13 +228,5 @@ func printTargets(w io.Writer, plan schema.Plan, listed []listedTarget, probed b
 			table.Printf("NO\t-\t-\t")
 		}
 		table.Printf("%s\n", t.why)
-		if probed && t.Problem != "" {
-			problems = append(problems, fmt.Sprintf("%s at %s %s", t.Worker, t.URL, t.Problem))
-		}
 	}
-	table.Printf("\n%d targets, %d GPU assignments, concurrencies %v\n", len(listed), len(plan.GPUs), plan.Concurrencies)
-	for _, problem := range problems {
-		table.Printf("WARNING: %s\n", problem)
-	}
-	return table.Flush()
 }

@@ -32,7 +32,12 @@ type deviceKey struct {
 	index int
 }
 
-func (k deviceKey) String() string { return fmt.Sprintf("GPU %d of %s", k.index, k.host) }
+func (k deviceKey) String() string {
+	if k.index < 0 {
+		return fmt.Sprintf("a GPU that was never found on %s", k.host)
+	}
+	return fmt.Sprintf("GPU %d of %s", k.index, k.host)
+}
 
 func (d *Device) String() string { return deviceKey{d.Host, d.Index}.String() }
 

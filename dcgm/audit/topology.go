@@ -16,7 +16,11 @@ func (r *Report) deviceFaults() (faults []schema.Detail) {
 	expected := map[deviceKey]bool{}
 	for _, e := range r.Manifest.ExpectedDevices {
 		key := deviceKey{e.Host, e.Index}
-		if expected[key] = true; r.samples.devices[key] == nil {
+		expected[key] = true
+		if e.Sought != "" {
+			faults = append(faults, reason.DeviceMissing.Detailf("%.100s was never found on %s: `srt-capture targets --probe` shows the GPUs there",
+				e.Sought, e.Host))
+		} else if r.samples.devices[key] == nil {
 			faults = append(faults, reason.DeviceMissing.Detailf("%s has no readings%s: check that an exporter on port %d of that node sees it",
 				key, r.dropped(), r.Manifest.Exporter.Port))
 		}

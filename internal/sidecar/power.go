@@ -29,6 +29,8 @@ type Power struct {
 	Wait         time.Duration
 }
 
+func (p Power) portFor(plan schema.Plan) int { return cmp.Or(p.Port, plan.PowerPort, DefaultPowerPort) }
+
 // power is a run's part in the power package, which may be none.
 type power struct {
 	collector  *dcgm.Collector // nil if this run collects no power
@@ -52,14 +54,30 @@ func settlePower(opts *Options, log *warn.Log) {
 	case !opts.Power.On && opts.Plan.WantsPower && !opts.Attached:
 		log.Warnf("the recipe turns telemetry on, but power is measured only with --power")
 	case opts.Power.On && len(opts.Plan.GPUs) == 0 && !opts.Power.Required:
-		log.Warnf("--power measures nothing, since the plan has no GPUs: %s", gpusHint)
+		log.Warnf("%s", PowerGap(opts.Plan))
 		opts.Power = Power{}
 	case opts.Power.On && len(opts.Plan.GPUs) > 0 && len(opts.Plan.Concurrencies) == 0:
 		opts.Logger.Info("no concurrencies are listed, so a missing window cannot be noticed: to list them, give --concurrencies or CONC_LIST")
 	}
-	if left := opts.Plan.WorkersWithoutGPUs(); opts.Power.On && len(left) > 0 {
-		log.Warnf("the energy will leave out %s, whose GPUs are not in the plan: %s", strings.Join(left, ", "), gpusHint)
+	if gap := workersLeftOut(opts.Plan); opts.Power.On && gap != "" {
+		log.Warnf("%s", gap)
 	}
+}
+
+// PowerGap says what a measurement of the plan's power would miss, or returns "".
+func PowerGap(plan schema.Plan) string {
+	if len(plan.GPUs) == 0 {
+		return "--power measures nothing, since the plan has no GPUs: " + gpusHint
+	}
+	return workersLeftOut(plan)
+}
+
+func workersLeftOut(plan schema.Plan) string {
+	left := plan.WorkersWithoutGPUs()
+	if len(left) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the energy will leave out %s, whose GPUs are not in the plan: %s", strings.Join(left, ", "), gpusHint)
 }
 
 const gpusHint = "name them with --gpus, --job or --recipe"
@@ -127,7 +145,7 @@ func collectorOptions(opts Options, logDir string, log *warn.Log) dcgm.Options {
 	return dcgm.Options{
 		LogDir:    logDir,
 		Plan:      opts.Plan,
-		Port:      cmp.Or(opts.Power.Port, opts.Plan.PowerPort, DefaultPowerPort),
+		Port:      opts.Power.portFor(opts.Plan),
 		Timeout:   opts.Scraper.PowerTimeout,
 		Wait:      opts.Power.Wait,
 		Required:  opts.Power.Required,
@@ -136,6 +154,8 @@ func collectorOptions(opts Options, logDir string, log *warn.Log) dcgm.Options {
 		WallClock: opts.Scraper.WallClock,
 		Warn:      log.Keyed,
 		Sidecar:   opts.id,
+
+		GPUsChanged: opts.gpusChanged,
 	}
 }
 

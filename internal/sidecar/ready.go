@@ -44,10 +44,11 @@ func waitReady(opts Options) error {
 // newClient is for the requests that come before, or without, a capture.
 func newClient(opts scraper.Options) *fetch.Client {
 	return fetch.NewClient(fetch.Options{
-		Timeout:   opts.Timeout,
-		MaxBody:   opts.MaxBody,
-		MaxMemory: opts.MaxMemory,
-		APIKey:    opts.APIKey,
-		Transport: opts.Transport,
+		Timeout:      opts.Timeout,
+		PowerTimeout: opts.PowerTimeout,
+		MaxBody:      opts.MaxBody,
+		MaxMemory:    opts.MaxMemory,
+		APIKey:       opts.APIKey,
+		Transport:    opts.Transport,
 	})
 }

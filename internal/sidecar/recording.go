@@ -110,6 +110,7 @@ func (r *recording) startParts() error {
 	r.started = time.Now()
 
 	powerOpts := r.opts
+	powerOpts.gpusChanged = r.state.refresh
 	leavePowerToTheJob(&powerOpts)
 	r.power, err = startPower(powerOpts, r.overtaken.Load(), r.log)
 	if err != nil {
@@ -170,6 +171,9 @@ func (r *recording) describe(c *schema.Capture) {
 	c.Usage = ownUsage(written)
 	c.Warnings = r.log.All()
 	c.Simulated = r.health.simulated.Load()
+	if r.power.collector != nil {
+		c.Plan.GPUs = r.power.collector.GPUs()
+	}
 }
 
 // finishParts scrapes once more, and makes the files final.

@@ -51,7 +51,8 @@ type Options struct {
 	// Finished is called when the files are final, which may be long before the command ends.
 	Finished func(Summary)
 
-	id string // tells the windows of its command from those of other sidecars
+	id          string // tells the windows of its command from those of other sidecars
+	gpusChanged func() // has capture.json written again
 }
 
 func (o Options) hasCommand() bool { return len(o.Command.Args) > 0 }
@@ -104,6 +105,7 @@ func prepare(opts *Options, log *warn.Log) error {
 
 	settlePower(opts, log)
 	warnOfPlan(*opts, log)
+	logMapping(*opts)
 	if opts.Power.Required && (opts.PlanErr != nil || len(opts.Plan.GPUs) == 0) {
 		return fmt.Errorf("%w: %w", ErrNoGPUs, cmp.Or(opts.PlanErr, errors.New(gpusHint)))
 	}
@@ -126,5 +128,17 @@ func warnOfPlan(opts Options, log *warn.Log) {
 	}
 	if opts.getenv("AIPERF_SERVER_METRICS_URLS") != "" {
 		log.Warnf("AIPERF_SERVER_METRICS_URLS makes AIPerf poll the servers too, which doubles that load: unset it to poll once")
+	}
+}
+
+// logMapping names the first few hosts on which the job's indexes are not the node's. capture.json has them all.
+func logMapping(opts Options) {
+	const maxLines = 8
+	lines := 0
+	for _, held := range opts.Plan.JobGPUs {
+		if !held.CountFromZero() && lines < maxLines {
+			opts.Logger.Info("the job's GPUs have other indexes on their node", "host", held.Host, "gpus", held.Indexes, "by", held.Source)
+			lines++
+		}
 	}
 }

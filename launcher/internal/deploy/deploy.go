@@ -54,7 +54,9 @@ type Process struct {
 	SysPort      int
 	HTTPPort     int
 	GPUs         []int
-	DataParallel bool // it runs engines that its leader does not report
+	Numbering    Numbering // of GPUs
+	UUIDs        []string  // more GPUs
+	DataParallel bool      // it runs engines that its leader does not report
 	HetGroup     *int
 	Engine       string // "" if unknown
 	NoMetrics    bool   // there is nothing to scrape, and a warning says why
@@ -88,12 +90,28 @@ func (d *Deployment) Sort() {
 	})
 }
 
-// Assignments returns the process's GPU assignments.
-func (p Process) Assignments() (gpus []schema.GPU) {
+// Locator returns the GPUs of a process, with their indexes on its host.
+type Locator func(Process) []schema.GPU
+
+// AsWritten is a Locator for a process that has only indexes, which it leaves as they are.
+func AsWritten(p Process) (gpus []schema.GPU) {
 	for _, index := range p.GPUs {
-		gpus = append(gpus, schema.GPU{
-			Host: p.Host, Index: index, Role: p.Role, Worker: p.Name(), WorkerIndex: p.Worker, Process: p.Rank, HetGroup: p.HetGroup,
-		})
+		gpus = append(gpus, schema.GPU{Index: index})
+	}
+	return gpus
+}
+
+// Assignments returns the process's GPU assignments.
+func (p Process) Assignments(locate Locator) []schema.GPU {
+	gpus := locate(p)
+	for i := range gpus {
+		g := &gpus[i]
+		g.Host = p.Host
+		g.Role = p.Role
+		g.Worker = p.Name()
+		g.WorkerIndex = p.Worker
+		g.Process = p.Rank
+		g.HetGroup = p.HetGroup
 	}
 	return gpus
 }

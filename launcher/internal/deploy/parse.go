@@ -44,6 +44,8 @@ func ParseConcurrencies(text string) (list []int, err error) {
 	return list, nil
 }
 
+var errNoIndex = fmt.Errorf("expected GPU indexes below %d such as 0,1 or 0-3", MaxGPUsPerNode)
+
 // ParseGPUs parses a list such as 0,1 or 0-3.
 func ParseGPUs(text string) (list []int, err error) {
 	for _, field := range fields(text, "") {
@@ -54,7 +56,7 @@ func ParseGPUs(text string) (list []int, err error) {
 		first, firstErr := strconv.Atoi(firstText)
 		last, lastErr := strconv.Atoi(lastText)
 		if firstErr != nil || lastErr != nil || first > last || last >= MaxGPUsPerNode {
-			return nil, fmt.Errorf("expected GPU indexes below %d such as 0,1 or 0-3, not %.40q", MaxGPUsPerNode, field)
+			return nil, fmt.Errorf("%w, not %.40q", errNoIndex, field)
 		}
 		for index := first; index <= last; index++ {
 			if slices.Contains(list, index) {

@@ -12,6 +12,7 @@ import (
 type Options struct {
 	AllRanks   bool
 	RouterPort int // 0 unless the user gave one
+	Locate     Locator
 }
 
 // Plan applies the rule of d's frontend type.
@@ -31,7 +32,7 @@ func (d *Deployment) Plan(opts Options) (schema.Plan, error) {
 	}
 
 	for _, p := range d.Processes {
-		plan.GPUs = append(plan.GPUs, p.Assignments()...)
+		plan.GPUs = append(plan.GPUs, p.Assignments(opts.Locate)...)
 	}
 	err := d.addWorkers(&plan, opts)
 	return plan, err

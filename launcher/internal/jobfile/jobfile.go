@@ -98,8 +98,10 @@ func readProcess(item yamldoc.Value) deploy.Process {
 		Host:         item.Get("host").Text(""),
 		SysPort:      item.Get("sys_port").Port(),
 		HTTPPort:     item.Get("http_port").Port(),
-		GPUs:         item.Get("gpus").Numbers(deploy.ParseGPUs),
 		DataParallel: item.Get("data_parallel").Bool(false),
+	}
+	if err := p.SetGPUs(item.Get("gpus").Joined()); err != nil {
+		_ = item.Get("gpus").Failf("%v", err)
 	}
 	if !deploy.IsHost(p.Host) {
 		item.Get("host").Expected("a host name or an IP address")

@@ -109,7 +109,7 @@ func deployPoint(root yamldoc.Value, groups [][]string) (outcome, error) {
 		return outcome{}, err
 	}
 
-	plan, _ := d.Plan(deploy.Options{AllRanks: true}) // the caller meets any error when it plans
+	plan, _ := d.Plan(deploy.Options{AllRanks: true, Locate: deploy.AsWritten}) // the caller meets any error when it plans
 	gpus := plan.GPUs
 	plan.GPUs = nil
 	plan.Unverified = false

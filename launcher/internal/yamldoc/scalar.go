@@ -59,13 +59,18 @@ func (v Value) Bool(fallback bool) bool {
 
 // Numbers reads a list, or one value, through parse.
 func (v Value) Numbers(parse func(string) ([]int, error)) []int {
-	var texts []string
-	for _, item := range v.List() {
-		texts = append(texts, item.Text(""))
-	}
-	numbers, err := parse(strings.Join(texts, ","))
+	numbers, err := parse(v.Joined())
 	if err != nil {
 		_ = v.Failf("%v", err)
 	}
 	return numbers
+}
+
+// Joined returns a list, or one value, as text with commas.
+func (v Value) Joined() string {
+	var texts []string
+	for _, item := range v.List() {
+		texts = append(texts, item.Text(""))
+	}
+	return strings.Join(texts, ",")
 }

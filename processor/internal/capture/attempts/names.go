@@ -84,6 +84,11 @@ func (a *Attempt) nameWorkers() {
 		}
 	}
 
+	for _, s := range a.Sidecars {
+		if leader := slices.IndexFunc(a.Sidecars, s.isLedBy); leader >= 0 {
+			s.Plan.GPUs = a.Sidecars[leader].Plan.GPUs
+		}
+	}
 	for i, s := range a.Sidecars {
 		if sibling := slices.IndexFunc(a.Sidecars[:i], s.isShardOfSamePlan); sibling >= 0 {
 			s.names = a.Sidecars[sibling].names
@@ -95,7 +100,17 @@ func (a *Attempt) nameWorkers() {
 
 func (s *Sidecar) isShardOfSamePlan(other *Sidecar) bool {
 	return s.ShardCount > 1 && other.ShardCount > 1 && slices.Equal(s.Plan.Targets, other.Plan.Targets) &&
-		slices.Equal(s.Plan.GPUs, other.Plan.GPUs) && slices.Equal(s.Plan.Concurrencies, other.Plan.Concurrencies)
+		slices.Equal(gpusByNodesIndex(s), gpusByNodesIndex(other)) && slices.Equal(s.Plan.Concurrencies, other.Plan.Concurrencies)
+}
+
+// isLedBy reports whether other is the shard 0 of s. Its GPUs hold for both, since it alone asks the exporters.
+func (s *Sidecar) isLedBy(other *Sidecar) bool {
+	return other.ShardIndex == 0 && s.isShardOfSamePlan(other)
+}
+
+// gpusByNodesIndex leaves out the GPUs whose indexes a shard had to work out, as well as its node let it.
+func gpusByNodesIndex(s *Sidecar) []schema.GPU {
+	return slices.DeleteFunc(slices.Clone(s.Plan.GPUs), func(g schema.GPU) bool { return g.JobIndex != nil || g.UUID != "" })
 }
 
 func (n *namer) name(s *Sidecar) {
