@@ -78,6 +78,7 @@ group_of() {
 describe_job() {
   local group
   variables=("SLURM_RESTART_COUNT=$restarts" "SLURM_HET_SIZE=${#ids[@]}" "SLURM_JOB_NODELIST=${nodelists[0]}")
+  variables+=("SLURM_JOB_ID_HET_GROUP_0=${ids[0]}")
   for group in "${!ids[@]}"; do
     variables+=("SLURM_JOB_NODELIST_HET_GROUP_$group=${nodelists[group]}")
   done
@@ -129,8 +130,25 @@ record() {
 }
 export -f record
 
+# A step gets the GPUs that its job asked for, and none that the job holds only through --exclusive.
+# For such a job, this prints the flag that asks for those which every node of job $1 has.
+gpu_flag() {
+  scontrol show job --details "$1" | awk -v id="JobId=$1" '
+    /^JobId=/ { ours = $1 == id }
+    ours && /^ *TresPer[A-Za-z]+=.*gpu/ { asked = 1 }
+    ours && /^ *Nodes=.* GRES=/ {
+      gpus = 0
+      for (rest = $0; match(rest, /[=,]gpu:[^(,]*\(IDX/); rest = substr(rest, RSTART + RLENGTH)) {
+        words = split(substr(rest, RSTART, RLENGTH), word, ":")
+        gpus += word[words]
+      }
+      if (fewest == "" || gpus < fewest) fewest = gpus
+    }
+    END { if (!asked && fewest > 0) print "--gres=gpu:" fewest }'
+}
+
 start_steps() {
-  local node=$batch_node group
+  local node=$batch_node group gpus
   [[ ! $plan =~ \"client_node\":\ \"([^\"]+)\" ]] || node=${BASH_REMATCH[1]}
   node=${CLIENT_NODE:-$node}
   group=$(group_of "$node")
@@ -143,7 +161,8 @@ start_steps() {
 
   [[ $plan != *'"wants_power": true'* ]] || return 0 # srt-slurm measures it
   for group in "${!ids[@]}"; do
-    step "$group" --job-name srtscope-agents --nodes "${sizes[group]}" --ntasks "${sizes[group]}" --ntasks-per-node 1 \
+    gpus=$(gpu_flag "${ids[group]}") || gpus=
+    step "$group" --job-name srtscope-agents --nodes "${sizes[group]}" --ntasks "${sizes[group]}" --ntasks-per-node 1 ${gpus:+"$gpus"} \
       srt-dcgm --linger 5s --listen ":$POWER_PORT" &
   done
 }

@@ -1,6 +1,7 @@
 #!/bin/bash
 #SBATCH --job-name=benchmark
 #SBATCH --nodes=3
+#SBATCH --gpus-per-node=2
 #SBATCH --exclusive
 #SBATCH --time=02:00:00
 #SBATCH --open-mode=append
@@ -12,14 +13,18 @@
 # CLIENT is your script: it gets a concurrency, and the file to write its result to.
 # With `vllm bench serve`, give --save-result --save-detailed.
 #
-#   LOGS       the log directory (default logs/JOBID); each task of an array needs its own
-#   CONC_LIST  concurrencies, such as "4 16 64", in place of the recipe's
-#   SHARDS     how many sidecars share the polling (default 1)
+# Set --nodes and --gpus-per-node to the recipe's. Steps get no GPU that the job holds only through --exclusive.
+# Where SLURM wants --gres=gpu:N, write that in place of --gpus-per-node; where it manages no GPUs, remove the line.
+#
+#   LOGS        the log directory (default logs/JOBID); each task of an array needs its own
+#   CONC_LIST   concurrencies, such as "4 16 64", in place of the recipe's
+#   SHARDS      how many sidecars share the polling (default 1)
+#   POWER_PORT  the agents' port (default 9401); jobs that share a node each need their own
 # shellcheck disable=SC2329 # other shells call sweep and shard
 set -euo pipefail
 usage='usage: sbatch benchmark.sbatch RECIPE CLIENT'
 export RECIPE=${1:?$usage} CLIENT=${2:?$usage}
-export LOGS=${LOGS:-$PWD/logs/$SLURM_JOB_ID} SHARDS=${SHARDS:-1}
+export LOGS=${LOGS:-$PWD/logs/$SLURM_JOB_ID} SHARDS=${SHARDS:-1} POWER_PORT=${POWER_PORT:-9401}
 
 # Start your deployment here, in the background, as RECIPE describes it.
 
@@ -45,11 +50,13 @@ step() {
   setsid --fork srun --overlap --export ALL --wait 0 --kill-on-bad-exit=0 "$@" </dev/null
 }
 
+agent=(srt-dcgm --linger 5s --listen ":$POWER_PORT")
+
 # In a heterogeneous job, srun means group 0 unless it is told another.
-step --job-name agents --ntasks-per-node 1 --ntasks "$SLURM_JOB_NUM_NODES" srt-dcgm --linger 5s
+step --job-name agents --ntasks-per-node 1 --ntasks "$SLURM_JOB_NUM_NODES" "${agent[@]}"
 for ((group = 1; group < ${SLURM_HET_SIZE:-1}; group++)); do
   nodes=SLURM_JOB_NUM_NODES_HET_GROUP_$group
-  step --job-name agents --het-group "$group" --nodes "${!nodes}" --ntasks-per-node 1 --ntasks "${!nodes}" srt-dcgm --linger 5s
+  step --job-name agents --het-group "$group" --nodes "${!nodes}" --ntasks-per-node 1 --ntasks "${!nodes}" "${agent[@]}"
 done
 
 if ((SHARDS > 1)); then
@@ -58,7 +65,8 @@ if ((SHARDS > 1)); then
 fi
 
 # This sidecar collects the power and runs the client, so the two have one clock.
-srt-capture run --recipe "$RECIPE" --wait-ready 30m --require-power --shards "$SHARDS" --log-dir "$LOGS" -- bash -c sweep &
+srt-capture run --recipe "$RECIPE" --wait-ready 30m --require-power --power-port "$POWER_PORT" \
+  --shards "$SHARDS" --log-dir "$LOGS" -- bash -c sweep &
 sidecar=$!
 
 # On scancel, a requeue or the time limit, stay until the files are final: when this script ends, all is killed.

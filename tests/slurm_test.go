@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,11 +43,14 @@ func script(t *testing.T, path, text string) {
 
 // inSlurm runs shell commands in dir, beside a SLURM cluster of their own and simulated deployments, and returns their output.
 func inSlurm(t *testing.T, dir, commands string, deployments ...string) string {
-	// The nodes share a network, so each agent gets its node's address.
+	// The nodes share a network, so each agent gets its node's address. As under a device
+	// cgroup, it sees only the GPUs that SLURM gave its step, unless its node is UNCONFINED.
 	agent, err := exec.LookPath("srt-dcgm")
 	require.NoError(t, err)
-	script(t, filepath.Join(dir, "bin", "srt-dcgm"), fmt.Sprintf(
-		`LD_LIBRARY_PATH=%s STANDIN_NODE=$SLURMD_NODENAME exec %s "$@" --listen "$SLURMD_NODENAME:${POWER_PORT:-9401}"`, node(t, "dcgm").dir, agent))
+	script(t, filepath.Join(dir, "bin", "srt-dcgm"), fmt.Sprintf(`
+		export LD_LIBRARY_PATH=%s STANDIN_NODE=$SLURMD_NODENAME STANDIN_MINORS=${SLURM_STEP_GPUS//,/}
+		[[ $SLURMD_NODENAME != "$UNCONFINED" ]] || STANDIN_MINORS=01234567
+		exec %s "$@" --listen "$SLURMD_NODENAME:${POWER_PORT:-9401}"`, node(t, "dcgm").dir, agent))
 
 	state, err := os.MkdirTemp("", "slurm") // short, for the sockets in it
 	require.NoError(t, err)
@@ -66,8 +70,14 @@ func inSlurm(t *testing.T, dir, commands string, deployments ...string) string {
 	return output
 }
 
-// requireEnergy holds a window's energy against the curve of the simulated GPUs, of which each node has two.
+// requireEnergy holds a window's energy against the curve of the simulated GPUs, of which each node uses its first two.
 func requireEnergy(t *testing.T, w schema.WindowRow, nodes int, grade string) {
+	t.Helper()
+	requireEnergyOf(t, w, slices.Repeat([]int{0, 1}, nodes), grade)
+}
+
+// requireEnergyOf takes the index of each GPU on its node.
+func requireEnergyOf(t *testing.T, w schema.WindowRow, indexes []int, grade string) {
 	t.Helper()
 	require.Equal(t, &grade, w.EnergyGrade, "%s: %v", w.Name, w.Reasons)
 	joules := w.TotalGPUEnergyJ
@@ -78,7 +88,10 @@ func requireEnergy(t *testing.T, w schema.WindowRow, nodes int, grade string) {
 
 	from := float64(*w.StartNS) / 1e9
 	to := float64(*w.EndNS) / 1e9
-	want := float64(nodes) * (sim.EnergyJ(0, from, to) + sim.EnergyJ(1, from, to))
+	want := 0.0
+	for _, index := range indexes {
+		want += sim.EnergyJ(index, from, to)
+	}
 	// A reading may be a second old, and in that time the curve moves by under 4%. A missing GPU is 14% or more.
 	assert.InEpsilon(t, want, *joules, 0.04, w.Name)
 }
@@ -189,12 +202,58 @@ func TestIntegrationSlurmHeterogeneousJob(t *testing.T) {
 	dir := t.TempDir()
 	script(t, filepath.Join(dir, "client"), detailedClient)
 	inSlurm(t, dir, `
-		job=$(LOGS=logs SHARDS=2 CONC_LIST=8 sbatch --parsable --nodes 1 --nodelist gpu01 : --nodes 2 --exclusive "$benchmark" "$recipe" ./client)
+		job=$(LOGS=logs SHARDS=2 CONC_LIST=8 sbatch --parsable --nodes 1 --nodelist gpu01 : --nodes 2 --gpus-per-node 2 --exclusive "$benchmark" "$recipe" ./client)
 		ends "$job" COMPLETED`, threeNodes)
 
 	logs := filepath.Join(dir, "logs")
 	requireSweep(t, requireEveryTargetOnce(t, logs, "9401").Windows, 3, 8)
 	assert.Contains(t, testkit.Read(t, logs, "power", "manifest.json"), `"het_group": 1`)
+}
+
+// Other jobs hold the first GPUs, and more of them on one node than on the next.
+func TestIntegrationSlurmJobMeasuresItsLaterGPUs(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testkit.Write(t, filepath.Join(dir, "two-nodes.yaml"), `
+resources: {gpus_per_node: 2, prefill_nodes: 1, prefill_workers: 1, decode_nodes: 1, decode_workers: 1}
+frontend: {type: dynamo, enable_multiple_frontends: false}
+backend: {type: vllm}
+benchmark: {type: custom, concurrencies: [3]}
+`)
+	script(t, filepath.Join(dir, "client"), `
+		srt-capture targets --recipe "$RECIPE" --probe --power >probe.txt || exit
+		PATH= $(which srt-capture) targets --recipe "$RECIPE" &>no-scontrol.txt
+		srun --overlap --nodes 1 --ntasks 1 --nodelist gpu02 srt-capture targets --json \
+			--gpus prefill=gpu01:job --gpus decode=gpu02:cuda:3 >step.json
+		`+detailedClient)
+
+	inSlurm(t, dir, `
+		others=$(sbatch --parsable --nodelist gpu01 --gpus-per-node 6 --wrap 'sleep 200')
+		others+=,$(sbatch --parsable --nodelist gpu02 --gpus-per-node 2 --wrap 'sleep 200')
+		await "job_is $others RUNNING"
+
+		grep -vx '#SBATCH --exclusive' "$benchmark" >shared.sbatch
+		job=$(LOGS=logs SHARDS=2 UNCONFINED=gpu02 sbatch --parsable --nodes 2 --exclude gpu03 shared.sbatch two-nodes.yaml ./client)
+		await "job_is $job COMPLETED || job_is $job FAILED"
+		scancel ${others/,/ }
+		ends "$job" COMPLETED`,
+		"frontend=gpu01:8000,prefill=gpu01:7500,decode=gpu02:7501")
+
+	logs := filepath.Join(dir, "logs")
+	windows := process(t, logs).Windows
+	require.Len(t, windows, 1)
+	assert.True(t, windows[0].PowerValid, windows[0].Reasons)
+	requireEnergyOf(t, windows[0], []int{6, 7, 2, 3}, "measured")
+	assert.Equal(t, []string{"gpu01 6 GPU-gpu01-6", "gpu01 7 GPU-gpu01-7", "gpu02 2 GPU-gpu02-2", "gpu02 3 GPU-gpu02-3"}, measuredGPUs(t, logs))
+
+	probe := testkit.Read(t, dir, "probe.txt")
+	assert.Regexp(t, `prefill-0 +gpu01 +0,1 +6,7 +SLURM_JOB_GPUS\ndecode-0 +gpu02 +0,1 +2,3 +scontrol\n`, probe)
+	assert.Regexp(t, `decode-0 +gpu02 +3 +has it +GPU-gpu02-3 `, probe)
+	assert.Regexp(t, `(?s)could not tell which GPUs the job holds on gpu02 .*gpu01 +0,1 +6,7`, testkit.Read(t, dir, "no-scontrol.txt"))
+
+	// On gpu02, SLURM_JOB_GPUS is still that of gpu01.
+	fromStep := testkit.Decode[schema.Plan](t, testkit.Read(t, dir, "step.json"))
+	assert.Equal(t, []string{"gpu01 0=6", "gpu01 1=7", "gpu02 1=3"}, bothIndexes(fromStep.GPUs))
 }
 
 func TestIntegrationSlurmCancelledJobMakesItsFilesFinal(t *testing.T) {
@@ -275,7 +334,7 @@ func TestIntegrationSlurmJobIsAttachedTo(t *testing.T) {
 	testkit.Write(t, filepath.Join(dir, "tachometer.toml"), tachometerList())
 
 	output := inSlurm(t, dir, `
-		job=$(sbatch --parsable --hold --output "$PWD/outputs/%j/logs/sweep_%j.log" --nodes 1 --nodelist gpu01 : --nodes 2 job)
+		job=$(sbatch --parsable --hold --output "$PWD/outputs/%j/logs/sweep_%j.log" --nodes 1 --nodelist gpu01 --gpus-per-node 2 : --nodes 2 --exclusive job)
 		mkdir -p "outputs/$job/logs/telemetry"
 		ln -s "outputs/$job/logs" logs
 		mv tachometer.toml logs/telemetry/tachometer_config.toml

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs a command beside a real SLURM of three nodes, gpu01 to gpu03: slurm.sh DIR COMMAND...
+# Runs a command beside a real SLURM of three nodes, gpu01 to gpu03, with 8 stand-in GPUs each: slurm.sh DIR COMMAND...
 # It needs root. The daemons listen on every address, so all lives in namespaces that end with it.
 set -euo pipefail
 if [[ $$ != 1 ]]; then
@@ -33,9 +33,15 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=1
 SlurmdParameters=config_overrides
-NodeName=gpu[01-03] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=2
+GresTypes=gpu
+NodeName=gpu[01-03] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=2 Gres=gpu:8
 PartitionName=p Nodes=ALL Default=YES State=UP
 END
+
+for minor in {0..7}; do
+  ln -s /dev/null "$dir/nvidia$minor"
+done
+echo "Name=gpu File=$dir/nvidia[0-7]" >"$dir/gres.conf"
 
 await() {
   for _ in $(seq 600); do "$@" && return; sleep 0.1; done
