@@ -20,6 +20,15 @@ func Same(a, b string) bool {
 	return strings.EqualFold(nameA, nameB) && oneDomain
 }
 
+// Key is equal for hosts that are the Same, and for few others.
+func Key(host string) string {
+	if address, isAddress := address(host); isAddress {
+		return address.String()
+	}
+	name, _, _ := strings.Cut(host, ".")
+	return strings.ToLower(name)
+}
+
 // IsAddress reports whether host is an IP address.
 func IsAddress(host string) bool {
 	_, err := netip.ParseAddr(host)

@@ -12,6 +12,7 @@ func TestSame(t *testing.T) {
 		{"localhost", "127.0.0.1"}, {"::1", "0.0.0.0"}, {"192.0.2.1", "::ffff:192.0.2.1"},
 	} {
 		assert.True(t, Same(pair[0], pair[1]), pair)
+		assert.Equal(t, Key(pair[0]), Key(pair[1]))
 	}
 	for _, pair := range [][2]string{
 		{"gpu01", "gpu010"}, {"gpu01.a", "gpu01.b"}, {"192.0.2.1", "192.0.2.2"}, {"192", "192.0.2.1"}, {"127.0.0.1", "127.0.0.2"}, {"gpu01", ""},

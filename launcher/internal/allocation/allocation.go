@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"srtscope/internal/hostname"
@@ -49,13 +48,14 @@ func (h holding) isKnown() bool { return h.source != "" && !h.unmanaged }
 // allocation asks each source only when it is needed.
 type allocation struct {
 	Sources
+	given    nodeTable
 	scontrol func() (details, error)
 	byHost   map[string]holding
 	needed   map[string]int // by host, how many GPUs the job must hold for its plan
 }
 
 func newAllocation(sources Sources) *allocation {
-	a := &allocation{Sources: sources, byHost: map[string]holding{}, needed: map[string]int{}}
+	a := &allocation{Sources: sources, given: newNodeTable(sources.Given), byHost: map[string]holding{}, needed: map[string]int{}}
 	a.Nodes = sync.OnceValue(sources.Nodes)
 	a.scontrol = sync.OnceValues(a.askScontrol)
 	return a
@@ -102,7 +102,7 @@ func (a *allocation) on(host string) holding {
 }
 
 func (a *allocation) byFlag(host string) holding {
-	if indexes, found := a.lookUp(a.Given, host); found {
+	if indexes, found := a.lookUp(a.given, host); found {
 		return holding{source: fromFlag, indexes: indexes}
 	}
 	return holding{}
@@ -121,7 +121,7 @@ func (a *allocation) byScontrol(host string) holding {
 	if err != nil {
 		return holding{}
 	}
-	if indexes, found := a.lookUp(job.byNode, host); found {
+	if indexes, found := a.lookUp(job.nodes, host); found {
 		return holding{source: fromScontrol, indexes: indexes, unmanaged: !job.hasGPUs}
 	}
 	return holding{}
@@ -186,21 +186,11 @@ func (a *allocation) isThisNode(host string) bool {
 	return isAlias && (!a.inJob() || !slices.Contains(a.Nodes(), host))
 }
 
-// lookUp finds a host among nodes in lower case, however it is spelt.
-func (a *allocation) lookUp(byNode map[string][]int, host string) (indexes []int, found bool) {
-	if indexes, found := byNode[strings.ToLower(host)]; found {
-		return indexes, true
+// lookUp also tries this node's own name, for a host such as localhost.
+func (a *allocation) lookUp(nodes nodeTable, host string) (indexes []int, found bool) {
+	indexes, found = nodes.find(host)
+	if !found && len(nodes.byNode) > 0 && a.isThisNode(host) {
+		return nodes.find(a.thisNode())
 	}
-	if len(byNode) > 0 && a.isThisNode(host) {
-		host = a.thisNode()
-	}
-
-	matches := 0
-	for node := range byNode {
-		if hostname.Same(node, host) {
-			indexes = byNode[node]
-			matches++
-		}
-	}
-	return indexes, matches == 1
+	return indexes, found
 }

@@ -16,8 +16,8 @@ const maxNodes = 1 << 17
 
 // details is what `scontrol show job --details` says of a job's GPUs.
 type details struct {
-	byNode  map[string][]int // by name in lower case, without the nodes whose GPUs it gives no indexes for
-	hasGPUs bool             // on any node
+	nodes   nodeTable // without those whose GPUs it gives no indexes for
+	hasGPUs bool      // on any node
 }
 
 var (
@@ -33,7 +33,8 @@ var (
 
 // parseDetails passes over the records of other jobs: the id of an array's last task is also that of the whole array.
 func parseDetails(output, id string) (details, error) {
-	job := details{byNode: map[string][]int{}}
+	byNode := map[string][]int{}
+	hasGPUs := false
 	isOurs := false
 	listed := 0
 	for line := range strings.Lines(output) {
@@ -50,28 +51,29 @@ func parseDetails(output, id string) (details, error) {
 			return details{}, fmt.Errorf("scontrol lists nodes that cannot be read: %w", err)
 		}
 		listed += len(nodes)
-		job.add(nodes, match[2])
+
+		indexes, known := parseResources(match[2])
+		hasGPUs = hasGPUs || len(indexes) > 0 || !known
+		if known {
+			addNodes(byNode, nodes, indexes)
+		}
 	}
 
 	if listed == 0 {
 		return details{}, errors.New("scontrol lists no nodes of job " + id)
 	}
-	return job, nil
+	return details{newNodeTable(byNode), hasGPUs}, nil
 }
 
-func (d *details) add(nodes []string, resources string) {
-	indexes, known := parseResources(resources)
-	d.hasGPUs = d.hasGPUs || len(indexes) > 0 || !known
-	if !known {
-		return
-	}
+// addNodes takes out a node that two parts of a heterogeneous job share, since each counts its own GPUs there from 0.
+func addNodes(byNode map[string][]int, nodes []string, indexes []int) {
 	for _, node := range nodes {
-		// Two parts of a heterogeneous job may share a node, and each then counts its own GPUs from 0.
-		if _, shared := d.byNode[strings.ToLower(node)]; shared {
-			delete(d.byNode, strings.ToLower(node))
-			continue
+		node = strings.ToLower(node)
+		if _, shared := byNode[node]; shared {
+			delete(byNode, node)
+		} else {
+			byNode[node] = indexes
 		}
-		d.byNode[strings.ToLower(node)] = indexes
 	}
 }
 
