@@ -20,7 +20,7 @@ func (p *pass) measure() *run.Run {
 
 	p.noteDifferingAttempts()
 	measurer := p.newMeasurer(summary)
-	meter := p.logs.meters(p.gpus)
+	meter := p.logs.meters(p.gpus, p.madeTokens())
 	told := &causes{}
 	inPowerReport := map[*window.Window]schema.PowerWindow{}
 	for _, w := range p.logs.windows {
@@ -32,11 +32,15 @@ func (p *pass) measure() *run.Run {
 		inPowerReport[w] = powerWindow(w, power, measured.WindowRow)
 		p.tellOfWindow(told, w, measured)
 	}
-	p.logs.tellOfPackage(told)
-	p.logs.tellOfEarlierPackages(told)
-
-	if p.logs.pkg.hasPower {
-		summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
+	if log := p.logs.log; log != nil {
+		summary.Power = log.report(p.logs.windows, listedWindows(p.logs.windows, inPowerReport, meter))
+		log.tell(told)
+	} else {
+		p.logs.tellOfPackage(told)
+		p.logs.tellOfEarlierPackages(told)
+		if p.logs.pkg.hasPower {
+			summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
+		}
 	}
 	summary.Warnings = append(summary.Warnings, told.lines()...)
 	summary.Notes = append(p.logs.notes(r), summary.Notes...)

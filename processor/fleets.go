@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/engine"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
@@ -24,7 +25,9 @@ type deployedGPUs struct {
 // collector, else those planned, else those that its attempt's exporters reported. It follows scan.
 func (p *pass) gpusIn(w *window.Window) *deployedGPUs {
 	gpus := &deployedGPUs{}
-	if pkg := p.logs.measuringPackage(w); pkg != nil && len(pkg.fleet) > 0 {
+	if p.logs.log != nil {
+		gpus.all = p.logs.log.countedIn(w).fleet
+	} else if pkg := p.logs.measuringPackage(w); pkg != nil && len(pkg.fleet) > 0 {
 		gpus.all = slices.Concat(pkg.fleet, p.logs.unmeasuredGPUs(w))
 	} else {
 		gpus.all = energy.FleetOfPlan(attempts.Plan(p.logs.sidecarsOf(w)).GPUs, p.reportedGPUs(w.Attempt))
@@ -37,6 +40,10 @@ func (p *pass) gpusIn(w *window.Window) *deployedGPUs {
 // sidecarsOf returns those whose plans hold for a window.
 func (l *logDir) sidecarsOf(w *window.Window) []*attempts.Sidecar {
 	return l.attempts.Numbered(w.Attempt).During(w.StartNS, w.EndNS)
+}
+
+func (l *logDir) plannedGPUs(w *window.Window) energy.Fleet {
+	return energy.FleetOfPlan(attempts.Plan(l.sidecarsOf(w)).GPUs, nil)
 }
 
 // measuringPackage is packageOf, unless that one's collector had stopped or not yet started.
@@ -64,6 +71,31 @@ func (l *logDir) unmeasuredGPUs(w *window.Window) energy.Fleet {
 		}
 	}
 	return energy.FleetOfPlan(others, nil)
+}
+
+// gpuStats returns what is known of the GPUs that gpusIn gives, beside their power.
+func (p *pass) gpuStats() *stats.GPUs {
+	if p.logs.log != nil {
+		return p.logs.log.stats
+	}
+	return p.gpus
+}
+
+// madeTokens reports whether a worker's own counters show work inside a window. It follows scan.
+func (p *pass) madeTokens() func(*window.Window, string) bool {
+	var asked *window.Window
+	var working map[string]bool
+
+	return func(w *window.Window, worker string) bool {
+		if w != asked {
+			asked, working = w, map[string]bool{}
+			for _, scraped := range p.servers.In(w).Workers {
+				total := scraped.Totals.Counted
+				working[scraped.Name] = total.Count(engine.OutputTokens).Low > 0 || total.Count(engine.PromptTokens).Low > 0
+			}
+		}
+		return working[worker]
+	}
 }
 
 // gpuInAttempt is a GPU that an exporter reported during an attempt.

@@ -18,6 +18,8 @@ type Input struct {
 	Results  []string       // globs of results that have no window
 	Zone     *time.Location // of times without one; by default the capture's, else the local one
 
+	PowerLogs PowerLogs // their readings take the place of the power package's
+
 	Goodput GoodputLimits // with none, goodput is the client's own figure
 
 	KeepOtherRuns bool // Process does not replace the output of another run

@@ -1,6 +1,8 @@
 package processor
 
 import (
+	"slices"
+
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
@@ -40,10 +42,18 @@ type measuredGPU struct {
 	pkg int // its place among the packages
 }
 
-// measuredGPUs returns the packages' expected GPUs that have readings.
+// measuredGPUs returns the packages' expected GPUs that have readings, or those that count in the log.
 func (p *pass) measuredGPUs() (gpus []measuredGPU) {
-	for place, pkg := range p.logs.packages {
-		for _, gpu := range pkg.fleet {
+	var fleets []energy.Fleet
+	for _, pkg := range p.logs.packages {
+		fleets = append(fleets, pkg.fleet)
+	}
+	if p.logs.log != nil {
+		fleets = []energy.Fleet{p.logs.log.everCounted()}
+	}
+
+	for place, fleet := range fleets {
+		for _, gpu := range fleet {
 			if len(gpu.Readings) > 0 {
 				gpus = append(gpus, measuredGPU{gpu, place})
 			}
@@ -56,8 +66,14 @@ func (p *pass) measuredGPUs() (gpus []measuredGPU) {
 func (p *pass) readings() func([]run.Reading, int) []run.Reading {
 	gpus := p.measuredGPUs()
 	return func(list []run.Reading, gpu int) []run.Reading {
+		list = slices.Grow(list, len(gpus[gpu].Readings))
+		originNS := schema.Nanoseconds(gpus[0].Readings[0].Unix)
 		for _, r := range gpus[gpu].Readings {
-			list = append(list, run.Reading{Tick: int64(r.Seq), TimestampNS: schema.Nanoseconds(r.Unix), Watts: r.Watts})
+			reading := run.Reading{Tick: int64(r.Seq), TimestampNS: schema.Nanoseconds(r.Unix), Watts: r.Watts}
+			if p.logs.log != nil {
+				reading.Tick = run.TickByTime(reading.TimestampNS, originNS)
+			}
+			list = append(list, reading)
 		}
 		return list
 	}

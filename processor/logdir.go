@@ -21,6 +21,8 @@ type logDir struct {
 	// pkg is power/, or the package that the user has named. packages has it and those of earlier attempts, in order of time.
 	pkg      *powerPackage
 	packages []*powerPackage
+	// log is nil without --power-log. It takes the place of the packages' readings.
+	log *powerLog
 
 	// windows are those of the tables, in their order.
 	windows []*window.Window
@@ -52,7 +54,11 @@ func openLogDir(ctx context.Context, in Input) (*logDir, error) {
 		return nil, err
 	}
 
-	logs.warnOfUnplannedGPUs()
+	if logs.log != nil {
+		logs.settlePowerLog()
+	} else {
+		logs.warnOfUnplannedGPUs()
+	}
 	return logs, nil
 }
 

@@ -24,7 +24,7 @@ type measurer struct {
 }
 
 func (p *pass) newMeasurer(summary *schema.Summary) *measurer {
-	return &measurer{logs: p.logs, good: p.good, summary: summary, servers: p.servers, gpus: p.gpus}
+	return &measurer{logs: p.logs, good: p.good, summary: summary, servers: p.servers, gpus: p.gpuStats()}
 }
 
 // window returns all that is known of w, with its figures graded and in their columns.
@@ -40,7 +40,7 @@ func (m *measurer) window(w *window.Window, gpus *deployedGPUs, power energy.Ver
 
 	// Verdicts come first, since they decide what kind of figures the energy gives.
 	problems := slices.Concat(problemsOf(w), m.logs.damageIn(w), deployment.Problems)
-	verdicts := verdicts{window: w, power: power, hasPower: m.logs.judgingPackage(w).hasPower}
+	verdicts := verdicts{window: w, power: power, hasPower: m.logs.measuredPower(w), fromLog: m.logs.log != nil}
 	verdicts.settle(measured, problems)
 
 	facts := energyFacts(w, power)
@@ -134,8 +134,8 @@ func (m *measurer) worker(w *window.Window, worker stats.Worker, gpus energy.Fle
 
 // gpuTotal knows only their count if the exporters' records are damaged.
 func (m *measurer) gpuTotal(gpus energy.Fleet, w *window.Window) stats.GPUTotal {
-	total := m.gpus.Total(gpus.UUIDs(), w)
-	if m.logs.damagedDuring(schema.StreamGPU, w) == "" {
+	total := m.gpus.Total(gpus.Keys(), w)
+	if !m.exportersDamaged(w) {
 		return total
 	}
 
@@ -144,13 +144,17 @@ func (m *measurer) gpuTotal(gpus energy.Fleet, w *window.Window) stats.GPUTotal 
 	return counted
 }
 
+func (m *measurer) exportersDamaged(w *window.Window) bool {
+	return m.logs.log == nil && m.logs.damagedDuring(schema.StreamGPU, w) != ""
+}
+
 func (m *measurer) throttled(fleet energy.Fleet, w *window.Window) (gpus []run.ThrottledGPU) {
-	if m.logs.damagedDuring(schema.StreamGPU, w) != "" {
+	if m.exportersDamaged(w) {
 		return nil
 	}
 
 	for _, gpu := range fleet {
-		if share, by := m.gpus.In(gpu.UUID(), w).Throttling(); share > 0 {
+		if share, by := m.gpus.In(gpu.Key(), w).Throttling(); share > 0 {
 			gpus = append(gpus, run.ThrottledGPU{GPU: gpu.String(), Worker: cmp.Or(gpu.Workers...), Share: share, By: by})
 		}
 	}

@@ -18,6 +18,9 @@ func (l *logDir) notes(r *run.Run) []string {
 	notes := []string{l.inferredNote(r), lastFailedNote(r), shortNote(r), l.onlyCopyNote(r), l.packageNote(), l.goodputNote(r)}
 	notes = append(notes, doubtNote(r, reason.OnlyRecentBatches), doubtNote(r, reason.OnlyLastRank))
 	notes = append(notes, l.saBenchNote(), l.attemptsNote(), l.renamedNote())
+	if l.log != nil {
+		notes = slices.Concat(notes, []string{loggedBoundsNote(r)}, r.Summary.Power.Notes)
+	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
@@ -64,6 +67,12 @@ func (l *logDir) inferredNote(r *run.Run) string {
 	return noteOn(inferred, seen+", so the energy is an estimate. To measure it, "+reason.ForExactBounds)
 }
 
+func loggedBoundsNote(r *run.Run) string {
+	inferred := windowsWith(r, func(w *run.MeasuredWindow) bool { return hasBoundsFrom(w, schema.BoundsPowerLog) })
+	return noteOn(inferred, fmt.Sprintf("the client gave no bounds, and the power log places them to within %.1f s, so the energy is an estimate. To measure it, %s",
+		largestDoubtS(inferred), reason.ForExactBounds))
+}
+
 func lastFailedNote(r *run.Run) string {
 	doubtful := windowsWith(r, func(w *run.MeasuredWindow) bool {
 		return w.Valid && hasBoundsFrom(w, schema.BoundsResult) && maybe.Of(w.BoundsUncertaintyS) > 0
@@ -106,7 +115,7 @@ func (l *logDir) onlyCopyNote(r *run.Run) string {
 // packageNote says why a package cannot be published, where nothing went wrong and the note on bounds does not say it.
 func (l *logDir) packageNote() string {
 	exact := func(w *window.Window) bool { return w.Completed() && w.Exact() && l.packageOf(w) == l.pkg }
-	if !l.pkg.hasPower || !slices.ContainsFunc(l.windows, exact) {
+	if l.log != nil || !l.pkg.hasPower || !slices.ContainsFunc(l.windows, exact) {
 		return ""
 	}
 

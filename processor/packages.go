@@ -192,9 +192,14 @@ func slotsOf(gpus []schema.GPU) map[energy.Slot]bool {
 	return slots
 }
 
-// hasPower reports whether any attempt has measured it.
+// measuredPower reports whether a window's energy is to be judged at all.
+func (l *logDir) measuredPower(w *window.Window) bool {
+	return l.log != nil || l.judgingPackage(w).hasPower
+}
+
+// hasPower reports whether there is a log, or any attempt has measured it.
 func (l *logDir) hasPower() bool {
-	return slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower })
+	return l.log != nil || slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower })
 }
 
 // mayCover reports whether the package should have a window's readings. One of srt-slurm's may span several attempts.

@@ -151,6 +151,9 @@ func (p *pass) finishTables(r *run.Run) error {
 	if err := p.scrapeTable.Close(); err != nil {
 		return err
 	}
+	if err := p.addLoggedGPUs(); err != nil {
+		return err
+	}
 	if err := p.gpuTable.Close(); err != nil {
 		return err
 	}
@@ -177,6 +180,10 @@ func (p *pass) writePowerTable() error {
 	if err != nil {
 		return err
 	}
+	if p.logs.log != nil {
+		return p.logs.log.writeTo(table)
+	}
+
 	for _, pkg := range p.logs.packages {
 		if err := table.Add(pkg.audit.Devices, energy.NewFinder(pkg.fleet)); err != nil {
 			return err

@@ -1,27 +1,26 @@
 package processor
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"time"
 
-	"srtscope/internal/client"
-	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/energy"
-	"srtscope/processor/internal/energy/smi"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
-// Power validates the power package of a log directory, and writes nothing.
+// Power validates the power package of a log directory, or the power logs that take its place, and writes nothing.
 func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 	logs, err := openLogDir(ctx, in)
 	if err != nil {
 		return nil, err
 	}
+	if logs.log != nil {
+		return logs.powerOfLog()
+	}
+
 	exporters, err := logs.scanExporters(ctx)
 	if err != nil {
 		return nil, err
@@ -31,12 +30,23 @@ func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 	in.warn(logs.warningsBesidePower()...)
 	in.warn(logs.warningsOfDamagedBounds()...)
 
-	meter := logs.meters(exporters)
+	meter := logs.meters(exporters, nil)
 	var windows []schema.PowerWindow
 	for _, w := range logs.listed {
 		windows = append(windows, judgePower(meter(w), w))
 	}
 	return logs.powerReport(windows), nil
+}
+
+func (l *logDir) powerOfLog() (*schema.PowerReport, error) {
+	if len(l.windows) == 0 {
+		return nil, fmt.Errorf("%s has no window for the power log: name the clients' results with --result", l.Dir)
+	}
+
+	told := &causes{}
+	l.log.tell(told)
+	l.warn(slices.Concat(l.warnings, told.lines(), l.warningsBesidePower(), l.warningsOfDamagedBounds())...)
+	return l.log.report(l.windows, listedWindows(l.windows, nil, l.log.meters(nil))), nil
 }
 
 // warningsOfEarlierPackages names those of which Power gives no verdict.
@@ -66,50 +76,4 @@ func (l *logDir) scanExporters(ctx context.Context) (*stats.GPUs, error) {
 	_, losses := reader.Losses()
 	l.warnings = append(l.warnings, losses...)
 	return gpus, nil
-}
-
-// SMILog names the nvidia-smi log of one node, and the result of the run that it covers.
-type SMILog struct {
-	CSV, Result string
-	GPUs        []int          // by default all that the log has
-	Zone        *time.Location // of times without one; by default the local one
-}
-
-// PowerFromSMI judges such a log by the rules of a power package.
-func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
-	zone := cmp.Or(in.Zone, time.Local)
-	w, err := readWindow(in.Result, zone)
-	if err != nil {
-		return nil, err
-	}
-	log, err := smi.Read(in.CSV, in.GPUs, zone)
-	if err != nil {
-		return nil, err
-	}
-
-	meter := &energy.Meter{Fleet: energy.FleetOfLog(log.Devices), Faults: log.Faults, ReadingFaults: log.Faults}
-	judged := judgePower(meter, w)
-
-	faults := slices.Concat(log.Faults, energy.WindowFaults(w))
-	if w.Exact() {
-		faults = append(faults, meter.Gaps(w)...)
-	} else {
-		faults = append(faults, judged.Details...)
-	}
-
-	report := newPowerReport(faults, []schema.PowerWindow{judged})
-	report.DroppedRows = &log.Dropped
-	return report, nil
-}
-
-// readWindow returns the window of the last run in a file.
-func readWindow(resultPath string, zone *time.Location) (*window.Window, error) {
-	file := readResultFile(resultPath, client.Options{Zone: zone, SummaryOnly: true})
-	if file.err != nil {
-		return nil, file.err
-	}
-
-	w := file.window(len(file.runs) - 1)
-	w.WindowID = new(window.Stem(resultPath))
-	return w, nil
 }

@@ -15,7 +15,12 @@ import (
 // meterOf returns the judge of a window's energy.
 type meterOf func(*window.Window) *energy.Meter
 
-func (l *logDir) meters(exporters *stats.GPUs) meterOf {
+// meters takes a nil madeTokens if the servers were not read.
+func (l *logDir) meters(exporters *stats.GPUs, madeTokens func(*window.Window, string) bool) meterOf {
+	if l.log != nil {
+		return l.log.meters(madeTokens)
+	}
+
 	meters := map[*powerPackage]*energy.Meter{}
 	for _, p := range l.packages {
 		meters[p] = &energy.Meter{
@@ -26,9 +31,11 @@ func (l *logDir) meters(exporters *stats.GPUs) meterOf {
 			Renamed:        p.isRenamed(),
 			Manifest:       p.audit.Manifest,
 			Exporters:      exporters,
+			MadeTokens:     madeTokens,
 			Stepped:        l.capture.Stepped,
 			OfOtherAttempt: func(w *window.Window) bool { return l.packageOf(w) == nil },
 			Unmeasured:     l.unmeasuredGPUs,
+			Planned:        l.plannedGPUs,
 		}
 	}
 	return func(w *window.Window) *energy.Meter { return meters[l.judgingPackage(w)] }

@@ -20,7 +20,7 @@ func (l *logDir) powerShortfalls(r *run.Run) []string {
 	}
 
 	shortfalls := []string{}
-	if power != nil && len(l.pkg.audit.Windows) > 0 && !power.PublicationValid {
+	if l.log == nil && power != nil && len(l.pkg.audit.Windows) > 0 && !power.PublicationValid {
 		shortfalls = append(shortfalls, "the power package is not valid: "+strings.Join(power.Reasons, ", "))
 	}
 
@@ -43,7 +43,7 @@ func (l *logDir) decidingWindows() []int {
 	for place, w := range l.windows {
 		notARun := w.Afterwards && w.Result == nil
 		cutShortEarlier := w.Attempt != l.pkg.attempt && w.Result == nil && w.Concurrency == nil // before it told its load
-		notAskedFor := l.PowerDir != "" && l.packageOf(w) == nil
+		notAskedFor := l.log == nil && l.PowerDir != "" && l.packageOf(w) == nil
 		if notARun || cutShortEarlier || notAskedFor || l.wasRunAgain(w) {
 			continue
 		}

@@ -41,6 +41,10 @@ func (in Input) sources() *sources {
 		s.addPackage(place.dir, place.resultsDir)
 	}
 
+	for _, given := range in.PowerLogs.Files {
+		_, paths := in.findPowerLogs(given)
+		s.files = append(s.files, paths...)
+	}
 	for _, pattern := range saBenchPatterns {
 		s.files = append(s.files, filesIn(in.Dir, pattern)...)
 	}

@@ -21,6 +21,8 @@ type verdicts struct {
 	window   *window.Window
 	power    energy.Verdict
 	hasPower bool
+	// fromLog means that the readings are a log's. The window then counts as outside any package.
+	fromLog bool
 
 	// What settle found.
 	powerValid    bool
@@ -84,13 +86,13 @@ func (v *verdicts) gradeEnergy(problems []string) {
 func (v *verdicts) settlePower(row *schema.WindowRow) {
 	contract := v.power.Contract
 	switch {
-	case v.window.Package != nil || !v.hasPower:
+	case (v.window.Package != nil && !v.fromLog) || !v.hasPower:
 		v.powerValid = contract.Valid
 		row.PowerReasons = contract.Reasons
 	case v.energyGrade == schema.GradeMeasured:
 		v.powerValid = true
 		row.PowerReasons = []string{}
-	case v.window.Afterwards:
+	case v.window.Afterwards || v.fromLog:
 		v.powerValid = false
 		row.PowerReasons = appendNew(slices.Clone(contract.Reasons), v.energyReasons...)
 	default: // what the contract says of the package's own windows is nothing to this one
@@ -129,11 +131,11 @@ func (v *verdicts) powerDetails() []schema.Detail {
 		case reason.WindowIncomplete, reason.ClockMismatch, reason.WindowDuplicate, reason.WindowNotBracketed, reason.SampleGap:
 			return false
 		case reason.ResultMismatch, reason.ResultMissing:
-			return w.Exact() && w.Result != nil
+			return w.Exact() && w.Result != nil && !v.fromLog
 		case reason.WindowMissing:
 			return !w.Afterwards
 		default:
-			return v.hasPower || why.OfFile
+			return (v.hasPower && !v.fromLog) || why.OfFile
 		}
 	}
 

@@ -38,6 +38,13 @@ func (l *logDir) settleWindows(ctx context.Context, place packagePlace) error {
 	if err := bounds.Narrow(ctx, l.windows, l.capture, l.scanOptions()); err != nil {
 		return err
 	}
+	if len(l.PowerLogs.Files) > 0 {
+		if err := l.readPowerLog(ctx); err != nil {
+			return err
+		}
+		l.placeByPowerLog()
+	}
+
 	l.numberAttempts()
 	l.dropMissingThatRanEarlier()
 	l.windows, l.places = arrange(l.windows)

@@ -9,7 +9,8 @@ type PowerReport struct {
 	Simulated        bool          `json:"simulated"`
 	Windows          []PowerWindow `json:"windows"`
 
-	DroppedRows *int `json:"dropped_rows,omitempty"` // of an nvidia-smi log
+	DroppedRows *int     `json:"dropped_rows,omitempty"` // of a power log
+	Notes       []string `json:"notes,omitempty"`        // how a power log was read
 }
 
 // PowerWindow is the verdict on one window.

@@ -27,6 +27,7 @@ const (
 	BoundsLifetime = "command_lifetime" // they hold data loading and warm-up too
 	BoundsFileTime = "result_file_time" // the client's duration, up to when it wrote its result
 	BoundsActivity = "server_activity"  // narrowed by the processor; never in a window file
+	BoundsPowerLog = "power_log"        // likewise, where no server was scraped
 )
 
 // Window is a file in power/windows/: the time in which one concurrency ran.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/processor"
 	"srtscope/schema"
 )
@@ -22,10 +23,11 @@ func powerCommand() *cobra.Command {
 	var opts powerOptions
 	cmd := &cobra.Command{
 		Use:   "power {DIR | --smi-csv FILE --result FILE} [flags]",
-		Short: "Validate a power package or an nvidia-smi log, and give its energy",
-		Long: `Validate a power package, or the nvidia-smi log of one node, and give the energy of
+		Short: "Validate a power package or log, and give its energy",
+		Long: `Validate a power package, or the logs of nvidia-smi or amd-smi, and give the energy of
 each window. It recomputes every verdict, writes nothing, and exits 3 unless all is valid.`,
 		Example: `  srt-process power logs
+  srt-process power logs --power-log 'gpu-*.csv'
   srt-process power --smi-csv gpu_metrics.csv --result result.json --gpus 0,1 --timezone UTC`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -48,21 +50,29 @@ each window. It recomputes every verdict, writes nothing, and exits 3 unless all
 	flags.SortFlags = false
 	flags.BoolVar(&opts.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning too")
-	flags.StringVar(&opts.smi.CSV, "smi-csv", "", "read the nvidia-smi log in `FILE`, for the run of one --result")
-	flags.IntSliceVar(&opts.smi.GPUs, "gpus", nil, "with --smi-csv, the `LIST` of GPUs that the run used (default all in the log)")
+	flags.StringVar(&opts.smi.CSV, "smi-csv", "", "read the log of nvidia-smi or amd-smi in `FILE`, for the run of one --result")
+	opts.addPowerLogsTo(cmd)
 	opts.addTo(cmd)
 	return cmd
 }
 
 func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerReport, error) {
-	switch fromSMI := o.smi.CSV != ""; {
-	case fromSMI && len(args) == 0 && len(o.in.Results) == 1 && o.in.PowerDir == "":
-		o.smi.Result, o.smi.Zone = o.in.Results[0], o.zone.Location
+	fromSMI, logs := o.smi.CSV != "", o.in.PowerLogs
+	if err := o.checkPowerLogs(fromSMI || len(logs.Files) > 0); err != nil {
+		return nil, err
+	}
+
+	switch {
+	case fromSMI && len(args) == 0 && len(o.in.Results) == 1 && o.in.PowerDir == "" && len(logs.Files) == 0:
+		o.smi.Result = o.in.Results[0]
+		o.smi.Zone = o.zone.Location
+		o.smi.GPUNames = logs.GPUs
+		o.smi.Columns = logs.Columns
 		if err := checkStreams(checkFiles(o.smi.CSV, o.smi.Result)); err != nil {
 			return nil, err
 		}
 		return processor.PowerFromSMI(o.smi)
-	case !fromSMI && len(args) == 1 && o.smi.GPUs == nil:
+	case !fromSMI && len(args) == 1:
 		if err := checkStreams(checkRuns(o.in, args[0])); err != nil {
 			return nil, err
 		}
@@ -76,6 +86,9 @@ func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerRe
 func printPower(w io.Writer, report *schema.PowerReport) error {
 	table := cli.NewTable(w)
 	table.Printf("Power is %s for publication%s.\n", validity(report.PublicationValid), simulated(report.Simulated))
+	if report.PublicationValid && len(untrueCodes(report.Warnings)) > 0 {
+		table.Printf("But some readings cannot be true, so do not use their energy.\n")
+	}
 	if report.DroppedRows != nil {
 		table.Printf("%d rows were dropped: without power, repeated, or without a line end.\n", *report.DroppedRows)
 	}
@@ -83,11 +96,12 @@ func printPower(w io.Writer, report *schema.PowerReport) error {
 		table.Printf("\nWINDOW\tPOWER\tSECONDS\tJOULES\tWATTS\tJ/OUTPUT TOKEN\n")
 	}
 	for _, p := range report.Windows {
-		table.Printf("%s\t%s\t%s\t%s\t%s\t%s\n", p.Label(), validity(p.PowerValid), cli.Number(p.DurationS),
+		table.Printf("%s\t%s\t%s\t%s\t%s\t%s\n", p.Label(), windowValidity(p), cli.Number(p.DurationS),
 			figure(p.TotalGPUEnergyJ, p.EstimatedTotalGPUEnergyJ), figure(p.AvgTotalGPUPowerW, p.EstimatedAvgTotalGPUPowerW),
 			figure(p.JoulesPerOutputToken, p.EstimatedJoulesPerOutputToken))
 	}
 	printList(table, "Power", powerNotes(report))
+	printList(table, "Notes", report.Notes)
 	return table.Flush()
 }
 
@@ -130,6 +144,18 @@ func powerNotes(report *schema.PowerReport) (notes []string) {
 
 func powerValid(report *schema.PowerReport) bool {
 	return report != nil && report.PublicationValid && !slices.ContainsFunc(report.Windows, func(w schema.PowerWindow) bool { return !w.PowerValid })
+}
+
+// untrueCodes returns the warnings that make energy invalid, and that the contract does not know.
+func untrueCodes(warnings []string) []string {
+	return reason.With(reason.Invalidates, reason.Energy, warnings)
+}
+
+func windowValidity(w schema.PowerWindow) string {
+	if w.PowerValid && len(untrueCodes(w.Warnings)) > 0 {
+		return "valid, NOT TRUE"
+	}
+	return validity(w.PowerValid)
 }
 
 func validity(valid bool) string {

@@ -29,6 +29,7 @@ func processCommand() *cobra.Command {
 The input is never changed. Of several directories, a bad one is named and the
 others are still processed.`,
 		Example: `  srt-process logs
+  srt-process . --result 'results/*.json' --power-log gpu_metrics.csv --gpus 0,1
   srt-process runs/*/logs --out campaign --require-power
   srt-process --list runs.txt --array --out campaign`,
 		Args: opts.checkArgs,
@@ -43,11 +44,16 @@ others are still processed.`,
 	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless each load has valid power, and the power package is valid if it expects windows")
 	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
 	flags.Var(goodputFlag{&opts.in.Goodput}, "goodput", "count the requests within `LIMITS` as good, such as ttft=200ms,tpot=40ms,e2e=5s")
+	opts.addPowerLogsTo(cmd)
 	opts.addTo(cmd)
 	return cmd
 }
 
 func (o *processOptions) checkArgs(cmd *cobra.Command, dirs []string) error {
+	if err := o.checkPowerLogs(len(o.in.PowerLogs.Files) > 0); err != nil {
+		return err
+	}
+
 	switch {
 	case o.list == "" && o.array:
 		return cli.Usagef("--array goes with --list")

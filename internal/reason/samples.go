@@ -26,13 +26,12 @@ var (
 	SamplesMalformed = add(Reason{
 		Code:     schema.SamplesMalformed,
 		Kind:     PackageFault,
-		Meaning:  "a row of samples.csv, or of an nvidia-smi log, is not a reading",
+		Meaning:  "a row of samples.csv, or of a power log within 3 s of the window, is not a reading",
 		Remedy:   restoreTheFile,
 		Brief:    true,
 		Energy:   Invalidates,
 		Contract: FromFiles,
 	})
-	LogRowMalformed = SamplesMalformed.withRemedy("use the log as nvidia-smi wrote it")
 
 	DuplicateSampleRow = add(Reason{
 		Code:     schema.DuplicateSampleRow,
@@ -51,7 +50,6 @@ var (
 		Energy:   Invalidates,
 		Contract: FromFiles,
 	})
-	LogTimeGoesBack = TimeGoesBack.withRemedy("")
 
 	DeviceMissing = add(Reason{
 		Code:     schema.ExpectedDeviceMissing,
@@ -63,7 +61,6 @@ var (
 		Contract: FromFiles,
 	})
 	NoDeviceExpected = DeviceMissing.withRemedy("name the workers' GPUs in the job")
-	LogDeviceMissing = DeviceMissing.withRemedy("name the GPUs that the run used with --gpus")
 
 	UnexpectedDevice = add(Reason{
 		Code:     schema.UnexpectedDevice,
@@ -77,7 +74,7 @@ var (
 	UUIDChanged = add(Reason{
 		Code:     schema.GPUUUIDChanged,
 		Kind:     PackageFault,
-		Meaning:  "a GPU has several UUIDs, or several GPUs have one",
+		Meaning:  "a GPU has several UUIDs, or several GPUs have one; or a power log has several cards under one name",
 		Remedy:   "give each node one name, and keep its exporter running with the same GPUs visible",
 		Brief:    true,
 		Energy:   Invalidates,

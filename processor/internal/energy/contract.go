@@ -22,8 +22,8 @@ type ContractVerdict struct {
 }
 
 func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []schema.Detail) ContractVerdict {
-	faults := slices.Concat(WindowFaults(w), resultFaults(w), m.Faults)
-	if w.Package == nil || !w.Exact() { // of other bounds, the audit has said it
+	faults := slices.Concat(m.WindowFaults(w), resultFaults(w), m.Faults)
+	if w.Package == nil || !w.Exact() || m.LogFaults != nil { // of other bounds, the audit has said it
 		faults = append(faults, gaps...)
 	}
 
@@ -38,15 +38,27 @@ func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []sche
 	return v
 }
 
+// WindowFaults is the function of that name, except that a log asks nothing of the files of a window that has its result.
+func (m *Meter) WindowFaults(w *window.Window) []schema.Detail {
+	if m.LogFaults != nil && w.Completed() && w.Result != nil {
+		return clockFaults(w)
+	}
+	return WindowFaults(w)
+}
+
 // WindowFaults returns what the audit has found in a window's own files, or would find.
-func WindowFaults(w *window.Window) (faults []schema.Detail) {
+func WindowFaults(w *window.Window) []schema.Detail {
 	if w.Package != nil {
 		return w.Package.Faults
 	}
+	return slices.Concat(clockFaults(w), w.NotInPackage)
+}
+
+func clockFaults(w *window.Window) []schema.Detail {
 	if w.Completed() && w.Exact() && w.Result != nil {
-		faults = audit.CheckClock(w.Start, w.End, *w.Result.DurationS)
+		return audit.CheckClock(w.Start, w.End, *w.Result.DurationS)
 	}
-	return slices.Concat(faults, w.NotInPackage)
+	return nil
 }
 
 // basisOfEstimate returns "" if the window must have no estimate.

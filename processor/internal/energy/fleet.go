@@ -17,6 +17,32 @@ type GPU struct {
 	// Roles and Workers are those that use it.
 	Roles   []string
 	Workers []string
+
+	// Logged is set for a GPU of a power log.
+	Logged *Logged
+}
+
+// Logged is what only a GPU of a power log has.
+type Logged struct {
+	// Name is that for messages. It also stands in for a UUID, which a log may lack.
+	Name string
+	// Unchosen means that it counts only because the log has it.
+	Unchosen bool
+}
+
+func (g GPU) String() string {
+	if g.Logged != nil {
+		return g.Logged.Name
+	}
+	return g.Device.String()
+}
+
+// Key returns that under which stats.GPUs has the GPU.
+func (g GPU) Key() string {
+	if g.Logged != nil {
+		return g.Logged.Name
+	}
+	return g.UUID()
 }
 
 // UUID returns the GPU's first UUID, or "".
@@ -67,14 +93,6 @@ func (g *GPU) assign(role, worker string) {
 	}
 }
 
-// FleetOfLog returns the GPUs of a power log, which does not say who uses them.
-func FleetOfLog(devices []*audit.Device) (fleet Fleet) {
-	for _, device := range devices {
-		fleet = append(fleet, GPU{Device: device})
-	}
-	return fleet
-}
-
 // Slot is where a GPU sits.
 type Slot struct {
 	Host  string
@@ -104,12 +122,12 @@ func FleetOfPlan(planned []schema.GPU, reported []signals.GPU) (fleet Fleet) {
 	return fleet
 }
 
-// UUIDs returns the UUID of each GPU.
-func (f Fleet) UUIDs() (uuids []string) {
+// Keys returns that of each GPU.
+func (f Fleet) Keys() (keys []string) {
 	for _, gpu := range f {
-		uuids = append(uuids, gpu.UUID())
+		keys = append(keys, gpu.Key())
 	}
-	return uuids
+	return keys
 }
 
 // Places returns the host of each GPU, for each worker that uses it.
@@ -158,7 +176,7 @@ func (f *Finder) In(slot Slot) GPU { return f.bySlot[slot] }
 
 // Of prefers the UUID, since a package and a capture may spell a host differently.
 func (f *Finder) Of(reported signals.GPU) GPU {
-	if gpu, found := f.byUUID[reported.UUID]; found {
+	if gpu, found := f.byUUID[reported.UUID]; found && reported.UUID != "" {
 		return gpu
 	}
 	return f.In(Slot{reported.Host, reported.Index})

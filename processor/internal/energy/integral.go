@@ -1,13 +1,10 @@
 package energy
 
 import (
-	"cmp"
-	"slices"
 	"sort"
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/stats"
 )
 
 // powerAt interpolates linearly. Outside the readings it holds the nearest.
@@ -51,51 +48,4 @@ func integral(readings []audit.Reading, span window.Span) (joules float64) {
 
 func trapezoid(from, to audit.Reading) float64 {
 	return (to.Unix - from.Unix) * (to.Watts + from.Watts) / 2
-}
-
-// totalPower adds up the power of GPUs whose readings bracket a span. It sorts their
-// changes of slope, so that its cost follows the readings, and not readings times GPUs.
-func totalPower(fleet Fleet, span window.Span) stats.Curve {
-	var startW float64
-	for _, gpu := range fleet {
-		startW += powerAt(gpu.Bracket(span.From, span.To), span.From)
-	}
-	changes := slopeChanges(fleet, span)
-
-	// The curve takes the place of the changes, which it never overtakes.
-	slope := changes[0].Value
-	curve := changes[:1]
-	curve[0] = stats.Point{Unix: span.From, Value: startW}
-	for _, change := range changes[1:] {
-		if last := curve[len(curve)-1]; change.Unix > last.Unix {
-			curve = append(curve, stats.Point{Unix: change.Unix, Value: last.Value + slope*(change.Unix-last.Unix)})
-		}
-		slope += change.Value
-	}
-	return curve
-}
-
-// slopeChanges returns each change of a GPU's slope, in watts a second, by time. It has a point at both bounds.
-func slopeChanges(fleet Fleet, span window.Span) []stats.Point {
-	size := 2
-	for _, gpu := range fleet {
-		size += len(gpu.Bracket(span.From, span.To))
-	}
-	changes := make([]stats.Point, 0, size)
-
-	changes = append(changes, stats.Point{Unix: span.From})
-	for _, gpu := range fleet {
-		readings := gpu.Bracket(span.From, span.To)
-		var slope float64
-		for i := 1; i < len(readings); i++ {
-			from, to := readings[i-1], readings[i]
-			next := (to.Watts - from.Watts) / (to.Unix - from.Unix)
-			changes = append(changes, stats.Point{Unix: max(from.Unix, span.From), Value: next - slope})
-			slope = next
-		}
-	}
-	changes = append(changes, stats.Point{Unix: span.To})
-
-	slices.SortFunc(changes, func(a, b stats.Point) int { return cmp.Compare(a.Unix, b.Unix) })
-	return changes
 }

@@ -22,14 +22,22 @@ type Meter struct {
 	// Renamed means that a later attempt has renamed the package, and so may have written over its results.
 	Renamed bool
 
-	// A log has none of these.
-	Manifest  *schema.Manifest
+	// Exporters has what the exporters, or the log, say of the GPUs beside power.
 	Exporters *stats.GPUs
-	Stepped   func(startNS, endNS int64) *schema.ClockStep
+	// MadeTokens reports whether a worker is known to have worked in a window. It may be nil.
+	MadeTokens func(w *window.Window, worker string) bool
+	// LogFaults is set for a log. It says why that cannot be integrated over a window.
+	LogFaults func(*window.Window) []schema.Detail
+
+	// These may be nil.
+	Manifest *schema.Manifest
+	Stepped  func(startNS, endNS int64) *schema.ClockStep
 	// OfOtherAttempt reports whether a window's attempt has none of the packages that were read.
 	OfOtherAttempt func(*window.Window) bool
 	// Unmeasured returns the GPUs that served a window beside those of Fleet.
 	Unmeasured func(*window.Window) Fleet
+	// Planned returns all that the job gave its workers. Fleet lacks those that are measured with their card, such as a second die.
+	Planned func(*window.Window) Fleet
 
 	refreshS map[*audit.Device]float64
 }
@@ -56,7 +64,7 @@ func (m *Meter) Judge(w *window.Window) Verdict {
 		v.Gaps = m.gaps(w)
 	}
 	if w.Bounded() {
-		v.Warnings = slices.Concat(m.implausible(w), m.leftOut(w))
+		v.Warnings = slices.Concat(m.aboveLimit(w), m.wrongGPUs(w), m.implausible(w), m.leftOut(w))
 	}
 
 	covered := measurable && len(v.Gaps) == 0
@@ -86,6 +94,10 @@ func withEffect(warnings []schema.Detail) []schema.Detail {
 
 // Gaps says where the readings do not cover w.
 func (m *Meter) Gaps(w *window.Window) (faults []schema.Detail) {
+	if m.LogFaults != nil {
+		return m.LogFaults(w)
+	}
+
 	for _, gpu := range m.Fleet {
 		_, gaps := gpu.Cover(w.Start, w.End)
 		faults = append(faults, gaps...)

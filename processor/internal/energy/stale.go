@@ -15,6 +15,8 @@ import (
 const (
 	staleMinReadings = 10
 	staleMaxChanged  = 0.10
+	// staleMinSpellS keeps a log from being stale merely for asking more often than the sensor measures.
+	staleMinSpellS = 2
 )
 
 // staleness says how old the readings of a window may be.
@@ -76,7 +78,12 @@ func changes(readings []audit.Reading) (changed int, stale bool) {
 			changed++
 		}
 	}
-	return changed, len(readings) >= staleMinReadings && float64(changed) <= staleMaxChanged*float64(len(readings))
+	if len(readings) < staleMinReadings {
+		return changed, false
+	}
+
+	spellS := (readings[len(readings)-1].Unix - readings[0].Unix) / float64(changed+1)
+	return changed, float64(changed) <= staleMaxChanged*float64(len(readings)) && spellS > staleMinSpellS
 }
 
 func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
@@ -84,7 +91,12 @@ func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
 	if !stale || m.cache() != nil { // checkSource has said so
 		return nil
 	}
-	return one(reason.ReadingsSeldomChange.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
+
+	why := reason.ReadingsSeldomChange
+	if gpu.Logged != nil {
+		why = reason.LogSeldomChanges
+	}
+	return one(why.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
 		changed, len(readings), gpu, m.refreshPeriodS(gpu.Device)))
 }
 

@@ -7,7 +7,6 @@ import (
 	"srtscope/dcgm/audit"
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/stats"
 )
 
 // Use is the energy that some GPUs used in a window. The zero value knows nothing, and gives NaN.
@@ -15,7 +14,6 @@ type Use struct {
 	fleet  Fleet
 	span   window.Span
 	joules map[*audit.Device]float64
-	power  stats.Curve // their total, once it is asked for
 
 	// An estimate has these. slid is the same GPUs with the window moved each way by the doubt of its bounds.
 	slid        []*Use
@@ -81,11 +79,7 @@ func (u *Use) PowerQuantile(q float64) float64 {
 	if u.isBound {
 		return u.extremeW
 	}
-
-	if u.power == nil {
-		u.power = totalPower(u.fleet, u.span)
-	}
-	return u.power.Quantile(q)
+	return totalPower(u.fleet, u.span).Quantile(q)
 }
 
 // OfRole returns a role's part. If any GPU serves two roles, no role's part is known.

@@ -18,7 +18,7 @@ func missing(s *schema.Summary) []string {
 	}
 	wasMeasured := func(w schema.WindowRow) bool { return w.EnergyGrade != nil } // by an earlier attempt
 	if s.Power == nil && !slices.ContainsFunc(s.Windows, wasMeasured) {
-		notes = append(notes, "No power was measured, so there are no energy figures. Use srt-capture run --power.")
+		notes = append(notes, "No power was measured, so there are no energy figures. Use srt-capture run --power, or srt-process --power-log.")
 	}
 	return notes
 }

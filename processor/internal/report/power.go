@@ -15,11 +15,19 @@ type measuredWorker struct {
 	pkg  int
 }
 
+// lineNames returns the workers of a GPU. One of a power log may have none, and is then drawn with the others of its node.
+func lineNames(gpu run.GPU) []string {
+	if len(gpu.Workers) == 0 {
+		return []string{schema.RoleGPU + "-" + gpu.Host}
+	}
+	return gpu.Workers
+}
+
 // gpusByWorker returns the places of each worker's GPUs.
 func gpusByWorker(gpus []run.GPU) map[measuredWorker][]int {
 	places := map[measuredWorker][]int{}
 	for place, gpu := range gpus {
-		for _, name := range gpu.Workers {
+		for _, name := range lineNames(gpu) {
 			worker := measuredWorker{name, gpu.Package}
 			places[worker] = append(places[worker], place)
 		}
@@ -33,7 +41,7 @@ func (t *timelines) readPower(r *run.Run, gpus []run.GPU) error {
 	sums := map[measuredWorker]*powerSum{} // of the workers that still lack a GPU
 
 	return r.EachGPU(gpus, func(place int, readings []run.Reading) {
-		for _, name := range gpus[place].Workers {
+		for _, name := range lineNames(gpus[place]) {
 			worker := measuredWorker{name, gpus[place].Package}
 			if sums[worker] == nil {
 				sums[worker] = &powerSum{ticks: map[int64]*tickSum{}}

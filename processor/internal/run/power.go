@@ -104,5 +104,10 @@ func (row readingRow) tick(gpus []GPU) int64 {
 	if len(gpus) > 0 {
 		originNS = gpus[0].FirstNS
 	}
-	return int64(math.Round(float64(row.TimestampNS-originNS) / 1e9))
+	return TickByTime(row.TimestampNS, originNS)
+}
+
+// TickByTime is the Tick of a reading that no collector has numbered, as in a power log.
+func TickByTime(timestampNS, originNS int64) int64 {
+	return int64(math.Round(float64(timestampNS-originNS) / 1e9))
 }

@@ -15,6 +15,9 @@ type GPUs struct {
 	windows   *window.Index
 	byWindow  map[gpuInWindow]*GPUWindow
 	lastCount map[string]*EnergyCount // by UUID
+
+	seenIn  map[*window.Window][]signals.GPU
+	wasUsed map[string]bool // by UUID: its utilization was above 0 at some time
 }
 
 type gpuInWindow struct {
@@ -41,8 +44,11 @@ type GPUWindow struct {
 	Before, After *EnergyCount
 	CounterFell   bool
 
-	utilization Mean
-	impossible  int // readings of utilization
+	// Utilization is in percent, and PowerW is the exporter's own readings.
+	Utilization, PowerW   Mean
+	MemoryUsedMiB, LimitW Extremes
+
+	impossible int // readings of utilization
 
 	throttled    Mean // of 1 for a reading in which it was slowed, and else 0
 	throttleBits uint64
@@ -50,8 +56,20 @@ type GPUWindow struct {
 
 // NewGPUs returns a GPUs that has seen nothing.
 func NewGPUs(windows *window.Index) *GPUs {
-	return &GPUs{windows: windows, byWindow: map[gpuInWindow]*GPUWindow{}, lastCount: map[string]*EnergyCount{}}
+	return &GPUs{
+		windows:   windows,
+		byWindow:  map[gpuInWindow]*GPUWindow{},
+		lastCount: map[string]*EnergyCount{},
+		seenIn:    map[*window.Window][]signals.GPU{},
+		wasUsed:   map[string]bool{},
+	}
 }
+
+// SeenIn returns all the GPUs that were reported in a window, planned or not.
+func (g *GPUs) SeenIn(w *window.Window) []signals.GPU { return g.seenIn[w] }
+
+// WasUsed reports whether a GPU's utilization was above 0 at any time of the run.
+func (g *GPUs) WasUsed(uuid string) bool { return g.wasUsed[uuid] }
 
 // In returns what a GPU did in a window. It is empty if nothing is known.
 func (g *GPUs) In(uuid string, w *window.Window) GPUWindow {
@@ -79,17 +97,21 @@ func (g *GPUs) Add(points []signals.GPUPoint) {
 		if !math.IsNaN(point.Values[signals.EnergyMJ]) {
 			g.addCount(point)
 		}
+		if point.Utilization() > 0 {
+			g.wasUsed[point.UUID] = true
+		}
 		// A reading on a bound counts.
 		for w := range g.windows.Overlapping(point.MidpointNS-1, point.MidpointNS+1) {
-			g.gathering(point.UUID, w).add(point)
+			g.gathering(point.GPU, w).add(point)
 		}
 	}
 }
 
-func (g *GPUs) gathering(uuid string, w *window.Window) *GPUWindow {
-	key := gpuInWindow{uuid, w}
+func (g *GPUs) gathering(gpu signals.GPU, w *window.Window) *GPUWindow {
+	key := gpuInWindow{gpu.UUID, w}
 	if g.byWindow[key] == nil {
 		g.byWindow[key] = &GPUWindow{}
+		g.seenIn[w] = append(g.seenIn[w], gpu)
 	}
 	return g.byWindow[key]
 }
@@ -110,7 +132,7 @@ func (g *GPUs) addCount(point signals.GPUPoint) {
 	now.roseTwiceInARow = last.roseTwiceInARow || (last.justRose && now.justRose)
 
 	for w := range g.windows.Overlapping(schema.Nanoseconds(last.Unix), point.MidpointNS) {
-		seen := g.gathering(point.UUID, w)
+		seen := g.gathering(point.GPU, w)
 		if now.Joules < last.Joules {
 			seen.CounterFell = true
 		}
@@ -125,9 +147,19 @@ func (g *GPUs) addCount(point signals.GPUPoint) {
 
 func (s *GPUWindow) add(point signals.GPUPoint) {
 	if percent := point.Utilization(); maybe.Known(percent) {
-		s.utilization.Add(percent, 1)
+		s.Utilization.Add(percent, 1)
 	} else if !math.IsNaN(point.Values[signals.UtilizationPct]) {
 		s.impossible++
+	}
+
+	if watts := point.Values[signals.PowerW]; watts >= 0 {
+		s.PowerW.Add(watts, 1)
+	}
+	if usedMiB := point.Values[signals.MemoryUsedMiB]; usedMiB >= 0 {
+		s.MemoryUsedMiB.Add(usedMiB)
+	}
+	if limitW := point.Values[signals.PowerLimitW]; limitW > 0 {
+		s.LimitW.Add(limitW)
 	}
 
 	bits, known := point.Throttling()
@@ -175,8 +207,8 @@ func (g *GPUs) Total(uuids []string, w *window.Window) GPUTotal {
 		total.Count = maybe.Add(total.Count, 1)
 		total.ThrottledShare = maybe.Max(total.ThrottledShare, seen.throttled.Value())
 
-		utilization.Merge(seen.utilization)
-		if seen.impossible > 0 || maybe.Known(seen.utilization.Value()) {
+		utilization.Merge(seen.Utilization)
+		if seen.impossible > 0 || maybe.Known(seen.Utilization.Value()) {
 			total.ImpossibleReadings = maybe.Add(total.ImpossibleReadings, float64(seen.impossible))
 		}
 	}

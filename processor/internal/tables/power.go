@@ -28,22 +28,34 @@ func NewPower(out *Output, windows *window.Index) (*Power, error) {
 func (t *Power) Add(devices []*audit.Device, fleet *energy.Finder) error {
 	for _, device := range devices {
 		gpu := fleet.In(energy.Slot{Host: device.Host, Index: device.Index})
-		row := schema.PowerRow{
-			RunID:    t.runID,
-			Hostname: device.Host,
-			GPUIndex: int64(device.Index),
-			Role:     gpu.Role(),
-			Worker:   gpu.Worker(),
+		gpu.Device = device
+		if err := t.AddGPU(gpu); err != nil {
+			return err
 		}
+	}
+	return nil
+}
 
-		for _, reading := range device.Readings {
-			row.TimestampNS = schema.Nanoseconds(reading.Unix)
-			row.GPUUUID = device.UUIDs[reading.UUID]
-			row.InWindow = t.windows.At(row.TimestampNS)
-			row.PowerW = reading.Watts
-			if err := t.table.Add(run.PowerRow{PowerRow: row, ScrapeSeq: new(int64(reading.Seq))}); err != nil {
-				return err
-			}
+// AddGPU appends the readings of one GPU. Those of a log have no scrape_seq.
+func (t *Power) AddGPU(gpu energy.GPU) error {
+	row := run.PowerRow{PowerRow: schema.PowerRow{
+		RunID:    t.runID,
+		Hostname: gpu.Host,
+		GPUIndex: int64(gpu.Index),
+		Role:     gpu.Role(),
+		Worker:   gpu.Worker(),
+	}}
+
+	for _, reading := range gpu.Readings {
+		row.TimestampNS = schema.Nanoseconds(reading.Unix)
+		row.GPUUUID = gpu.UUIDs[reading.UUID]
+		row.InWindow = t.windows.At(row.TimestampNS)
+		row.PowerW = reading.Watts
+		if gpu.Logged == nil {
+			row.ScrapeSeq = new(int64(reading.Seq))
+		}
+		if err := t.table.Add(row); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,0 +1,43 @@
+package reason
+
+// Readings that are of the wrong GPUs, or that no GPU can give. The processor's energy package raises them, and has their thresholds.
+var (
+	PowerImpossible = add(Reason{
+		Code:    "power_reading_impossible",
+		Kind:    Warning,
+		Meaning: "a GPU reads twice its power limit or more, or 4000 W",
+		Remedy:  "run `srt-dcgm check` on that node; from a power log, take that row out",
+		Energy:  Invalidates,
+	})
+	GPUIdle = add(Reason{
+		Code:    "measured_gpu_idle",
+		Kind:    Warning,
+		Meaning: "a GPU that counts is idle throughout the window, while its worker makes tokens, so it is [the wrong one](power.md#readings-that-cannot-be-true)",
+		Remedy:  "the worker runs on other GPUs: name them by the node's indexes or by UUID, and check with `srt-capture targets --power --probe`",
+		Energy:  Invalidates,
+	})
+	LoggedGPUIdle = GPUIdle.withRemedy("name the GPUs that the run used with --gpus, and check that the log is of that node, and its --timezone")
+
+	IdleGPUCounted = add(Reason{
+		Code:    "idle_gpu_counted",
+		Kind:    Warning,
+		Meaning: "a GPU counts only because the power log has it, and is idle throughout the window",
+		Remedy:  "name the GPUs that the run used with --gpus",
+		Energy:  Warns,
+	})
+	BusyGPULeftOut = add(Reason{
+		Code:    "busy_gpu_not_counted",
+		Kind:    Warning,
+		Meaning: "a GPU of a measured node is busy in the window, and is in neither the plan nor --gpus",
+		Remedy:  "unless it is another job's, add it with --gpus",
+		Energy:  Warns,
+	})
+	LogsDiffer = add(Reason{
+		Code:    "power_logs_doubtful",
+		Kind:    Warning,
+		Meaning: "the power logs have other nodes or more GPUs than the plan, or two of them have the same readings",
+		Remedy:  "give one log for each node, as --power-log NODE=FILE, and name the GPUs with --gpus",
+		Energy:  Warns,
+		Apart:   true,
+	})
+)

@@ -1,0 +1,176 @@
+package powerlog
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"srtscope/dcgm/audit"
+	"srtscope/internal/engine"
+	"srtscope/internal/reason"
+)
+
+// rowPlace is a reading whose time may not be the true one yet.
+type rowPlace struct {
+	card    *Card // nil before the first
+	reading int
+	seconds float64 // as it was read
+}
+
+// addRow takes the parser's cells. Without a line end, the last of them may be cut.
+func (p *parser) addRow(at moment, dated, hasEnd bool) error {
+	columns, cells := p.layout.Columns, p.cells
+	dated = dated && (p.last.card == nil || at.local == p.source.localTimes)
+	malformed := func(card *Card, expected, found string) {
+		p.malformed(card, at, dated, expected, found)
+	}
+
+	if len(cells) < columns.count || len(withoutEmptyEnd(cells)) > columns.count {
+		malformed(nil, fmt.Sprintf("%d cells", columns.count), strings.Join(cells, ", "))
+		return nil
+	}
+	key, id, expected := p.nameOfRow()
+	switch {
+	case expected != "" && isBlank(cells[columns.power]): // a GPU that is lost has no name either
+		return nil
+	case expected != "":
+		malformed(nil, expected, strings.Join(cells, ", "))
+		return nil
+	}
+
+	card, identity, err := p.cardOfRow(key, id)
+	if err != nil {
+		return err
+	}
+
+	power := cells[columns.power]
+	watts, isNumber := parseWatts(power)
+	switch {
+	case !dated:
+		malformed(card, "a time such as 2026/01/02 03:04:05.165", cells[columns.time])
+	case isBlank(power):
+		p.addReading(card, at, audit.Reading{Watts: math.NaN(), UUID: identity})
+	case !isNumber || !engine.IsReading(engine.GPUPower, watts):
+		malformed(card, "watts such as 76.10 W", power)
+	default:
+		p.source.hasReadings = true
+		p.addReading(card, at, audit.Reading{Watts: watts, UUID: identity})
+		if hasEnd {
+			p.addStatus(card)
+		}
+	}
+	return nil
+}
+
+// nameOfRow returns the row's index, or noIndex, and its identity. If it names no GPU, expected says what it lacks.
+func (p *parser) nameOfRow() (index int, id identity, expected string) {
+	cell := func(place int) string {
+		if place == absent || isBlank(p.cells[place]) {
+			return ""
+		}
+		return p.cells[place]
+	}
+	id = identity{uuid: cell(p.layout.uuid), bus: cell(p.layout.bus)}
+
+	if p.layout.index == absent {
+		if p.layout.namesGPUs() && id == (identity{}) {
+			expected = "the name of a GPU"
+		}
+		return noIndex, id, expected
+	}
+
+	index, err := strconv.Atoi(strings.TrimSuffix(cell(p.layout.index), ".0")) // as pandas writes a column that has a blank
+	if err != nil || index < 0 {
+		return noIndex, id, "a GPU index"
+	}
+	return index, id, ""
+}
+
+// cardOfRow returns the card of that name, and the place of the identity among the card's.
+//
+// Rows go by their index, so that two cards under one are noticed, unless the user tells them apart by their identities.
+func (p *parser) cardOfRow(index int, id identity) (*Card, int32, error) {
+	key := cardKey{index: index}
+	if index == noIndex || (p.log.opts.Named.hasIdentities() && id != identity{}) {
+		key = cardKey{index: noIndex, identity: id}
+	}
+
+	nodeName := p.file.Node
+	if p.layout.host != absent && p.cells[p.layout.host] != "" {
+		nodeName = p.cells[p.layout.host]
+	}
+	node := p.log.node(nodeName)
+
+	card := node.byKey[key]
+	if card == nil {
+		card = &Card{Device: audit.Device{Host: node.Name}, loggedIndex: index}
+		node.byKey[key] = card
+		node.Cards = append(node.Cards, card)
+	}
+	if _, seen := p.firstOf[card]; !seen {
+		p.firstOf[card] = len(card.Readings)
+		card.sources = append(card.sources, p.source)
+	}
+
+	place := slices.IndexFunc(card.identities, id.mayBe)
+	if place >= 0 {
+		return card, int32(place), nil
+	}
+	if p.log.names++; p.log.names > maxNames {
+		return nil, 0, fmt.Errorf("the rows name over %d GPUs: check that the columns are what the header or --power-log-columns says", maxNames)
+	}
+	card.identities = append(card.identities, id)
+	card.UUIDs = append(card.UUIDs, id.uuid)
+	return card, int32(len(card.identities) - 1), nil
+}
+
+// mayBe allows for a part that one of them lacks.
+func (id identity) mayBe(other identity) bool {
+	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
+	return agree(id.uuid, other.uuid) && agree(id.bus, other.bus)
+}
+
+// addReading keeps the line in Seq, for the messages about order.
+func (p *parser) addReading(card *Card, at moment, reading audit.Reading) {
+	reading.Unix = at.seconds
+	reading.Seq = int32(p.line)
+	card.Readings = append(card.Readings, reading)
+
+	place := rowPlace{card, len(card.Readings) - 1, at.seconds}
+	p.damage.dateUndated(p.last, place)
+	p.last = place
+	p.source.localTimes = at.local
+}
+
+// addStatus keeps the rest of the row of the card's last reading, if that is its first in a second.
+func (p *parser) addStatus(card *Card) {
+	reading := card.Readings[p.last.reading]
+	if count := len(card.statuses); !p.layout.hasStatus() || (count > 0 && math.Floor(card.statuses[count-1].unix) == math.Floor(reading.Unix)) {
+		return
+	}
+
+	s := status{unix: reading.Unix, watts: reading.Watts, reading: int32(p.last.reading)}
+	for i, place := range p.layout.status {
+		s.values[i] = float32(math.NaN())
+		if place != absent {
+			s.values[i] = parseStatus(p.cells[place])
+		}
+	}
+	card.statuses = append(card.statuses, s)
+}
+
+func (p *parser) malformed(card *Card, at moment, dated bool, expected, found string) {
+	seen := fmt.Sprintf("%s:%d: expected %s, not %.60q", p.file.Path, p.line, expected, found)
+	if p.source.firstFault == "" {
+		p.source.firstFault = seen
+	}
+
+	detail := reason.LogRowMalformed.Detailf("%s", seen)
+	if dated {
+		p.damage.add(card, at.seconds, p.last, detail)
+	} else {
+		p.damage.addUndated(card, detail)
+	}
+}

@@ -1,0 +1,236 @@
+package processor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"srtscope/internal/window"
+	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/energy/powerlog"
+	"srtscope/processor/internal/signals"
+	"srtscope/processor/internal/stats"
+	"srtscope/processor/internal/tables"
+	"srtscope/schema"
+)
+
+// powerLog is the logs of --power-log or --smi-csv, and which of their GPUs count in each window.
+type powerLog struct {
+	*powerlog.Log
+	files []powerlog.File
+	named powerlog.Names
+	// stats has what the logs say beside power, under each card's name.
+	stats *stats.GPUs
+
+	// Windows that have one plan have the same choice. Without any window there is one all the same.
+	choices  []*gpuChoice
+	choiceOf map[*window.Window]*gpuChoice
+
+	notes []string
+}
+
+func readPowerLog(ctx context.Context, files []powerlog.File, opts powerlog.Options, windows []*window.Window) (*powerLog, error) {
+	for _, w := range windows {
+		if w.Bounded() {
+			opts.Windows = append(opts.Windows, window.Span{From: w.Start, To: w.End})
+		}
+	}
+	read, err := powerlog.Read(ctx, files, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &powerLog{Log: read, files: files, named: opts.Named}, nil
+}
+
+// readPowerLog needs the windows, with such bounds as they have.
+func (l *logDir) readPowerLog(ctx context.Context) error {
+	opts, err := l.PowerLogs.options()
+	if err != nil {
+		return err
+	}
+	opts.Zone = cmp.Or(l.Zone, l.attempts.ZoneAt(math.MinInt64))
+	if sidecars := l.attempts.Sidecars(); len(sidecars) > 0 && l.Zone == nil {
+		opts.ZoneHoldsAt = schema.Unix(sidecars[0].StartedNS)
+	}
+
+	files, err := l.powerLogFiles(workerHosts(attempts.Plan(l.attempts.Sidecars())))
+	if err != nil {
+		return err
+	}
+	if l.log, err = readPowerLog(ctx, files, opts, l.windows); err != nil {
+		return err
+	}
+	if err := l.log.WhyEmpty(); err != nil {
+		return err
+	}
+	return l.log.checkNamedNodes()
+}
+
+// settlePowerLog follows settleWindows.
+func (l *logDir) settlePowerLog() {
+	l.log.gatherStats(l.index)
+	l.log.count(l.windows, l.plansOfWindows())
+	l.log.notes = slices.Concat([]string{l.powerLogNote()}, l.log.Guesses, l.log.leftOutNotes())
+}
+
+func (p *powerLog) gatherStats(windows *window.Index) {
+	p.stats = stats.NewGPUs(windows)
+	for _, card := range p.Cards() {
+		name := card.String()
+		for point := range card.Points() {
+			point.UUID = name
+			p.stats.Add([]signals.GPUPoint{point})
+		}
+	}
+}
+
+// plansOfWindows gives the same plan to the windows of the same sidecars, and the last attempt's to nil.
+func (l *logDir) plansOfWindows() func(*window.Window) *schema.Plan {
+	plans := map[string]*schema.Plan{}
+	return func(w *window.Window) *schema.Plan {
+		sidecars := l.attempts.Last().Sidecars
+		if w != nil {
+			sidecars = l.sidecarsOf(w)
+		}
+
+		var key []byte
+		for _, s := range sidecars {
+			key = fmt.Append(key, s.Number, " ")
+		}
+		if plans[string(key)] == nil {
+			plans[string(key)] = new(attempts.Plan(sidecars))
+		}
+		return plans[string(key)]
+	}
+}
+
+// powerLogNote says what the energy rests on, since a log does not say which run it is of.
+func (l *logDir) powerLogNote() string {
+	files := l.log.files
+	source := files[0].Path
+	if len(files) > 1 {
+		source = fmt.Sprintf("%d logs", len(files))
+	}
+	note := fmt.Sprintf("the energy is that of %s in %s", plural(len(l.log.everCounted()), "GPU"), source)
+
+	if slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower }) {
+		note += ", and the readings of the power package are not used"
+	}
+	if l.log.HasLocalTimes() && l.Zone == nil {
+		note += fmt.Sprintf("; times without a zone are read as %s, which --timezone changes", l.log.Offset())
+	}
+	return note
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// count chooses the GPUs of each window.
+func (p *powerLog) count(windows []*window.Window, planOf func(*window.Window) *schema.Plan) {
+	if len(windows) == 0 {
+		windows = []*window.Window{nil}
+	}
+
+	p.choiceOf = map[*window.Window]*gpuChoice{}
+	ofPlan := map[*schema.Plan]*gpuChoice{}
+	for _, w := range windows {
+		plan := planOf(w)
+		if ofPlan[plan] == nil {
+			ofPlan[plan] = chooseGPUs(p.Log, p.named, plan)
+			p.choices = append(p.choices, ofPlan[plan])
+		}
+		p.choiceOf[w] = ofPlan[plan]
+	}
+}
+
+func (p *powerLog) countedIn(w *window.Window) *gpuChoice { return p.choiceOf[w] }
+
+// everCounted returns the GPUs that count in any window, each with the workers that it had first.
+func (p *powerLog) everCounted() (fleet energy.Fleet) {
+	seen := map[string]bool{}
+	for _, choice := range p.choices {
+		for _, gpu := range choice.fleet {
+			if !seen[gpu.Key()] {
+				seen[gpu.Key()] = true
+				fleet = append(fleet, gpu)
+			}
+		}
+	}
+	return fleet
+}
+
+func (p *powerLog) leftOutNotes() (notes []string) {
+	for _, choice := range p.choices {
+		if len(choice.notPlanned) > 0 {
+			notes = appendNew(notes, "the plan does not have "+listNames(choice.notPlanned)+", and so the energy does not: to choose, use --gpus")
+		}
+	}
+	return notes
+}
+
+func (p *powerLog) meters(madeTokens func(*window.Window, string) bool) meterOf {
+	meters := map[*gpuChoice]*energy.Meter{}
+	for _, choice := range p.choices {
+		meters[choice] = p.meter(choice)
+		meters[choice].MadeTokens = madeTokens
+	}
+	return func(w *window.Window) *energy.Meter { return meters[p.countedIn(w)] }
+}
+
+func (p *powerLog) meter(choice *gpuChoice) *energy.Meter {
+	return &energy.Meter{
+		Fleet:         choice.fleet,
+		Faults:        choice.faults,
+		ReadingFaults: choice.faults,
+		Exporters:     p.stats,
+		LogFaults: func(w *window.Window) []schema.Detail {
+			return p.Faults(choice.cards, window.Span{From: w.Start, To: w.End})
+		},
+	}
+}
+
+// tell adds what is wrong with the choice of GPUs, which is so in every window.
+func (p *powerLog) tell(told *causes) {
+	for _, choice := range p.choices {
+		for _, detail := range slices.Concat(choice.faults, choice.doubts) {
+			told.add("", detail)
+		}
+	}
+}
+
+// writeTo writes the whole of power.parquet.
+func (p *powerLog) writeTo(table *tables.Power) error {
+	for _, gpu := range p.everCounted() {
+		if err := table.AddGPU(gpu); err != nil {
+			return err
+		}
+	}
+	return table.Close()
+}
+
+// addLoggedGPUs gives gpus.parquet the cards of which a log has more than the power.
+func (p *pass) addLoggedGPUs() error {
+	if p.logs.log == nil {
+		return nil
+	}
+
+	finder := energy.NewFinder(p.logs.log.everCounted())
+	for _, card := range p.logs.log.Cards() {
+		if !card.HasStatus() {
+			continue
+		}
+		for point := range card.Points() {
+			if err := p.gpuTable.Add([]signals.GPUPoint{point}, finder, point.MidpointNS, p.logs.index.At(point.MidpointNS)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

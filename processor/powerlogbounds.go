@@ -1,0 +1,58 @@
+package processor
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"srtscope/internal/window"
+	"srtscope/processor/internal/bounds"
+	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/energy/powerlog"
+	"srtscope/processor/internal/signals"
+	"srtscope/processor/internal/stats"
+)
+
+// These are the least rises that are work: in percent of utilization, and in watts of one GPU.
+const (
+	leastRisePct = 10
+	leastRiseW   = 20
+)
+
+// placeByPowerLog is for a run in which no server was scraped, whose work would tell more.
+func (l *logDir) placeByPowerLog() {
+	plan := attempts.Plan(l.attempts.Sidecars())
+	hasServers := len(plan.Servers()) > 0 || (len(l.attempts.Sidecars()) == 0 && l.capture.Size() > 0)
+	if hasServers || !slices.ContainsFunc(l.windows, func(w *window.Window) bool { return w.Completed() && !w.Placed() }) {
+		return
+	}
+
+	cards := chooseGPUs(l.log.Log, l.log.named, &plan).cards
+	load := bounds.GPULoad{Levels: levelsOf(cards, signals.UtilizationPct), LeastRise: leastRisePct}
+	if len(load.Levels) == 0 {
+		load = bounds.GPULoad{Levels: levelsOf(cards, signals.PowerW), LeastRise: leastRiseW}
+	}
+	bounds.NarrowByGPUs(l.windows, load)
+}
+
+// levelsOf returns the cards' mean of a signal, in each second in which they all have it.
+func levelsOf(cards []*powerlog.Card, signal signals.GPUSignal) (levels []bounds.Level) {
+	bySecond := map[float64]stats.Mean{}
+	for _, card := range cards {
+		for point := range card.Points() {
+			if value := point.Values[signal]; value >= 0 {
+				second := math.Floor(float64(point.MidpointNS) / 1e9)
+				mean := bySecond[second]
+				mean.Add(value, 1)
+				bySecond[second] = mean
+			}
+		}
+	}
+
+	for _, second := range slices.Sorted(maps.Keys(bySecond)) {
+		if mean := bySecond[second]; mean.Weight >= float64(len(cards)) {
+			levels = append(levels, bounds.Level{Unix: second, Value: mean.Value()})
+		}
+	}
+	return levels
+}

@@ -1,0 +1,63 @@
+package processor
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"srtscope/internal/client"
+	"srtscope/internal/window"
+	"srtscope/processor/internal/energy/powerlog"
+	"srtscope/schema"
+)
+
+// SMILog names the power log of one node, and the result of the run that it covers.
+type SMILog struct {
+	CSV, Result string
+	GPUs        []int          // by default all that the log has
+	Zone        *time.Location // of times without one; by default the local one
+
+	// GPUNames adds to GPUs. It and Columns are as GPUs and Columns of PowerLogs.
+	GPUNames []string
+	Columns  string
+}
+
+// smiNode stands in messages where a package has its node's name.
+const smiNode = "the log"
+
+// PowerFromSMI judges such a log by the rules of a power package.
+func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
+	opts, err := PowerLogs{GPUs: in.GPUNames, Columns: in.Columns}.options()
+	if err != nil {
+		return nil, err
+	}
+	opts.Named = append(opts.Named, powerlog.IndexNames(in.GPUs)...)
+	opts.Zone = cmp.Or(in.Zone, time.Local)
+
+	w, err := readWindow(in.Result, opts.Zone)
+	if err != nil {
+		return nil, err
+	}
+	windows := []*window.Window{w}
+
+	log, err := readPowerLog(context.Background(), []powerlog.File{{Path: in.CSV, Node: smiNode}}, opts, windows)
+	if err != nil {
+		return nil, err
+	}
+	log.gatherStats(window.NewIndex(windows))
+	log.count(windows, func(*window.Window) *schema.Plan { return &schema.Plan{} })
+	log.notes = log.Guesses
+	return log.report(windows, listedWindows(windows, nil, log.meters(nil))), nil
+}
+
+// readWindow returns the window of the last run in a file.
+func readWindow(resultPath string, zone *time.Location) (*window.Window, error) {
+	file := readResultFile(resultPath, client.Options{Zone: zone, SummaryOnly: true})
+	if file.err != nil {
+		return nil, file.err
+	}
+
+	w := file.window(len(file.runs) - 1)
+	w.WindowID = new(window.Stem(resultPath))
+	return w, nil
+}

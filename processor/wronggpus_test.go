@@ -1,0 +1,169 @@
+package processor
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
+)
+
+// card is what an exporter says of a GPU. A negative number is one that it does not have.
+type card struct {
+	role                  string // "" if it is not planned; the planned ones come first
+	watts                 float64
+	utilPct, usedMiB      float64
+	usedBefore, unchanged bool
+}
+
+var (
+	busyCard   = card{role: "agg", watts: 560, utilPct: 98, usedMiB: 70_000}
+	emptyCard  = card{role: "agg", watts: 70}
+	loadedCard = card{role: "agg", watts: 120, usedMiB: 70_000}
+)
+
+func (c card) as(role string) card {
+	c.role = role
+	return c
+}
+
+// served returns a sealed package over tenSeconds, with the exporter's capture and workers that make tokens.
+func served(t *testing.T, cards ...card) *powerkit.Package {
+	var gpus []powerkit.GPU
+	workers := bodies{}
+	for _, c := range cards {
+		gpu := powerkit.GPU{Roles: []string{c.role}, Watts: flickering(c.watts).Watts}
+		if c.unchanged {
+			gpu = powerkit.Steady(c.role, c.watts)
+		}
+		if c.role != "" {
+			gpus = append(gpus, gpu)
+			workers[c.role+"-0"] = rising(map[string]float64{"vllm:generation_tokens_total": 50, "vllm:prompt_tokens_total": 100})
+		}
+	}
+
+	exporter := func(second int) (body string) {
+		for index, c := range cards {
+			if c.usedBefore && second == 0 {
+				c.utilPct = 50
+			}
+			for name, value := range map[string]float64{"POWER_USAGE": c.watts, "GPU_UTIL": c.utilPct, "FB_USED": c.usedMiB, "ENFORCED_POWER_LIMIT": 700} {
+				if value >= 0 {
+					body += fmt.Sprintf("DCGM_FI_DEV_%s{gpu=\"%d\",UUID=\"GPU-%[2]d\"} %v\n", name, index, value)
+				}
+			}
+		}
+		return body
+	}
+
+	pkg := powerkit.New(t, 15, gpus, tenSeconds).Seal()
+	testkit.Write(t, pkg.Path("raw_prometheus.jsonl"), every(15, workers))
+	testkit.Write(t, pkg.Path("raw_dcgm.jsonl"), every(15, bodies{"gpu-n": exporter}))
+	return pkg
+}
+
+func TestAnIdleGPUMakesEnergyInvalidAndLeavesTheContractsVerdict(t *testing.T) {
+	pkg := served(t, emptyCard, busyCard.as(""))
+	p := process(t, pkg.LogDir)
+
+	assert.Equal(t, "700 690 710 J invalid measured_gpu_idle", described(p.figure("", "total_gpu_energy_j")))
+	assert.Contains(t, p.warnings(), "GPU 0 of n is idle (0% utilization, 0 MiB used, 70 W) while agg-0 makes tokens")
+	assert.Contains(t, p.warnings(), "GPU 1 of gpu-n is busy (98% utilization, 70000 MiB used, 560 W), and not in the energy")
+	assert.True(t, p.Windows[0].PowerValid && p.Power.PublicationValid)
+	assert.Equal(t, "700", shown(p.Windows[0].TotalGPUEnergyJ))
+
+	assert.Equal(t, []string{"measured_gpu_idle", "busy_gpu_not_counted"}, judge(t, Input{Dir: pkg.LogDir}).Warnings)
+}
+
+func TestWhenAGPUIsTheWrongOne(t *testing.T) {
+	const idle, busy = "measured_gpu_idle", "busy_gpu_not_counted"
+	for name, c := range map[string]struct {
+		cards []card
+		want  []string
+	}{
+		"all is well":                        {[]card{busyCard, emptyCard.as("")}, nil},
+		"one of two is empty":                {[]card{busyCard, emptyCard}, []string{idle}},
+		"one of two, with no word of memory": {[]card{busyCard, {role: "agg", watts: 70, usedMiB: -1}}, []string{idle}},
+		"another job's idle server":          {[]card{loadedCard, loadedCard}, []string{idle}},
+		"an empty prefill GPU":               {[]card{emptyCard.as("prefill"), busyCard.as("decode")}, []string{idle}},
+		"a rank without requests":            {[]card{busyCard, loadedCard}, nil},
+		"prefills between the readings":      {[]card{{role: "prefill", watts: 120, usedMiB: 70_000, usedBefore: true}, busyCard.as("decode")}, nil},
+		"little work":                        {[]card{{role: "agg", watts: 130, utilPct: 1, usedMiB: 70_000}}, nil},
+		"no utilization to give":             {[]card{{role: "agg", watts: 560, usedMiB: 70_000}}, nil},
+		"readings from before the window":    {[]card{{role: "agg", watts: 120, usedMiB: 70_000, usedBefore: true, unchanged: true}}, []string{"power_readings_stale"}},
+		"a neighbour":                        {[]card{busyCard, busyCard.as("")}, []string{busy}},
+		"a neighbour at 9%":                  {[]card{busyCard, {watts: 100, utilPct: 9}}, nil},
+		"only the power tells":               {[]card{{role: "agg", watts: 70, utilPct: -1, usedMiB: -1}, {watts: 250, utilPct: -1, usedMiB: -1}}, []string{busy}},
+	} {
+		w := process(t, served(t, c.cards...).LogDir).Windows[0]
+		assert.ElementsMatch(t, c.want, w.Warnings, name)
+		assert.Equal(t, len(c.want) > 0 && c.want[0] == idle, *w.EnergyGrade == "invalid", name)
+	}
+}
+
+func TestAReadingThatNoGPUCanGive(t *testing.T) {
+	spike := func(at int, watts float64) powerkit.GPU {
+		return powerkit.GPU{Roles: []string{"agg"}, Watts: func(second int) float64 {
+			if second == at {
+				return watts
+			}
+			return flickering(500).Watts(second)
+		}}
+	}
+
+	for name, c := range map[string]struct {
+		gpu      powerkit.GPU
+		hasLimit bool
+		told     string
+	}{
+		"90 kW":              {spike(7, 90_000), false, "GPU 0 of n reads 90000 W at +4.5 s from the window's start, which cannot be true of any GPU"},
+		"just outside":       {spike(13, 90_000), false, "reads 90000 W"},
+		"further outside":    {spike(14, 90_000), false, ""},
+		"twice the limit":    {spike(7, 1400), true, "cannot be true with its limit of 700 W"},
+		"a burst over it":    {spike(7, 1399), true, ""},
+		"with no such limit": {spike(7, 3999), false, ""},
+	} {
+		pkg := powerkit.New(t, 15, []powerkit.GPU{c.gpu}, tenSeconds).Seal()
+		if c.hasLimit {
+			limit := func(int) string { return "DCGM_FI_DEV_ENFORCED_POWER_LIMIT{gpu=\"0\",UUID=\"GPU-0\"} 700\n" }
+			testkit.Write(t, pkg.Path("raw_dcgm.jsonl"), every(15, bodies{"gpu-n": limit}))
+		}
+
+		p := process(t, pkg.LogDir)
+		assert.Contains(t, p.warnings(), c.told, name)
+		assert.Equal(t, c.told != "", *p.Windows[0].EnergyGrade == "invalid", name)
+		assert.True(t, p.Windows[0].PowerValid && p.Power.PublicationValid, name)
+	}
+}
+
+func TestTheWrongGPUsOfALog(t *testing.T) {
+	// GPU 0 is busy at 600 W, and GPU 1 rests at 75 W.
+	log := func(columns, busy, idle string) files {
+		return files{"n1.csv": "timestamp, index, power.draw, " + columns + "\n" + rounds(0, 15, func(second int) string {
+			return fmt.Sprintf("TIME, 0, %d, %s\nTIME, 1, %d, %s\n", near(600, second), busy, near(75, second), idle)
+		})}
+	}
+	const utilization = "utilization.gpu [%]"
+
+	for name, c := range map[string]struct {
+		fs               files
+		gpus             []string
+		want, code, told string
+	}{
+		"the right one":   {log(utilization, "98 %", "0 %"), []string{"0"}, "6000 measured", "", ""},
+		"both":            {log(utilization, "98 %", "0 %"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1 is idle (0% utilization, 75 W); that is 11% of the energy"},
+		"both, by power":  {log("fan.speed", "0", "0"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1 is probably idle (75 W)"},
+		"both, as named":  {log("fan.speed", "0", "0"), []string{"0,1"}, "6750 measured", "", ""},
+		"the wrong one":   {log(utilization, "98 %", "0 %"), []string{"1"}, "750 invalid", "measured_gpu_idle busy_gpu_not_counted", "GPU 0 of n1 is busy"},
+		"wrong, by power": {log("fan.speed", "0", "0"), []string{"1"}, "750 measured", "busy_gpu_not_counted", "GPU 0 of n1 is probably busy (600 W)"},
+		"above the limit": {log("power.limit [W]", "250.00 W", "250.00 W"), []string{"0"}, "6000 invalid", "power_reading_impossible", "limit of 250 W"},
+		"of another time": {log(utilization+", memory.used [MiB]", "0 %, 1 MiB", "0 %, 1 MiB"), nil, "6750 invalid", "measured_gpu_idle", "--timezone"},
+	} {
+		p := overTenSeconds(t, c.fs, PowerLogs{GPUs: c.gpus})
+		assert.Equal(t, []string{c.want}, p.energies(), name)
+		assert.Equal(t, "["+c.code+"]", fmt.Sprint(p.Windows[0].Warnings), name)
+		assert.Contains(t, p.warnings(), c.told, name)
+	}
+}
