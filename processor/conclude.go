@@ -82,6 +82,7 @@ func (p *pass) newSummary() *schema.Summary {
 		}
 	}
 	summary.Warnings = append(summary.Warnings, p.logs.unverifiedWarnings()...)
+	summary.Warnings = append(summary.Warnings, p.hosts.warnings()...)
 	return summary
 }
 

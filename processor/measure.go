@@ -21,10 +21,11 @@ type measurer struct {
 	summary *schema.Summary
 	servers *stats.Servers
 	gpus    *stats.GPUs
+	hosts   *hostReadings
 }
 
 func (p *pass) newMeasurer(summary *schema.Summary) *measurer {
-	return &measurer{logs: p.logs, good: p.good, summary: summary, servers: p.servers, gpus: p.gpuStats()}
+	return &measurer{logs: p.logs, good: p.good, summary: summary, servers: p.servers, gpus: p.gpuStats(), hosts: p.hosts}
 }
 
 // window returns all that is known of w, with its figures graded and in their columns.
@@ -39,13 +40,15 @@ func (m *measurer) window(w *window.Window, gpus *deployedGPUs, power energy.Ver
 	}
 
 	// Verdicts come first, since they decide what kind of figures the energy gives.
-	problems := slices.Concat(problemsOf(w), m.logs.damageIn(w), deployment.Problems)
+	hosts := m.judgeHosts(w, gpus, power)
+	problems := slices.Concat(problemsOf(w), m.logs.damageIn(w), deployment.Problems, problemsOfHosts(hosts))
 	verdicts := verdicts{window: w, power: power, hasPower: m.logs.measuredPower(w), fromLog: m.logs.log != nil}
 	verdicts.settle(measured, problems)
 
 	facts := energyFacts(w, power)
 	facts.Servers = deployment.Totals
 	facts.GPUs = m.gpuTotal(gpus.all, w)
+	facts.Hosts = hosts
 	facts.Good = m.goodRequests(w)
 	verdicts.addTo(facts)
 	measured.Figures = figure.Compute(figure.Deployment, facts)

@@ -21,6 +21,7 @@ func (l *logDir) notes(r *run.Run) []string {
 	if l.log != nil {
 		notes = slices.Concat(notes, []string{loggedBoundsNote(r)}, r.Summary.Power.Notes)
 	}
+	notes = append(notes, hostNotes(r)...)
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 

@@ -27,6 +27,7 @@ type pass struct {
 	series     *stats.Series
 	gpuSignals *signals.GPUTracker
 	gpus       *stats.GPUs
+	hosts      *hostReadings
 	// good counts each window's requests within the limits of --goodput, where they tell.
 	good map[*window.Window]float64
 
@@ -53,6 +54,7 @@ func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
 		servers:    stats.NewServers(logs.capture, reader, logs.index),
 		gpuSignals: signals.NewGPUTracker(reader),
 		gpus:       stats.NewGPUs(logs.index),
+		hosts:      newHostReadings(reader),
 
 		seriesByAttempt: seriesByAttempt{ids: map[int][]int32{}},
 		gpusSeen:        map[gpuInAttempt]bool{},
@@ -135,6 +137,7 @@ func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool
 	}
 
 	if s.Endpoint.Role == schema.RoleHost {
+		p.hosts.add(s)
 		return false, nil
 	}
 

@@ -59,6 +59,10 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 		return nil, err
 	}
 
+	if err := pass.readCPUPackages(ctx); err != nil {
+		return nil, err
+	}
+
 	r := pass.measure()
 	r.Summary.Findings = analysis.Findings(r)
 

@@ -45,6 +45,7 @@ func changedSince(dir, file string) bool {
 	}
 
 	ours := []string{"raw_*.jsonl*", "power/*", "power/windows/*", "power.[0-9]*/*", "windows/*", "results/*"}
+	ours = append(ours, "power*/cpu/*", "cpu_power/*", "cpu_power/nodes/*")
 	for _, pattern := range slices.Concat(ours, saBenchPatterns) {
 		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
 		for _, path := range paths {

@@ -39,6 +39,7 @@ func (in Input) sources() *sources {
 	if place, err := in.locatePackage(); err == nil {
 		s.addLogDir(place.logDir)
 		s.addPackage(place.dir, place.resultsDir)
+		s.files = append(s.files, cpuPackageFiles(place)...)
 	}
 
 	for _, given := range in.PowerLogs.Files {

@@ -79,7 +79,7 @@ func listNames(names []string) string {
 
 // tellOfWindow adds what --strict must not let pass.
 func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.MeasuredWindow) {
-	nothingMeasured := len(p.servers.All) == 0 && !p.logs.hasPower()
+	nothingMeasured := len(p.servers.All) == 0 && !p.logs.hasPower() && !p.hosts.any()
 	for _, problem := range measured.Problems {
 		switch why := reason.Of(problem.Code); {
 		case why.Absence && len(p.servers.All) == 0:
@@ -93,7 +93,7 @@ func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.Measur
 	for _, detail := range measured.PowerDetails {
 		told.add(measured.Name, detail)
 	}
-	if p.logs.hasPower() && len(p.servers.All) == 0 && w.Completed() && !w.Placed() {
+	if !nothingMeasured && len(p.servers.All) == 0 && w.Completed() && !w.Placed() {
 		seen := "the client gave no bounds, and no server was scraped to infer them from, so energy is unknown"
 		if p.logs.log != nil {
 			seen += "; nor does the power log show work that ended shortly before the result was written: " +

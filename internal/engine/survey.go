@@ -59,7 +59,7 @@ func hasName(line, name []byte) bool {
 func (s *Survey) Add(metric string) {
 	s.Samples++
 	s.Simulated = s.Simulated || metric == SimulatedMetric
-	s.hostPower = s.hostPower || isHostPower(metric)
+	s.hostPower = s.hostPower || IsHostPower(metric)
 	s.nodeExporter = s.nodeExporter || metric == CollectorSuccess
 	if index, _ := Split(metric); index >= 0 && (s.best == 0 || index+1 < s.best) {
 		s.best = index + 1

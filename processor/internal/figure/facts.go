@@ -5,6 +5,7 @@ import (
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/energy/host"
 	"srtscope/processor/internal/stats"
 )
 
@@ -25,6 +26,8 @@ type Facts struct {
 	// GPUs is what the exporters report beside power.
 	GPUs   stats.GPUTotal
 	Energy *energy.Use
+	// Hosts is the energy of the CPUs, and of the whole nodes. A worker has none.
+	Hosts host.Verdict
 	// EnergyIsEstimate gives the figures of energy their bounds. Unless PowerValid, only those with an estimated_ column are then given.
 	EnergyIsEstimate bool
 	PowerValid       bool
@@ -40,6 +43,7 @@ func NewFacts(w *window.Window) *Facts {
 		LoadShare:   maybe.Unknown,
 		GPUs:        stats.NoGPUs(),
 		Energy:      &energy.Use{},
+		Hosts:       host.Unmeasured(),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/stats"
+	"srtscope/schema"
 )
 
 // Figure is one row of the table: a named number about a window.
@@ -35,6 +36,8 @@ type Figure struct {
 	Most  func(f *Facts) float64
 	// Doubt may give a reason that lowers the grade of this figure alone.
 	Doubt func(f *Facts) *reason.Reason
+	// Limits gives all that keeps a figure of CPU or node energy from being measured.
+	Limits func(f *Facts) []schema.Detail
 }
 
 func (f *Figure) amount(facts *Facts) stats.Amount {
@@ -74,6 +77,8 @@ const (
 	ClientAndServers                    // both; it is invalid if either is
 	Power                               // the power readings
 	Capture                             // the plan and the scrapes themselves; always measured
+	Hosts                               // the readings of CPUs and whole nodes
+	PowerAndHosts                       // those and the GPUs'; it has the worse grade
 )
 
 // The table has the rows of each file in their order there.

@@ -23,7 +23,9 @@ func (s Set) Grade(w *schema.WindowRow, energyReasons []string) {
 		Servers: gradeServers(w),
 		Power:   gradePower(w, energyReasons),
 		Capture: measured,
+		Hosts:   gradeHosts(w),
 	}
+	grades[PowerAndHosts] = worseOf(grades[Power], grades[Hosts])
 	grades[ClientAndServers] = gradeOfBoth(grades[Client], grades[Servers])
 	grades[ClientElseServers] = grades[Servers]
 	if maybe.Known(s.Value("client_output_tokens_per_s")) {
@@ -32,7 +34,7 @@ func (s Set) Grade(w *schema.WindowRow, energyReasons []string) {
 
 	spoilt := &grade{schema.GradeInvalid, reason.Spoiling(w.Reasons)}
 	for i := range s {
-		s[i].grade = grades[s[i].Figure.Source]
+		s[i].grade = grades[s[i].Figure.Source].limitedBy(s[i].limits)
 		if !w.Valid {
 			s[i].grade = spoilt
 		}

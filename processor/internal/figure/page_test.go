@@ -35,6 +35,7 @@ The true value lies from "low" to "high". These figures have bounds, and for the
   upper end, and a percentile in it has only "low".
 - An estimate of energy is bounded by sliding the window by "bounds_uncertainty_s" either way, while power is held at the
   lower, or the higher, of each two neighbouring readings. That leaves out the sensor's own error.
+- The energy of CPUs and nodes [has bounds whatever its grade](cpu-and-node-energy.md#grades-and-bounds).
 `
 
 var sections = []struct {
@@ -51,6 +52,9 @@ share above 1, and its column is then null. [Engines](engines.md) says which met
 	{Power, "From the power readings", `These have the window's "energy_grade". Without "power_valid", the other tables have them in columns that
 start with "estimated_". Those marked with * have no such column, and are unknown where the energy is an estimate that lacks "power_valid".
 Energy per request or token needs that count of the client's to be a positive whole number.`},
+	{Hosts, "CPUs and whole nodes", `These are only in "figures.parquet". Each has a grade of its own, and always has bounds.
+[CPU and node energy](cpu-and-node-energy.md) says what gives them, and what they leave out.`},
+	{PowerAndHosts, "GPUs and CPUs together", `This is only in "figures.parquet". It has the worse grade of the two, and the sum of their bounds.`},
 	{Capture, "About the GPUs and the capture", `These are always measured.`},
 }
 

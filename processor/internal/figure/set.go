@@ -19,8 +19,9 @@ type Entry struct {
 	Low    float64
 	High   float64
 
-	doubt *reason.Reason // about this figure alone
-	grade *grade         // nil until the set is graded
+	doubt  *reason.Reason // about this figure alone
+	limits []string       // the codes of the figure's Limits
+	grade  *grade         // nil until the set is graded
 }
 
 func (e Entry) known() bool { return maybe.Known(e.Value) || maybe.Known(e.Low) }
@@ -49,6 +50,9 @@ func newEntry(f *Figure, facts *Facts) Entry {
 	entry := Entry{Figure: f, Value: knownOrNaN(amount.Value), Low: amount.Low, High: amount.High}
 	if f.Doubt != nil {
 		entry.doubt = f.Doubt(facts)
+	}
+	if f.Limits != nil {
+		entry.limits = schema.Codes(f.Limits(facts)...)
 	}
 	if f.Source == Servers {
 		entry.keepWithin(f.limits(facts))

@@ -10,7 +10,8 @@ import (
 )
 
 // missing says what the run lacks, and how to get it next time.
-func missing(s *schema.Summary) []string {
+func missing(r *run.Run) []string {
+	s := r.Summary
 	notes := missingMetrics(s.Targets)
 	if len(s.Windows) == 0 {
 		notes = append(notes, "No windows, so there are no figures by load. "+
@@ -18,7 +19,11 @@ func missing(s *schema.Summary) []string {
 	}
 	wasMeasured := func(w schema.WindowRow) bool { return w.EnergyGrade != nil } // by an earlier attempt
 	if s.Power == nil && !slices.ContainsFunc(s.Windows, wasMeasured) {
-		notes = append(notes, "No power was measured, so there are no energy figures. Use srt-capture run --power, or srt-process --power-log.")
+		lack := "No power was measured, so there are no energy figures."
+		if len(knownHostColumns(r.Windows)) > 0 {
+			lack = "The power of the GPUs was not measured."
+		}
+		notes = append(notes, lack+" Use srt-capture run --power, or srt-process --power-log.")
 	}
 	return notes
 }

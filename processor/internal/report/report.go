@@ -38,6 +38,10 @@ type view struct {
 	Faults       listed[fault]
 	WorkerTables listed[*run.MeasuredWindow]
 
+	HostColumns []hostColumn
+	// ServerScrapes leaves out those of exporters.
+	ServerScrapes int64
+
 	ThinnedS float64
 	Data     chartData
 }
@@ -84,11 +88,17 @@ func Write(w io.Writer, r *run.Run) error {
 	v := view{
 		Summary:      r.Summary,
 		Windows:      r.Windows,
-		Missing:      missing(r.Summary),
+		Missing:      missing(r),
 		Findings:     first(r.Summary.Findings, maxListed),
 		Warnings:     first(r.Summary.Warnings, maxListed),
 		Faults:       first(faults(r), maxListed),
 		WorkerTables: workerTables(r.Windows),
+		HostColumns:  knownHostColumns(r.Windows),
+	}
+	for _, t := range r.Summary.Targets {
+		if schema.IsServerRole(t.Role) {
+			v.ServerScrapes += t.Scrapes
+		}
 	}
 	v.addTimelines(lines)
 	v.addWindows(lines.startNS)

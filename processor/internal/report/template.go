@@ -27,6 +27,7 @@ var functions = template.FuncMap{
 	"count":       func(n int64) string { return number(float64(n)) },
 	"figure":      func(w *run.MeasuredWindow, name string) string { return number(w.Figures.Value(name)) },
 	"energyGrade": energyGrade,
+	"graded":      graded,
 	"share":       maybe.Ptr,
 	"script":      func(name string) template.JS { return template.JS(asset(name)) },
 	"style":       func(name string) template.CSS { return template.CSS(asset(name)) },

@@ -52,7 +52,7 @@ func (ss *Servers) processes(w *window.Window) []*process {
 	}
 	for _, s := range servers {
 		ofServer := process{processKey: processKey{s.Worker, s.rank()}, role: s.Role, knownAs: s.KnownAs}
-		if s.scrapedIn(w) {
+		if s.ScrapedIn(w) {
 			p := list.add(ofServer)
 			p.servers = append(p.servers, s)
 		} else if len(planned) == 0 { // without a plan, every server is expected
@@ -71,7 +71,7 @@ func (ss *Servers) scraperOf(w *window.Window) ([]*Server, []schema.Target) {
 	ours, foreign := ss.byScraper()
 	ours = slices.DeleteFunc(ours, func(s *Server) bool { return !s.attempts[0] && !s.attempts[w.Attempt] })
 	planned := attempts.Plan(ss.dir.Attempts.Numbered(w.Attempt).During(w.StartNS, w.EndNS)).Servers()
-	scraped := func(s *Server) bool { return s.scrapedIn(w) }
+	scraped := func(s *Server) bool { return s.ScrapedIn(w) }
 
 	switch {
 	case slices.ContainsFunc(ours, scraped):

@@ -57,8 +57,8 @@ func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
 	}
 	result.WorkerName = server.KnownAs
 	result.interleaved = server.Interleaved
-	result.Superseded = server.Foreign && slices.ContainsFunc(ss.All, func(s *Server) bool { return !s.Foreign && s.scrapedIn(w) })
-	if server.scrapedIn(w) {
+	result.Superseded = server.Foreign && slices.ContainsFunc(ss.All, func(s *Server) bool { return !s.Foreign && s.ScrapedIn(w) })
+	if server.ScrapedIn(w) {
 		result.edges = server.windows[w].edges()
 		result.oddities = server.windows[w].oddities
 	}

@@ -202,8 +202,8 @@ func (s *Server) in(w *window.Window) *serverWindow {
 	return s.windows[w]
 }
 
-// scrapedIn reports whether the server has an interval that shares time with w.
-func (s *Server) scrapedIn(w *window.Window) bool {
+// ScrapedIn reports whether the server has an interval that shares time with w.
+func (s *Server) ScrapedIn(w *window.Window) bool {
 	return s.windows[w] != nil && s.windows[w].coverage.overlaps
 }
 

@@ -1,0 +1,97 @@
+package reason
+
+// What limits the energy of CPUs and of whole nodes. The figures of the GPUs and the servers keep their grades.
+// The package host, beneath the processor's energy, raises them and has their thresholds.
+var (
+	HostsMissing = add(Reason{
+		Code:      "host_readings_missing",
+		Kind:      Warning,
+		Meaning:   "some of the deployment's nodes have no CPU or node energy, so the sum is only that of the others",
+		Remedy:    "give a --target host=URL for each node, and spell its host as the workers' URLs or --gpus do",
+		OneFigure: Invalidates,
+		Apart:     true,
+	})
+	HostUnmatched = add(Reason{
+		Code:      "host_unmatched",
+		Kind:      Warning,
+		Meaning:   "a source of CPU or node power may be a node that is counted already, by another name; it counts only in `high`",
+		Remedy:    "spell its host as the workers' URLs or --gpus do",
+		OneFigure: Estimates,
+		Apart:     true,
+	})
+	HostNotCovered = add(Reason{
+		Code: "host_not_covered",
+		Kind: Warning,
+		Meaning: "a sensor of a node has no reading on one side of the window, or it gives watts and has none for " +
+			"over 3 s and three intervals; a reading of 0 W is none",
+		Remedy:    "keep its exporter running through the whole capture, and see scrape_errors.jsonl",
+		OneFigure: Invalidates,
+	})
+	HostOnlyParts = add(Reason{
+		Code:      "host_lacks_total",
+		Kind:      Warning,
+		Meaning:   "a node reports only what lies within a CPU or holds it, such as a rail of Grace or its module; none stands in for the CPU",
+		Remedy:    "on Grace, set the source of srt-slurm's CPU telemetry to acpi; elsewhere, let node_exporter read RAPL's package zones",
+		OneFigure: Invalidates,
+		Apart:     true,
+	})
+	HostReadingImpossible = add(Reason{
+		Code: "host_reading_impossible",
+		Kind: Warning,
+		Meaning: "a CPU reads over 2,500 W or a node over 40 kW, a package's counter stands still, " +
+			"or a counter is reset or jumps for most of the window",
+		Remedy:    "see its series with `srt-process metric`, and check the exporter on that node",
+		OneFigure: Invalidates,
+	})
+	NodeBelowGPUs = add(Reason{
+		Code:      "node_below_its_gpus",
+		Kind:      Warning,
+		Meaning:   "a whole node has less energy than its own GPUs, which cannot be true",
+		Remedy:    "check that the BMC is that node's, and that it measures every power supply",
+		OneFigure: Invalidates,
+	})
+	HostCounterReset = add(Reason{
+		Code:      "host_counter_reset",
+		Kind:      Warning,
+		Meaning:   "a RAPL counter jumps by more than a CPU can draw, or falls to more than a wrap leaves; that interval is unknown",
+		Remedy:    "check that one node answers at that URL, and see its series with `srt-process metric`",
+		OneFigure: Estimates,
+	})
+	HostReadingsStale = add(Reason{
+		Code:      "host_readings_stale",
+		Kind:      Warning,
+		Meaning:   "of at least 10 readings of a Grace socket in the window, at most 10% differ from the one before",
+		Remedy:    "check power1_average_interval of its meter, and the exporter on that node",
+		OneFigure: Estimates,
+	})
+
+	HostCounterWrapped = add(Reason{
+		Code:      "host_counter_wrapped",
+		Kind:      Note,
+		Meaning:   "a RAPL counter wrapped or began anew, and node_exporter does not say at what value, so one interval is unknown",
+		Remedy:    "nothing is wrong: a longer window narrows the bounds",
+		OneFigure: Estimates,
+	})
+	HostReadingsSparse = add(Reason{
+		Code:      "host_readings_sparse",
+		Kind:      Note,
+		Meaning:   "a node's readings are too few for the window, over 3 s apart where that matters, or far enough apart to hide a wrap",
+		Remedy:    "scrape every second or two, let each run last some seconds, and see scrape_errors.jsonl",
+		OneFigure: Estimates,
+	})
+	NodePowerAveraged = add(Reason{
+		Code:      "node_power_averaged",
+		Kind:      Note,
+		Meaning:   "a BMC averages its power over a time that it does not tell, which the bounds take to be up to 10 s",
+		Remedy:    "let each window last some minutes, and the capture go on for 10 s after the last",
+		OneFigure: Estimates,
+	})
+)
+
+// ForHosts returns what a reason among the limits of CPU or node energy does to it.
+func (r *Reason) ForHosts() Severity {
+	if r == CaptureDamaged { // host targets are stored with the servers
+		return Invalidates
+	}
+	return max(r.OneFigure, r.Energy)
+}

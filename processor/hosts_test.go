@@ -1,0 +1,341 @@
+package processor
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/powerkit"
+	"srtscope/schema"
+)
+
+// The window lasts 20 s, so each watt that counts gives 20 J.
+func TestWhichSensorsOfANodeAreAdded(t *testing.T) {
+	byLabel := func(name, folder string, watts float64) func(int) string {
+		return wattsOf(fmt.Sprintf(`node_rapl_joules_total{index="0",path="/sys/class/powercap/%s",rapl_zone=%q}`, folder, name), countingAt(watts))
+	}
+	gauge := func(series string, watts float64) func(int) string { return wattsOf(series, wobbling(watts)) }
+	dead := func(series string) func(int) string { return server(series + " 0") }
+
+	for name, c := range map[string]struct {
+		body          func(int) string
+		want, warning string
+	}{
+		"packages and dram, without core, uncore or psys": {body: both(
+			cpuOf(100), zone("core", "intel-rapl:0:0", countingAt(70)), zone("uncore", "intel-rapl:0:1", countingAt(9)),
+			zone("dram", "intel-rapl:0:2", countingAt(10)), zone("package", "intel-rapl:1", countingAt(40)), zone("psys", "intel-rapl:2", countingAt(300)),
+		), want: "3000 measured"},
+		"the zone in a label": {body: both(
+			byLabel("package", "intel-rapl:0", 100), byLabel("core", "intel-rapl:0:0", 70), byLabel("dram", "intel-rapl:0:1", 10),
+		), want: "2200 measured"},
+		"mmio repeats": {body: both(
+			zone("package", "intel-rapl-mmio:0", countingAt(100)), zone("dram", "intel-rapl-mmio:0:0", countingAt(10)),
+			cpuOf(100), zone("dram", "intel-rapl:0:0", countingAt(10)),
+		), want: "2200 measured"},
+		"mmio alone": {body: zone("package", "intel-rapl-mmio:0", countingAt(100)), want: "2000 measured"},
+		"dies": {
+			body: both(zone("package_0_die_0", "intel-rapl:0", countingAt(60)), byLabel("package-0-die-1", "intel-rapl:1", 50)),
+			want: "2200 measured",
+		},
+		"dies beside their package": {body: both(cpuOf(100), zone("package_0_die_0", "intel-rapl:1", countingAt(60))), want: "2000 measured"},
+		"no paths": {
+			body: server(`node_rapl_package_joules_total{index="0"} +100`, `node_rapl_package_joules_total{index="1"} +50`),
+			want: "3000 measured",
+		},
+		"a dram that never counts":    {body: both(cpuOf(100), zone("dram", "intel-rapl:0:0", countingAt(0))), want: "2000 measured"},
+		"a package that never counts": {body: cpuOf(0), want: "-", warning: "does not move"},
+		"microjoules":                 {body: cpuOf(100e6), want: "-", warning: "jumps for most of the window"},
+		"psys and core alone": {
+			body: both(zone("psys", "intel-rapl:1", countingAt(300)), zone("core", "intel-rapl:0:0", countingAt(70))),
+			want: "-", warning: "only RAPL's core, and RAPL's psys",
+		},
+		"no permission": {body: server(`node_scrape_collector_success{collector="rapl"} 0`), want: "-", warning: "run node_exporter as root"},
+		"permission for one package": {
+			body: both(cpuOf(100), server(`node_scrape_collector_success{collector="rapl"} 0`)),
+			want: "-", warning: "only some of its RAPL zones.*as root",
+		},
+
+		"Grace's totals, without rails or modules": {body: both(
+			graceOf(0, "total", 100), graceOf(0, "cpu_rail", 53), graceOf(0, "soc", 6), graceOf(0, "dram", 9), graceOf(1, "total", 90),
+			gauge(`cpu_power_nvml_watts{type="module",socket="0",gpus="0,1"}`, 900), gauge(`cpu_power_dcgm_watts{socket="0"}`, 53),
+			gauge(`cpu_power_acpi_watts{socket="",type="other",oem_info="Module Power Socket 0"}`, 900),
+		), want: "3800 measured"},
+		"older types": {body: both(graceOf(0, "grace", 100), graceOf(0, "cpu", 53), graceOf(0, "sysio", 6)), want: "2000 measured"},
+		"the firmware's names": {body: both(
+			gauge(`cpu_power_acpi_watts{oem_info="TOTAL Input Power in uW socket 0"}`, 100), gauge(`cpu_power_acpi_watts{oem_info="Grace Power Socket 1"}`, 90),
+			gauge(`cpu_power_acpi_watts{oem_info="CPU Rail Power socket 0"}`, 53), gauge(`cpu_power_acpi_watts{oem_info="CPU Power Socket 1"}`, 53),
+		), want: "3800 measured"},
+		"two meters of one socket": {body: both(graceOf(0, "total", 100), graceOf(0, "grace", 100)), want: "2000 measured"},
+		"rails alone":              {body: both(graceOf(0, "cpu_rail", 53), graceOf(0, "soc", 6)), want: "-", warning: "host_lacks_total"},
+		"a socket with rails alone": {
+			body: both(graceOf(0, "total", 100), graceOf(1, "cpu_rail", 53)), want: "-", warning: "host_lacks_total",
+		},
+		"DCGM": {body: gauge(`cpu_power_dcgm_watts{socket="0",field_id="1130"}`, 53), want: "-", warning: "about half of a socket.*acpi"},
+		"a socket that reads 0": {
+			body: both(graceOf(0, "total", 100), dead(`cpu_power_acpi_watts{socket="1",type="total"}`)),
+			want: "-", warning: "socket 1 of host-0 at n:9100 has no reading above 0 W",
+		},
+		"one reading of 0": {body: wattsOf(`cpu_power_acpi_watts{socket="0",type="total"}`, func(second int) float64 {
+			return map[bool]float64{false: 100 + float64(second), true: 0}[second == 20]
+		}), want: "2410 measured"}, // 120.5 W on average
+		"a gap in watts": {body: silentFrom(15, 19, graceOf(0, "total", 100)), want: "-", warning: "has no reading for 6.0 s"},
+		"stale watts": {
+			body: server(`cpu_power_acpi_watts{socket="0",type="total"} 100`), want: "2000 estimated host_readings_stale", warning: "hardly ever change",
+		},
+		"garbage": {body: wattsOf(`cpu_power_acpi_watts{socket="0",type="total"}`, func(second int) float64 {
+			return map[bool]float64{false: 100 + float64(second), true: 90_000}[second == 20]
+		}), want: "2410 invalid host_reading_impossible", warning: "reads 90000 W"},
+
+		"sensors and limits": {
+			body: server(`ipmi_power_watts{id="1"} 800`, `node_hwmon_power_cap_watt{chip="a"} 500`, `node_hwmon_power_average_watt{chip="a"} 90`),
+			want: "-", warning: "has no CPU or node power",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := oneHost(c.body).process(t)
+			assert.Equal(t, c.want, p.graded("cpu_energy_j"))
+			assert.Equal(t, "-", p.graded("node_energy_j"))
+			if c.warning == "" {
+				assert.Empty(t, p.Warnings)
+			} else {
+				assert.Regexp(t, c.warning, p.warnings())
+			}
+		})
+	}
+}
+
+func TestCountersHoldTheTruthWhereverTheyWrap(t *testing.T) {
+	// Power is 60 W outside the window, 150 W inside, and 500 W from 20 s to 21 s.
+	trueJoules := func(s float64) float64 {
+		within := func(from, to float64) float64 { return min(max(s, from), to) - from }
+		return 60*s + 90*within(10.5, 30.5) + 350*within(20, 21)
+	}
+	const truth = 150*20 + 350
+	const rangeJ = 262_143.32885
+
+	for _, wrapS := range []float64{5, 10.2, 10.9, 15, 20.01, 20.5, 20.99, 30.1, 30.8} {
+		counter := func(second int) float64 {
+			return math.Mod(rangeJ-trueJoules(wrapS)+trueJoules(float64(second)), rangeJ)
+		}
+		p := oneHost(zone("package", "intel-rapl:0", counter)).process(t)
+
+		row := p.hostFigure("cpu_energy_j")
+		assertHolds(t, row, truth)
+		assert.Less(t, *row.High-*row.Low, 1000.0, "one unknown second, and the two at the edges")
+		assert.Empty(t, p.Warnings)
+		if wrapS == 5 {
+			assert.Equal(t, schema.GradeMeasured, row.Grade)
+		} else {
+			assert.Equal(t, []string{"host_counter_wrapped"}, row.Reasons, wrapS)
+			assert.Contains(t, strings.Join(p.Notes, "\n"), "host_counter_wrapped")
+		}
+	}
+}
+
+func TestCountersThatMisbehave(t *testing.T) {
+	from20 := func(changeJ float64) func(int) float64 {
+		return func(second int) float64 { return countingAt(100)(second) + map[bool]float64{true: changeJ}[second >= 20] }
+	}
+	// This one wraps every 8 s, and so the gap of 10 s shows a rise of 200 J.
+	small := func(second int) float64 { return math.Mod(100*float64(second), 800) }
+
+	for name, c := range map[string]struct {
+		body func(int) string
+		want string
+	}{
+		"a reset to 0":             {zone("package", "z", from20(-102_000)), "2000 estimated host_counter_wrapped"},
+		"a reset to a large value": {zone("package", "z", from20(-50_000)), "2000 estimated host_counter_reset"},
+		"a jump":                   {zone("package", "z", from20(90_000)), "2000 estimated host_counter_reset"},
+		"a reading that is none":   {zone("package", "z", func(s int) float64 { return countingAt(100)(s) * float64(s-20) / float64(s-20) }), "2000 measured"},
+		"a gap inside":             {silentFrom(15, 24, cpuOf(100)), "2000 measured"},
+		"a gap at the edge":        {silentFrom(2, 13, cpuOf(100)), "2000 estimated host_readings_sparse"},
+		"a gap that hides a wrap":  {silentFrom(18, 26, zone("package", "z", small)), "2000 estimated host_counter_wrapped host_readings_sparse"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := oneHost(c.body).process(t)
+			assert.Equal(t, c.want, p.graded("cpu_energy_j"))
+			assertHolds(t, p.hostFigure("cpu_energy_j"), 2000)
+			assert.Less(t, *p.hostFigure("cpu_energy_j").High, 10_000.0)
+		})
+	}
+
+	p := oneHost(silentFrom(28, 40, cpuOf(100))).process(t)
+	assert.Equal(t, "-", p.graded("cpu_energy_j"))
+	assert.Contains(t, p.warnings(), "the last reading of zone intel-rapl:0 of host-0 at n:9100 comes 3.5 s before the window ends")
+}
+
+func TestEachNodeCountsOnceAndNoneIsLeftOut(t *testing.T) {
+	named := func(nodeName string, body func(int) string) func(int) string {
+		return both(body, server(`node_uname_info{nodename="`+nodeName+`"} 1`))
+	}
+	down := func(int) string { return "" }
+	a, b := cpuOf(100), cpuOf(50)
+
+	for name, c := range map[string]struct {
+		run        hostRun
+		want, says string
+	}{
+		"two nodes":             {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", b}}, workers: []string{"a", "b"}}, "3000 measured", ""},
+		"a frontend's node too": {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", b}}, workers: []string{"a"}}, "3000 measured", ""},
+		"two ports of one node": {hostRun{hosts: hostTargets{{"a:1", a}, {"A.site:2", a}, {"a-ib0:3", a}}}, "2000 measured", ""},
+		"two domains":           {hostRun{hosts: hostTargets{{"a.rack1:1", a}, {"a.rack2:1", b}}}, "3000 measured", ""},
+		"the sidecar's node":    {hostRun{hosts: hostTargets{{"localhost:1", a}, {"head:2", a}}, workers: []string{"127.0.0.1"}}, "2000 measured", ""},
+		"by what it calls itself": {
+			hostRun{hosts: hostTargets{{"a:2", a}, {"10.0.0.1:1", named("a.site", a)}}, workers: []string{"a"}}, "2000 measured", "",
+		},
+		"tunnels": {hostRun{hosts: hostTargets{{"localhost:1", named("a", a)}, {"localhost:2", named("b", b)}}}, "3000 measured", ""},
+		"by the workers' URLs": {
+			hostRun{hosts: hostTargets{{"10.0.0.1:1", a}, {"b:1", b}, {"a:2", a}}, workers: []string{"10.0.0.1", "10.0.0.2"}, gpus: []string{"a", "b"}},
+			"3000 measured", "",
+		},
+		"as many addresses as names": {
+			hostRun{hosts: hostTargets{{"10.0.0.1:1", a}, {"10.0.0.2:1", b}}, workers: []string{"a", "b"}},
+			"3000 measured", "takes the readings of 10.0.0.1, 10.0.0.2 for those of a, b",
+		},
+		"the better of two": {hostRun{hosts: hostTargets{{"a:1", silentFrom(20, 40, b)}, {"a:2", a}}}, "2000 measured", ""},
+
+		"a node without a target": {
+			hostRun{hosts: hostTargets{{"a:1", a}}, workers: []string{"a", "b"}}, "2000 invalid host_readings_missing", "of a alone, and leaves out b",
+		},
+		"a node of GPUs alone": {
+			hostRun{hosts: hostTargets{{"a:1", a}}, workers: []string{"a"}, gpus: []string{"a", "b"}}, "2000 invalid host_readings_missing", "leaves out b",
+		},
+		"a target that is down": {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", down}}}, "2000 invalid host_readings_missing", "leaves out b"},
+		"another node": {
+			hostRun{hosts: hostTargets{{"b:1", b}}, workers: []string{"a"}}, "1000 invalid host_readings_missing", "of b alone, and leaves out a",
+		},
+		"an address that may be either": {
+			hostRun{hosts: hostTargets{{"a:1", a}, {"10.0.0.1:1", a}}, workers: []string{"a", "b"}}, "2000 invalid host_readings_missing", "leaves out b",
+		},
+		"an address that may be counted": {
+			hostRun{hosts: hostTargets{{"a:1", a}, {"10.0.0.1:1", b}}, workers: []string{"a"}}, "2000 estimated host_unmatched", "leaves out host-1 at 10.0.0.1:1",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := c.run.process(t)
+			assert.Equal(t, c.want, p.graded("cpu_energy_j"))
+			assert.Contains(t, p.warnings()+strings.Join(p.Notes, "\n"), c.says)
+			if strings.Contains(c.want, "host_unmatched") {
+				assertHolds(t, p.hostFigure("cpu_energy_j"), 3000)
+			}
+		})
+	}
+}
+
+func TestCPUsAndNodesBesideTheGPUs(t *testing.T) {
+	run := hostRun{hosts: hostTargets{{"n:9100", cpuOf(100)}, {"n:9290", bmcOf(1000)}}, workers: []string{"n"}, gpuWatts: 400}
+	p := run.process(t)
+
+	assert.Empty(t, p.Warnings)
+	assert.Equal(t, "8000 measured", p.graded("total_gpu_energy_j"))
+	assert.Equal(t, "16 measured", p.graded("joules_per_output_token"))
+	assert.Equal(t, "4 measured", p.graded("cpu_joules_per_output_token"))
+	assert.Equal(t, "20 measured", p.graded("gpu_and_cpu_joules_per_output_token"))
+	assert.Equal(t, "20000 estimated node_power_averaged", p.graded("node_energy_j"))
+	assert.Equal(t, "40 estimated node_power_averaged", p.graded("node_joules_per_output_token"))
+
+	both := p.hostFigure("gpu_and_cpu_joules_per_output_token")
+	assert.Equal(t, "19.8 20.2", shown(both.Low, both.High), "19 whole intervals lie inside, and 21 touch it")
+	assert.Contains(t, p.Notes, "CPU energy: 2000 J at c=4, 4 J/token, 20 with the GPUs")
+	assert.Contains(t, p.Notes, "energy of the whole nodes: ~20000 J at c=4, ~40 J/token")
+	assert.Regexp(t, `(?s)CPU and node energy.*<td>2000 <span class="note">1900–2100</span>`, testkit.Read(t, p.out, "report.html"))
+
+	run.hosts[1].body = bmcOf(300)
+	p = run.process(t)
+	assert.Equal(t, "6000 invalid node_below_its_gpus", p.graded("node_energy_j"))
+	assert.Equal(t, "20 measured", p.graded("gpu_and_cpu_joules_per_output_token"))
+	assert.Equal(t, schema.GradeMeasured, *p.Windows[0].EnergyGrade)
+
+	// A large node must not hide it.
+	run.hosts = hostTargets{{"n:9290", bmcOf(300)}, {"exporter:9290/ipmi?target=m-bmc", bmcOf(5000)}}
+	run.workers = []string{"n", "m"}
+	assert.Equal(t, "106000 invalid node_below_its_gpus", run.process(t).graded("node_energy_j"))
+}
+
+func TestGPUsAndCPUsTakeTheWorseGradeAndBothBounds(t *testing.T) {
+	dir := hostRun{hosts: hostTargets{{"n:9100", cpuOf(100)}}, gpuWatts: 400}.write(t)
+	unfinished := powerkit.New(t, 40, []powerkit.GPU{{Roles: []string{"agg"}, Watts: wobbling(400)}}, powerkit.Window{Concurrency: 4, From: 10.5, To: 30.5})
+	files{"power/manifest.json": testkit.JSON(t, unfinished.Manifest)}.writeInto(t, dir)
+	p := process(t, dir)
+
+	assert.Equal(t, "2000 measured", p.graded("cpu_energy_j"))
+	both := p.hostFigure("gpu_and_cpu_joules_per_output_token")
+	assert.Equal(t, schema.GradeEstimated, both.Grade)
+	assert.Equal(t, shown(new((399*20+1900)/500.0), new((401*20+2100)/500.0)), shown(both.Low, both.High))
+}
+
+func TestANodesBoundsAllowForItsAverage(t *testing.T) {
+	// The node draws 1000 W, and 5000 W in the window. Its BMC gives the mean of the last 8 s.
+	averaged := func(second int) float64 {
+		busyS := max(0, min(float64(second), 30.5)-max(float64(second-8), 10.5))
+		return 1000 + 4000*busyS/8
+	}
+	p := oneHost(wattsOf("ipmi_dcmi_power_consumption_watts", averaged)).process(t)
+	assertHolds(t, p.hostFigure("node_energy_j"), 5000*20)
+	assert.Equal(t, "-", p.graded("cpu_energy_j"))
+}
+
+func TestTheWindowLimitsCPUEnergyToo(t *testing.T) {
+	dir := oneHost(cpuOf(100)).write(t)
+	powerkit.Window{Concurrency: 8, From: 20, To: 35}.Write(t, dir)
+	assert.Equal(t, "1500 invalid windows_overlap", process(t, dir).graded("cpu_energy_j"))
+
+	// The servers work from 10 s to 30 s, and the client gives only its duration.
+	tokens := func(second int) string {
+		return fmt.Sprintln("vllm:generation_tokens_total", 25*min(max(second-10, 0), 20))
+	}
+	records := every(40, bodies{"agg-0": tokens, "host-0": cpuOf(100)})
+	records = strings.ReplaceAll(records, `"worker_id":"host-0"`, `"worker_id":"agg-0"`) // both are on one node
+	date := time.Unix(epoch+31, 0).UTC().Format("20060102-150405")
+	result := `{"date":"` + date + `","duration":20,"completed":10,"failed":%d,"total_input_tokens":1000,"total_output_tokens":500}`
+	for failed, want := range map[int]string{0: "2000 estimated window_bounds_inferred", 5: "2000 invalid requests_failed"} {
+		dir = files{"raw_prometheus.jsonl": records, "r.json": fmt.Sprintf(result, failed)}.write(t)
+		p := processInput(t, Input{Dir: dir, Results: []string{"r.json"}, Zone: time.UTC})
+		assert.Equal(t, want, p.graded("cpu_energy_j"))
+		assertHolds(t, p.hostFigure("cpu_energy_j"), 2000)
+	}
+}
+
+func TestAHostTargetIsNoServer(t *testing.T) {
+	// It is down for half of the window, and has an engine's metric and an info series besides.
+	body := silentFrom(15, 25, both(cpuOf(100), server("vllm:num_requests_running 9", `node_os_info{id="debian"} 1`)))
+	dir := hostRun{hosts: hostTargets{{"n:9100", body}, {"n:9290", func(int) string { return "" }}}, workers: []string{"n"}}.write(t)
+	p := process(t, dir)
+
+	assert.True(t, p.Windows[0].MetricsValid)
+	assert.Equal(t, "4", shown(p.Windows[0].Running))
+	assert.Equal(t, []string{"agg-0"}, slices.Collect(maps.Keys(p.workers())))
+	assert.Len(t, p.signals(), 41)
+	assert.NotContains(t, p.Settings, "node_os.id")
+	assert.Empty(t, p.Findings)
+	assert.Contains(t, p.stats()["host-0 node_rapl_package_joules_total"], "2000 1900 2100")
+
+	status, err := Status(t.Context(), dir)
+	require.NoError(t, err)
+	assert.True(t, status.Healthy())
+	assert.Equal(t, "- - 4", shown(status.Targets[0].Running, status.Targets[1].Running, status.Targets[2].Running))
+	assert.True(t, status.Targets[1].Down())
+}
+
+func TestHostTargetsAloneStandInForNoServerOfSrtSlurm(t *testing.T) {
+	var theirs strings.Builder
+	for second := range 41 {
+		theirs.WriteString(foreignScrape(t, float64(second)+0.1, "http://n:8000/metrics", "decode", "vllm:num_requests_running 4\n"))
+	}
+	run := oneHost(cpuOf(100))
+	run.more = files{"raw_prometheus.2.jsonl": theirs.String()}
+	p := run.process(t)
+
+	assert.True(t, p.Windows[0].MetricsValid)
+	assert.Equal(t, "4", shown(p.Windows[0].Running))
+	assert.Equal(t, "2000 measured", p.graded("cpu_energy_j"))
+	assert.Empty(t, p.Warnings)
+}

@@ -1,0 +1,118 @@
+package figure
+
+import (
+	"slices"
+
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/stats"
+	"srtscope/schema"
+)
+
+func init() {
+	add(
+		Figure{
+			Name:    "cpu_energy_j",
+			Unit:    "J",
+			Meaning: "the energy of all nodes' CPUs: RAPL's packages and `dram`, or Grace's sockets",
+			Scope:   Deployment,
+			Source:  Hosts,
+			Amount:  func(f *Facts) stats.Amount { return f.Hosts.CPUs.Amount },
+			Limits:  limitsOfCPUs,
+		},
+		Figure{
+			Name:    "cpu_joules_per_output_token",
+			Unit:    "J/token",
+			Meaning: "`cpu_energy_j` over `client_output_tokens`",
+			Better:  Lower,
+			Scope:   Deployment,
+			Source:  Hosts,
+			Amount:  func(f *Facts) stats.Amount { return perOutputToken(f, f.Hosts.CPUs.Amount) },
+			Limits:  limitsOfCPUs,
+		},
+		Figure{
+			Name:    "gpu_and_cpu_joules_per_output_token",
+			Unit:    "J/token",
+			Meaning: "`total_gpu_energy_j` and `cpu_energy_j` together, over `client_output_tokens`",
+			Better:  Lower,
+			Scope:   Deployment,
+			Source:  PowerAndHosts,
+			Amount:  func(f *Facts) stats.Amount { return perOutputToken(f, gpusAndCPUs(f)) },
+			Limits:  limitsOfCPUs,
+		},
+		Figure{
+			Name:    "node_energy_j",
+			Unit:    "J",
+			Meaning: "the energy of the whole nodes, by their BMCs, which holds that of their GPUs and CPUs",
+			Scope:   Deployment,
+			Source:  Hosts,
+			Amount:  func(f *Facts) stats.Amount { return f.Hosts.Nodes.Amount },
+			Limits:  limitsOfNodes,
+		},
+		Figure{
+			Name:    "node_joules_per_output_token",
+			Unit:    "J/token",
+			Meaning: "`node_energy_j` over `client_output_tokens`",
+			Better:  Lower,
+			Scope:   Deployment,
+			Source:  Hosts,
+			Amount:  func(f *Facts) stats.Amount { return perOutputToken(f, f.Hosts.Nodes.Amount) },
+			Limits:  limitsOfNodes,
+		},
+	)
+}
+
+func limitsOfCPUs(f *Facts) []schema.Detail { return f.Hosts.CPUs.Limits }
+
+func limitsOfNodes(f *Facts) []schema.Detail { return f.Hosts.Nodes.Limits }
+
+func perOutputToken(f *Facts, joules stats.Amount) stats.Amount {
+	return joules.Per(validCount(f, "client_output_tokens"))
+}
+
+// gpusAndCPUs is unknown unless both are known.
+func gpusAndCPUs(f *Facts) stats.Amount {
+	if !f.Energy.Known() || !f.Hosts.CPUs.Known() {
+		return stats.Unknown()
+	}
+	return f.Energy.Amount().Plus(f.Hosts.CPUs.Amount)
+}
+
+// gradeHosts is before each figure's own limits. What says that the bounds hold other work than the window's holds for any energy.
+func gradeHosts(w *schema.WindowRow) *grade {
+	if reasons := reason.With(reason.Invalidates, reason.Energy, w.MetricsReasons); len(reasons) > 0 {
+		return &grade{schema.GradeInvalid, reasons}
+	}
+	return measured
+}
+
+// limitedBy returns the grade that is left after the limits of CPU or node energy.
+func (g *grade) limitedBy(codes []string) *grade {
+	for _, code := range codes {
+		limit := &grade{schema.GradeEstimated, []string{code}}
+		if reason.Of(code).ForHosts() == reason.Invalidates {
+			limit.name = schema.GradeInvalid
+		}
+		g = worseOf(g, limit)
+	}
+	return g
+}
+
+var gradesFromBest = []string{schema.GradeMeasured, schema.GradeEstimated, schema.GradeInvalid}
+
+// worseOf has the reasons of both, if they are as bad.
+func worseOf(a, b *grade) *grade {
+	switch order := slices.Index(gradesFromBest, a.name) - slices.Index(gradesFromBest, b.name); {
+	case order > 0 || b == measured:
+		return a
+	case order < 0:
+		return b
+	}
+
+	both := &grade{a.name, slices.Clone(a.reasons)}
+	for _, code := range b.reasons {
+		if !slices.Contains(both.reasons, code) {
+			both.reasons = append(both.reasons, code)
+		}
+	}
+	return both
+}
