@@ -118,6 +118,7 @@ linters:
             - srtscope/internal/client
             - srtscope/internal/engine
             - srtscope/internal/exposition
+            - srtscope/internal/hostname
             - srtscope/internal/lockfile
             - srtscope/internal/maybe
             - srtscope/internal/openfile

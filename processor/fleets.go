@@ -30,7 +30,7 @@ func (p *pass) gpusIn(w *window.Window) *deployedGPUs {
 	} else if pkg := p.logs.measuringPackage(w); pkg != nil && len(pkg.fleet) > 0 {
 		gpus.all = slices.Concat(pkg.fleet, p.logs.unmeasuredGPUs(w))
 	} else {
-		gpus.all = energy.FleetOfPlan(attempts.Plan(p.logs.sidecarsOf(w)).GPUs, p.reportedGPUs(w.Attempt))
+		gpus.all = energy.FleetOfPlan(p.logs.planOf(w).GPUs, p.reportedGPUs(w.Attempt))
 	}
 
 	gpus.workers, gpus.byWorker = gpus.all.ByWorker()
@@ -42,9 +42,7 @@ func (l *logDir) sidecarsOf(w *window.Window) []*attempts.Sidecar {
 	return l.attempts.Numbered(w.Attempt).During(w.StartNS, w.EndNS)
 }
 
-func (l *logDir) plannedGPUs(w *window.Window) energy.Fleet {
-	return energy.FleetOfPlan(attempts.Plan(l.sidecarsOf(w)).GPUs, nil)
-}
+func (l *logDir) planOf(w *window.Window) schema.Plan { return attempts.Plan(l.sidecarsOf(w)) }
 
 // measuringPackage is packageOf, unless that one's collector had stopped or not yet started.
 func (l *logDir) measuringPackage(w *window.Window) *powerPackage {
@@ -65,7 +63,7 @@ func (l *logDir) unmeasuredGPUs(w *window.Window) energy.Fleet {
 
 	measured := slotsOf(attempts.Plan([]*attempts.Sidecar{pkg.collector}).GPUs)
 	var others []schema.GPU
-	for _, gpu := range attempts.Plan(l.sidecarsOf(w)).GPUs {
+	for _, gpu := range l.planOf(w).GPUs {
 		if !measured[energy.Slot{Host: gpu.Host, Index: gpu.Index}] {
 			others = append(others, gpu)
 		}

@@ -190,6 +190,7 @@ func (p *powerLog) meter(choice *gpuChoice) *energy.Meter {
 		Faults:        choice.faults,
 		ReadingFaults: choice.faults,
 		Exporters:     p.stats,
+		Plan:          func(*window.Window) schema.Plan { return *choice.plan },
 		LogFaults: func(w *window.Window) []schema.Detail {
 			return p.Faults(choice.cards, window.Span{From: w.Start, To: w.End})
 		},

@@ -133,6 +133,30 @@ func TestWhichGPUsOfALogCount(t *testing.T) {
 	}
 }
 
+func TestAPlanByUUIDOrWithTheJobsIndexes(t *testing.T) {
+	held := []schema.JobGPUs{{Host: "n1", Indexes: []int{1, 2, 3}, Source: "scontrol"}}
+	gpu := func(index int, uuid string) []schema.GPU {
+		return []schema.GPU{{Host: "n1", Index: index, UUID: uuid, Role: "agg", Worker: "agg-0"}}
+	}
+
+	for name, c := range map[string]struct {
+		plan            schema.Plan
+		log, want, told string
+	}{
+		"a UUID that no exporter resolved": {schema.Plan{GPUs: gpu(-1, "GPU-230")}, node(210, 220, 230), "2300 measured", ""},
+		"one that the log lacks":           {schema.Plan{GPUs: gpu(-1, "GPU-9")}, node(210, 220), "- invalid", "the plan has the GPUs GPU-9 of n1"},
+		"logged inside the job":            {schema.Plan{GPUs: gpu(1, ""), JobGPUs: held}, node(210, 220, 230), "2100 measured", ""},
+		"beside another job":               {schema.Plan{GPUs: gpu(1, ""), JobGPUs: held}, node(600, 220, 230, 240), "2200 measured", ""},
+		"beside a busy one of its own":     {schema.Plan{GPUs: gpu(1, ""), JobGPUs: held}, node(210, 220, 600, 240), "2200 measured", "GPU 2 of n1 is probably busy"},
+	} {
+		capture := testkit.JSON(t, schema.Capture{Plan: c.plan, StartedNS: ns(0), StoppedNS: new(ns(15))})
+		p := overTenSeconds(t, files{"gpu.csv": c.log, "capture.json": capture}, PowerLogs{})
+		assert.Equal(t, []string{c.want}, p.energies(), name)
+		assert.Contains(t, p.warnings(), c.told, name)
+		assert.Equal(t, c.told == "", len(p.Warnings) == 0, name)
+	}
+}
+
 func TestEachAttemptCountsTheLogOfItsOwnNode(t *testing.T) {
 	steady := func(watts int) func(int) string {
 		return func(second int) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/hostname"
 	"srtscope/internal/outfile"
 	"srtscope/processor/internal/energy/powerlog"
 )
@@ -114,7 +115,7 @@ func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path),
 func hostInPath(path string, hosts []string) (found string) {
 	for _, part := range []string{filepath.Base(path), filepath.Base(filepath.Dir(path))} {
 		for _, host := range hosts {
-			if hasWord(strings.ToLower(part), shortHost(host)) && len(host) > len(found) {
+			if hasWord(strings.ToLower(part), hostname.Key(host)) && len(host) > len(found) {
 				found = host
 			}
 		}
@@ -127,14 +128,4 @@ func hostInPath(path string, hosts []string) (found string) {
 
 func hasWord(text, word string) bool {
 	return strings.Contains(text, word) && regexp.MustCompile(`(^|[^a-z\d])`+regexp.QuoteMeta(word)+`($|[^a-z\d])`).MatchString(text)
-}
-
-var isAddress = regexp.MustCompile(`^[\d.]+$|:`)
-
-// shortHost spells a host in one way: in lower case, and without its domain.
-func shortHost(host string) string {
-	if !isAddress.MatchString(host) {
-		host, _, _ = strings.Cut(host, ".")
-	}
-	return strings.ToLower(host)
 }

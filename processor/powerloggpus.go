@@ -1,11 +1,11 @@
 package processor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"srtscope/dcgm/audit"
+	"srtscope/internal/hostname"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/energy/powerlog"
@@ -15,6 +15,7 @@ import (
 
 // gpuChoice is the GPUs of the power logs that count under one plan: those of --gpus, else those of the plan, else all.
 type gpuChoice struct {
+	plan  *schema.Plan
 	fleet energy.Fleet
 	cards []*powerlog.Card // one for each of the fleet
 
@@ -31,7 +32,7 @@ type chooser struct {
 	found map[powerlog.Name]bool
 
 	planned energy.Fleet
-	byHost  map[string]energy.Fleet // by shortHost, and then by index
+	byHost  map[string]energy.Fleet // by hostname.Key, and then by index
 	// onlyWorker is the plan's one worker, or "" if it has none or several.
 	onlyWorker string
 }
@@ -39,8 +40,15 @@ type chooser struct {
 func chooseGPUs(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *gpuChoice {
 	c := newChooser(named, plan)
 
-	isPlanned := func(node *powerlog.Node) bool { return c.byHost[shortHost(node.Name)] != nil }
-	allHostsLogged := len(c.byHost) > 0 && len(slices.DeleteFunc(slices.Clone(log.Nodes), not(isPlanned))) >= len(c.byHost)
+	isPlanned := func(node *powerlog.Node) bool { return c.plannedOn(node) != nil }
+	loggedHosts := map[string]bool{}
+	for _, node := range log.Nodes {
+		if isPlanned(node) {
+			loggedHosts[hostname.Key(node.Name)] = true
+		}
+	}
+	allHostsLogged := len(c.byHost) > 0 && len(loggedHosts) == len(c.byHost)
+
 	for _, node := range log.Nodes {
 		names := c.namesOn(node)
 		switch {
@@ -57,18 +65,17 @@ func chooseGPUs(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *gpu
 
 	c.checkAllFound(log)
 	if len(c.faults) == 0 {
-		c.checkAgainstPlan(log, plan, allHostsLogged)
+		c.checkAgainstPlan(log, allHostsLogged)
 	}
 	c.checkForCopies()
 	return &c.gpuChoice
 }
 
-func not[T any](test func(T) bool) func(T) bool { return func(item T) bool { return !test(item) } }
-
 func newChooser(named powerlog.Names, plan *schema.Plan) *chooser {
 	c := &chooser{named: named, found: map[powerlog.Name]bool{}, planned: energy.FleetOfPlan(plan.GPUs, nil), byHost: map[string]energy.Fleet{}}
+	c.plan = plan
 	for _, gpu := range c.planned {
-		c.byHost[shortHost(gpu.Host)] = append(c.byHost[shortHost(gpu.Host)], gpu)
+		c.byHost[hostname.Key(gpu.Host)] = append(c.byHost[hostname.Key(gpu.Host)], gpu)
 	}
 	for _, gpus := range c.byHost {
 		slices.SortFunc(gpus, func(a, b energy.GPU) int { return a.Index - b.Index })
@@ -96,22 +103,7 @@ func workerHosts(plan schema.Plan) (hosts []string) {
 }
 
 func namesNode(name powerlog.Name, node *powerlog.Node) bool {
-	return name.Node == node.Name || shortHost(name.Node) == shortHost(node.Name) && !strings.Contains(node.Name, "/")
-}
-
-// checkNamedNodes refuses --gpus of a node that no log is of.
-func (p *powerLog) checkNamedNodes() error {
-	var nodes []string
-	for _, node := range p.Nodes {
-		nodes = append(nodes, node.Name)
-	}
-
-	for _, name := range p.named {
-		if name.Node != "" && !slices.ContainsFunc(p.Nodes, func(node *powerlog.Node) bool { return namesNode(name, node) }) {
-			return fmt.Errorf("--gpus names the node %.60q, and the logs are of %s: name a log's node with --power-log NODE=FILE", name.Node, listNames(nodes))
-		}
-	}
-	return nil
+	return hostname.Same(name.Node, node.Name)
 }
 
 // namesOn returns the node's own names or, if it has none, those of every node.
@@ -161,14 +153,15 @@ func namesOfCards(cards []*powerlog.Card) string {
 	return listNames(names)
 }
 
-// addPlanned takes the plan's indexes if the log has them. A log that was taken inside the job may have just the job's GPUs, numbered from 0.
+// addPlanned counts the plan's GPUs. A log that has just as many is taken for theirs, whatever it calls them.
 func (c *chooser) addPlanned(node *powerlog.Node) {
-	planned := c.byHost[shortHost(node.Name)]
+	planned := c.plannedOn(node)
+	plannedAs := c.matchPlan(node)
 
 	var cards []*powerlog.Card
 	var others []string
 	for _, card := range node.Cards {
-		if card.Indexed && placeOfIndex(planned, card.Index) >= 0 {
+		if _, isPlanned := plannedAs[card]; isPlanned {
 			cards = append(cards, card)
 		} else {
 			others = append(others, card.String())
@@ -177,35 +170,74 @@ func (c *chooser) addPlanned(node *powerlog.Node) {
 
 	switch {
 	case len(cards) == len(planned):
-		c.add(node, cards, false)
 		c.notPlanned = append(c.notPlanned, others...)
 	case len(node.Cards) == len(planned):
-		c.add(node, node.Cards, false)
+		cards = node.Cards
 	default:
-		var indexes []string
+		var names []string
 		for _, gpu := range planned {
-			indexes = append(indexes, fmt.Sprint(gpu.Index))
+			names = append(names, nameInPlan(gpu))
 		}
-		c.fault(reason.LogDeviceMissing, "the plan has the GPUs %s of %s, and its log has %s", listNames(indexes), node.Name, namesOfCards(node.Cards))
-		c.add(node, cards, false)
+		c.fault(reason.LogDeviceMissing, "the plan has the GPUs %s of %s, and its log has %s", listNames(names), node.Name, namesOfCards(node.Cards))
 	}
+	c.add(node, cards, false)
 }
 
-func placeOfIndex(gpus energy.Fleet, index int) int {
-	return slices.IndexFunc(gpus, func(gpu energy.GPU) bool { return gpu.Index == index })
+func (c *chooser) plannedOn(node *powerlog.Node) energy.Fleet {
+	return c.byHost[hostname.Key(node.Name)]
+}
+
+func nameInPlan(gpu energy.GPU) string {
+	if gpu.Index >= 0 {
+		return fmt.Sprint(gpu.Index)
+	}
+	return cmp.Or(gpu.UUID(), "one that the job did not hold")
+}
+
+// matchPlan returns the planned GPU that each card is, by its UUID or else its index.
+func (c *chooser) matchPlan(node *powerlog.Node) map[*powerlog.Card]energy.GPU {
+	held := c.heldIfLoggedInside(node)
+	plannedAs := map[*powerlog.Card]energy.GPU{}
+
+	for _, gpu := range c.plannedOn(node) {
+		cards := node.Find(powerlog.UUIDName(gpu.UUID()))
+		index := gpu.Index
+		if held != nil {
+			index = slices.Index(held, gpu.Index)
+		}
+		if len(cards) == 0 && index >= 0 && node.Cards[0].Indexed {
+			cards = node.Find(powerlog.IndexName(index))
+		}
+
+		if len(cards) == 1 {
+			plannedAs[cards[0]] = gpu
+		}
+	}
+	return plannedAs
+}
+
+// heldIfLoggedInside returns the node's indexes of the job's GPUs, if the log has just as many from 0. So nvidia-smi counts inside a cgroup.
+func (c *chooser) heldIfLoggedInside(node *powerlog.Node) []int {
+	for _, held := range c.plan.JobGPUs {
+		if last := len(node.Cards) - 1; hostname.Same(held.Host, node.Name) && len(held.Indexes) == last+1 && node.Cards[last].Index == last {
+			return held.Indexes
+		}
+	}
+	return nil
 }
 
 // add counts some cards of a node, and gives them their workers as far as the plan tells.
 func (c *chooser) add(node *powerlog.Node, cards []*powerlog.Card, unchosen bool) {
-	planned := c.byHost[shortHost(node.Name)]
-	byIndex := !slices.ContainsFunc(cards, func(card *powerlog.Card) bool { return !card.Indexed || placeOfIndex(planned, card.Index) < 0 })
+	planned := c.plannedOn(node)
+	plannedAs := c.matchPlan(node)
+	allMatch := !slices.ContainsFunc(cards, func(card *powerlog.Card) bool { return plannedAs[card].Device == nil })
 
 	for place, card := range cards {
 		var gpu energy.GPU
 		switch {
-		case byIndex:
-			gpu = planned[placeOfIndex(planned, card.Index)]
-		case len(cards) == len(planned):
+		case allMatch:
+			gpu = plannedAs[card]
+		case len(cards) == len(planned) && planned[0].Index >= 0 && len(cards) == len(node.Cards):
 			gpu = planned[place]
 		case c.onlyWorker != "":
 			gpu = energy.GPU{Roles: []string{stats.RoleOfWorker(c.onlyWorker)}, Workers: []string{c.onlyWorker}}
@@ -217,55 +249,6 @@ func (c *chooser) add(node *powerlog.Node, cards []*powerlog.Card, unchosen bool
 		c.cards = append(c.cards, card)
 		if len(card.Readings) == 0 {
 			c.fault(reason.LogDeviceMissing, "%s has no power reading", card)
-		}
-	}
-}
-
-func (c *chooser) checkAllFound(log *powerlog.Log) {
-	for _, name := range c.named {
-		if !c.found[name] && len(log.Nodes) > 0 && (!name.IsIndex() || name.Node != "") {
-			c.fault(reason.LogDeviceMissing, "no log has a GPU %.60q; they have %s", name, namesOfCards(log.Cards()))
-		}
-	}
-
-	if len(c.fleet) == 0 && len(c.faults) == 0 {
-		c.faults = log.FaultsOfEmptyLog()
-	}
-}
-
-// checkAgainstPlan is for logs that could not all be matched to the plan's hosts.
-func (c *chooser) checkAgainstPlan(log *powerlog.Log, plan *schema.Plan, allHostsLogged bool) {
-	hosts := workerHosts(*plan)
-	seen := fmt.Sprintf("the logs give %s of %s, and the plan has %s on %s",
-		plural(len(c.fleet), "GPU"), plural(len(log.Nodes), "node"), plural(len(c.planned), "GPU"), listNames(hosts))
-
-	switch {
-	case allHostsLogged:
-	case len(c.fleet) < len(c.planned) && (len(log.Nodes) < len(hosts) || len(c.named) == 0):
-		c.fault(reason.LogNodeMissing, "%s", seen)
-	case len(c.planned) > 0 && len(c.fleet) > len(c.planned) && len(c.named) == 0:
-		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("%s", seen))
-	case len(c.planned) == 0 && len(log.Nodes) < len(hosts):
-		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf(
-			"the workers are on %s, and the energy is of only %s", listNames(hosts), plural(len(log.Nodes), "node")))
-	}
-}
-
-// checkForCopies cannot be sure, since without a UUID nothing says that two cards are one.
-func (c *chooser) checkForCopies() {
-	firstWith := map[audit.Reading]*powerlog.Card{}
-	for _, card := range c.cards {
-		if len(card.Readings) == 0 {
-			continue
-		}
-
-		middle := card.Readings[len(card.Readings)/2]
-		if other := firstWith[middle]; other != nil && other.Host != card.Host && card.UUIDs[0] == "" && slices.Equal(other.Readings, card.Readings) {
-			c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("%s and %s have the very same readings, and both count", other, card))
-			return
-		}
-		if firstWith[middle] == nil {
-			firstWith[middle] = card
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (l *logDir) meters(exporters *stats.GPUs, madeTokens func(*window.Window, s
 			Stepped:        l.capture.Stepped,
 			OfOtherAttempt: func(w *window.Window) bool { return l.packageOf(w) == nil },
 			Unmeasured:     l.unmeasuredGPUs,
-			Planned:        l.plannedGPUs,
+			Plan:           l.planOf,
 		}
 	}
 	return func(w *window.Window) *energy.Meter { return meters[l.judgingPackage(w)] }

@@ -31,7 +31,9 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Named = append(opts.Named, powerlog.IndexNames(in.GPUs)...)
+	for _, index := range in.GPUs {
+		opts.Named = append(opts.Named, powerlog.IndexName(index))
+	}
 	opts.Zone = cmp.Or(in.Zone, time.Local)
 
 	w, err := readWindow(in.Result, opts.Zone)

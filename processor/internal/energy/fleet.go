@@ -111,7 +111,11 @@ func FleetOfPlan(planned []schema.GPU, reported []signals.GPU) (fleet Fleet) {
 	}
 
 	for _, p := range planned {
-		gpuIn(Slot{p.Host, p.Index}).assign(p.Role, p.Worker)
+		gpu := gpuIn(Slot{p.Host, p.Index})
+		gpu.assign(p.Role, p.Worker)
+		if p.UUID != "" {
+			gpu.UUIDs = []string{p.UUID}
+		}
 	}
 	for _, r := range reported {
 		slot := Slot{r.Host, r.Index}
@@ -165,7 +169,7 @@ type Finder struct {
 func NewFinder(fleet Fleet) *Finder {
 	f := &Finder{byUUID: map[string]GPU{}, bySlot: map[Slot]GPU{}}
 	for _, gpu := range fleet {
-		f.byUUID[gpu.UUID()] = gpu
+		f.byUUID[gpu.Key()] = gpu
 		f.bySlot[Slot{gpu.Host, gpu.Index}] = gpu
 	}
 	return f

@@ -9,7 +9,6 @@ import (
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/signals"
 	"srtscope/schema"
 )
 
@@ -83,7 +82,8 @@ func (m *Meter) wrongGPUs(w *window.Window) []schema.Detail {
 			use.leastW = min(use.leastW, a.meanW)
 		}
 	}
-	return slices.Concat(use.idleWarnings(), use.busyWarnings())
+	idle := use.idleWarnings()
+	return append(idle, use.busyWarnings(len(idle) > 0)...)
 }
 
 // fleetUse is the activity of a Meter's GPUs in one window.
@@ -209,37 +209,4 @@ func (u *fleetUse) wholeWorkerIsIdle(gpu GPU) bool {
 	return !slices.ContainsFunc(u.Fleet, func(other GPU) bool {
 		return slices.Equal(other.Workers, gpu.Workers) && !u.of[other.Key()].isIdle()
 	})
-}
-
-func (u *fleetUse) busyWarnings() []schema.Detail {
-	planned := u.Fleet
-	if u.Planned != nil {
-		planned = slices.Concat(planned, u.Planned(u.window))
-	}
-	finder := NewFinder(planned)
-
-	var busy []signals.GPU
-	for _, seen := range u.Exporters.SeenIn(u.window) {
-		a := u.activityOf(seen.UUID, u.window)
-		looksBusy := a.readings == 0 && (a.meanW > maxIdleW || idleShare*a.meanW >= max(u.leastW, 1))
-		if finder.Of(seen).Device == nil && (a.utilizationPct >= minBusyPct || looksBusy) {
-			busy = append(busy, seen)
-		}
-	}
-	if len(busy) == 0 {
-		return nil
-	}
-
-	var names []string
-	for _, gpu := range busy {
-		names = append(names, u.nameOf(gpu))
-	}
-	return one(reason.BusyGPULeftOut.Detailf("%s, and not in the energy", describeGPUs(names, "busy", u.activityOf(busy[0].UUID, u.window))))
-}
-
-func (m *Meter) nameOf(gpu signals.GPU) string {
-	if m.LogFaults != nil { // its key is its name
-		return gpu.UUID
-	}
-	return fmt.Sprintf("GPU %d of %s", gpu.Index, gpu.Host)
 }

@@ -36,8 +36,8 @@ type Meter struct {
 	OfOtherAttempt func(*window.Window) bool
 	// Unmeasured returns the GPUs that served a window beside those of Fleet.
 	Unmeasured func(*window.Window) Fleet
-	// Planned returns all that the job gave its workers. Fleet lacks those that are measured with their card, such as a second die.
-	Planned func(*window.Window) Fleet
+	// Plan returns that of a window. Fleet lacks those of its GPUs that are measured with their card, such as a second die.
+	Plan func(*window.Window) schema.Plan
 
 	refreshS map[*audit.Device]float64
 }

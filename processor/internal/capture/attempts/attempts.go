@@ -151,9 +151,10 @@ func Plan(sidecars []*Sidecar) schema.Plan {
 	for _, plan := range plans {
 		sum.Targets = append(sum.Targets, plan.Targets...)
 		sum.GPUs = append(sum.GPUs, plan.GPUs...)
+		sum.JobGPUs = append(sum.JobGPUs, plan.JobGPUs...)
 		sum.Concurrencies = append(sum.Concurrencies, plan.Concurrencies...)
 	}
-	return schema.Plan{Targets: distinct(sum.Targets), GPUs: distinct(sum.GPUs), Concurrencies: distinct(sum.Concurrencies)}
+	return schema.Plan{Targets: distinct(sum.Targets), GPUs: distinct(sum.GPUs), JobGPUs: sum.JobGPUs, Concurrencies: distinct(sum.Concurrencies)}
 }
 
 func distinct[T comparable](list []T) []T {

@@ -117,6 +117,7 @@ func (n *namer) name(s *Sidecar) {
 	s.names = &names{workers: n.workerNames(s), processes: map[TargetKey]Process{}}
 	s.names.plan = schema.Plan{
 		GPUs:          n.nameGPUs(s), // first, while its own servers are not yet known
+		JobGPUs:       s.Plan.JobGPUs,
 		Concurrencies: s.Plan.Concurrencies,
 	}
 	s.names.plan.Targets = n.nameTargets(s)

@@ -33,13 +33,11 @@ type Name struct {
 // Names is the GPUs that the user has named.
 type Names []Name
 
-// IndexNames returns the names of some indexes.
-func IndexNames(indexes []int) (names Names) {
-	for _, index := range indexes {
-		names = append(names, Name{index: index})
-	}
-	return names
-}
+// IndexName names a GPU by its index.
+func IndexName(index int) Name { return Name{index: index} }
+
+// UUIDName names a GPU by its UUID, or the start of that. "" names none.
+func UUIDName(uuid string) Name { return Name{index: noIndex, identity: identity{uuid: uuid}} }
 
 // ParseNames takes lists such as 0,1 or 4-7, UUIDs and bus ids. After NODE: the rest of a list is of that node alone.
 func ParseNames(lists []string) (names Names, err error) {
@@ -68,7 +66,7 @@ func ParseNames(lists []string) (names Names, err error) {
 func parseName(field string) (names Names) {
 	switch {
 	case isUUID(field):
-		return Names{{index: noIndex, identity: identity{uuid: field}}}
+		return Names{UUIDName(field)}
 	case busID.MatchString(field):
 		return Names{{index: noIndex, identity: identity{bus: field}}}
 	}
@@ -83,7 +81,7 @@ func parseName(field string) (names Names) {
 		return nil
 	}
 	for offset := range max(last-first+1, 0) {
-		names = append(names, Name{index: first + offset})
+		names = append(names, IndexName(first+offset))
 	}
 	return names
 }

@@ -27,11 +27,12 @@ type parser struct {
 
 	line  int
 	cells []string // those of the line
+	// readBytes counts those of the lines so far. A pipe has no fileBytes.
+	readBytes, fileBytes int64
 
 	layout *layout // the latest: a log that was appended to has several
 	// Until there is one, doubt says why the first likely line gave none.
-	doubt      error
-	titleBytes int
+	doubt error
 	// hasOtherHeader keeps a column from being taken for the power, though its name says that it is not.
 	hasOtherHeader bool
 
@@ -57,7 +58,7 @@ func (p *parser) parse(ctx context.Context, text io.Reader) error {
 		if err := p.addLine(lines.Text()); err != nil {
 			return fmt.Errorf("%s:%d: %w", p.file.Path, p.line, err)
 		}
-		if p.layout == nil && (p.line >= maxTitleLines || p.titleBytes >= maxTitleBytes) {
+		if p.layout == nil && (p.line >= maxTitleLines || p.readBytes >= maxTitleBytes) {
 			break
 		}
 	}
@@ -75,9 +76,9 @@ func (p *parser) parse(ctx context.Context, text io.Reader) error {
 }
 
 func (p *parser) addLine(line string) error {
+	p.readBytes += int64(len(line))
 	text := strings.TrimRight(line, "\r\n")
 	if p.layout == nil {
-		p.titleBytes += len(line)
 		isRow, err := p.findLayout(text)
 		if err != nil || !isRow {
 			return err

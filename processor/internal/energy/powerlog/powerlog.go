@@ -103,6 +103,9 @@ func (l *Log) readFile(ctx context.Context, file File) error {
 	defer text.Close()
 
 	p := newParser(l, file)
+	if info, err := text.Stat(); err == nil {
+		p.fileBytes = info.Size()
+	}
 	l.sources = append(l.sources, p.source)
 	return p.parse(ctx, text)
 }

@@ -136,7 +136,7 @@ func (id identity) mayBe(other identity) bool {
 func (p *parser) addReading(card *Card, at moment, reading audit.Reading) {
 	reading.Unix = at.seconds
 	reading.Seq = int32(p.line)
-	card.Readings = append(card.Readings, reading)
+	card.Readings = append(withRoom(card.Readings, len(card.Readings)-p.firstOf[card], p.shareRead()), reading)
 
 	place := rowPlace{card, len(card.Readings) - 1, at.seconds}
 	p.damage.dateUndated(p.last, place)
@@ -158,7 +158,23 @@ func (p *parser) addStatus(card *Card) {
 			s.values[i] = parseStatus(p.cells[place])
 		}
 	}
-	card.statuses = append(card.statuses, s)
+	card.statuses = append(withRoom(card.statuses, len(card.statuses), p.shareRead()), s)
+}
+
+// shareRead is above 1 for a pipe.
+func (p *parser) shareRead() float64 { return float64(p.readBytes) / float64(p.fileBytes) }
+
+// withRoom makes room in a full list for the rest of the file, from what its share so far gave. Growing
+// by steps would leave the readings of a long log with a third more memory than they need.
+func withRoom[T any](list []T, fromFile int, shareRead float64) []T {
+	const enoughToTell, margin, maxFactor = 1000, 1.01, 32
+	if len(list) < cap(list) || fromFile < enoughToTell || shareRead > 1 {
+		return list
+	}
+
+	expected := float64(fromFile) * min(margin/shareRead, maxFactor)
+	room := max(int(expected)-fromFile, len(list)/16)
+	return append(make([]T, 0, len(list)+room), list...)
 }
 
 func (p *parser) malformed(card *Card, at moment, dated bool, expected, found string) {
