@@ -142,7 +142,9 @@ func TestCountersHoldTheTruthWhereverTheyWrap(t *testing.T) {
 
 func TestCountersThatMisbehave(t *testing.T) {
 	from20 := func(changeJ float64) func(int) float64 {
-		return func(second int) float64 { return countingAt(100)(second) + map[bool]float64{true: changeJ}[second >= 20] }
+		return func(second int) float64 {
+			return countingAt(100)(second) + map[bool]float64{true: changeJ}[second >= 20]
+		}
 	}
 	// This one wraps every 8 s, and so the gap of 10 s shows a rise of 200 J.
 	small := func(second int) float64 { return math.Mod(100*float64(second), 800) }

@@ -117,10 +117,10 @@ func TestTwoCardsUnderOneName(t *testing.T) {
 	named := pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 0, GPU-bb, %d\n", 0)
 
 	for name, c := range map[string]struct{ log, told string }{
-		"with UUIDs":          {named, "GPU 0 of gpu is two cards, GPU-aa and GPU-bb"},
+		"with UUIDs":          {named, "GPU 0 of gpu.csv is two cards, GPU-aa and GPU-bb"},
 		"with UUIDs, in turn": {pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 0, GPU-bb, %d\n", 0.5), "is two cards"},
-		"at one time":         {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0), "GPU 0 of gpu has 2 rows at a time"},
-		"one after the other": {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.004), "GPU 0 of gpu has 2 rows at a time"},
+		"at one time":         {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0), "GPU 0 of gpu.csv has 2 rows at a time"},
+		"one after the other": {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.004), "GPU 0 of gpu.csv has 2 rows at a time"},
 		"without any name":    {pair("timestamp, power.draw\n", "TIME, %d\n", "TIME, %d\n", 0.02), "no column says which GPU"},
 		"two logs in one":     {oneGPU(300) + oneGPU(200), "if the logs of several nodes were joined"},
 		"one card twice":      {pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 1, GPU-aa, %d\n", 0), "are one card, GPU-aa"},

@@ -69,7 +69,7 @@ func TestEveryWindowOfASweepGetsItsEnergy(t *testing.T) {
 	p := processInput(t, in)
 	assert.ElementsMatch(t, []string{"5000 measured", "2000 measured", "10000 measured", "- invalid"}, p.energies())
 	assert.Equal(t, []string{"c=8 has no valid power: measurement_window_not_bracketed"}, p.PowerShortfalls)
-	assert.Contains(t, testkit.Read(t, p.out, "report.html"), `"label":"gpu-gpu"`, "GPUs without a worker are drawn too")
+	assert.Contains(t, testkit.Read(t, p.out, "report.html"), `"label":"gpu-gpu.csv"`, "GPUs without a worker are drawn too")
 }
 
 func TestWhichGPUsOfALogCount(t *testing.T) {
@@ -188,7 +188,7 @@ func TestWhatALogSaysBesidePowerReachesTheTables(t *testing.T) {
 	rows := testkit.Rows[schema.GPURow](t, p.out, "gpus.parquet")
 	require.Len(t, rows, 16, "one a second")
 	assert.Equal(t, schema.GPURow{
-		RunID: p.RunID, TimestampNS: ns(1), Hostname: "n1", GPUIndex: 3, PowerW: new(299.0), GPUUtilPct: new(80.0),
+		RunID: p.RunID, TimestampNS: ns(1), Hostname: "n1.csv", GPUIndex: 3, PowerW: new(299.0), GPUUtilPct: new(80.0),
 		SMClockMHz: new(1410.0), TemperatureC: new(71.0), Throttled: new(true), ThrottleReasons: new(int64(4)),
 	}, rows[1])
 }
@@ -196,11 +196,11 @@ func TestWhatALogSaysBesidePowerReachesTheTables(t *testing.T) {
 func TestMistakesInNamingLogs(t *testing.T) {
 	dir := files{"a.csv": oneGPU(200)}.withResults(t, between(2.5, 12.5)).write(t)
 	for want, logs := range map[string]PowerLogs{
-		"--power-log b.csv matches no file":                  {Files: []string{"b.csv"}},
-		"--power-log results is a folder":                    {Files: []string{"results"}},
-		`--gpus: expected indexes`:                           {GPUs: []string{"0,x"}},
-		`not "3-1"`:                                          {GPUs: []string{"3-1"}},
-		`--gpus names the node "n7", and the logs are of a:`: {GPUs: []string{"n7:0"}},
+		"--power-log b.csv matches no file":                      {Files: []string{"b.csv"}},
+		"--power-log results is a folder":                        {Files: []string{"results"}},
+		`--gpus: expected indexes`:                               {GPUs: []string{"0,x"}},
+		`not "3-1"`:                                              {GPUs: []string{"3-1"}},
+		`--gpus names the node "n7", and the logs are of a.csv:`: {GPUs: []string{"n7:0"}},
 	} {
 		_, err := Process(t.Context(), loggedInput(dir, logs), t.TempDir())
 		assert.ErrorContains(t, err, want)

@@ -101,6 +101,8 @@ func nameNodes(files []powerlog.File, hosts []string) {
 			files[i].Node = hosts[0]
 		case host != "":
 			files[i].Node = host
+		case len(files) == 1:
+			files[i].Node = filepath.Base(file.Path)
 		case stems[stemOf(file.Path)] == 1:
 			files[i].Node = stemOf(file.Path)
 		default:

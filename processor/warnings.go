@@ -97,7 +97,7 @@ func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.Measur
 		seen := "the client gave no bounds, and no server was scraped to infer them from, so energy is unknown"
 		if p.logs.log != nil {
 			seen += "; nor does the power log show work that ended shortly before the result was written: " +
-				"check --timezone, and next time run the client under `srt-capture window`"
+				"check --gpus and --timezone, and next time run the client under `srt-capture window`"
 		}
 		told.add(measured.Name, reason.BoundsInferred.Detailf("%s", seen))
 	}
