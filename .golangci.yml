@@ -164,7 +164,7 @@ linters:
         stage-energy:
           files: ["**/processor/internal/energy/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/processor/internal/signals, srtscope/processor/internal/stats]
+          allow: [srtscope/processor/internal/signals, srtscope/processor/internal/stats, srtscope/processor/internal/energy]
           deny: *stages
         stage-figure:
           files: ["**/processor/internal/figure/**", "!$test"]

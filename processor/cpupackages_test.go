@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -97,7 +98,7 @@ func TestPlacesOfTheCPUPackage(t *testing.T) {
 		assert.Equal(t, "24.04 measured", p.graded("gpu_and_cpu_joules_per_output_token"), path)
 		assert.Empty(t, p.Warnings, path)
 		assert.True(t, p.Power.PublicationValid, path)
-		assert.ErrorContains(t, Input{Dir: dir}.CheckOutput(filepath.Join(dir, path)), "belongs to the input")
+		require.ErrorContains(t, Input{Dir: dir}.CheckOutput(filepath.Join(dir, path)), "belongs to the input")
 	}
 
 	// Both collectors and a target have seen one node.

@@ -134,10 +134,11 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	}
 
 	evidence := host.Evidence{
-		Window:    w,
-		Sources:   m.hosts.sourcesIn(w, len(m.logs.attempts) < 2),
-		GPUs:      power.Use,
-		IsDamaged: m.logs.damagedDuring(schema.StreamMetrics, w) != "",
+		Window:        w,
+		Sources:       m.hosts.sourcesIn(w, len(m.logs.attempts) < 2),
+		GPUs:          power.Use,
+		GPUsAreLogged: m.logs.log != nil,
+		IsDamaged:     m.logs.damagedDuring(schema.StreamMetrics, w) != "",
 	}
 	if sidecars := m.logs.sidecarsOf(w); len(sidecars) > 0 {
 		evidence.SidecarHost = sidecars[0].Host
@@ -145,7 +146,11 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	if grade, _ := figure.EnergyGrade(schema.Codes(power.Limits...)); grade == schema.GradeInvalid {
 		evidence.GPUs = &energy.Use{}
 	}
-	evidence.Workers = m.workerHosts(w, gpus, evidence.SidecarHost)
+	fleet := gpus.all
+	if evidence.GPUsAreLogged {
+		fleet = energy.FleetOfPlan(attempts.Plan(m.logs.sidecarsOf(w)).GPUs, nil)
+	}
+	evidence.Workers = m.workerHosts(w, fleet, evidence.SidecarHost)
 
 	verdict := host.Judge(evidence)
 	for _, sum := range []host.Sum{verdict.CPUs, verdict.Nodes} {
@@ -157,7 +162,7 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 }
 
 // workerHosts says where a window's workers ran: by the plan and the GPUs, else by the servers' records.
-func (m *measurer) workerHosts(w *window.Window, gpus *deployedGPUs, sidecarHost string) (workers []host.Worker) {
+func (m *measurer) workerHosts(w *window.Window, gpus energy.Fleet, sidecarHost string) (workers []host.Worker) {
 	places := map[string]int{}
 	named := func(name string) *host.Worker {
 		if _, known := places[name]; !known {
@@ -167,12 +172,14 @@ func (m *measurer) workerHosts(w *window.Window, gpus *deployedGPUs, sidecarHost
 		return &workers[places[name]]
 	}
 
-	for _, gpu := range gpus.all {
+	for _, gpu := range gpus {
 		names := host.NamesOf(gpu.Host, sidecarHost)
 		if names == nil {
 			continue
 		}
-		workers = append(workers, host.Worker{GPUs: []host.Names{names}}) // a power log does not say whose it is
+		if len(gpu.Workers) == 0 {
+			workers = append(workers, host.Worker{GPUs: []host.Names{names}})
+		}
 		for _, name := range gpu.Workers {
 			worker := named(name)
 			worker.GPUs = append(worker.GPUs, names)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -320,6 +321,14 @@ func TestAHostTargetIsNoServer(t *testing.T) {
 	assert.Empty(t, p.Findings)
 	assert.Contains(t, p.stats()["host-0 node_rapl_package_joules_total"], "2000 1900 2100")
 
+	metric, err := Metric(t.Context(), Input{Dir: dir}, MetricQuery{Glob: "node_rapl*"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"scrape_gap"}, metric.Metrics[0].Rows[0].Reasons, "its own scrapes judge it")
+
+	forTheDashboard, _ := exported(t, dir, Selection{Format: "server-metrics"})
+	assert.NotContains(t, forTheDashboard, "node_rapl")
+	assert.Contains(t, forTheDashboard, "vllm:num_requests_running")
+
 	status, err := Status(t.Context(), dir)
 	require.NoError(t, err)
 	assert.True(t, status.Healthy())
@@ -340,4 +349,44 @@ func TestHostTargetsAloneStandInForNoServerOfSrtSlurm(t *testing.T) {
 	assert.Equal(t, "4", shown(p.Windows[0].Running))
 	assert.Equal(t, "2000 measured", p.graded("cpu_energy_j"))
 	assert.Empty(t, p.Warnings)
+}
+
+func TestCPUsBesideAPowerLog(t *testing.T) {
+	logOf := func(watts float64) string {
+		text := "timestamp, index, power.draw [W]\n"
+		for second := range 41 {
+			text += fmt.Sprintf("%s, 0, %v W\n", time.Unix(epoch+int64(second), 0).UTC().Format("2006/01/02 15:04:05.000"), wobbling(watts)(second))
+		}
+		return text
+	}
+	run := hostRun{hosts: hostTargets{{"n:9100", cpuOf(100)}}, workers: []string{"n"}, more: files{"one.csv": logOf(400), "two.csv": logOf(300)}}
+	dir := run.write(t)
+
+	in := Input{Dir: dir, Zone: time.UTC, PowerLogs: PowerLogs{Files: []string{filepath.Join(dir, "one.csv")}}}
+	assert.Equal(t, "20 measured", processInput(t, in).graded("gpu_and_cpu_joules_per_output_token"))
+
+	in.PowerLogs.Files = append(in.PowerLogs.Files, filepath.Join(dir, "two.csv"))
+	assert.Equal(t, "32 invalid host_readings_missing", processInput(t, in).graded("gpu_and_cpu_joules_per_output_token"))
+}
+
+func TestEachAttemptHasItsOwnCounters(t *testing.T) {
+	// The node was started anew between the two, and its second window spans no reset.
+	target := schema.Target{URL: "http://n:9100/metrics", Role: schema.RoleHost, Worker: "host-0", Host: "n"}
+	fs := files{}
+	for i, suffix := range []string{"", ".2"} {
+		var records []byte
+		for second := range 21 {
+			record := schema.NewRecord(target)
+			record.TimestampNS = ns(float64(100*i + second))
+			records = record.AppendLine(records, []byte(cpuOf(100/float64(i+1))(second)))
+		}
+		capture := schema.Capture{Plan: schema.Plan{Targets: []schema.Target{target}}, StartedNS: ns(float64(100 * i)), StoppedNS: new(ns(float64(100*i + 20)))}
+		fs["capture"+suffix+".json"] = testkit.JSON(t, capture)
+		fs["raw_prometheus"+suffix+".jsonl"] = string(records)
+	}
+	dir := fs.write(t)
+	powerkit.Window{Concurrency: 4, From: 5, To: 15}.Write(t, dir)
+	powerkit.Window{Concurrency: 8, From: 100, To: 110}.Write(t, dir)
+
+	assert.Contains(t, process(t, dir).Notes, "CPU energy: 1000 J at c=4, 2 J/token; 500 J at c=8, 1 J/token")
 }

@@ -151,7 +151,9 @@ func (t *target) problems() (problems []string) {
 		return []string{t.whySilent()}
 	}
 
-	if t.FailedScrapes > 0 {
+	// ipmi_exporter often takes longer than a tick. The grade of a node's energy tells whether that matters.
+	isOnlySlow := t.Role == schema.RoleHost && strings.HasPrefix(t.LastError, "skipped")
+	if t.FailedScrapes > 0 && !isOnlySlow {
 		attempts := t.FailedScrapes + t.Scrapes
 		problems = append(problems, fmt.Sprintf("lost %d of %d scrapes; the last error: %s", t.FailedScrapes, attempts, t.LastError))
 	}

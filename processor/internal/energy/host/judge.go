@@ -24,8 +24,9 @@ type Evidence struct {
 	Sources []*Source
 	Workers []Worker
 	// GPUs is their energy, if that can be trusted. SidecarHost is what "localhost" means among their hosts.
-	GPUs        *energy.Use
-	SidecarHost string
+	GPUs          *energy.Use
+	SidecarHost   string
+	GPUsAreLogged bool
 	// IsDamaged means that the capture is, in or next to the window.
 	IsDamaged bool
 }
@@ -68,6 +69,12 @@ func Judge(e Evidence) Verdict {
 	}
 
 	deployed := deployedNodes(e.Workers, e.Sources)
+	if e.GPUsAreLogged {
+		if nodes := loggedNodes(e.GPUs); len(nodes) > len(deployed) { // only their number is to be relied on
+			deployed = nodes
+		}
+	}
+
 	v := Verdict{CPUs: e.sum(deployed, engine.CPUTotal), Nodes: e.sum(deployed, engine.NodeTotal)}
 	if v.Nodes.severity() < reason.Invalidates { // the GPUs of a log may have no host
 		checkAboveGPUs(&v.Nodes.Energy, listNodes(v.Nodes.nodes), e.GPUs.Amount())

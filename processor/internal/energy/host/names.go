@@ -26,6 +26,8 @@ const (
 	loopback
 	// controller is a BMC that an exporter asks over the network. Its name may be any node's.
 	controller
+	// logged is what a power log calls its node, which may be only the name of its file.
+	logged
 )
 
 // interfaceSuffix is what sites add to a node's name for one of its other interfaces.
@@ -49,10 +51,12 @@ func NamesOf(host, sidecarHost string) Names {
 }
 
 // NamesOfController returns the names of the node whose BMC is at a host.
-func NamesOfController(host string) Names {
+func NamesOfController(host string) Names { return namesOfKind(controller, host) }
+
+func namesOfKind(kind nameKind, host string) Names {
 	names := NamesOf(host, "")
 	for i := range names {
-		names[i].kind = controller
+		names[i].kind = kind
 	}
 	return names
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"slices"
 
+	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/stats"
 )
 
@@ -98,6 +99,16 @@ func deployedNodes(workers []Worker, sources []*Source) []*node {
 
 	for _, source := range sources {
 		nodes.addIfCertain(source.Names)
+	}
+	return nodes.all
+}
+
+// loggedNodes returns those of some GPUs from power logs.
+func loggedNodes(gpus *energy.Use) []*node {
+	var nodes nodeList
+	hosts, _ := gpus.ByHost()
+	for _, host := range hosts {
+		nodes.add(namesOfKind(logged, host))
 	}
 	return nodes.all
 }
