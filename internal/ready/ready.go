@@ -51,7 +51,7 @@ func Wait(ctx context.Context, opts Options) error {
 		if len(problems) == 0 {
 			return nil
 		}
-		if ctx.Err() == nil || missing == "" { // a request that was cut off says less than the one before
+		if !hasEnded(ctx) || missing == "" { // a request that was cut off says less than the one before
 			missing = list(problems)
 		}
 
@@ -67,6 +67,12 @@ func Wait(ctx context.Context, opts Options) error {
 		case <-time.After(askEvery):
 		}
 	}
+}
+
+// hasEnded looks at the clock too, since a dial may give up at the deadline before the context does.
+func hasEnded(ctx context.Context) bool {
+	deadline, hasDeadline := ctx.Deadline()
+	return ctx.Err() != nil || (hasDeadline && !time.Now().Before(deadline))
 }
 
 func list(problems []string) string {
