@@ -81,6 +81,10 @@ func TestAMDsReadings(t *testing.T) {
 			body: amdLine(usage, 0, 0, "A", 480) + usage + `{gpu_id="1",card_series="AMD Instinct MI250X"} 0`,
 			gpus: []int{0, 1}, readings: "0,A,480", metric: usage,
 		},
+		"one serial number on cards of one die": {
+			body: amdLine(usage, 0, 0, "A", 480) + usage + `{gpu_id="1",serial_number="A",card_series="AMD Instinct MI300X"} 0`,
+			gpus: []int{0, 1}, readings: "0,A,480", metric: usage, dropped: schema.InvalidPowerValue,
+		},
 		"another card that lacks its power": {
 			body: amdLine(power, 0, 0, "A", 600) + amdLine(activity, 1, 0, "B", 99),
 			gpus: []int{0, 1}, readings: "0,A,600", metric: power, dropped: schema.PowerMetricMissing,

@@ -157,30 +157,29 @@ func (c *Collector) read(n *node, text []byte) exporter.Body {
 	}
 
 	listed := exporter.List(text)
-	if c.locate(n, listed, body.Source) {
+	changed, caveats := c.locate(n, listed, body.Source)
+	if changed {
 		body = exporter.Parse(text, n.indexes)
 	}
+	body.Caveats = append(body.Caveats, caveats...)
 	body.Dropped = append(n.unlocated(listed), body.Dropped...)
 	return body
 }
 
 // locate reports whether an index has changed, and then has the manifest and the plan follow.
-func (c *Collector) locate(n *node, listed []exporter.GPU, source string) bool {
+func (c *Collector) locate(n *node, listed []exporter.GPU, source string) (changed bool, caveats []schema.Detail) {
 	c.mu.Lock()
-	changed, remark := n.locate(listed, source)
+	changed, caveats = n.locate(listed, source)
 	if changed {
 		c.manifest.ExpectedDevices = n.replaceDevices(c.manifest.ExpectedDevices)
 		c.writer.manifestChanged()
 	}
 	c.mu.Unlock()
 
-	if remark != "" {
-		c.opts.Warn(remark, remark)
-	}
 	if changed && c.opts.GPUsChanged != nil {
 		c.opts.GPUsChanged()
 	}
-	return changed
+	return changed, caveats
 }
 
 func rows(host string, tick int64, unix float64, readings []exporter.Reading) (rows [][]string) {

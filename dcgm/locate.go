@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"srtscope/dcgm/internal/exporter"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -72,24 +73,22 @@ func (n *plannedNode) target(port int) schema.Target {
 
 func (n *plannedNode) isSettled() bool { return n.numbered && len(n.sought) == 0 }
 
-// locate gives the GPUs the indexes that they have in an exporter's list. remark is for the user, if it is not "".
-func (n *plannedNode) locate(listed []exporter.GPU, source string) (changed bool, remark string) {
+// locate gives the GPUs the indexes that they have in an exporter's list. It returns a caveat if it had to guess how that counts.
+func (n *plannedNode) locate(listed []exporter.GPU, source string) (changed bool, caveats []schema.Detail) {
 	if len(listed) == 0 {
-		return false, ""
+		return false, nil
 	}
 
 	// srt-dcgm keeps the node's indexes wherever it runs, so one that lacks the job's GPUs is another job's.
 	countsTheJobs := !n.numbered && !exporter.IsAgent(source) && listsOnlyTheJobs(listed, n.held)
 	n.numbered = true
-	if countsTheJobs {
-		remark = fmt.Sprintf("the exporter on %s counts %d GPUs from 0, where the job holds %v: it is taken to run inside the job, "+
-			"and to give the job's indexes. If it is another job's, choose another --power-port", n.host, len(listed), n.held)
-	}
 
 	for _, g := range n.planned {
 		before := g.Index
 		if countsTheJobs && g.JobIndex != nil && g.Located() {
 			g.Index = *g.JobIndex
+			caveats = []schema.Detail{reason.NumberingGuessed.Detailf(
+				"the exporter counts %d GPUs from 0, where the job holds %v, so it may be another job's, and is only taken to run inside the job", len(listed), n.held)}
 		}
 		if matches := withUUID(listed, g.UUID); !g.Located() && len(matches) == 1 {
 			g.Index = matches[0].Index
@@ -97,14 +96,14 @@ func (n *plannedNode) locate(listed []exporter.GPU, source string) (changed bool
 		changed = changed || g.Index != before
 	}
 	n.sortOut()
-	return changed, remark
+	return changed, caveats
 }
 
-// listsOnlyTheJobs reports whether an exporter sees no more GPUs than the job holds, and counts
+// listsOnlyTheJobs reports whether an exporter sees as many GPUs as the job holds, and counts
 // them from 0 although the node does not. An exporter of the whole node would list more.
 func listsOnlyTheJobs(listed []exporter.GPU, held []int) bool {
 	last := len(listed) - 1
-	return listed[last].Index == last && last < len(held) && held[last] > last
+	return listed[last].Index == last && len(listed) == len(held) && held[last] > last
 }
 
 // minUUIDPrefix is the first group of a UUID's digits.

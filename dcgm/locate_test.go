@@ -2,6 +2,7 @@ package dcgm
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,6 +50,7 @@ func TestAnExporterMayCountTheJobsGPUs(t *testing.T) {
 		"the job's, which overlap":    {[]int{1, 2}, listing(0, 1), []int{0, 1}},
 		"the job has more than used":  {[]int{0, 2, 4, 6}, listing(0, 1, 2, 3), []int{0, 1}},
 		"a node that has lost a GPU":  {[]int{2, 3}, listing(0, 1, 2), []int{2, 3}},
+		"a smaller job's":             {[]int{4, 5, 6, 7}, listing(0, 1), []int{4, 5}},
 		"the srt-dcgm of another job": {[]int{2, 3}, agent + listing(0, 1), []int{2, 3}},
 	} {
 		plan := schema.Plan{JobGPUs: []schema.JobGPUs{{Host: "n", Indexes: c.held}}}
@@ -56,7 +58,8 @@ func TestAnExporterMayCountTheJobsGPUs(t *testing.T) {
 			plan.GPUs = append(plan.GPUs, schema.GPU{Host: "n", Role: "agg", Index: c.held[place], JobIndex: &place})
 		}
 
-		indexes, _ := locateIn(t, plan, "", c.body, listing(0, 1))
+		indexes, m := locateIn(t, plan, "", c.body, listing(0, 1))
+		assert.Equal(t, c.want[1] != c.held[1], slices.Contains(schema.Codes(m.Own.Caveats...), "gpu_numbering_guessed"), name)
 		assert.Equal(t, c.want, indexes, name)
 		assert.Equal(t, c.held[0], plan.GPUs[0].Index, "the caller's plan stays")
 	}

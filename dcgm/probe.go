@@ -92,9 +92,7 @@ func (p *Probe) Observe(a Answer) {
 	e.Up = true
 
 	listed := exporter.List(a.Body)
-	if _, remark := n.locate(listed, exporter.Parse(a.Body, nil).Source); remark != "" {
-		e.warnf("%s", remark)
-	}
+	_, guesses := n.locate(listed, exporter.Parse(a.Body, nil).Source)
 	for _, g := range listed {
 		if !slices.Contains(n.indexes, g.Index) {
 			e.Unplanned = append(e.Unplanned, seen(g))
@@ -102,7 +100,7 @@ func (p *Probe) Observe(a Answer) {
 	}
 
 	read := exporter.Parse(a.Body, n.indexes)
-	for _, caveat := range read.Caveats {
+	for _, caveat := range slices.Concat(guesses, read.Caveats) {
 		e.warnf("%s: %s", n.host, caveat.Message)
 	}
 

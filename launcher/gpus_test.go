@@ -214,6 +214,18 @@ func TestAllOfTheJobMustBeKnownEverywhere(t *testing.T) {
 	assertUnverified(t, p, "could not tell which GPUs the job holds on n2 .*no scontrol here")
 }
 
+func TestAStepsGPUsAreNotAllOfTheJobs(t *testing.T) {
+	inStep := batchScript.with("SLURM_JOB_GPUS=0,1,2,3", "SLURM_STEP_ID=1", "SLURM_STEP_GPUS=0")
+	p := plan(t, Job{GPUs: []string{"agg=n1:job"}, ShowJob: noScontrol}, inStep)
+	assert.Empty(t, p.GPUs)
+	assertUnverified(t, p, "could not tell which GPUs the job holds on n1")
+}
+
+func TestAHurriedJobDoesNotAskOnlyToCheck(t *testing.T) {
+	job := Job{GPUs: []string{"agg=n1:4", "agg=n2:0"}, Hurried: true, ShowJob: func(string) (string, error) { panic("it was asked") }}
+	assert.Equal(t, []schema.JobGPUs{{Host: "n1", Indexes: []int{4, 5}, Source: "SLURM_JOB_GPUS"}}, plan(t, job, batchScript).JobGPUs)
+}
+
 func TestUUIDs(t *testing.T) {
 	const amd = "6699c0a8-4200-4242-037f-f97e6cae0f09"
 	p := plan(t, Job{GPUs: []string{"prefill=[::1]:GPU-a," + amd + ",3", "decode=[::1]:cuda:gpu-A"}}, nil)

@@ -41,6 +41,8 @@ type Job struct {
 	// ShowJob returns the output of `scontrol show job --details ID`. It may be nil,
 	// and is called at most once, if the variables do not tell the job's GPUs.
 	ShowJob func(id string) (string, error)
+	// Hurried keeps ShowJob from being called only to check GPUs that need no mapping.
+	Hurried bool
 }
 
 // FlagError is a mistake on the command line itself, as opposed to one in the

@@ -54,6 +54,7 @@ func newLocator(job Job, f flags, d *deploy.Deployment) *allocation.Locator {
 		Given:    f.jobGPUs,
 		Getenv:   job.Getenv,
 		ShowJob:  job.ShowJob,
+		Hurried:  job.Hurried,
 		Hostname: job.Hostname,
 		Nodes:    func() []string { return allocatedNodes(job) },
 	})

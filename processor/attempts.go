@@ -103,6 +103,18 @@ func (l *logDir) renamedNote() string {
 	return "sidecars that ran together each named their own workers, so " + listNames(renamed)
 }
 
+// unmappedNote repeats that a sidecar took the job's GPU indexes for the node's. It is no warning, since that is right on whole nodes.
+func (l *logDir) unmappedNote() string {
+	for _, s := range l.attempts.Sidecars() {
+		for _, warning := range s.Plan.Warnings {
+			if strings.HasPrefix(warning, "could not tell") && l.hasPower() {
+				return "srt-capture " + warning
+			}
+		}
+	}
+	return ""
+}
+
 // unverifiedWarnings repeats why a sidecar could not be sure of its targets.
 func (l *logDir) unverifiedWarnings() (warnings []string) {
 	const start = "the plan is unverified"

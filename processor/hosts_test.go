@@ -331,7 +331,7 @@ func TestAHostTargetIsNoServer(t *testing.T) {
 
 	status, err := Status(t.Context(), dir)
 	require.NoError(t, err)
-	assert.True(t, status.Healthy())
+	assert.False(t, status.Healthy(), "it is a target all the same")
 	assert.Equal(t, "- - 4", shown(status.Targets[0].Running, status.Targets[1].Running, status.Targets[2].Running))
 	assert.True(t, status.Targets[1].Down())
 }

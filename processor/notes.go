@@ -17,7 +17,7 @@ import (
 func (l *logDir) notes(r *run.Run) []string {
 	notes := []string{l.inferredNote(r), lastFailedNote(r), shortNote(r), l.onlyCopyNote(r), l.packageNote(), l.goodputNote(r)}
 	notes = append(notes, doubtNote(r, reason.OnlyRecentBatches), doubtNote(r, reason.OnlyLastRank))
-	notes = append(notes, l.saBenchNote(), l.attemptsNote(), l.renamedNote())
+	notes = append(notes, l.saBenchNote(), l.attemptsNote(), l.renamedNote(), l.unmappedNote())
 	if l.log != nil {
 		notes = slices.Concat(notes, []string{loggedBoundsNote(r)}, r.Summary.Power.Notes)
 	}

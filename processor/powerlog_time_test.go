@@ -85,7 +85,8 @@ func TestLogsAcrossAChangeOfTheClocks(t *testing.T) {
 }
 
 // logOfOneRun is a log from second 0 to 120 of a GPU that works from 50.3 to 80.3, and takes 15,000 J for it. Its readings are means of a second.
-func logOfOneRun(columns string, restW, busyW float64) string {
+func logOfOneRun(columns string, restW float64) string {
+	const busyW = 500
 	return "timestamp, index, power.draw, " + columns + "\n" + rounds(0, 120, func(second int) string {
 		share := max(0, min(float64(second), 80.3)-max(float64(second-1), 50.3))
 		return fmt.Sprintf("TIME, 0, %.2f, %.0f\n", restW+share*(busyW-restW)+float64(near(0, second)), 100*share)
@@ -97,8 +98,8 @@ func TestWithoutServersTheLogPlacesARunThatHasNoBounds(t *testing.T) {
 	run := lasting(30).with(saved)
 
 	for name, log := range map[string]string{
-		"by its power":       logOfOneRun("fan.speed", 100, 500),
-		"by its utilization": logOfOneRun("utilization.gpu", 400, 500),
+		"by its power":       logOfOneRun("fan.speed", 100),
+		"by its utilization": logOfOneRun("utilization.gpu", 400),
 	} {
 		p := processInput(t, loggedInput(files{"gpu.csv": log}.withResults(t, run).write(t), PowerLogs{}))
 		w, energy := p.Windows[0], p.figure("", "total_gpu_energy_j")
@@ -111,13 +112,13 @@ func TestWithoutServersTheLogPlacesARunThatHasNoBounds(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(p.Notes), "the power log places them to within", name)
 	}
 
-	flat := files{"gpu.csv": logOfOneRun("fan.speed", 400, 500)}
+	flat := files{"gpu.csv": logOfOneRun("fan.speed", 400)}
 	p := processInput(t, loggedInput(flat.withResults(t, run).write(t), PowerLogs{}))
 	assert.Equal(t, []string{"- invalid"}, p.energies())
 	assert.Contains(t, p.warnings(), "nor does the power log show work")
 
 	// A command that was watched holds its run, whatever the log shows.
-	dir := files{"gpu.csv": logOfOneRun("fan.speed", 400, 500)}.write(t)
+	dir := files{"gpu.csv": logOfOneRun("fan.speed", 400)}.write(t)
 	record(t, dir, call{from: 44, to: 84, concurrency: 4, result: lasting(30)})
 	energy := processInput(t, Input{Dir: dir, Zone: tokyo, PowerLogs: PowerLogs{Files: []string{"gpu.csv"}}}).figure("", "total_gpu_energy_j")
 	assert.Equal(t, "estimated", energy.Grade)

@@ -2,12 +2,14 @@ package processor
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/powerkit"
+	"srtscope/schema"
 )
 
 // card is what an exporter says of a GPU. A negative number is one that it does not have.
@@ -100,6 +102,36 @@ func TestWhenAGPUIsTheWrongOne(t *testing.T) {
 		w := process(t, served(t, c.cards...).LogDir).Windows[0]
 		assert.ElementsMatch(t, c.want, w.Warnings, name)
 		assert.Equal(t, len(c.want) > 0 && c.want[0] == idle, *w.EnergyGrade == "invalid", name)
+	}
+}
+
+func TestGPUsThatSLURMGaveToAnotherJob(t *testing.T) {
+	for name, c := range map[string]struct {
+		held        []int
+		source, own string
+		want        []string
+	}{
+		"the job's own works unmeasured": {[]int{1}, "scontrol", "busy", []string{"gpus_of_other_job"}},
+		"it only runs the client":        {[]int{1}, "scontrol", "idle", nil},
+		"the neighbour is another job":   {[]int{0}, "scontrol", "busy", nil},
+		"it may be another step":         {[]int{0}, "SLURM_STEP_GPUS", "busy", []string{"busy_gpu_not_counted"}},
+	} {
+		pkg := served(t, busyCard, map[string]card{"busy": busyCard, "idle": emptyCard}[c.own].as(""))
+		testkit.Write(t, pkg.Path("raw_dcgm.jsonl"), strings.ReplaceAll(testkit.Read(t, pkg.Path("raw_dcgm.jsonl")), "gpu-n", "n"))
+		plan := schema.Plan{JobGPUs: []schema.JobGPUs{{Host: "n", Indexes: c.held, Source: c.source}}}
+		testkit.Write(t, pkg.Path("capture.json"), testkit.JSON(t, schema.Capture{Plan: plan, StartedNS: ns(0), StoppedNS: new(ns(15))}))
+
+		assert.ElementsMatch(t, c.want, judge(t, Input{Dir: pkg.LogDir}).Warnings, name)
+	}
+}
+
+func TestAShortWindowBetweenTwoRefreshes(t *testing.T) {
+	// It works at 655 W in the window alone, and is read every 30 s.
+	slow := powerkit.GPU{Roles: []string{"agg"}, Watts: func(second int) float64 { return 71 + float64(second/30) }}
+	for _, lengthS := range []float64{8, 20} {
+		pkg := powerkit.New(t, 125, []powerkit.GPU{slow}, powerkit.Window{Concurrency: 4, From: 62, To: 62 + lengthS}).Seal()
+		energy := process(t, pkg.LogDir).figure("", "total_gpu_energy_j")
+		assert.Equal(t, shown(new(73*lengthS), new(10*lengthS), new(1500*lengthS))+" J estimated power_readings_stale", described(energy))
 	}
 }
 

@@ -5,7 +5,7 @@ type Plan struct {
 	Targets []Target `json:"targets"`
 	GPUs    []GPU    `json:"gpus"`
 
-	// JobGPUs has an entry for each host on which GPUs are given by the job's indexes.
+	// JobGPUs has an entry for each host on which GPUs are given by the job's indexes, or the job's are known.
 	JobGPUs []JobGPUs `json:"job_gpus,omitempty"`
 
 	Source        string   `json:"source,omitempty"` // the form of JOB that gave it

@@ -24,10 +24,10 @@ type Status struct {
 	Warnings       []string        `json:"warnings"`
 }
 
-// Healthy reports whether the capture has not died, and no server is down. A host target is none.
+// Healthy reports whether the capture has not died, and no target is down.
 func (s *Status) Healthy() bool {
 	for _, t := range s.Targets {
-		if t.Down() && IsServerRole(t.Role) {
+		if t.Down() {
 			return false
 		}
 	}

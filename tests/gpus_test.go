@@ -99,6 +99,12 @@ func TestAnExporterInsideTheJobKeepsItsEnergy(t *testing.T) {
 	assert.Contains(t, p.stderr.String(), "taken to run inside the job")
 	assert.Equal(t, []int{4, 6}, state(t, logs).Plan.JobGPUs[0].Indexes)
 	requireWatts(t, logs, 100+200)
+	assert.Equal(t, "invalid", *process(t, logs).Windows[0].EnergyGrade, "it may be another job's")
+
+	confirmed := t.TempDir()
+	args = measure(t, confirmed, serveText(t, sharedNode(2, 0, 1)), "--gpus", "agg=127.0.0.1:job", "--job-gpus", "127.0.0.1:0-1")
+	start(t, inJob(t, "4,6", "exit 1", args...)...).exits(0)
+	assert.NotContains(t, process(t, confirmed).Windows[0].Warnings, "gpu_numbering_guessed")
 }
 
 func TestAUUIDGetsItsIndexFromALateExporter(t *testing.T) {

@@ -41,6 +41,8 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 				return err
 			}
 
+			opts.Power.On = opts.Power.On || opts.Power.Required
+			job.Hurried = !opts.Power.On || opts.Shard.Index > 0
 			plan, err := launcher.Plan(job)
 			if _, wrongFlag := errors.AsType[launcher.FlagError](err); wrongFlag || (err != nil && len(args) == 0) {
 				return cli.Usagef("%w", err)
@@ -56,7 +58,6 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 			opts.Command = userCommand(args)
 			opts.Logger = cli.Logger(cmd)
 			opts.Scraper.WallClock = func() int64 { return time.Now().UnixNano() }
-			opts.Power.On = opts.Power.On || opts.Power.Required
 			opts.Finished = func(s sidecar.Summary) { printSummary(cmd.ErrOrStderr(), opts, s) }
 			return exit.errorFor(sidecar.Run(opts))
 		},

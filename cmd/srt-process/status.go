@@ -24,7 +24,7 @@ func statusCommand() *cobra.Command {
 target's last answer, tokens a second and queue, and the GPUs' power.
 
 It reads only the end of the files, writes nothing and opens no port, so it works from
-a login node. It exits 3 if a server is down or the capture has died.`,
+a login node. It exits 3 if a target is down or the capture has died.`,
 		Example: `  srt-process status logs --watch
   srt-process status logs --json | jq '.targets[] | select(.up == false)'`,
 		Args: func(_ *cobra.Command, args []string) error {

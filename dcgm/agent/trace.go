@@ -150,7 +150,7 @@ func (t *trace) crossCheck(c *GPUCheck) {
 
 	from = from.Add(powerAverage)
 	averaged := comparison{t.watts.integral(from, to), t.joules.averageAt(to) - t.joules.averageAt(from)}
-	if !best.agrees() && averaged.agrees() {
+	if !best.agrees() && math.Abs(averaged.difference()) < math.Abs(best.difference()) {
 		best = averaged
 		c.Note = "its load changed, so the counter was averaged over 1 s, as its power is"
 	}

@@ -43,8 +43,12 @@ type GPUSeries struct {
 	// Partition is above 0 for a part of a card that has no sensors of its own.
 	Partition int
 	Card      string
-	TwoDies   bool
+	// TwoDies and OneDie are both false if its model does not tell.
+	TwoDies, OneDie bool
 }
+
+// instinctModel is in the name of each of AMD's accelerators, and not in their part numbers.
+const instinctModel = "MI"
 
 // Series reads the labels of a series with that name. It reports false if the series is no reading of the signal.
 func (n GPUName) Series(labels exposition.Labels) (GPUSeries, bool) {
@@ -71,6 +75,10 @@ func (n GPUName) Series(labels exposition.Labels) (GPUSeries, bool) {
 	}
 	model := firstValue(labels, e.ModelLabels)
 	series.TwoDies = slices.ContainsFunc(e.TwoDieModels, func(name string) bool { return strings.Contains(model, name) })
+	series.OneDie = !series.TwoDies && strings.Contains(model, instinctModel)
+	if strings.Trim(series.Card, "0") == "" { // a card without a serial number
+		series.Card = ""
+	}
 	return series, true
 }
 

@@ -18,6 +18,13 @@ var (
 	})
 	LoggedGPUIdle = GPUIdle.withRemedy("name the GPUs that the run used with --gpus, and check that the log is of that node, and its --timezone")
 
+	GPUsOfOtherJob = add(Reason{
+		Code:    "gpus_of_other_job",
+		Kind:    Warning,
+		Meaning: "a GPU that counts is not one that SLURM gave the job, and one that it did give is busy and does not count",
+		Remedy:  "plain indexes are the node's: for the job's own, give srt-capture --gpus ROLE=HOST:job",
+		Energy:  Invalidates,
+	})
 	IdleGPUCounted = add(Reason{
 		Code:    "idle_gpu_counted",
 		Kind:    Warning,

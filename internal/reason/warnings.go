@@ -17,7 +17,7 @@ var (
 	ReadingsStale = add(Reason{
 		Code:    schema.PowerReadingsStale,
 		Kind:    Warning,
-		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before; or AMD's exporter served them from its cache",
+		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before, and less often than every 2 s; or the window has fewer, and the whole run is so; or AMD's exporter served them from its cache",
 		Remedy:  remedyForInterval + "; for AMD's exporter, " + remedyForCache,
 		Energy:  Estimates,
 		Basis:   "stale_readings",

@@ -46,5 +46,5 @@ func (n *node) isSecondDie(index int) bool {
 	if index%2 == 0 || before == nil || lines.readings(engine.PowerW) != nil {
 		return false
 	}
-	return lines[0].TwoDies || (lines[0].Card != "" && lines[0].Card == before[0].Card)
+	return lines[0].TwoDies || (!lines[0].OneDie && lines[0].Card != "" && lines[0].Card == before[0].Card)
 }

@@ -28,6 +28,7 @@ type Sources struct {
 	Given    map[string][]int // by node, in lower case
 	Getenv   func(string) string
 	ShowJob  func(id string) (string, error) // nil if there is no scontrol to ask
+	Hurried  bool                            // scontrol is asked only to map indexes, and not to check them
 	Hostname string
 	Nodes    func() []string // the job's; none if they are unknown
 }

@@ -13,7 +13,7 @@ import (
 type Locator struct {
 	job *allocation
 
-	counted      []string // the hosts with GPUs by the job's indexes, each once
+	counted      []string // the hosts on which the job's GPUs are needed or known, each once
 	isCounted    map[string]bool
 	placeholders map[string]map[string]int // by host, and by what a GPU without an index is called
 	doubts       doubts
@@ -25,6 +25,9 @@ func NewLocator(processes []deploy.Process, sources Sources) *Locator {
 	for _, p := range processes {
 		if p.Numbering == deploy.JobsIndexes && len(p.GPUs) > 0 {
 			job.needed[p.Host] = max(job.needed[p.Host], slices.Max(p.GPUs)+1)
+		}
+		if p.Numbering == deploy.AllOfTheJob { // it is of the batch node, and a job seldom has fewer on another
+			job.needed[p.Host] = max(job.needed[p.Host], job.slurmVariable(jobVariable).count())
 		}
 	}
 	return &Locator{job: job, isCounted: map[string]bool{}, placeholders: map[string]map[string]int{}}
@@ -44,6 +47,9 @@ func (l *Locator) Locate(p deploy.Process) (gpus []schema.GPU) {
 		gpus = l.byNodesIndexes(p)
 	}
 
+	if len(p.UUIDs) > 0 {
+		l.heldOn(p.Host)
+	}
 	for _, uuid := range p.UUIDs {
 		gpus = append(gpus, l.byUUID(p.Host, uuid))
 	}
@@ -83,11 +89,7 @@ func (l *Locator) allOfTheJob(host string) []schema.GPU {
 }
 
 func (l *Locator) byJobsIndexes(host string, places []int) (gpus []schema.GPU) {
-	if !l.isCounted[host] {
-		l.isCounted[host] = true
-		l.counted = append(l.counted, host)
-	}
-
+	l.count(host)
 	held := l.job.on(host)
 	for _, place := range places {
 		var gpu schema.GPU
@@ -108,12 +110,31 @@ func (l *Locator) byJobsIndexes(host string, places []int) (gpus []schema.GPU) {
 	return gpus
 }
 
+func (l *Locator) count(host string) {
+	if !l.isCounted[host] {
+		l.isCounted[host] = true
+		l.counted = append(l.counted, host)
+	}
+}
+
 func (l *Locator) byNodesIndexes(p deploy.Process) []schema.GPU {
-	held := l.job.on(p.Host)
-	if held.isKnown() && held.source != cudaVariable && !holdsAll(held.indexes, p.GPUs) {
+	if held, known := l.heldOn(p.Host); known && !holdsAll(held.indexes, p.GPUs) {
 		l.doubts.notHeld = append(l.doubts.notHeld, p)
 	}
 	return deploy.AsWritten(p)
+}
+
+// heldOn is for a host whose GPUs need no mapping. What the job holds there goes into the plan all the same, to check them by.
+func (l *Locator) heldOn(host string) (held holding, known bool) {
+	if l.job.Hurried && l.job.byFlag(host).source == "" && l.job.byJobVariable(host).source == "" {
+		return holding{}, false
+	}
+
+	held = l.job.on(host)
+	if known = held.isKnown() && held.source != cudaVariable; known {
+		l.count(host)
+	}
+	return held, known
 }
 
 func holdsAll(held, indexes []int) bool {

@@ -13,6 +13,12 @@ const (
 	maxShifts  = 16
 )
 
+// Any board draws between these, at a time of which nothing was read.
+const (
+	leastBoardW = 10
+	mostBoardW  = 1500
+)
+
 // addBounds makes u an estimate. The window may be off by doubtS either way.
 //
 // Between two readings, power is taken to stay between them. The bounds leave out the sensor's own error.
@@ -46,6 +52,11 @@ func (s staleness) boundsOf(gpu GPU, span window.Span, doubtS float64) gpuBounds
 	var b gpuBounds
 	ageS := s.ageS[gpu.Device]
 	b.lowW, b.highW = extremes(gpu.Readings, span.From-doubtS, span.To+doubtS+ageS)
+	if s.unseen[gpu.Device] {
+		b.lowW = min(b.lowW, leastBoardW)
+		b.highW = max(b.highW, mostBoardW)
+	}
+
 	if ageS == 0 {
 		b.lowJ, b.highJ = slidingBounds(gpu.Readings, span, doubtS)
 	} else {

@@ -12,28 +12,36 @@ import (
 
 // busyWarnings names the GPUs that worked and do not count. Those that SLURM gave to another job are named only beside idle ones that do.
 func (u *fleetUse) busyWarnings(anyIdle bool) []schema.Detail {
-	var plan schema.Plan
-	if u.Plan != nil {
-		plan = u.Plan(u.window)
-	}
 	counted := NewFinder(u.Fleet)
 	if u.LogFaults == nil { // a log's indexes need not be the plan's
-		counted = NewFinder(slices.Concat(u.Fleet, FleetOfPlan(plan.GPUs, nil)))
+		counted = NewFinder(slices.Concat(u.Fleet, FleetOfPlan(u.plan.GPUs, nil)))
 	}
 
 	var busy []signals.GPU
-	var names []string
 	for _, seen := range u.Exporters.SeenIn(u.window) {
-		if counted.Of(seen).Device == nil && u.isBusy(seen) && (anyIdle || !u.isOfOtherJob(seen, plan.JobGPUs)) {
+		if counted.Of(seen).Device == nil && u.isBusy(seen) {
 			busy = append(busy, seen)
-			names = append(names, u.nameOf(seen))
 		}
 	}
+	if warning := u.checkHeld(busy); warning != nil {
+		return warning
+	}
 
+	if !anyIdle {
+		busy = slices.DeleteFunc(busy, u.isOfOtherJob)
+	}
 	if len(busy) == 0 {
 		return nil
 	}
-	return one(reason.BusyGPULeftOut.Detailf("%s, and not in the energy", describeGPUs(names, "busy", u.activityOf(busy[0].UUID, u.window))))
+	return one(reason.BusyGPULeftOut.Detailf("%s, and not in the energy", u.describeBusy(busy)))
+}
+
+func (u *fleetUse) describeBusy(gpus []signals.GPU) string {
+	var names []string
+	for _, gpu := range gpus {
+		names = append(names, u.nameOf(gpu))
+	}
+	return describeGPUs(names, "busy", u.activityOf(gpus[0].UUID, u.window))
 }
 
 func (u *fleetUse) isBusy(gpu signals.GPU) bool {
@@ -44,15 +52,40 @@ func (u *fleetUse) isBusy(gpu signals.GPU) bool {
 	return a.meanW > maxIdleW || idleShare*a.meanW >= max(u.leastW, 1)
 }
 
-// isOfOtherJob wants the GPUs that count to be among the job's, since else the readings have other indexes than SLURM.
-func (u *fleetUse) isOfOtherJob(gpu signals.GPU, held []schema.JobGPUs) bool {
-	place := slices.IndexFunc(held, func(j schema.JobGPUs) bool { return j.Indexes != nil && hostname.Same(j.Host, gpu.Host) })
-	if place < 0 {
-		return false
+// wholeJobSources tell all the job's GPUs. The others are of one process, which may have fewer.
+var wholeJobSources = []string{"--job-gpus", "SLURM_JOB_GPUS", "scontrol"}
+
+// heldOn returns the job's GPUs on a host, or nil if they are not known. stranger is one that counts there, and is not among them.
+func (u *fleetUse) heldOn(host string) (held []int, stranger *GPU) {
+	for _, job := range u.plan.JobGPUs {
+		if hostname.Same(job.Host, host) && slices.Contains(wholeJobSources, job.Source) {
+			held = job.Indexes
+		}
 	}
 
-	isHeld := func(index int) bool { return slices.Contains(held[place].Indexes, index) }
-	return !isHeld(gpu.Index) && !slices.ContainsFunc(u.Fleet, func(g GPU) bool { return g.Host == gpu.Host && !isHeld(g.Index) })
+	place := slices.IndexFunc(u.Fleet, func(gpu GPU) bool { return gpu.Host == host && !slices.Contains(held, gpu.Index) })
+	if held == nil || place < 0 {
+		return held, nil
+	}
+	return held, &u.Fleet[place]
+}
+
+// isOfOtherJob wants the GPUs that count to be among the job's, since else the readings may have other indexes than SLURM.
+func (u *fleetUse) isOfOtherJob(gpu signals.GPU) bool {
+	held, stranger := u.heldOn(gpu.Host)
+	return held != nil && stranger == nil && !slices.Contains(held, gpu.Index)
+}
+
+// checkHeld looks for a job that works on its own GPUs, while another's are measured.
+func (u *fleetUse) checkHeld(busy []signals.GPU) []schema.Detail {
+	for _, gpu := range busy {
+		// A source that has no more GPUs than the job counts them from 0, whatever SLURM calls them.
+		if held, stranger := u.heldOn(gpu.Host); stranger != nil && slices.Contains(held, gpu.Index) && gpu.Index >= len(held) {
+			return one(reason.GPUsOfOtherJob.Detailf("%s is measured, though the job holds %v there, and %s",
+				stranger, held, u.describeBusy([]signals.GPU{gpu})))
+		}
+	}
+	return nil
 }
 
 func (m *Meter) nameOf(gpu signals.GPU) string {

@@ -19,7 +19,7 @@ type Gauge struct {
 
 // NewGauge takes at least two readings, by time.
 func NewGauge(readings []audit.Reading) *Gauge {
-	g := &Gauge{readings: readings, refreshS: new(Meter).refreshPeriodS(&audit.Device{Readings: readings})}
+	g := &Gauge{readings: readings, refreshS: measureRefresh(readings).periodS}
 	g.leastW, g.mostW = extremes(readings, math.Inf(-1), math.Inf(1))
 	return g
 }

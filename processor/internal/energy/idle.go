@@ -73,6 +73,9 @@ func (m *Meter) wrongGPUs(w *window.Window) []schema.Detail {
 	}
 
 	use := &fleetUse{Meter: m, window: w, of: map[string]activity{}, mostW: math.Inf(-1), leastW: math.Inf(1), allIdle: true}
+	if m.Plan != nil {
+		use.plan = m.Plan(w)
+	}
 	for _, gpu := range m.Fleet {
 		a := m.activityOf(gpu.Key(), w)
 		use.of[gpu.Key()] = a
@@ -90,6 +93,7 @@ func (m *Meter) wrongGPUs(w *window.Window) []schema.Detail {
 type fleetUse struct {
 	*Meter
 	window *window.Window
+	plan   schema.Plan
 
 	of            map[string]activity // by key
 	mostW, leastW float64
@@ -174,7 +178,7 @@ func (u *fleetUse) shouldHaveWorked(gpu GPU) bool {
 	}
 
 	switch {
-	case !worked:
+	case !worked, u.standsForWholeCard(gpu):
 		return false
 	case a.isEmpty():
 		return true
@@ -185,6 +189,13 @@ func (u *fleetUse) shouldHaveWorked(gpu GPU) bool {
 	}
 	// It holds a model. A data-parallel rank may get no request, and short prefills may fall between the readings.
 	return u.allIdle || (u.generates(gpu) && u.wholeWorkerIsIdle(gpu))
+}
+
+// standsForWholeCard is true of an AMD GPU whose power is also that of the next die or partition, which may be the one that works.
+func (u *fleetUse) standsForWholeCard(gpu GPU) bool {
+	next := Slot{gpu.Host, gpu.Index + 1}
+	isPlanned := slices.ContainsFunc(u.plan.GPUs, func(g schema.GPU) bool { return Slot{g.Host, g.Index} == next })
+	return u.cache() != nil && isPlanned && NewFinder(u.Fleet).In(next).Device == nil
 }
 
 func (u *fleetUse) generates(gpu GPU) bool {

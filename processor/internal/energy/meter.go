@@ -39,7 +39,7 @@ type Meter struct {
 	// Plan returns that of a window. Fleet lacks those of its GPUs that are measured with their card, such as a second die.
 	Plan func(*window.Window) schema.Plan
 
-	refreshS map[*audit.Device]float64
+	refreshes map[*audit.Device]refresh
 }
 
 // Verdict is what a Meter says of one window.

@@ -1,7 +1,6 @@
 package energy
 
 import (
-	"slices"
 	"strings"
 
 	"srtscope/dcgm/audit"
@@ -25,13 +24,17 @@ type staleness struct {
 	cache *engine.GPUExporter
 	// ageS has the GPUs whose readings were seen to be stale.
 	ageS map[*audit.Device]float64
+	// unseen marks those of them of which no reading need have been taken inside the window.
+	unseen map[*audit.Device]bool
 }
 
 func (m *Meter) staleness(w *window.Window) staleness {
-	s := staleness{cache: m.cache(), ageS: map[*audit.Device]float64{}}
+	s := staleness{cache: m.cache(), ageS: map[*audit.Device]float64{}, unseen: map[*audit.Device]bool{}}
 	for _, gpu := range m.Fleet {
-		if _, stale := changes(readingsIn(gpu, w)); stale {
-			s.ageS[gpu.Device] = m.refreshPeriodS(gpu.Device)
+		if changed, stale := m.isStale(gpu, readingsIn(gpu, w)); stale {
+			refresh := m.refreshOf(gpu.Device)
+			s.ageS[gpu.Device] = refresh.periodS
+			s.unseen[gpu.Device] = refresh.isSlowThroughout && changed == 0 && w.DurationS() <= refresh.periodS
 		}
 	}
 	return s
@@ -86,8 +89,17 @@ func changes(readings []audit.Reading) (changed int, stale bool) {
 	return changed, float64(changed) <= staleMaxChanged*float64(len(readings)) && spellS > staleMinSpellS
 }
 
+// isStale is changes, except that the whole run decides for readings that are too few to tell.
+func (m *Meter) isStale(gpu GPU, readings []audit.Reading) (changed int, stale bool) {
+	changed, stale = changes(readings)
+	if len(readings) > 0 && len(readings) < staleMinReadings {
+		stale = m.refreshOf(gpu.Device).isSlowThroughout
+	}
+	return changed, stale
+}
+
 func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
-	changed, stale := changes(readings)
+	changed, stale := m.isStale(gpu, readings)
 	if !stale || m.cache() != nil { // checkSource has said so
 		return nil
 	}
@@ -97,29 +109,5 @@ func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
 		why = reason.LogSeldomChanges
 	}
 	return one(why.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
-		changed, len(readings), gpu, m.refreshPeriodS(gpu.Device)))
-}
-
-// refreshPeriodS returns the median time for which a GPU's reading stays the same, over the whole run.
-func (m *Meter) refreshPeriodS(device *audit.Device) float64 {
-	if periodS, known := m.refreshS[device]; known {
-		return periodS
-	}
-
-	var spellsS []float64
-	since := device.Readings[0]
-	for i := 1; i < len(device.Readings); i++ {
-		reading := device.Readings[i]
-		if reading.Watts != since.Watts || i == len(device.Readings)-1 {
-			spellsS = append(spellsS, reading.Unix-since.Unix)
-			since = reading
-		}
-	}
-	slices.Sort(spellsS)
-
-	if m.refreshS == nil {
-		m.refreshS = map[*audit.Device]float64{}
-	}
-	m.refreshS[device] = spellsS[len(spellsS)/2]
-	return m.refreshS[device]
+		changed, len(readings), gpu, m.refreshOf(gpu.Device).periodS))
 }

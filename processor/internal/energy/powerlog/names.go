@@ -103,7 +103,7 @@ func (names Names) hasIdentities() bool {
 // Find returns the cards that a name may mean. In a log of one GPU, without a column for its name, any index means that.
 func (n *Node) Find(name Name) (cards []*Card) {
 	for _, card := range n.Cards {
-		if slices.ContainsFunc(card.identities, func(id identity) bool { return name.matches(id) }) {
+		if slices.ContainsFunc(card.identities, name.matches) {
 			cards = append(cards, card)
 		}
 		if name.IsIndex() && (card.loggedIndex == name.index || (card.loggedIndex == noIndex && len(n.Cards) == 1)) {

@@ -1,0 +1,50 @@
+package energy
+
+import (
+	"slices"
+
+	"srtscope/dcgm/audit"
+)
+
+// A GPU is refreshed slowly if its reading changes this often in a run, and never sooner than after this long.
+const (
+	minSlowRefreshes = 3
+	minSlowSpellS    = 9
+)
+
+// refresh is how often a GPU's reading changes, over the whole run.
+type refresh struct {
+	// periodS is the median time for which it stays the same.
+	periodS          float64
+	isSlowThroughout bool
+}
+
+func (m *Meter) refreshOf(device *audit.Device) refresh {
+	if m.refreshes == nil {
+		m.refreshes = map[*audit.Device]refresh{}
+	}
+	if _, known := m.refreshes[device]; !known {
+		m.refreshes[device] = measureRefresh(device.Readings)
+	}
+	return m.refreshes[device]
+}
+
+func measureRefresh(readings []audit.Reading) (r refresh) {
+	var spellsS []float64
+	since := readings[0]
+	for i, reading := range readings[1:] {
+		if isLast := i == len(readings)-2; reading.Watts != since.Watts || isLast {
+			spellsS = append(spellsS, reading.Unix-since.Unix)
+			since = reading
+		}
+	}
+	if len(spellsS) == 0 {
+		return r
+	}
+
+	// The first and the last spell are cut short by the run's ends.
+	r.isSlowThroughout = len(spellsS) > minSlowRefreshes && slices.Min(spellsS[1:len(spellsS)-1]) >= minSlowSpellS
+	slices.Sort(spellsS)
+	r.periodS = spellsS[len(spellsS)/2]
+	return r
+}
