@@ -1,8 +1,6 @@
 package processor
 
 import (
-	"slices"
-
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
@@ -66,14 +64,15 @@ func (p *pass) measuredGPUs() (gpus []measuredGPU) {
 func (p *pass) readings() func([]run.Reading, int) []run.Reading {
 	gpus := p.measuredGPUs()
 	return func(list []run.Reading, gpu int) []run.Reading {
-		list = slices.Grow(list, len(gpus[gpu].Readings))
 		originNS := schema.Nanoseconds(gpus[0].Readings[0].Unix)
 		for _, r := range gpus[gpu].Readings {
 			reading := run.Reading{Tick: int64(r.Seq), TimestampNS: schema.Nanoseconds(r.Unix), Watts: r.Watts}
 			if p.logs.log != nil {
 				reading.Tick = run.TickByTime(reading.TimestampNS, originNS)
 			}
-			list = append(list, reading)
+			if isRepeat := len(list) > 0 && list[len(list)-1].Tick == reading.Tick; !isRepeat { // only the first of a tick is drawn
+				list = append(list, reading)
+			}
 		}
 		return list
 	}

@@ -88,6 +88,9 @@ func (p *pass) release() {
 }
 
 func (p *pass) scan(ctx context.Context) error {
+	if err := p.addLoggedGPUs(); err != nil {
+		return err
+	}
 	if err := p.reader.Scan(ctx, p.add); err != nil {
 		return err
 	}
@@ -152,9 +155,6 @@ func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool
 func (p *pass) finishTables(r *run.Run) error {
 	logs := p.logs
 	if err := p.scrapeTable.Close(); err != nil {
-		return err
-	}
-	if err := p.addLoggedGPUs(); err != nil {
 		return err
 	}
 	if err := p.gpuTable.Close(); err != nil {

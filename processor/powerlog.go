@@ -194,6 +194,9 @@ func (p *powerLog) meter(choice *gpuChoice) *energy.Meter {
 		LogFaults: func(w *window.Window) []schema.Detail {
 			return p.Faults(choice.cards, window.Span{From: w.Start, To: w.End})
 		},
+		LogDoubts: func(w *window.Window) []schema.Detail {
+			return powerlog.Doubts(choice.cards, window.Span{From: w.Start, To: w.End})
+		},
 	}
 }
 
@@ -216,7 +219,7 @@ func (p *powerLog) writeTo(table *tables.Power) error {
 	return table.Close()
 }
 
-// addLoggedGPUs gives gpus.parquet the cards of which a log has more than the power.
+// addLoggedGPUs gives gpus.parquet the cards of which a log has more than the power. Nothing needs that afterwards.
 func (p *pass) addLoggedGPUs() error {
 	if p.logs.log == nil {
 		return nil
@@ -232,6 +235,7 @@ func (p *pass) addLoggedGPUs() error {
 				return err
 			}
 		}
+		card.ForgetStatus()
 	}
 	return nil
 }

@@ -49,6 +49,26 @@ func TestDamageSpoilsOnlyTheWindowsThatItIsNear(t *testing.T) {
 	}
 }
 
+func TestAGPUThatFailsIsNotForgotten(t *testing.T) {
+	for name, lost := range map[string]string{
+		"its power":    "TIME, 1, ERR!, 30\n",
+		"its name too": "TIME, [Unknown Error], [Unknown Error], 30\n",
+		"its rows":     "",
+	} {
+		for _, since := range []int{-20, -18} {
+			log := smiHeader + rounds(-20, 15, func(second int) string {
+				if second < since {
+					return steadyPair(second)
+				}
+				return fmt.Sprintf("TIME, 0, %d W, 30\n", near(300, second)) + lost
+			})
+			if neverThere := lost == "" && since == -20; !neverThere {
+				assert.Equal(t, []string{"- invalid"}, overTenSeconds(t, files{"gpu.csv": log}, PowerLogs{}).energies(), name)
+			}
+		}
+	}
+}
+
 func TestWhatAStoppedLoggerLeftIsNothingToTheNextRun(t *testing.T) {
 	log := smiHeader + rounds(-600, -590, steadyPair) + "2027/01" + smiHeader + rounds(2, 15, steadyPair)
 	assert.Equal(t, []string{"5000 measured"}, overTenSeconds(t, files{"gpu.csv": log}, PowerLogs{}).energies())
@@ -114,6 +134,11 @@ func TestTwoCardsUnderOneName(t *testing.T) {
 		})
 	}
 	const byUUID = "timestamp, index, uuid, power.draw\n"
+	var fourInTurn strings.Builder
+	fourInTurn.WriteString("timestamp, power.draw\n")
+	for row := range 4 * 160 {
+		fmt.Fprintf(&fourInTurn, "%s, %d\n", stamp(float64(row/4)/10+float64(row%4)*0.02, tokyo), 500+row%7)
+	}
 	named := pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 0, GPU-bb, %d\n", 0)
 
 	for name, c := range map[string]struct{ log, told string }{
@@ -121,6 +146,8 @@ func TestTwoCardsUnderOneName(t *testing.T) {
 		"with UUIDs, in turn": {pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 0, GPU-bb, %d\n", 0.5), "is two cards"},
 		"at one time":         {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0), "GPU 0 of gpu.csv has 2 rows at a time"},
 		"one after the other": {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.004), "GPU 0 of gpu.csv has 2 rows at a time"},
+		"at their own pace":   {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.3), "GPU 0 of gpu.csv has 2 rows at a time"},
+		"four in a fast log":  {fourInTurn.String(), "has 4 rows at a time, and no column"},
 		"without any name":    {pair("timestamp, power.draw\n", "TIME, %d\n", "TIME, %d\n", 0.02), "no column says which GPU"},
 		"two logs in one":     {oneGPU(300) + oneGPU(200), "if the logs of several nodes were joined"},
 		"one card twice":      {pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 1, GPU-aa, %d\n", 0), "are one card, GPU-aa"},
@@ -130,6 +157,9 @@ func TestTwoCardsUnderOneName(t *testing.T) {
 		assert.Contains(t, p.warnings(), c.told, name)
 		assert.False(t, p.Windows[0].PowerValid || mustJudgeSMI(t, c.log, SMILog{}).Windows[0].PowerValid, name)
 	}
+
+	even := overTenSeconds(t, files{"gpu.csv": pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.5)}, PowerLogs{})
+	assert.Contains(t, even.warnings(), "repeat a pattern of 2", "one card may swing so too")
 
 	rescued := overTenSeconds(t, files{"gpu.csv": named}, PowerLogs{GPUs: []string{"GPU-aa,GPU-bb"}})
 	assert.Equal(t, []string{"5000 measured"}, rescued.energies())

@@ -92,7 +92,7 @@ func TestWhichGPUsOfALogCount(t *testing.T) {
 		},
 
 		"the plan's":            {fs: files{"a.csv": four}.planning(t, "agg-0 n1 2", "agg-0 n1 3"), want: "4700 measured", tells: "the plan does not have GPU 0 of n1, GPU 1 of n1"},
-		"over the plan's":       {fs: files{"a.csv": four}.planning(t, "agg-0 n1 2", "agg-0 n1 3"), logs: PowerLogs{GPUs: []string{"0"}}, want: "2100 measured"},
+		"over the plan's":       {fs: files{"a.csv": four}.planning(t, "agg-0 n1 2", "agg-0 n1 3"), logs: PowerLogs{GPUs: []string{"0"}}, want: "2100 measured", tells: "only a part of the deployment's"},
 		"logged inside the job": {fs: files{"a.csv": node(210, 220)}.planning(t, "agg-0 n1 4", "agg-0 n1 5"), want: "4300 measured"},
 		"none of the plan's": {
 			fs: files{"a.csv": four}.planning(t, "agg-0 n1 4", "agg-0 n1 5"), want: "- invalid", tells: "the plan has the GPUs 4, 5 of n1, and its log has 0, 1, 2, 3",

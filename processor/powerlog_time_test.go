@@ -84,6 +84,53 @@ func TestLogsAcrossAChangeOfTheClocks(t *testing.T) {
 	}
 }
 
+func TestAChangeOfTheClocksThatTheRowsDoNotSettle(t *testing.T) {
+	berlin, err := time.LoadLocation("Europe/Berlin")
+	require.NoError(t, err)
+	origin := int(time.Date(2027, time.October, 31, 1, 0, 0, 0, time.UTC).Unix() - epoch)
+	rows := func(from, to, watts int) string {
+		return rounds(origin+from, origin+to, func(second int) string {
+			return fmt.Sprintf("%s, 0, %d W, 30\n", time.Unix(epoch+int64(second), 0).In(berlin).Format(smiTime), near(watts, second))
+		})
+	}
+	over := func(log string, zone *time.Location, starts ...int) processed {
+		var runs []result
+		for _, start := range starts {
+			runs = append(runs, between(float64(origin+start), float64(origin+start+10)))
+		}
+		in := loggedInput(files{"gpu.csv": smiHeader + log}.withResults(t, runs...).write(t), PowerLogs{})
+		in.Zone = zone
+		return processInput(t, in)
+	}
+
+	for _, resumed := range []int{650, 2400} { // before 02:13, at which it paused, and after
+		p := over(rows(-3000, -2800, 300)+rows(resumed, resumed+100, 500), berlin, -2900, resumed+20)
+		assert.Equal(t, []string{"3000 measured", "5000 measured"}, p.energies(), resumed)
+	}
+
+	p := over(rows(-100, 7300, 300), time.FixedZone("", 3600), 5000)
+	assert.Equal(t, []string{"- invalid"}, p.energies())
+	assert.Contains(t, p.warnings(), "may be that of either side: give the zone's name")
+}
+
+func TestARunEndsWithItsLastGPU(t *testing.T) {
+	// Eight GPUs work from second 20 to 68, and one goes on to 80.
+	log := "timestamp, index, power.draw, utilization.gpu\n" + rounds(0, 100, func(second int) (rows string) {
+		for gpu := range 8 {
+			percent := 0
+			if second > 20 && (second <= 68 || (gpu == 0 && second <= 80)) {
+				percent = 60
+			}
+			rows += fmt.Sprintf("TIME, %d, %d, %d\n", gpu, near(100+5*percent, second), percent)
+		}
+		return rows
+	})
+	run := lasting(50).with(result{"date": time.Unix(epoch+85, 0).In(tokyo).Format("20060102-150405"), "backend": "vllm"})
+
+	w := processInput(t, loggedInput(files{"gpu.csv": log}.withResults(t, run).write(t), PowerLogs{})).Windows[0]
+	assert.InDelta(t, ns(80), *w.EndNS, 1e9**w.BoundsUncertaintyS)
+}
+
 // logOfOneRun is a log from second 0 to 120 of a GPU that works from 50.3 to 80.3, and takes 15,000 J for it. Its readings are means of a second.
 func logOfOneRun(columns string, restW float64) string {
 	const busyW = 500

@@ -10,7 +10,6 @@ import (
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy/powerlog"
 	"srtscope/processor/internal/signals"
-	"srtscope/processor/internal/stats"
 )
 
 // These are the least rises that are work: in percent of utilization, and in watts of one GPU.
@@ -35,24 +34,20 @@ func (l *logDir) placeByPowerLog() {
 	bounds.NarrowByGPUs(l.windows, load)
 }
 
-// levelsOf returns the cards' mean of a signal, in each second in which they all have it.
+// levelsOf returns the highest of the cards' signals in each second, since a run goes on while any GPU works.
 func levelsOf(cards []*powerlog.Card, signal signals.GPUSignal) (levels []bounds.Level) {
-	bySecond := map[float64]stats.Mean{}
+	bySecond := map[float64]float64{}
 	for _, card := range cards {
 		for point := range card.Points() {
 			if value := point.Values[signal]; value >= 0 {
 				second := math.Floor(float64(point.MidpointNS) / 1e9)
-				mean := bySecond[second]
-				mean.Add(value, 1)
-				bySecond[second] = mean
+				bySecond[second] = max(bySecond[second], value)
 			}
 		}
 	}
 
 	for _, second := range slices.Sorted(maps.Keys(bySecond)) {
-		if mean := bySecond[second]; mean.Weight >= float64(len(cards)) {
-			levels = append(levels, bounds.Level{Unix: second, Value: mean.Value()})
-		}
+		levels = append(levels, bounds.Level{Unix: second, Value: bySecond[second]})
 	}
 	return levels
 }

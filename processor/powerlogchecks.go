@@ -36,16 +36,17 @@ func (c *chooser) checkAllFound(log *powerlog.Log) {
 	}
 }
 
-// checkAgainstPlan is for logs that could not all be matched to the plan's hosts.
-func (c *chooser) checkAgainstPlan(log *powerlog.Log, allHostsLogged bool) {
+// checkAgainstPlan looks for a part of the deployment that passes for all of it, and the other way round.
+func (c *chooser) checkAgainstPlan(log *powerlog.Log) {
 	hosts := workerHosts(*c.plan)
 	seen := fmt.Sprintf("the logs give %s of %s, and the plan has %s on %s",
 		plural(len(c.fleet), "GPU"), plural(len(log.Nodes), "node"), plural(len(c.planned), "GPU"), listNames(hosts))
 
 	switch {
-	case allHostsLogged:
 	case len(c.fleet) < len(c.planned) && (len(log.Nodes) < len(hosts) || len(c.named) == 0):
 		c.fault(reason.LogNodeMissing, "%s", seen)
+	case len(c.fleet) < len(c.planned):
+		c.doubts = append(c.doubts, reason.FewerThanPlanned.Detailf("%s", seen))
 	case len(c.planned) > 0 && len(c.fleet) > len(c.planned) && len(c.named) == 0:
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("%s", seen))
 	case len(c.planned) == 0 && len(log.Nodes) < len(hosts):

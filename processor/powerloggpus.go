@@ -65,7 +65,7 @@ func chooseGPUs(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *gpu
 
 	c.checkAllFound(log)
 	if len(c.faults) == 0 {
-		c.checkAgainstPlan(log, allHostsLogged)
+		c.checkAgainstPlan(log)
 	}
 	c.checkForCopies()
 	return &c.gpuChoice

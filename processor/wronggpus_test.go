@@ -184,14 +184,15 @@ func TestTheWrongGPUsOfALog(t *testing.T) {
 		gpus             []string
 		want, code, told string
 	}{
-		"the right one":   {log(utilization, "98 %", "0 %"), []string{"0"}, "6000 measured", "", ""},
-		"both":            {log(utilization, "98 %", "0 %"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1.csv is idle (0% utilization, 75 W); that is 11% of the energy"},
-		"both, by power":  {log("fan.speed", "0", "0"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1.csv is probably idle (75 W)"},
-		"both, as named":  {log("fan.speed", "0", "0"), []string{"0,1"}, "6750 measured", "", ""},
-		"the wrong one":   {log(utilization, "98 %", "0 %"), []string{"1"}, "750 invalid", "measured_gpu_idle busy_gpu_not_counted", "GPU 0 of n1.csv is busy"},
-		"wrong, by power": {log("fan.speed", "0", "0"), []string{"1"}, "750 measured", "busy_gpu_not_counted", "GPU 0 of n1.csv is probably busy (600 W)"},
-		"above the limit": {log("power.limit [W]", "250.00 W", "250.00 W"), []string{"0"}, "6000 invalid", "power_reading_impossible", "limit of 250 W"},
-		"of another time": {log(utilization+", memory.used [MiB]", "0 %, 1 MiB", "0 %, 1 MiB"), nil, "6750 invalid", "measured_gpu_idle", "--timezone"},
+		"the right one":          {log(utilization, "98 %", "0 %"), []string{"0"}, "6000 measured", "", ""},
+		"both":                   {log(utilization, "98 %", "0 %"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1.csv is idle (0% utilization, 75 W); that is 11% of the energy"},
+		"both, by power":         {log("fan.speed", "0", "0"), nil, "6750 measured", "idle_gpu_counted", "GPU 1 of n1.csv is probably idle (75 W)"},
+		"both, as named":         {log("fan.speed", "0", "0"), []string{"0,1"}, "6750 measured", "", ""},
+		"the wrong one":          {log(utilization, "98 %", "0 %"), []string{"1"}, "750 invalid", "measured_gpu_idle busy_gpu_not_counted", "GPU 0 of n1.csv is busy"},
+		"wrong, by power":        {log("fan.speed", "0", "0"), []string{"1"}, "750 measured", "busy_gpu_not_counted", "GPU 0 of n1.csv is probably busy (600 W)"},
+		"above the limit":        {log("power.limit [W]", "250.00 W", "250.00 W"), []string{"0"}, "6000 invalid", "power_reading_impossible", "limit of 250 W"},
+		"memory in another unit": {log(utilization+", memory.used [GiB]", "98 %, 70", "0 %, 70"), nil, "6750 measured", "idle_gpu_counted", "(0% utilization, 75 W)"},
+		"of another time":        {log(utilization+", memory.used [MiB]", "0 %, 1 MiB", "0 %, 1 MiB"), nil, "6750 invalid", "measured_gpu_idle", "--timezone"},
 	} {
 		p := overTenSeconds(t, c.fs, PowerLogs{GPUs: c.gpus})
 		assert.Equal(t, []string{c.want}, p.energies(), name)

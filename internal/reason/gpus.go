@@ -42,7 +42,7 @@ var (
 	LogsDiffer = add(Reason{
 		Code:    "power_logs_doubtful",
 		Kind:    Warning,
-		Meaning: "the power logs have other nodes or more GPUs than the plan, or two of them have the same readings",
+		Meaning: "the power logs have other nodes or another number of GPUs than the plan, two have the same readings, or the rows of one GPU may be of several",
 		Remedy:  "give one log for each node, as --power-log NODE=FILE, and name the GPUs with --gpus",
 		Energy:  Warns,
 		Apart:   true,

@@ -5,15 +5,18 @@ var (
 	LogRowMalformed = SamplesMalformed.withRemedy("use the log as its program wrote it, or take that row out")
 	LogTimeGoesBack = TimeGoesBack.withRemedy(
 		"if the logs of several nodes were joined, give each its own file; else the clock stepped, or the rows were sorted or copied")
+	LogOffsetAmbiguous = TimeGoesBack.withRemedy("give the zone's name, such as --timezone Europe/Berlin")
 
 	LogDeviceMissing = DeviceMissing.withRemedy("name the GPUs that the run used with --gpus")
 	LogNodeMissing   = DeviceMissing.withRemedy("give a log for each node, as --power-log NODE=FILE")
+	FewerThanPlanned = LogsDiffer.withRemedy("unless the plan is wrong, the energy is only a part of the deployment's")
 	LogIsEmpty       = DeviceMissing.withRemedy("check that its logger ran on a node with GPUs")
 
 	LogTwoIdentities = UUIDChanged.withRemedy("name the cards that the run used by those names with --gpus, or give each node's rows a file of their own")
 	LogTwoCards      = UUIDChanged.withRemedy(
-		"give each node's or logger's rows a file of their own; if they are all of one card, keep one of each; next time, log uuid too")
-	LogWithoutNames = UUIDChanged.withRemedy(
+		"give each node's or logger's rows a file of their own; if they are all of one card, as when its times were cut to seconds, add a column uuid with one value")
+	LogMayBeTwoCards = LogsDiffer.withRemedy("if they are, give each its own file or index; if not, add a column uuid with one value")
+	LogWithoutNames  = UUIDChanged.withRemedy(
 		"add a column index, which counts from 0 in each round of rows, since nvidia-smi lists the GPUs in that order")
 	LogCardTwice = UUIDChanged.withRemedy("give its log once; for the parts of one node's log, give each as --power-log NODE=FILE with the same NODE")
 

@@ -17,7 +17,7 @@ type GPULoad struct {
 	LeastRise float64
 }
 
-// Level is the GPUs' mean in the second that starts at Unix.
+// Level is that of the busiest GPU in the second that starts at Unix.
 type Level struct {
 	Unix  float64
 	Value float64

@@ -26,8 +26,8 @@ type Meter struct {
 	Exporters *stats.GPUs
 	// MadeTokens reports whether a worker is known to have worked in a window. It may be nil.
 	MadeTokens func(w *window.Window, worker string) bool
-	// LogFaults is set for a log. It says why that cannot be integrated over a window.
-	LogFaults func(*window.Window) []schema.Detail
+	// These are set for a log. They say why that cannot be integrated over a window, and what else is odd in it there.
+	LogFaults, LogDoubts func(*window.Window) []schema.Detail
 
 	// These may be nil.
 	Manifest *schema.Manifest
@@ -65,6 +65,9 @@ func (m *Meter) Judge(w *window.Window) Verdict {
 	}
 	if w.Bounded() {
 		v.Warnings = slices.Concat(m.aboveLimit(w), m.wrongGPUs(w), m.implausible(w), m.leftOut(w))
+	}
+	if w.Bounded() && m.LogDoubts != nil {
+		v.Warnings = append(v.Warnings, m.LogDoubts(w)...)
 	}
 
 	covered := measurable && len(v.Gaps) == 0

@@ -43,6 +43,9 @@ type Card struct {
 	loggedIndex int
 	identities  []identity // one for each of UUIDs
 	sources     []*source
+	rows        int // the malformed ones too
+	// inFirstRound means that it had a row before any card of its file had two.
+	inFirstRound bool
 
 	statuses []status
 	damage   []damage
@@ -81,8 +84,6 @@ func (c *Card) Name() string {
 	return fmt.Sprint(c.Index)
 }
 
-func (c *Card) rows() int { return len(c.Readings) + c.Dropped }
-
 func (c *Card) paths() string {
 	var paths []string
 	for _, s := range c.sources {
@@ -93,6 +94,7 @@ func (c *Card) paths() string {
 
 // becomeDamage is for a card that is only a garbled name.
 func (c *Card) becomeDamage() {
+	c.sources[0].damage = append(c.sources[0].damage, c.damage...)
 	for _, reading := range c.Readings {
 		detail := reason.LogRowMalformed.Detailf("%s has a row of a GPU %s, which its other rows do not know", c.paths(), c.strayName())
 		c.sources[0].damage = append(c.sources[0].damage, damage{from: reading.Unix, to: reading.Unix, Detail: detail})
@@ -108,6 +110,9 @@ func (c *Card) strayName() string {
 
 // HasStatus reports whether the log says more of the card than its power.
 func (c *Card) HasStatus() bool { return len(c.statuses) > 0 }
+
+// ForgetStatus frees all but the power.
+func (c *Card) ForgetStatus() { c.statuses = nil }
 
 // Points yields the card's first row of each second, as an exporter's scrape would have it.
 func (c *Card) Points() iter.Seq[signals.GPUPoint] {

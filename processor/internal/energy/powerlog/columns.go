@@ -26,14 +26,15 @@ var (
 // statusColumns are those that tell whether the power can be true, and give the GPUs' other figures.
 var statusColumns = [...]struct {
 	signal signals.GPUSignal
+	unit   string // a column that says another is passed over
 	names  []string
 }{
-	{signals.UtilizationPct, []string{"utilization.gpu", "gfx_activity"}},
-	{signals.MemoryUsedMiB, []string{"memory.used", "used_vram"}},
-	{signals.PowerLimitW, []string{"enforced.power.limit", "power.limit"}},
-	{signals.SMClockMHz, []string{"clocks.current.sm", "clocks.sm", "gfx_0_clk"}},
-	{signals.TemperatureC, []string{"temperature.gpu", "hotspot"}},
-	{signals.ThrottleBits, []string{"clocks_event_reasons.active", "clocks_throttle_reasons.active"}},
+	{signals.UtilizationPct, "%", []string{"utilization.gpu", "gfx_activity"}},
+	{signals.MemoryUsedMiB, "MiB", []string{"memory.used", "used_vram"}},
+	{signals.PowerLimitW, "W", []string{"enforced.power.limit", "power.limit"}},
+	{signals.SMClockMHz, "MHz", []string{"clocks.current.sm", "clocks.sm", "gfx_0_clk"}},
+	{signals.TemperatureC, "C", []string{"temperature.gpu", "hotspot"}},
+	{signals.ThrottleBits, "", []string{"clocks_event_reasons.active", "clocks_throttle_reasons.active"}},
 }
 
 const absent = -1
@@ -46,6 +47,8 @@ type Columns struct {
 	index, uuid, bus int
 	host             int
 	status           [len(statusColumns)]int
+	// powers has power, and then the columns that stand in for it where it is blank.
+	powers []int
 }
 
 // ParseColumns takes names such as timestamp,index,power.draw. A column of any other name is passed over.
@@ -83,7 +86,14 @@ func findColumns(header []string) *Columns {
 		host:  find(hostNames),
 	}
 	for i, column := range statusColumns {
-		c.status[i] = find(column.names)
+		if c.status[i] = find(column.names); c.status[i] != absent && !hasUnit(header[c.status[i]], column.unit) {
+			c.status[i] = absent
+		}
+	}
+	for _, name := range powerNames {
+		if place := slices.Index(names, name); place >= 0 && hasUnit(header[place], "W") {
+			c.powers = append(c.powers, place)
+		}
 	}
 	return c
 }
@@ -94,10 +104,25 @@ func nameAndUnit(cell string) (name, unit string) {
 	return strings.ToLower(strings.Trim(name, "# \t")), strings.Trim(unit, "]) ")
 }
 
+// hasUnit is also true of a header's cell that has none.
+func hasUnit(cell, wanted string) bool {
+	_, unit := nameAndUnit(cell)
+	return unit == "" || strings.EqualFold(unit, wanted)
+}
+
+func (c *Columns) powerCell(cells []string) string {
+	for _, place := range c.powers {
+		if !isBlank(cells[place]) {
+			return cells[place]
+		}
+	}
+	return ""
+}
+
 // checkHeader refuses one whose power would be misread.
 func checkHeader(header []string, c *Columns) error {
 	power, unit := nameAndUnit(header[c.power])
-	if unit != "" && !strings.EqualFold(unit, "W") {
+	if !hasUnit(header[c.power], "W") {
 		return fmt.Errorf("%s is in %.20q: expected watts, as nvidia-smi writes them", power, unit)
 	}
 
@@ -122,7 +147,7 @@ func (c *Columns) isWhole(cells []string) bool {
 	switch {
 	case len(cells) < c.count:
 		return false
-	case last == c.power:
+	case last == c.power || (slices.Contains(c.powers, last) && isBlank(cells[c.power])):
 		return strings.HasSuffix(cells[last], "W")
 	}
 	return !slices.Contains([]int{c.time, c.index, c.uuid, c.bus, c.host}, last)

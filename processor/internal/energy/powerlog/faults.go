@@ -12,7 +12,7 @@ import (
 
 // Faults says why the readings of some cards cannot be integrated over a span.
 func (l *Log) Faults(cards []*Card, span window.Span) []schema.Detail {
-	near := window.Span{From: span.From - nearS, To: span.To + nearS}
+	near := widened(span)
 
 	faults := l.damageIn(cards, near)
 	for _, card := range cards {
@@ -20,6 +20,10 @@ func (l *Log) Faults(cards []*Card, span window.Span) []schema.Detail {
 	}
 	faults = append(faults, checkOneName(cards, near)...)
 	return append(faults, l.gaps(cards, span)...)
+}
+
+func widened(span window.Span) window.Span {
+	return window.Span{From: span.From - nearS, To: span.To + nearS}
 }
 
 // damageIn returns the first case of each code. A file that gave no card at all may have been of any.

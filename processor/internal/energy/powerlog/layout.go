@@ -9,7 +9,7 @@ import (
 // separators are nvidia-smi's, and those with which a spreadsheet saves its log again.
 const separators = ",;\t"
 
-const howToLog = "nvidia-smi --query-gpu=timestamp,index,uuid,power.draw,utilization.gpu --format=csv -l 1"
+const howToLog = "nvidia-smi --query-gpu=timestamp,index,uuid,power.draw,power.limit,utilization.gpu,memory.used --format=csv -l 1"
 
 // layout is how the rows of a file are read.
 type layout struct {

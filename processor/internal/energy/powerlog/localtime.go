@@ -17,26 +17,29 @@ const (
 	lastChangeHour = 4
 )
 
-// localize turns the local times of one card's rows, in the order of their file, into Unix times.
+// localize turns the local times of one card's rows, in the order of their file, into Unix times. It reports whether it can be sure of them.
 //
 // When summer time ends, an hour occurs twice, and the order of the rows tells which is meant. A zone that is
 // only an offset knows of no change; then the rows jump by an hour, and that is undone.
-func localize(readings []audit.Reading, opts Options) {
-	if len(readings) == 0 {
-		return
-	}
+func localize(readings []audit.Reading, opts Options) (sure bool) {
 	zone := &offsets{zone: opts.Zone}
-	startsTwice := zone.occursTwice(readings[0].Unix)
-	endsTwice := zone.occursTwice(readings[len(readings)-1].Unix)
-
 	var undoneS, changedAt, lastLocal float64
-	wentBack := false
+	inSecondPass := false
+
 	for i := range readings {
 		local := readings[i].Unix
 		unix, second := zone.meanings(local)
-		if i > 0 && second != unix && unix+undoneS < readings[i-1].Unix-hourS/2 {
+		switch stepS := local - lastLocal; {
+		case unix == second:
+			inSecondPass = false
+		case inSecondPass:
+		case i > 0 && stepS < -jumpSlackS:
+			inSecondPass = true
+		case i == 0 || stepS > jumpSlackS:
+			inSecondPass = startsInSecondPass(readings[i:], zone, opts.Windows)
+		}
+		if inSecondPass {
 			unix = second
-			wentBack = true
 		}
 
 		if i > 0 && opts.Zone != time.UTC {
@@ -48,16 +51,38 @@ func localize(readings []audit.Reading, opts Options) {
 		readings[i].Unix = unix + undoneS
 		lastLocal = local
 	}
+	if undoneS == 0 {
+		return true
+	}
 
 	span := window.Span{From: readings[0].Unix, To: readings[len(readings)-1].Unix}
-	switch {
-	case startsTwice && undoneS != 0: // it ran on past the repeated hour, and so began in the second
-		shift(readings, -undoneS)
-	case startsTwice && endsTwice && !wentBack && covered(opts.Windows, span, hourS) > covered(opts.Windows, span, 0):
-		shift(readings, hourS)
-	case undoneS != 0 && offsetHoldsAfterChange(span, changedAt, -undoneS, opts):
+	holdsAfter, sure := offsetHoldsAfterChange(span, changedAt, -undoneS, opts)
+	if holdsAfter {
 		shift(readings, -undoneS)
 	}
+	return sure
+}
+
+// startsInSecondPass decides for rows that begin in the repeated hour, at the start of a log or after a pause. They still have their local times.
+func startsInSecondPass(rows []audit.Reading, zone *offsets, windows []window.Span) bool {
+	first, second := zone.meanings(rows[0].Unix)
+	last := rows[0].Unix
+	for _, row := range rows[1:] {
+		stepS := row.Unix - last
+		if stepS < -jumpSlackS {
+			return false // the second pass is still to come
+		}
+		if stepS > jumpSlackS {
+			break
+		}
+		if !zone.occursTwice(row.Unix) {
+			return true // they run on past the hour
+		}
+		last = row.Unix
+	}
+
+	span := window.Span{From: first, To: first + last - rows[0].Unix}
+	return covered(windows, span, second-first) > covered(windows, span, 0)
 }
 
 // changeOfClocks returns the hour, forward or back, that a step from a local time holds, or 0.
@@ -78,21 +103,19 @@ func changeOfClocks(fromLocal, stepS float64) float64 {
 
 // offsetHoldsAfterChange decides on which side of a change of the clocks a fixed offset is right. span
 // and changedAt are as they would be if it held before, and would else be shifted.
-func offsetHoldsAfterChange(span window.Span, changedAt, shiftS float64, opts Options) bool {
-	if before, after := covered(opts.Windows, span, 0), covered(opts.Windows, span, shiftS); before != after {
-		return after > before
-	}
-	if opts.ZoneHoldsAt == 0 {
-		return false
+func offsetHoldsAfterChange(span window.Span, changedAt, shiftS float64, opts Options) (holdsAfter, sure bool) {
+	before, after := covered(opts.Windows, span, 0), covered(opts.Windows, span, shiftS)
+	if before != after || opts.ZoneHoldsAt == 0 {
+		return after > before, before != after
 	}
 
 	mayHoldBefore := opts.ZoneHoldsAt <= changedAt
 	mayHoldAfter := opts.ZoneHoldsAt > changedAt+shiftS
 	if mayHoldBefore != mayHoldAfter {
-		return mayHoldAfter
+		return mayHoldAfter, true
 	}
 	// A logger is started with its job.
-	return math.Abs(span.From+shiftS-opts.ZoneHoldsAt) < math.Abs(span.From-opts.ZoneHoldsAt)
+	return math.Abs(span.From+shiftS-opts.ZoneHoldsAt) < math.Abs(span.From-opts.ZoneHoldsAt), true
 }
 
 // covered counts the windows that lie in a span, once that is shifted.

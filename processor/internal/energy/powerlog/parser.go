@@ -6,8 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -37,9 +39,10 @@ type parser struct {
 	hasOtherHeader bool
 
 	// firstOf has, for each card of the file, the place of its first reading from it.
-	firstOf map[*Card]int
-	last    rowPlace // of the last reading
-	damage  damageList
+	firstOf        map[*Card]int
+	pastFirstRound bool
+	last           rowPlace // of the last reading
+	damage         damageList
 }
 
 func newParser(log *Log, file File) *parser {
@@ -173,12 +176,17 @@ func (p *parser) addOtherLine(line string) (isRow bool, err error) {
 func (p *parser) finish() {
 	p.damage.dateUndated(p.last, p.last)
 	for card, first := range p.firstOf {
-		if p.source.localTimes {
-			localize(card.Readings[first:], p.log.opts)
+		if p.source.localTimes && !localize(card.Readings[first:], p.log.opts) {
+			card.damage = append(card.damage, damage{math.Inf(-1), math.Inf(1), reason.LogOffsetAmbiguous.Detailf(
+				"the clocks change by an hour in %s, and the offset of --timezone may be that of either side", p.file.Path)})
 		}
 		for i := range card.statuses {
 			card.statuses[i].unix = card.Readings[card.statuses[i].reading].Unix
 		}
 	}
 	p.damage.handOver(p.source)
+
+	if !p.layout.namesGPUs() {
+		p.log.Guesses = append(p.log.Guesses, p.file.Path+" has no column that names a GPU, and was taken for the log of one")
+	}
 }

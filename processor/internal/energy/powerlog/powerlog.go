@@ -34,7 +34,7 @@ type Options struct {
 	// Named are the GPUs that the user has named, if any.
 	Named Names
 
-	// Zone is that of times without one. If it is only an offset, that holds at ZoneHoldsAt, or else where the log starts.
+	// Zone is that of times without one. If it is only an offset, that is known to hold at ZoneHoldsAt.
 	Zone        *time.Location
 	ZoneHoldsAt float64 // Unix seconds, or 0
 	// Windows tell which is meant, where local times have two meanings.
@@ -46,7 +46,7 @@ type Log struct {
 	Nodes []*Node
 	// TornRows counts the last rows that have no line end, and may lack digits.
 	TornRows int
-	// Guesses says how the columns of each log without a header were read.
+	// Guesses says how each log without a header, or without names of GPUs, was read.
 	Guesses []string
 
 	opts    Options
@@ -118,7 +118,7 @@ func (l *Log) WhyEmpty() error {
 		case s.firstFault != "":
 			return fmt.Errorf("%s; no other row is a reading either: %s", s.firstFault, reason.LogRowMalformed.Remedy)
 		default:
-			return fmt.Errorf("%s has no reading of power: check that its logger ran on a node with GPUs, and was not killed before it wrote", s.path)
+			return fmt.Errorf("%s has no reading of power: check that its GPUs report power.draw, and that its logger was not killed before it wrote", s.path)
 		}
 	}
 	return nil
@@ -151,16 +151,16 @@ func (l *Log) node(name string) *Node {
 	return l.byName[name]
 }
 
-// dropStrays takes a name that a row or two have, in a log of many, for damage and not for a GPU.
+// dropStrays takes a name that a row or two have, in a log of many, for damage and not for a GPU. One that the log begins with is a GPU that was lost.
 func (l *Log) dropStrays() {
 	const maxStrayRows, minShare = 2, 5
 
 	fullest := map[*source]int{}
 	for _, card := range l.Cards() {
-		fullest[card.sources[0]] = max(fullest[card.sources[0]], card.rows())
+		fullest[card.sources[0]] = max(fullest[card.sources[0]], card.rows)
 	}
 	isStray := func(card *Card) bool {
-		return card.rows() <= maxStrayRows && minShare*card.rows() < fullest[card.sources[0]]
+		return !card.inFirstRound && card.rows <= maxStrayRows && minShare*card.rows < fullest[card.sources[0]]
 	}
 
 	for _, node := range l.Nodes {

@@ -31,21 +31,18 @@ func (p *parser) addRow(at moment, dated, hasEnd bool) error {
 		malformed(nil, fmt.Sprintf("%d cells", columns.count), strings.Join(cells, ", "))
 		return nil
 	}
-	key, id, expected := p.nameOfRow()
-	switch {
-	case expected != "" && isBlank(cells[columns.power]): // a GPU that is lost has no name either
-		return nil
-	case expected != "":
+	index, id, expected := p.nameOfRow()
+	if expected != "" {
 		malformed(nil, expected, strings.Join(cells, ", "))
 		return nil
 	}
 
-	card, identity, err := p.cardOfRow(key, id)
+	card, identity, err := p.cardOfRow(index, id)
 	if err != nil {
 		return err
 	}
 
-	power := cells[columns.power]
+	power := columns.powerCell(cells)
 	watts, isNumber := parseWatts(power)
 	switch {
 	case !dated:
@@ -109,7 +106,11 @@ func (p *parser) cardOfRow(index int, id identity) (*Card, int32, error) {
 		node.byKey[key] = card
 		node.Cards = append(node.Cards, card)
 	}
-	if _, seen := p.firstOf[card]; !seen {
+	card.rows++
+	if _, seen := p.firstOf[card]; seen {
+		p.pastFirstRound = true
+	} else {
+		card.inFirstRound = card.inFirstRound || !p.pastFirstRound
 		p.firstOf[card] = len(card.Readings)
 		card.sources = append(card.sources, p.source)
 	}
