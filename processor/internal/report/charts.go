@@ -45,7 +45,7 @@ func (t *timelines) byRole() []roleCharts {
 	}
 
 	for _, worker := range slices.Sorted(maps.Keys(t.power)) {
-		roles.add(stats.RoleOfWorker(worker), powerTitle, line{worker, worker, t.power[worker].Values()})
+		roles.add(sectionOf(worker), powerTitle, line{worker, worker, t.power[worker].Values()})
 	}
 	return roles.sorted()
 }

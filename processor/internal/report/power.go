@@ -3,9 +3,11 @@ package report
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"srtscope/processor/internal/report/timeline"
 	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -15,10 +17,24 @@ type measuredWorker struct {
 	pkg  int
 }
 
+// These name the line of a node's GPUs that have no worker, and its section.
+const (
+	nodeLinePrefix = "GPUs of "
+	nodeSection    = "GPUs"
+)
+
+// sectionOf returns the role under which a line of power is drawn.
+func sectionOf(line string) string {
+	if strings.HasPrefix(line, nodeLinePrefix) {
+		return nodeSection
+	}
+	return stats.RoleOfWorker(line)
+}
+
 // lineNames returns the workers of a GPU. One of a power log may have none, and is then drawn with the others of its node.
 func lineNames(gpu run.GPU) []string {
 	if len(gpu.Workers) == 0 {
-		return []string{schema.RoleGPU + "-" + gpu.Host}
+		return []string{nodeLinePrefix + gpu.Host}
 	}
 	return gpu.Workers
 }
