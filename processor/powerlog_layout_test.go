@@ -44,6 +44,7 @@ func TestEveryLayoutOfALogGivesTheSameEnergy(t *testing.T) {
 		"by bus":                   {log: laidOut("timestamp, pci.bus_id, power.draw [W]\n", "TIME, 00000000:1{gpu}:00.0, {watts} W\n")},
 		"the limit first":          {log: laidOut("timestamp, index, power.limit [W], power.draw.instant [W]\n", "TIME, {gpu}, 700.00 W, {watts} W\n")},
 		"an average that is blank": {log: laidOut("timestamp, index, power.draw.average, power.draw.instant\n", "TIME, {gpu}, [N/A], {watts} W\n")},
+		"names in words":           {log: laidOut("Timestamp,PCI Bus Id,Power Draw (W)\n", "TIME,0000:1{gpu}:00.0,{watts}\n")},
 		"beside the module":        {log: laidOut("timestamp, index, module.power.draw.average [W], power.draw [W]\n", "TIME, {gpu}, 900 W, {watts} W\n")},
 		"times with their zone":    {log: laidOut("Timestamp,Index,Power.Draw\n", "{iso},{gpu},{watts}\n")},
 		"Unix milliseconds":        {log: laidOut("timestamp,index,power.draw\n", "{unix}000,{gpu},{watts}\n")},
@@ -82,6 +83,13 @@ func TestEveryLayoutOfALogGivesTheSameEnergy(t *testing.T) {
 // swapFirstCells also leaves out the last.
 func swapFirstCells(rows []string) string {
 	return regexp.MustCompile(`(?m)^(.*), (.*), (.*), .*$`).ReplaceAllString(strings.Join(rows, ""), "$2, $1, $3")
+}
+
+func TestWattsWithAMarkForThousands(t *testing.T) {
+	for cell, want := range map[string]string{"1,200.5": "12005", "1.200,5": "12005", "1\u00a0200,5 W": "12005", "1,200": "-"} {
+		log := "timestamp;power.draw\n" + rounds(0, 15, func(int) string { return "TIME;" + cell + "\n" })
+		assert.Equal(t, want, shown(mustJudgeSMI(t, log, SMILog{}).Windows[0].TotalGPUEnergyJ), cell)
+	}
 }
 
 func TestALogOfOneGPUNeedsNoName(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -61,8 +62,16 @@ func withoutEmptyEnd(cells []string) []string {
 // isBlank is true of what stands for a value that the driver did not give, such as [N/A] or [Unknown Error].
 func isBlank(cell string) bool { return cell == "" || cell == "N/A" || strings.HasPrefix(cell, "[") }
 
-// parseNumber takes a decimal comma too, as a spreadsheet writes it, but not where it may part thousands.
+// grouped matches a number with a mark for its thousands and another for its fraction, as a spreadsheet writes it.
+var grouped = regexp.MustCompile(`^(\d{1,3})(?:,(\d{3}\.\d+)|\.(\d{3},\d+)|\pZ(\d{3}(?:[.,]\d+)?))$`)
+
+// parseNumber takes a spreadsheet's numbers too, but not one like 1,200, whose comma may be either mark.
 func parseNumber(text string) (float64, bool) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return number, true
+	}
+
+	text = grouped.ReplaceAllString(text, "$1$2$3$4")
 	if whole, fraction, hasComma := strings.Cut(text, ","); hasComma && len(fraction) != 3 {
 		text = whole + "." + fraction
 	}

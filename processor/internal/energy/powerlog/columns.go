@@ -61,15 +61,18 @@ func ParseColumns(list string) (*Columns, error) {
 	return columns, checkHeader(names, columns)
 }
 
+// spelling makes "Power Draw" and power_draw the same name as power.draw.
+var spelling = strings.NewReplacer(" ", ".", "_", ".")
+
 func findColumns(header []string) *Columns {
 	var names []string
 	for _, cell := range header {
 		name, _ := nameAndUnit(cell)
-		names = append(names, name)
+		names = append(names, spelling.Replace(name))
 	}
 	find := func(wanted []string) int {
 		for _, name := range wanted {
-			if place := slices.Index(names, name); place >= 0 {
+			if place := slices.Index(names, spelling.Replace(name)); place >= 0 {
 				return place
 			}
 		}
@@ -91,7 +94,7 @@ func findColumns(header []string) *Columns {
 		}
 	}
 	for _, name := range powerNames {
-		if place := slices.Index(names, name); place >= 0 && hasUnit(header[place], "W") {
+		if place := slices.Index(names, spelling.Replace(name)); place >= 0 && hasUnit(header[place], "W") {
 			c.powers = append(c.powers, place)
 		}
 	}
@@ -127,7 +130,7 @@ func checkHeader(header []string, c *Columns) error {
 	}
 
 	for _, cell := range header[c.power+1:] {
-		if name, _ := nameAndUnit(cell); name == power {
+		if name, _ := nameAndUnit(cell); spelling.Replace(name) == spelling.Replace(power) {
 			return fmt.Errorf("there are two columns of %s: expected a row for each GPU, or a file for each", power)
 		}
 	}
