@@ -1,10 +1,13 @@
 package processor
 
 import (
+	"fmt"
+	"net"
 	"net/url"
 	"slices"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/hostname"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -33,13 +36,22 @@ type hostTargetKey struct {
 
 type hostTarget struct {
 	hostTargetKey
-	source host.Source
+	label string
+	// reached is the host of its URL.
+	reached host.Names
 
-	// reached is the host of its URL, and nodeName what the node calls itself, if it does.
-	reached  host.Names
-	nodeName string
+	// nodes has one, unless the URL serves the series of several.
+	nodes    []*targetNode
+	byOrigin map[signals.HostOrigin]*targetNode
 	// raplReadInPart means that some scrape had counters before one that node_exporter could not read.
 	raplReadInPart bool
+}
+
+type targetNode struct {
+	signals.HostOrigin
+	source host.Source
+	// nodeName is what it calls itself, if it does.
+	nodeName string
 }
 
 func newHostReadings(reader *capture.Reader) *hostReadings {
@@ -60,19 +72,63 @@ func (h *hostReadings) add(s *capture.Scrape) {
 	}
 
 	t := h.byKey[key]
-	point := h.tracker.Add(s)
-	for _, reading := range point.Readings {
-		t.source.Add(reading.Sensor, schema.Unix(s.TimestampNS), maybe.Or(maybe.Of(s.DurationS), 0), reading.Value)
+	for _, point := range h.tracker.Add(s) {
+		node := t.node(point.HostOrigin)
+		for _, reading := range point.Readings {
+			node.source.Add(reading.Sensor, schema.Unix(s.TimestampNS), maybe.Or(maybe.Of(s.DurationS), 0), reading.Value)
+		}
+		if point.NodeName != "" {
+			node.nodeName = point.NodeName
+		}
+		t.raplReadInPart = t.raplReadInPart || point.RAPLReadInPart
 	}
-	if point.NodeName != "" {
-		t.nodeName = point.NodeName
+}
+
+func (t *hostTarget) node(origin signals.HostOrigin) *targetNode {
+	if t.byOrigin[origin] == nil {
+		label := t.label
+		if origin.Instance != "" {
+			label = origin.Instance + " in " + label
+		}
+		if origin.Repeat > 0 {
+			label = fmt.Sprintf("series %d of %s", origin.Repeat+1, label)
+		}
+		t.byOrigin[origin] = &targetNode{HostOrigin: origin, source: host.Source{Label: label, IsScraped: true}}
+		t.nodes = append(t.nodes, t.byOrigin[origin])
 	}
-	t.raplReadInPart = t.raplReadInPart || point.RAPLReadInPart
+	return t.byOrigin[origin]
+}
+
+// sources returns one for each of its nodes, with their names.
+func (t *hostTarget) sources() (sources []*host.Source) {
+	if len(t.nodes) == 0 {
+		return []*host.Source{{Names: t.reached, Label: t.label, IsScraped: true}}
+	}
+
+	for _, node := range t.nodes {
+		instance := node.Instance
+		if withoutPort, _, err := net.SplitHostPort(instance); err == nil {
+			instance = withoutPort
+		}
+
+		reached := t.reached
+		if len(t.nodes) > 1 && instance != "" && !hostname.Same(instance, "localhost") {
+			reached = host.NamesOf(instance, "")
+		}
+		own := slices.Concat(host.LooseNamesOf(node.nodeName), host.LooseNamesOf(instance))
+
+		node.source.Names = slices.Concat(reached, own)
+		if reached.IsLocal() { // it may be a tunnel
+			node.source.Names = slices.Concat(own, reached)
+		}
+		sources = append(sources, &node.source)
+	}
+	return sources
 }
 
 func newHostTarget(key hostTargetKey, sidecar *attempts.Sidecar) *hostTarget {
 	e := key.endpoint
-	t := &hostTarget{hostTargetKey: key, source: host.Source{Label: e.Worker + " at " + e.Address, IsScraped: true}}
+	t := &hostTarget{hostTargetKey: key, label: e.Worker + " at " + e.Address, byOrigin: map[signals.HostOrigin]*targetNode{}}
 	t.reached = host.NamesOf(e.Host, hostOf(sidecar))
 
 	// ipmi_exporter can ask another node's BMC.
@@ -93,35 +149,22 @@ func hostOf(sidecar *attempts.Sidecar) string {
 func (h *hostReadings) warnings() (warnings []string) {
 	for _, t := range h.targets {
 		if t.raplReadInPart {
-			warnings = appendNew(warnings, t.source.Label+" could read only some of its RAPL zones, so those scrapes give no CPU energy: "+engine.RAPLRemedy)
+			warnings = appendNew(warnings, t.label+" could read only some of its RAPL zones, so those scrapes give no CPU energy: "+engine.RAPLRemedy)
 		}
 	}
 	return warnings
 }
 
 // sourcesIn returns those of a window's attempt. Of several attempts, a package is that of the windows during which it ran.
-func (h *hostReadings) sourcesIn(w *window.Window, isOnlyAttempt bool) (sources []*host.Source) {
-	ofOthers := func(t *hostTarget) bool { return t.attempt != 0 && t.attempt != w.Attempt }
-	targets := slices.DeleteFunc(slices.Clone(h.targets), ofOthers)
-
-	// Ports of the sidecar's node that lead to several nodes are tunnels.
-	localNodes := map[string]bool{}
-	for _, t := range targets {
-		if t.reached.IsLocal() && t.nodeName != "" {
-			localNodes[t.nodeName] = true
+func (h *hostReadings) sourcesIn(w *window.Window, isOnlyAttempt bool, sidecarHost string) (sources []*host.Source) {
+	for _, t := range h.targets {
+		if t.attempt == 0 || t.attempt == w.Attempt {
+			sources = append(sources, t.sources()...)
 		}
 	}
-	for _, t := range targets {
-		t.source.Names = host.NamesOf(t.nodeName, "")
-		if isTunnel := t.reached.IsLocal() && t.nodeName != "" && len(localNodes) > 1; !isTunnel {
-			t.source.Names = append(t.source.Names, t.reached...)
-		}
-		sources = append(sources, &t.source)
-	}
-
 	for _, pkg := range h.packages {
 		if ranDuring := pkg.FirstUnix < w.End && pkg.LastUnix > w.Start; ranDuring || isOnlyAttempt {
-			sources = append(sources, pkg.Sources...)
+			sources = append(sources, pkg.SeenFrom(sidecarHost)...)
 		}
 	}
 	return sources
@@ -135,7 +178,6 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 
 	evidence := host.Evidence{
 		Window:        w,
-		Sources:       m.hosts.sourcesIn(w, len(m.logs.attempts) < 2),
 		GPUs:          power.Use,
 		GPUsAreLogged: m.logs.log != nil,
 		IsDamaged:     m.logs.damagedDuring(schema.StreamMetrics, w) != "",
@@ -143,6 +185,7 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	if sidecars := m.logs.sidecarsOf(w); len(sidecars) > 0 {
 		evidence.SidecarHost = sidecars[0].Host
 	}
+	evidence.Sources = m.hosts.sourcesIn(w, len(m.logs.attempts) < 2, evidence.SidecarHost)
 	if grade, _ := figure.EnergyGrade(schema.Codes(power.Limits...)); grade == schema.GradeInvalid {
 		evidence.GPUs = &energy.Use{}
 	}
@@ -153,10 +196,8 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	evidence.Workers = m.workerHosts(w, fleet, evidence.SidecarHost)
 
 	verdict := host.Judge(evidence)
-	for _, sum := range []host.Sum{verdict.CPUs, verdict.Nodes} {
-		if sum.Note != "" {
-			m.summary.Notes = appendNew(m.summary.Notes, sum.Note)
-		}
+	for _, note := range slices.Concat(verdict.CPUs.Notes, verdict.Nodes.Notes) {
+		m.summary.Notes = appendNew(m.summary.Notes, note)
 	}
 	return verdict
 }

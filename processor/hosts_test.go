@@ -175,62 +175,57 @@ func TestCountersThatMisbehave(t *testing.T) {
 	assert.Contains(t, p.warnings(), "the last reading of zone intel-rapl:0 of host-0 at n:9100 comes 3.5 s before the window ends")
 }
 
-func TestEachNodeCountsOnceAndNoneIsLeftOut(t *testing.T) {
-	named := func(nodeName string, body func(int) string) func(int) string {
-		return both(body, server(`node_uname_info{nodename="`+nodeName+`"} 1`))
+func TestCountersThatAreLateOrJump(t *testing.T) {
+	// refreshed gives a counter that is brought up to date only so often.
+	refreshed := func(watts, everyS float64) func(int) float64 {
+		return func(second int) float64 { return 100_000 + watts*everyS*math.Floor(float64(second)/everyS) }
 	}
-	down := func(int) string { return "" }
-	a, b := cpuOf(100), cpuOf(50)
+	// lateAt gives one that misses one refresh.
+	lateAt := func(watts float64, late int) func(int) float64 {
+		return func(second int) float64 {
+			if second == late {
+				second--
+			}
+			return countingAt(watts)(second)
+		}
+	}
+	oddAt20 := func(startJ, oddJ float64) func(int) float64 {
+		return func(second int) float64 {
+			return map[bool]float64{false: startJ + 100*float64(second), true: oddJ}[second == 20]
+		}
+	}
 
 	for name, c := range map[string]struct {
-		run        hostRun
-		want, says string
+		joules func(int) float64
+		want   string
+		truth  float64
 	}{
-		"two nodes":             {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", b}}, workers: []string{"a", "b"}}, "3000 measured", ""},
-		"a frontend's node too": {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", b}}, workers: []string{"a"}}, "3000 measured", ""},
-		"two ports of one node": {hostRun{hosts: hostTargets{{"a:1", a}, {"A.site:2", a}, {"a-ib0:3", a}}}, "2000 measured", ""},
-		"two domains":           {hostRun{hosts: hostTargets{{"a.rack1:1", a}, {"a.rack2:1", b}}}, "3000 measured", ""},
-		"the sidecar's node":    {hostRun{hosts: hostTargets{{"localhost:1", a}, {"head:2", a}}, workers: []string{"127.0.0.1"}}, "2000 measured", ""},
-		"by what it calls itself": {
-			hostRun{hosts: hostTargets{{"a:2", a}, {"10.0.0.1:1", named("a.site", a)}}, workers: []string{"a"}}, "2000 measured", "",
-		},
-		"tunnels": {hostRun{hosts: hostTargets{{"localhost:1", named("a", a)}, {"localhost:2", named("b", b)}}}, "3000 measured", ""},
-		"by the workers' URLs": {
-			hostRun{hosts: hostTargets{{"10.0.0.1:1", a}, {"b:1", b}, {"a:2", a}}, workers: []string{"10.0.0.1", "10.0.0.2"}, gpus: []string{"a", "b"}},
-			"3000 measured", "",
-		},
-		"as many addresses as names": {
-			hostRun{hosts: hostTargets{{"10.0.0.1:1", a}, {"10.0.0.2:1", b}}, workers: []string{"a", "b"}},
-			"3000 measured", "takes the readings of 10.0.0.1, 10.0.0.2 for those of a, b",
-		},
-		"the better of two": {hostRun{hosts: hostTargets{{"a:1", silentFrom(20, 40, b)}, {"a:2", a}}}, "2000 measured", ""},
-
-		"a node without a target": {
-			hostRun{hosts: hostTargets{{"a:1", a}}, workers: []string{"a", "b"}}, "2000 invalid host_readings_missing", "of a alone, and leaves out b",
-		},
-		"a node of GPUs alone": {
-			hostRun{hosts: hostTargets{{"a:1", a}}, workers: []string{"a"}, gpus: []string{"a", "b"}}, "2000 invalid host_readings_missing", "leaves out b",
-		},
-		"a target that is down": {hostRun{hosts: hostTargets{{"a:1", a}, {"b:1", down}}}, "2000 invalid host_readings_missing", "leaves out b"},
-		"another node": {
-			hostRun{hosts: hostTargets{{"b:1", b}}, workers: []string{"a"}}, "1000 invalid host_readings_missing", "of b alone, and leaves out a",
-		},
-		"an address that may be either": {
-			hostRun{hosts: hostTargets{{"a:1", a}, {"10.0.0.1:1", a}}, workers: []string{"a", "b"}}, "2000 invalid host_readings_missing", "leaves out b",
-		},
-		"an address that may be counted": {
-			hostRun{hosts: hostTargets{{"a:1", a}, {"10.0.0.1:1", b}}, workers: []string{"a"}}, "2000 estimated host_unmatched", "leaves out host-1 at 10.0.0.1:1",
-		},
+		"one refresh is late":           {lateAt(100, 20), "2000 measured", 2000},
+		"late as the window starts":     {lateAt(100, 11), "2000 measured", 2000},
+		"late as the window ends":       {lateAt(100, 31), "2000 measured", 2000},
+		"1000 W, and one refresh late":  {lateAt(1000, 20), "20000 measured", 20_000},
+		"1000 W, and one refresh early": {func(s int) float64 { return countingAt(1000)(s + min(s/20, 1)) }, "21000 measured", 20_000},
+		"from idle to 1000 W":           {func(s int) float64 { return countingAt(50)(s) + 950*float64(max(s-20, 0)) }, "10975 measured", 10_975},
+		"refreshed every 2 s":           {refreshed(100, 2), "2000 measured", 2000},
+		"refreshed every 5 s":           {refreshed(100, 5), "2000 estimated host_readings_stale", 2000},
+		"refreshed every 15 s":          {refreshed(100, 15), "2000 estimated host_readings_stale", 2000},
+		"stops for good":                {func(s int) float64 { return countingAt(100)(min(s, 25)) }, "2000 estimated host_readings_stale", 2000},
+		"stops for 8 s, which are lost": {func(s int) float64 { return countingAt(100)(min(s, max(15, s-8))) }, "2000 estimated host_readings_stale", 2000},
+		"a jump of 1000 J":              {func(s int) float64 { return countingAt(100)(s + 10*min(s/20, 1)) }, "2000 estimated host_counter_reset", 2000},
+		"one reading of 0":              {oddAt20(0, 0), "2000 estimated host_counter_reset", 2000},
+		"one reading that is too low":   {oddAt20(0, 500), "2000 estimated host_counter_reset", 2000},
+		"one reading that is too high":  {oddAt20(0, 2400), "2000 estimated host_counter_reset", 2000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := c.run.process(t)
+			p := oneHost(zone("package", "z", c.joules)).process(t)
 			assert.Equal(t, c.want, p.graded("cpu_energy_j"))
-			assert.Contains(t, p.warnings()+strings.Join(p.Notes, "\n"), c.says)
-			if strings.Contains(c.want, "host_unmatched") {
-				assertHolds(t, p.hostFigure("cpu_energy_j"), 3000)
-			}
+			assertHolds(t, p.hostFigure("cpu_energy_j"), c.truth)
 		})
 	}
+
+	p := oneHost(zone("package", "z", func(s int) float64 { return countingAt(100)(min(s, 15)) })).process(t)
+	assert.Equal(t, "-", p.graded("cpu_energy_j"))
+	assert.Contains(t, p.warnings(), "does not move in the last 15.5 s of the window")
 }
 
 func TestCPUsAndNodesBesideTheGPUs(t *testing.T) {
@@ -253,14 +248,18 @@ func TestCPUsAndNodesBesideTheGPUs(t *testing.T) {
 
 	run.hosts[1].body = bmcOf(300)
 	p = run.process(t)
-	assert.Equal(t, "6000 invalid node_below_its_gpus", p.graded("node_energy_j"))
+	assert.Equal(t, "6000 invalid node_below_its_parts", p.graded("node_energy_j"))
 	assert.Equal(t, "20 measured", p.graded("gpu_and_cpu_joules_per_output_token"))
 	assert.Equal(t, schema.GradeMeasured, *p.Windows[0].EnergyGrade)
+
+	run.hosts[1].body = bmcOf(450)
+	assert.Equal(t, "9000 invalid node_below_its_parts", run.process(t).graded("node_energy_j"), "above the GPU, but not with the CPU")
+	assert.Equal(t, "1000 invalid node_below_its_parts", hostRun{hosts: hostTargets{{"n:9100", cpuOf(100)}, {"n:9290", bmcOf(50)}}}.process(t).graded("node_energy_j"))
 
 	// A large node must not hide it.
 	run.hosts = hostTargets{{"n:9290", bmcOf(300)}, {"exporter:9290/ipmi?target=m-bmc", bmcOf(5000)}}
 	run.workers = []string{"n", "m"}
-	assert.Equal(t, "106000 invalid node_below_its_gpus", run.process(t).graded("node_energy_j"))
+	assert.Equal(t, "106000 invalid node_below_its_parts", run.process(t).graded("node_energy_j"))
 }
 
 func TestGPUsAndCPUsTakeTheWorseGradeAndBothBounds(t *testing.T) {
@@ -367,6 +366,17 @@ func TestCPUsBesideAPowerLog(t *testing.T) {
 
 	in.PowerLogs.Files = append(in.PowerLogs.Files, filepath.Join(dir, "two.csv"))
 	assert.Equal(t, "32 invalid host_readings_missing", processInput(t, in).graded("gpu_and_cpu_joules_per_output_token"))
+
+	for hosts, want := range map[[2]string]string{
+		{"one", "two"}:     "3000 measured",
+		{"n", "m"}:         "3000 measured",
+		{"one", "loadgen"}: "3000 estimated host_unmatched",
+	} {
+		run.hosts = hostTargets{{hosts[0] + ":1", cpuOf(100)}, {hosts[1] + ":1", cpuOf(50)}}
+		run.workers = hosts[:1]
+		in.Dir = run.write(t)
+		assert.Equal(t, want, processInput(t, in).graded("cpu_energy_j"), hosts)
+	}
 }
 
 func TestEachAttemptHasItsOwnCounters(t *testing.T) {

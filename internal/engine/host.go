@@ -157,6 +157,19 @@ func HostSensorOf(metric string, label func(name string) string) HostSensor {
 	return raplSensor(strings.TrimSuffix(strings.TrimPrefix(metric, raplPrefix), raplSuffix), label)
 }
 
+// instanceLabels name the node of a series that a Prometheus or a proxy passes on, the most telling first.
+var instanceLabels = []string{"exported_instance", "node", "hostname", "host", "instance"}
+
+// HostInstance returns the node that a series is of, perhaps with a port, or "" if it does not say.
+func HostInstance(label func(name string) string) string {
+	for _, name := range instanceLabels {
+		if value := label(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
 // raplSensor takes a zone as node_exporter calls it. That moves the 0 of package-0 into the label index, and leaves package-0-die-1 whole.
 func raplSensor(zone string, label func(string) string) HostSensor {
 	words := strings.Split(strings.ReplaceAll(zone, "_", "-"), "-")

@@ -20,3 +20,13 @@ func TestSame(t *testing.T) {
 		assert.False(t, Same(pair[0], pair[1]), pair)
 	}
 }
+
+func TestNamesOfInterfaces(t *testing.T) {
+	assert.Equal(t, "gpu01.site", WithoutInterface("gpu01-IB0.site"))
+	assert.Equal(t, "gpu01-data", WithoutInterface("gpu01-data"))
+
+	assert.True(t, Extends("GPU01-data.site", "gpu01"))
+	for _, host := range []string{"gpu01", "gpu01-2", "gpu01-", "gpu011-data"} {
+		assert.False(t, Extends(host, "gpu01"), host)
+	}
+}

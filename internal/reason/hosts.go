@@ -7,15 +7,15 @@ var (
 		Code:      "host_readings_missing",
 		Kind:      Warning,
 		Meaning:   "some of the deployment's nodes have no CPU or node energy, so the sum is only that of the others",
-		Remedy:    "give a --target host=URL for each node, and spell its host as the workers' URLs or --gpus do",
+		Remedy:    "record every node, with a --target host=URL or in srt-slurm's CPU package, under the name that the workers' URLs or --gpus give it",
 		OneFigure: Invalidates,
 		Apart:     true,
 	})
 	HostUnmatched = add(Reason{
 		Code:      "host_unmatched",
 		Kind:      Warning,
-		Meaning:   "a source of CPU or node power may be a node that is counted already, by another name; it counts only in `high`",
-		Remedy:    "spell its host as the workers' URLs or --gpus do",
+		Meaning:   "neither names nor readings settle which node a source of CPU or node power is; the bounds hold for either answer",
+		Remedy:    "give each node one source, and one name in --target, --gpus and the names of power logs",
 		OneFigure: Estimates,
 		Apart:     true,
 	})
@@ -43,10 +43,10 @@ var (
 		Remedy:    "see its series with `srt-process metric`, and check the exporter on that node",
 		OneFigure: Invalidates,
 	})
-	NodeBelowGPUs = add(Reason{
-		Code:      "node_below_its_gpus",
+	NodeBelowParts = add(Reason{
+		Code:      "node_below_its_parts",
 		Kind:      Warning,
-		Meaning:   "a whole node has less energy than its own GPUs, which cannot be true",
+		Meaning:   "a whole node has less energy than its own GPUs and CPUs, which cannot be true",
 		Remedy:    "check that the BMC is that node's, and that it measures every power supply",
 		OneFigure: Invalidates,
 	})
@@ -60,8 +60,8 @@ var (
 	HostReadingsStale = add(Reason{
 		Code:      "host_readings_stale",
 		Kind:      Warning,
-		Meaning:   "of at least 10 readings of a Grace socket in the window, at most 10% differ from the one before",
-		Remedy:    "check power1_average_interval of its meter, and the exporter on that node",
+		Meaning:   "a RAPL counter keeps one value for 2.5 s or more, or at most 10% of 10 or more readings of a Grace socket differ from the one before",
+		Remedy:    "scrape the node's exporter itself, not a cache of it; on Grace, check power1_average_interval of the meter",
 		OneFigure: Estimates,
 	})
 

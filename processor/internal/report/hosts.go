@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -40,6 +41,9 @@ func graded(w *run.MeasuredWindow, name string) gradedFigure {
 	}
 	if shown.Grade == schema.GradeEstimated || shown.Grade == schema.GradeMeasured {
 		shown.Bounds = fmt.Sprintf("%s–%s", number(w.Figures.Low(name)), number(w.Figures.High(name)))
+		if !maybe.Known(w.Figures.High(name)) {
+			shown.Bounds = number(w.Figures.Low(name)) + " or more"
+		}
 	}
 	return shown
 }

@@ -8,13 +8,24 @@ import (
 	"srtscope/processor/internal/capture"
 )
 
-// HostPoint is one scrape of a host target.
+// HostPoint is what one scrape of a host target says of one node.
 type HostPoint struct {
+	HostOrigin
 	Readings []HostReading
 	// NodeName is what the node calls itself, or "".
 	NodeName string
 	// RAPLReadInPart means that node_exporter stopped at a zone that it could not read. The zones before it are not among Readings.
 	RAPLReadInPart bool
+
+	raplFailed bool
+}
+
+// HostOrigin tells apart the nodes behind one URL, such as a Prometheus's /federate. It is zero for an exporter's own page.
+type HostOrigin struct {
+	// Instance is the value of the label that names the node.
+	Instance string
+	// Repeat counts the earlier series of the same sensor and instance, from which it differs by some other label.
+	Repeat int
 }
 
 // HostReading is the joules of a counter, or else watts.
@@ -27,11 +38,11 @@ type HostReading struct {
 type HostTracker struct {
 	reader   *capture.Reader
 	bySeries map[int32]hostSeries
-	readings []HostReading // those of the current scrape
 }
 
 // hostSeries is what a series tells. The zero value tells nothing.
 type hostSeries struct {
+	instance      string
 	sensor        engine.HostSensor
 	nodeName      string
 	isRAPLSuccess bool
@@ -42,27 +53,43 @@ func NewHostTracker(reader *capture.Reader) *HostTracker {
 	return &HostTracker{reader: reader, bySeries: map[int32]hostSeries{}}
 }
 
-// Add takes a scrape. The point's readings are valid until the next call.
-func (t *HostTracker) Add(s *capture.Scrape) (point HostPoint) {
-	t.readings = t.readings[:0]
-	raplFailed := false
+// Add takes a scrape, and returns a point for each node in it.
+func (t *HostTracker) Add(s *capture.Scrape) (points []*HostPoint) {
+	byOrigin := map[HostOrigin]*HostPoint{}
+	pointOf := func(origin HostOrigin) *HostPoint {
+		if byOrigin[origin] == nil {
+			byOrigin[origin] = &HostPoint{HostOrigin: origin}
+			points = append(points, byOrigin[origin])
+		}
+		return byOrigin[origin]
+	}
+
+	repeats := map[hostSeries]int{}
 	for i, id := range s.Series {
-		switch series := t.series(id); {
+		series := t.series(id)
+		origin := HostOrigin{Instance: series.instance}
+		switch {
 		case series.sensor.Part != nil:
-			t.readings = append(t.readings, HostReading{series.sensor, s.Values[i]})
+			if series.sensor.IsRAPL || series.sensor.Part == engine.WholeNode { // a Grace socket may have two meters
+				origin.Repeat = repeats[series]
+				repeats[series]++
+			}
+			point := pointOf(origin)
+			point.Readings = append(point.Readings, HostReading{series.sensor, s.Values[i]})
 		case series.nodeName != "":
-			point.NodeName = series.nodeName
-		case series.isRAPLSuccess:
-			raplFailed = s.Values[i] == 0
+			pointOf(origin).NodeName = series.nodeName
+		case series.isRAPLSuccess && s.Values[i] == 0:
+			pointOf(origin).raplFailed = true
 		}
 	}
 
-	point.Readings = t.readings
-	if raplFailed { // they would pass for all of the node's
-		point.Readings = slices.DeleteFunc(t.readings, func(r HostReading) bool { return r.Sensor.IsRAPL })
-		point.RAPLReadInPart = len(point.Readings) < len(t.readings)
+	for _, point := range points {
+		if all := len(point.Readings); point.raplFailed { // they would pass for all of the node's
+			point.Readings = slices.DeleteFunc(point.Readings, func(r HostReading) bool { return r.Sensor.IsRAPL })
+			point.RAPLReadInPart = len(point.Readings) < all
+		}
 	}
-	return point
+	return points
 }
 
 func (t *HostTracker) series(id int32) hostSeries {
@@ -74,14 +101,18 @@ func (t *HostTracker) series(id int32) hostSeries {
 	return series
 }
 
-func newHostSeries(key exposition.Key) hostSeries {
+func newHostSeries(key exposition.Key) (series hostSeries) {
+	label := key.Labels().Get
 	switch metric := key.Name(); {
 	case engine.IsHostPower(metric):
-		return hostSeries{sensor: engine.HostSensorOf(metric, key.Labels().Get)}
+		series.sensor = engine.HostSensorOf(metric, label)
 	case metric == engine.UnameInfo:
-		return hostSeries{nodeName: key.Labels().Get("nodename")}
+		series.nodeName = label("nodename")
 	case metric == engine.CollectorSuccess:
-		return hostSeries{isRAPLSuccess: key.Labels().Get("collector") == "rapl"}
+		series.isRAPLSuccess = label("collector") == "rapl"
+	default:
+		return series
 	}
-	return hostSeries{}
+	series.instance = engine.HostInstance(label)
+	return series
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"slices"
 	"sort"
 
 	"srtscope/internal/engine"
@@ -20,31 +21,121 @@ const (
 	slackS = 0.1
 	// maxSearch is how many intervals each way are searched for one whose power is known.
 	maxSearch = 16
+	// refreshS is how old the value of a sound counter may be, so that one interval has the energy of two.
+	refreshS = 1
+	// stallS is how long a counter must keep one value to have stalled.
+	stallS = 2.5
+	// neighbours is how many intervals each way show what a zone draws at the time.
+	neighbours = 3
 )
 
-// count is one reading of a counter. It was taken at some time in the tookS before unix.
-type count struct{ unix, tookS, joules float64 }
+// count is one value of a counter. It was taken at some time in the tookS before unix, and was served for heldS after that.
+type count struct{ unix, tookS, heldS, joules float64 }
+
+func (c count) earliest() float64 { return c.unix - c.tookS }
+
+// lastSeen returns the time of the last reading that had the value.
+func (c count) lastSeen() float64 { return c.unix + c.heldS }
 
 // counter is the readings of a RAPL zone. It wraps at a value that the exporter does not tell.
 type counter struct {
-	counts []count // by time
-	pace   stats.Pace
-
+	counts   []count // by time; each differs from the one before
+	pace     stats.Pace
 	highestJ float64 // it wraps at no less
-	ceilingW float64 // what mostW returns, once it is asked
+
+	// settle sets these.
+	isSound []bool  // for each interval, by the reading that ends it
+	mostW   float64 // the most that the zone is taken to draw where its counter does not tell
 }
 
-// add passes over a reading that is no later than the last.
+// add passes over a reading that is no later than the last. No zone draws 0 W, so a value that repeats is an old one.
 func (c *counter) add(next count) {
 	if len(c.counts) > 0 {
-		s := step{c.counts[len(c.counts)-1], next}
-		if s.lengthS() <= 0 {
+		last := &c.counts[len(c.counts)-1]
+		if next.unix <= last.lastSeen() {
 			return
 		}
-		c.pace.Add(s.lengthS())
+		c.pace.Add(next.unix - last.lastSeen())
+		if next.joules == last.joules {
+			last.heldS = next.unix - last.unix
+			return
+		}
 	}
 	c.counts = append(c.counts, next)
 	c.highestJ = max(c.highestJ, next.joules)
+}
+
+// settle follows the last add.
+func (c *counter) settle(part *engine.HostPart) {
+	if c.isSound != nil {
+		return
+	}
+	c.allowForAge()
+
+	c.isSound = make([]bool, len(c.counts))
+	c.mostW = part.MostW
+	for i := 1; i < len(c.counts); i++ {
+		c.isSound[i] = c.canRise(part, i) && !c.isOutlier(i-1) && !c.isOutlier(i)
+		if s := c.step(i); c.isSound[i] {
+			c.mostW = max(c.mostW, headroom*s.riseJ()/max(s.lengthS(), c.pace.IntervalS()))
+		}
+	}
+}
+
+// allowForAge is for a counter that ever repeats a value. Each of its values may date from just after the reading before.
+func (c *counter) allowForAge() {
+	var longestHeldS float64
+	for _, count := range c.counts {
+		longestHeldS = max(longestHeldS, count.heldS)
+	}
+	if longestHeldS == 0 {
+		return
+	}
+
+	for i := range c.counts {
+		ageS := longestHeldS + c.pace.IntervalS()
+		if i > 0 {
+			ageS = min(ageS, c.counts[i].unix-c.counts[i-1].lastSeen())
+		}
+		c.counts[i].tookS += ageS
+	}
+}
+
+// canRise reports whether the counter rose in interval i, and by no more than such a part can draw, or than this one does at the time.
+func (c *counter) canRise(part *engine.HostPart, i int) bool {
+	s := c.step(i)
+	usualW := headroom * c.usualW(i)
+	mostJ := max(part.MostW, usualW)*max(s.longestS(), refreshS) + usualW*refreshS
+	return s.riseJ() >= 0 && s.riseJ() <= min(mostJ, part.ImpossibleW*max(s.longestS(), refreshS))
+}
+
+// usualW returns the second highest power of the intervals around interval i, so that one jump does not vouch for another.
+func (c *counter) usualW(i int) float64 {
+	watts := make([]float64, 0, 2*neighbours)
+	for other := max(i-neighbours, 1); other <= min(i+neighbours, len(c.counts)-1); other++ {
+		if s := c.step(other); other != i && s.riseJ() > 0 {
+			watts = append(watts, s.riseJ()/s.lengthS())
+		}
+	}
+	if len(watts) == 0 {
+		return 0
+	}
+	slices.Sort(watts)
+	return watts[max(len(watts)-2, 0)]
+}
+
+// isOutlier reports whether the counter leaves its course for reading i alone.
+func (c *counter) isOutlier(i int) bool {
+	if i < 1 || i+1 >= len(c.counts) {
+		return false
+	}
+	before, own, after := c.counts[i-1].joules, c.counts[i].joules, c.counts[i+1].joules
+	return before < after && (own < before || own > after)
+}
+
+// firstAfter returns the number of the first reading after a time.
+func (c *counter) firstAfter(unix float64) int {
+	return sort.Search(len(c.counts), func(i int) bool { return c.counts[i].unix > unix })
 }
 
 // step is the interval between two readings.
@@ -62,38 +153,20 @@ func (s step) overlapS(fromUnix float64, span window.Span) float64 {
 	return max(0, min(s.to.unix, span.To)-max(fromUnix, span.From))
 }
 
-// isSound reports whether the counter rose, and by no more than the part can draw. A counter may be refreshed only once a second.
-func (s step) isSound(part *engine.HostPart) bool {
-	return s.riseJ() >= 0 && s.riseJ() <= part.ImpossibleW*max(s.longestS(), 1)
-}
-
 // step returns the interval that ends with reading i.
 func (c *counter) step(i int) step { return step{c.counts[i-1], c.counts[i]} }
 
-// mostW returns the most that the zone is taken to draw where its counter does not tell.
-func (c *counter) mostW(part *engine.HostPart) float64 {
-	if c.ceilingW == 0 {
-		c.ceilingW = part.MostW
-		for i := 1; i < len(c.counts); i++ {
-			if s := c.step(i); s.isSound(part) {
-				c.ceilingW = max(c.ceilingW, headroom*s.riseJ()/max(s.lengthS(), c.pace.IntervalS()))
-			}
-		}
-	}
-	return c.ceilingW
-}
-
 // mayHideWrap reports whether the counter can have gone all the way round between two readings.
-func (c *counter) mayHideWrap(part *engine.HostPart, s step) bool {
+func (c *counter) mayHideWrap(s step) bool {
 	rangeJ := c.highestJ
 	if s.lengthS() <= longestStepS(&c.pace) { // a counter that began near 0 would put every interval in doubt
 		rangeJ = max(rangeJ, leastRangeJ)
 	}
-	return s.riseJ()+rangeJ <= c.mostW(part)*s.longestS()
+	return s.riseJ()+rangeJ <= c.mostW*s.longestS()
 }
 
 // powerNear returns the mean power of the nearest known intervals before and after interval i, or NaN.
-func (c *counter) powerNear(part *engine.HostPart, i int) float64 {
+func (c *counter) powerNear(i int) float64 {
 	var joules, seconds float64
 	for _, direction := range []int{-1, +1} {
 		for distance := 1; distance <= maxSearch; distance++ {
@@ -101,7 +174,7 @@ func (c *counter) powerNear(part *engine.HostPart, i int) float64 {
 			if other < 1 || other >= len(c.counts) {
 				break
 			}
-			if s := c.step(other); s.isSound(part) && !c.mayHideWrap(part, s) {
+			if s := c.step(other); c.isSound[other] && !c.mayHideWrap(s) {
 				joules += s.riseJ()
 				seconds += s.lengthS()
 				break
@@ -112,22 +185,30 @@ func (c *counter) powerNear(part *engine.HostPart, i int) float64 {
 }
 
 // used returns the energy of interval i, and why it is in doubt, if it is.
-func (c *counter) used(part *engine.HostPart, i int) (stats.Amount, *reason.Reason) {
+func (c *counter) used(i int) (stats.Amount, *reason.Reason) {
 	s := c.step(i)
-	if s.isSound(part) && !c.mayHideWrap(part, s) {
+	hasStalled := s.from.heldS >= stallS
+	if c.isSound[i] && !hasStalled && !c.mayHideWrap(s) {
 		return stats.Exactly(s.riseJ()), nil
 	}
 
-	amount := stats.Amount{High: c.mostW(part) * s.longestS()}
-	amount.Value = c.powerNear(part, i) * s.lengthS()
+	amount := stats.Amount{High: c.mostW * s.longestS()}
+	amount.Value = c.powerNear(i) * s.lengthS()
 	why := reason.HostCounterReset
 	switch {
-	case s.isSound(part):
+	case c.isSound[i] && hasStalled:
+		why = reason.HostReadingsStale
+		amount.Low = s.riseJ()
+		if amount.Value < 2*s.riseJ() { // it has caught up
+			amount.Value = s.riseJ()
+		}
+	case c.isSound[i]:
 		why = reason.HostReadingsSparse
 		amount.Low = s.riseJ()
 		if amount.Value < s.riseJ()+c.highestJ/2 { // no wrap is the likelier
 			amount.Value = s.riseJ()
 		}
+	case c.isOutlier(i-1) || c.isOutlier(i):
 	case s.riseJ() < 0 && s.to.joules <= amount.High: // it has counted that much since it was 0
 		why = reason.HostCounterWrapped
 		amount.Low = s.to.joules
@@ -142,28 +223,42 @@ func (c *counter) energy(part *engine.HostPart, name string, w *window.Window) E
 	if len(c.counts) == 0 {
 		return unknownFor(reason.HostNotCovered.Detailf("%s has no reading", name))
 	}
+	c.settle(part)
 	first, last := c.counts[0], c.counts[len(c.counts)-1]
-	if why, holds := checkBracket(name, first.unix, last.unix, w); !holds {
+	if why, holds := checkBracket(name, first.unix, last.lastSeen(), w); !holds {
 		return unknownFor(why)
 	}
+
+	// After its last value, the counter stands still.
+	stillS := max(0, w.End-max(last.unix, w.Start))
+	switch {
+	case len(c.counts) == 1 && part != engine.RAPLPackage: // some CPUs have a dram zone that never counts
+		return Energy{Amount: stats.Exactly(0)}
+	case stillS > w.DurationS()/2 && (last.heldS >= stallS || len(c.counts) == 1):
+		return unknownFor(reason.HostReadingImpossible.Detailf("the counter of %s does not move in the last %.1f s of the window", name, stillS))
+	}
+	stale := reason.HostReadingsStale.Detailf("the counter of %s keeps one value for seconds", name)
 
 	span := window.Span{From: w.Start, To: w.End}
 	inner := window.Span{From: w.Start + w.UncertaintyS, To: w.End - w.UncertaintyS}
 	outer := window.Span{From: w.Start - w.UncertaintyS, To: w.End + w.UncertaintyS}
 
-	unseenS := max(0, first.unix-outer.From) + max(0, outer.To-(last.unix-last.tookS))
-	e := Energy{Amount: stats.Amount{High: c.mostW(part) * unseenS}}
-	var resetS float64
+	unseenS := max(0, first.unix-outer.From) + max(0, outer.To-last.earliest())
+	e := Energy{Amount: stats.Amount{High: c.mostW * unseenS}}
+	e.Value = maybe.Or(c.powerNear(len(c.counts)), 0) * stillS
+	if stillS > 0 && last.heldS >= stallS {
+		e.limit(stale)
+	}
 
-	begin := sort.Search(len(c.counts), func(i int) bool { return c.counts[i].unix > outer.From })
-	for i := max(begin, 1); i < len(c.counts); i++ {
+	var resetS float64
+	for i := max(c.firstAfter(outer.From), 1); i < len(c.counts); i++ {
 		s := c.step(i)
-		earliest := s.from.unix - s.from.tookS
+		earliest := s.from.earliest()
 		if earliest >= outer.To {
 			break
 		}
 
-		used, why := c.used(part, i)
+		used, why := c.used(i)
 		insideS := s.overlapS(s.from.unix, span)
 		e.Value += used.Value * insideS / s.lengthS()
 		if earliest >= inner.From && s.to.unix <= inner.To {
@@ -171,16 +266,20 @@ func (c *counter) energy(part *engine.HostPart, name string, w *window.Window) E
 			e.High += used.High
 		} else {
 			// A long gap at the edge holds far more than the window's part of it can.
-			e.High += min(used.High, c.mostW(part)*(s.overlapS(earliest, outer)+c.pace.IntervalS()))
-			if s.lengthS() > schema.MaxSampleGapS && insideS > 0 {
+			e.High += min(used.High, c.mostW*(s.overlapS(earliest, outer)+c.pace.IntervalS()))
+			if s.lengthS() > schema.MaxSampleGapS && insideS > 0 && why != reason.HostReadingsStale {
 				e.limit(reason.HostReadingsSparse.Detail())
 			}
 		}
 
-		if why == reason.HostCounterReset {
+		switch why {
+		case nil:
+		case reason.HostCounterReset:
 			resetS += insideS
 			e.limit(why.Detailf("the counter of %s goes from %.0f J to %.0f J in %.1f s", name, s.from.joules, s.to.joules, s.lengthS()))
-		} else if why != nil {
+		case reason.HostReadingsStale:
+			e.limit(stale)
+		default:
 			e.limit(why.Detail())
 		}
 	}
@@ -188,9 +287,7 @@ func (c *counter) energy(part *engine.HostPart, name string, w *window.Window) E
 	switch {
 	case resetS > w.DurationS()/2:
 		return unknownFor(reason.HostReadingImpossible.Detailf("the counter of %s is reset or jumps for most of the window", name))
-	case e.Value == 0 && part == engine.RAPLPackage: // some CPUs have a dram zone that never counts
-		return unknownFor(reason.HostReadingImpossible.Detailf("the counter of %s does not move", name))
-	case e.Low == 0 && e.Value > 0: // the window holds no whole interval
+	case e.Low == 0 && len(e.Limits) == 0: // the window holds no whole interval
 		e.limit(reason.HostReadingsSparse.Detail())
 	}
 	e.High = max(e.High, e.Value)

@@ -52,10 +52,18 @@ type Package struct {
 // Expect adds a source without readings for each of some hosts, so that a node without rows is missed.
 func (p *Package) Expect(hosts []string) {
 	for _, host := range hosts[:min(len(hosts), maxNodes)] {
-		if names := NamesOf(host, ""); names != nil {
-			p.Sources = append(p.Sources, &Source{Names: names})
+		if strings.TrimSpace(host) != "" {
+			p.Sources = append(p.Sources, &Source{host: host})
 		}
 	}
+}
+
+// SeenFrom returns its sources, with their names. "localhost" in a package is the sidecar's host, as it is among the GPUs.
+func (p *Package) SeenFrom(sidecarHost string) []*Source {
+	for _, source := range p.Sources {
+		source.Names = NamesOf(source.host, sidecarHost)
+	}
+	return p.Sources
 }
 
 // packageReader reads one file.
@@ -205,7 +213,7 @@ func (r *packageReader) addRow(number int, unix, watts float64) error {
 	host := r.cell(hostColumn)
 	source := r.byHost[host]
 	if source == nil {
-		source = &Source{Names: NamesOf(host, ""), Label: host + " in " + r.label}
+		source = &Source{host: host, Label: host + " in " + r.label}
 		r.byHost[host] = source
 		r.Sources = append(r.Sources, source)
 	}

@@ -64,7 +64,7 @@ func (g *gauge) energy(part *engine.HostPart, name string, w *window.Window) Ene
 		return unknownFor(reason.HostNotCovered.Detailf("%s has no reading for %.1f s", name, stepS))
 	}
 
-	highest := slices.MaxFunc(bracket, func(a, b audit.Reading) int { return cmp.Compare(a.Watts, b.Watts) })
+	highest := slices.MaxFunc(bracket, byWatts)
 	impossible := reason.HostReadingImpossible.Detailf("%s reads %.0f W, which cannot be true", name, highest.Watts)
 	if g.believable == nil {
 		return unknownFor(impossible)
@@ -83,3 +83,5 @@ func (g *gauge) energy(part *engine.HostPart, name string, w *window.Window) Ene
 	}
 	return e
 }
+
+func byWatts(a, b audit.Reading) int { return cmp.Compare(a.Watts, b.Watts) }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"srtscope/processor/internal/energy"
-	"srtscope/processor/internal/stats"
 )
 
 // Worker says where a worker runs.
@@ -14,20 +13,16 @@ type Worker struct {
 	GPUs    []Names
 }
 
-// node is one machine, and the sources that have seen it.
+// node is all that goes by one name, or by names that are known to belong together.
 type node struct {
 	Names
-	sources []*Source
-	// gpus is the energy of its own GPUs, if that is known.
-	gpus stats.Amount
+	// isPlanned means that a worker, a GPU or a power log names it, and not only a source.
+	isPlanned bool
+	// machines are those that sources have seen under its names.
+	machines []*machine
 }
 
-// mayBeAmong reports whether a node that shares no name with some others may be one of them all the same.
-func mayBeAmong(nodes []*node, names Names) bool {
-	return slices.ContainsFunc(nodes, func(n *node) bool { return n.mayBe(names) })
-}
-
-// nodeList has each machine once. The zero value is empty.
+// nodeList has each node once. The zero value is empty.
 type nodeList struct {
 	all   []*node
 	byKey map[string][]*node
@@ -49,7 +44,7 @@ func (l *nodeList) find(names Names) *node {
 func (l *nodeList) add(names Names) *node {
 	n := l.find(names)
 	if n == nil {
-		n = &node{gpus: stats.Unknown()}
+		n = &node{}
 		l.all = append(l.all, n)
 	}
 	l.call(n, names)
@@ -69,19 +64,25 @@ func (l *nodeList) call(n *node, names Names) {
 	}
 }
 
-// addIfCertain leaves out a node that the list may have by another kind of name.
-func (l *nodeList) addIfCertain(names Names) {
-	if l.find(names) != nil || !mayBeAmong(l.all, names) {
-		l.add(names)
+// deployedNodes returns those of the workers, or of the power logs if those are more. If none is known, they are those of the sources.
+func (e Evidence) deployedNodes() []*node {
+	nodes := nodesOfWorkers(e.Workers)
+	if len(nodes) == 0 {
+		nodes = nodesOfSources(e.Sources)
 	}
+	if e.GPUsAreLogged {
+		if logged := nodesOfLogs(e.GPUs, e.Sources); len(logged) > len(nodes) {
+			return logged
+		}
+	}
+	return nodes
 }
 
-// deployedNodes returns those of the workers. If none is known, they are those of the sources.
-func deployedNodes(workers []Worker, sources []*Source) []*node {
+func nodesOfWorkers(workers []Worker) []*node {
 	var nodes nodeList
 	for _, worker := range workers {
 		for _, names := range worker.GPUs {
-			nodes.add(names)
+			nodes.add(names).isPlanned = true
 		}
 	}
 	nodes.learnURLs(workers)
@@ -89,28 +90,46 @@ func deployedNodes(workers []Worker, sources []*Source) []*node {
 	for _, worker := range workers {
 		for _, names := range worker.Reached {
 			if len(worker.GPUs) == 0 {
-				nodes.addIfCertain(names)
+				nodes.add(names).isPlanned = true
 			}
 		}
-	}
-	if len(nodes.all) > 0 {
-		return nodes.all
-	}
-
-	for _, source := range sources {
-		nodes.addIfCertain(source.Names)
 	}
 	return nodes.all
 }
 
-// loggedNodes returns those of some GPUs from power logs.
-func loggedNodes(gpus *energy.Use) []*node {
+// nodesOfSources leaves out a host target that may be one of the others by another kind of name.
+func nodesOfSources(sources []*Source) []*node {
 	var nodes nodeList
-	hosts, _ := gpus.ByHost()
-	for _, host := range hosts {
-		nodes.add(namesOfKind(logged, host))
+	for _, source := range sources {
+		if !source.IsScraped {
+			nodes.add(source.Names)
+		}
+	}
+	for _, source := range sources {
+		mayBeIt := func(n *node) bool { return !n.areApart(source.Names) }
+		if source.IsScraped && (nodes.find(source.Names) != nil || !slices.ContainsFunc(nodes.all, mayBeIt)) {
+			nodes.add(source.Names)
+		}
 	}
 	return nodes.all
+}
+
+// nodesOfLogs takes the names of power logs for those of hosts if a source has one of them. Otherwise only their number tells.
+func nodesOfLogs(gpus *energy.Use, sources []*Source) []*node {
+	var ofHosts, ofFiles nodeList
+	hosts, _ := gpus.ByHost()
+	for _, host := range hosts {
+		ofFiles.add(Names{{kind: logged, text: host}}).isPlanned = true
+		if names := LooseNamesOf(host); names != nil {
+			ofHosts.add(names).isPlanned = true
+		}
+	}
+
+	isLogged := func(source *Source) bool { return ofHosts.find(source.Names) != nil }
+	if len(ofHosts.all) == len(ofFiles.all) && slices.ContainsFunc(sources, isLogged) {
+		return ofHosts.all
+	}
+	return ofFiles.all
 }
 
 // learnURLs gives a node the host of its workers' URLs as another name. A host that leads to several nodes is a proxy's.

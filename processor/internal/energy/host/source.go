@@ -19,6 +19,8 @@ import (
 // Source is one witness of one node: a host target in one attempt, or the node's rows in a CPU package.
 type Source struct {
 	Names
+	// host is what a package calls it.
+	host string
 	// Label names it in messages.
 	Label string
 	// IsScraped means that its readings lie in the capture, and so share any damage to that.
