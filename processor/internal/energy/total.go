@@ -1,73 +1,72 @@
 package energy
 
 import (
-	"container/heap"
+	"cmp"
 	"slices"
 
-	"srtscope/dcgm/audit"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/stats"
 )
 
-// maxKeptPoints is the longest total that is kept. A longer one, as of a log of many hours, is added up anew for each reading of it.
-const maxKeptPoints = 1 << 18
+// maxKeptPoints is the longest total that is kept, at 16 bytes each. A longer one, as of a log of many hours, is added up anew for each reading of it.
+const maxKeptPoints = 1 << 19
 
-// totalPower adds up the power of GPUs whose readings bracket a span. It merges their changes of
-// slope, so that its time follows the readings, and not readings times GPUs, and its memory the GPUs.
-func totalPower(fleet Fleet, span window.Span) stats.Curve {
-	points := 0
+// curve is a stats.Curve or a stats.LongCurve.
+type curve interface{ Quantile(q float64) float64 }
+
+// totalPower adds up the power of GPUs whose readings bracket a span.
+func totalPower(fleet Fleet, span window.Span) curve {
+	if countPoints(fleet, span) > maxKeptPoints {
+		return stats.LongCurve(func(yield func(stats.Point) bool) { mergePower(fleet, span, yield) })
+	}
+	return keptTotal(fleet, span)
+}
+
+func countPoints(fleet Fleet, span window.Span) int {
+	points := 2
 	for _, gpu := range fleet {
 		points += len(gpu.Bracket(span.From, span.To))
 	}
-
-	merged := func(yield func(stats.Point) bool) { mergePower(fleet, span, yield) }
-	if points > maxKeptPoints {
-		return merged
-	}
-	return stats.Curve(slices.Values(slices.Collect(merged)))
+	return points
 }
 
-func mergePower(fleet Fleet, span window.Span, yield func(stats.Point) bool) {
-	total := stats.Point{Unix: span.From}
-	var slope float64
-	var next bends
+// keptTotal sorts the GPUs' changes of slope, so that its cost follows the readings, and not readings times GPUs.
+func keptTotal(fleet Fleet, span window.Span) stats.Curve {
+	var startW float64
+	for _, gpu := range fleet {
+		startW += powerAt(gpu.Bracket(span.From, span.To), span.From)
+	}
+	changes := slopeChanges(fleet, span)
+
+	// The total takes the place of the changes, which it never overtakes.
+	slope := changes[0].Value
+	total := changes[:1]
+	total[0] = stats.Point{Unix: span.From, Value: startW}
+	for _, change := range changes[1:] {
+		if last := total[len(total)-1]; change.Unix > last.Unix {
+			total = append(total, stats.Point{Unix: change.Unix, Value: last.Value + slope*(change.Unix-last.Unix)})
+		}
+		slope += change.Value
+	}
+	return total
+}
+
+// slopeChanges returns each change of a GPU's slope, in watts a second, by time. It has a point at both bounds.
+func slopeChanges(fleet Fleet, span window.Span) []stats.Point {
+	changes := make([]stats.Point, 0, countPoints(fleet, span))
+	changes = append(changes, stats.Point{Unix: span.From})
 	for _, gpu := range fleet {
 		readings := gpu.Bracket(span.From, span.To)
-		total.Value += powerAt(readings, span.From)
-		slope += slopeOf(readings)
-		next = append(next, bend{readings[1].Unix, readings})
-	}
-	heap.Init(&next)
-
-	for yield(total) && total.Unix < span.To {
-		until := min(next[0].unix, span.To)
-		total = stats.Point{Unix: until, Value: total.Value + slope*(until-total.Unix)}
-
-		for until < span.To && next[0].unix == until {
-			readings := next[0].readings
-			slope += slopeOf(readings[1:]) - slopeOf(readings)
-			next[0] = bend{readings[2].Unix, readings[1:]}
-			heap.Fix(&next, 0)
+		var slope float64
+		for i := 1; i < len(readings); i++ {
+			from, to := readings[i-1], readings[i]
+			next := (to.Watts - from.Watts) / (to.Unix - from.Unix)
+			changes = append(changes, stats.Point{Unix: max(from.Unix, span.From), Value: next - slope})
+			slope = next
 		}
 	}
+	changes = append(changes, stats.Point{Unix: span.To})
+
+	slices.SortFunc(changes, func(a, b stats.Point) int { return cmp.Compare(a.Unix, b.Unix) })
+	return changes
 }
-
-// slopeOf returns the watts a second between the first two readings.
-func slopeOf(readings []audit.Reading) float64 {
-	return (readings[1].Watts - readings[0].Watts) / (readings[1].Unix - readings[0].Unix)
-}
-
-// bend is where a GPU's slope changes next: at the second of the readings that are left.
-type bend struct {
-	unix     float64
-	readings []audit.Reading
-}
-
-// bends is a heap of one for each GPU, the earliest first. It never grows or shrinks.
-type bends []bend
-
-func (b bends) Len() int           { return len(b) }
-func (b bends) Less(i, j int) bool { return b[i].unix < b[j].unix }
-func (b bends) Swap(i, j int)      { b[i], b[j] = b[j], b[i] }
-func (b bends) Push(any)           {}
-func (b bends) Pop() any           { return nil }

@@ -14,6 +14,7 @@ type Use struct {
 	fleet  Fleet
 	span   window.Span
 	joules map[*audit.Device]float64
+	power  curve // their total, once it is asked for
 
 	// An estimate has these. slid is the same GPUs with the window moved each way by the doubt of its bounds.
 	slid        []*Use
@@ -79,7 +80,11 @@ func (u *Use) PowerQuantile(q float64) float64 {
 	if u.isBound {
 		return u.extremeW
 	}
-	return totalPower(u.fleet, u.span).Quantile(q)
+
+	if u.power == nil {
+		u.power = totalPower(u.fleet, u.span)
+	}
+	return u.power.Quantile(q)
 }
 
 // OfRole returns a role's part. If any GPU serves two roles, no role's part is known.

@@ -1,9 +1,7 @@
 package stats
 
-import "iter"
-
-// Curve is a level that moves evenly between points, which come in order of time. It can be read several times.
-type Curve iter.Seq[Point]
+// Curve is a level that moves evenly between points, which are in order of time.
+type Curve []Point
 
 // Point is a level at one time.
 type Point struct {
@@ -11,96 +9,41 @@ type Point struct {
 	Value float64
 }
 
-// Each reading of a curve narrows a quantile down to one of this many cells. Four reach a float's last digits.
-const (
-	quantileCells    = 1 << 12
-	quantileReadings = 4
-)
-
 // Quantile returns the lowest level that the curve stays at or below for the share q of its time.
 func (c Curve) Quantile(q float64) float64 {
-	var levels, times Extremes
-	for point := range c {
-		levels.Add(point.Value)
-		times.Add(point.Unix)
+	const halvings = 48 // down to a float's last digits
+
+	low, high := c[0].Value, c[0].Value
+	for _, point := range c {
+		low = min(low, point.Value)
+		high = max(high, point.Value)
 	}
-	wantS := q * (times.Max() - times.Min())
 
-	low, high := levels.Min(), levels.Max()
-	cells := &timeByLevel{}
-	for range quantileReadings {
-		if !(low < high) {
-			break
+	wantS := q * (c[len(c)-1].Unix - c[0].Unix)
+	for range halvings {
+		middle := (low + high) / 2
+		if c.secondsAtOrBelow(middle) >= wantS {
+			high = middle
+		} else {
+			low = middle
 		}
-		*cells = timeByLevel{low: low, width: (high - low) / quantileCells}
-		cells.addCurve(c)
-
-		cell := float64(cells.reaching(wantS))
-		low, high = low+cell*cells.width, min(high, low+(cell+1)*cells.width)
 	}
 	return high
 }
 
-// timeByLevel is the seconds that a curve spends in each of some cells of equal width, and below them.
-type timeByLevel struct {
-	low, width float64
-
-	belowS float64
-	// A stretch that crosses many cells adds to them all at once: ownS is one cell's, and onwardS that of it and each above.
-	ownS, onwardS [quantileCells + 1]float64
-}
-
-func (t *timeByLevel) addCurve(c Curve) {
-	var last Point
-	started := false
-	for point := range c {
-		if started {
-			t.addStretch(min(last.Value, point.Value), max(last.Value, point.Value), point.Unix-last.Unix)
+func (c Curve) secondsAtOrBelow(level float64) (seconds float64) {
+	for i := 1; i < len(c); i++ {
+		low, high := c[i-1].Value, c[i].Value
+		if low > high {
+			low, high = high, low
 		}
-		last, started = point, true
-	}
-}
 
-func (t *timeByLevel) addStretch(fromLevel, toLevel, seconds float64) {
-	from, to := (fromLevel-t.low)/t.width, (toLevel-t.low)/t.width // in cells
-	switch {
-	case to <= 0:
-		t.belowS += seconds
-		return
-	case from >= quantileCells:
-		return
-	case from >= 0 && to < quantileCells && int(from) == int(to):
-		t.ownS[int(from)] += seconds
-		return
-	}
-
-	perCellS := seconds / (to - from)
-	t.belowS += perCellS * max(-from, 0)
-	from, to = max(from, 0), min(to, quantileCells)
-
-	first, last := int(from), int(to)
-	if first == last {
-		t.ownS[first] += perCellS * (to - from)
-		return
-	}
-	t.ownS[first] += perCellS * (float64(first+1) - from)
-	t.ownS[last] += perCellS * (to - float64(last))
-	if last > first+1 {
-		t.onwardS[first+1] += perCellS
-		t.onwardS[last] -= perCellS
-	}
-}
-
-// reaching returns the first cell by whose end the curve has spent some seconds.
-func (t *timeByLevel) reaching(wantS float64) int {
-	spentS := t.belowS
-	var onwardS float64
-	for cell := range quantileCells {
-		onwardS += t.onwardS[cell]
-		spentS += t.ownS[cell] + onwardS
-		if spentS >= wantS {
-			return cell
+		spanS := c[i].Unix - c[i-1].Unix
+		if high <= level {
+			seconds += spanS
+		} else if low < level {
+			seconds += spanS * (level - low) / (high - low)
 		}
 	}
-	return quantileCells - 1
+	return seconds
 }

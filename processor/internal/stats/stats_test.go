@@ -172,7 +172,7 @@ func TestHistogramsAddUpAtTheBoundsThatBothHave(t *testing.T) {
 
 func TestACurvesQuantileIsByTime(t *testing.T) {
 	// It stays at 100 for 6 s, and then rises to 500 in 4 s.
-	curve := Curve(slices.Values([]Point{{0, 100}, {6, 100}, {10, 500}}))
+	curve := Curve{{0, 100}, {6, 100}, {10, 500}}
 	assert.InDelta(t, 100, curve.Quantile(0.5), 1e-9)
 	assert.InDelta(t, 400, curve.Quantile(0.9), 1e-9)
 }

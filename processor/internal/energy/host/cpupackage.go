@@ -1,8 +1,6 @@
 package host
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/csv"
@@ -15,7 +13,7 @@ import (
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/internal/openfile"
-	"srtscope/schema"
+	"srtscope/processor/internal/energy/csvline"
 )
 
 // The columns of srt-slurm's CPU package that are read. Its two collectors number their versions apart, so they go by name.
@@ -91,42 +89,24 @@ func ReadPackage(ctx context.Context, path, label string) (*Package, error) {
 	r := &packageReader{label: label, byHost: map[string]*Source{}, named: map[string]engine.HostSensor{}}
 	r.FirstUnix, r.LastUnix = maybe.Unknown, maybe.Unknown
 
-	lines := bufio.NewScanner(schema.TextReader(file))
-	lines.Buffer(nil, maxLineBytes)
-	lines.Split(splitLines)
-
+	lines := csvline.NewScanner(file)
 	number := 0
 	for lines.Scan() && ctx.Err() == nil {
-		number++
+		if number++; len(lines.Bytes()) > maxLineBytes {
+			return nil, fmt.Errorf("line %d is over %d bytes, and so is no row of it", number, maxLineBytes)
+		}
 		if err := r.addLine(number, lines.Text()); err != nil {
 			return nil, err
 		}
 	}
 
-	switch {
-	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return nil, fmt.Errorf("line %d is over %d bytes, and so is no row of it", number+1, maxLineBytes)
-	case r.columns == nil && number > 0:
+	if r.columns == nil && number > 0 {
 		return nil, errNoHeader
 	}
 	return &r.Package, cmp.Or(lines.Err(), context.Cause(ctx))
 }
 
 var errNoHeader = errors.New("it has no header with " + timeColumn + ", " + hostColumn + ", " + sensorColumn + " and " + wattsColumn)
-
-// splitLines keeps each line's end, which may be LF, CRLF or CR.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n") + 1
-	switch {
-	case !atEOF && (end == 0 || end == len(data)), len(data) == 0:
-		return 0, nil, nil
-	case end == 0:
-		end = len(data)
-	case bytes.HasPrefix(data[end-1:], []byte("\r\n")):
-		end++
-	}
-	return end, data[:end], nil
-}
 
 func (r *packageReader) addLine(number int, line string) error {
 	text := strings.TrimRight(line, "\r\n")

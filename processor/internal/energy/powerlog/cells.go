@@ -1,7 +1,6 @@
 package powerlog
 
 import (
-	"bytes"
 	"encoding/csv"
 	"math"
 	"regexp"
@@ -11,25 +10,6 @@ import (
 
 	"srtscope/schema"
 )
-
-// maxLine is far above amd-smi's rows of a few kB. Longer damage, such as a run of zero bytes, is cut into lines.
-const maxLine = 1 << 20
-
-// scanLine is a bufio.SplitFunc that keeps a line's end, be it LF, CRLF or CR.
-func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n") + 1
-	switch {
-	case len(data) == 0:
-		return 0, nil, nil
-	case (end == 0 || (end == len(data) && data[end-1] == '\r')) && !atEOF && len(data) < maxLine:
-		return 0, nil, nil
-	case end == 0:
-		end = len(data)
-	case bytes.HasPrefix(data[end-1:], []byte("\r\n")):
-		end++
-	}
-	return end, data[:end], nil
-}
 
 // splitCells appends the cells of a line, without the space around them.
 func splitCells(cells []string, line string, separator rune) []string {

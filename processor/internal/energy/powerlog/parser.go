@@ -1,7 +1,6 @@
 package powerlog
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"strings"
 
 	"srtscope/internal/reason"
-	"srtscope/schema"
+	"srtscope/processor/internal/energy/csvline"
 )
 
 // A file is refused if neither a header nor a row that shows its columns comes this soon.
@@ -50,10 +49,7 @@ func newParser(log *Log, file File) *parser {
 }
 
 func (p *parser) parse(ctx context.Context, text io.Reader) error {
-	lines := bufio.NewScanner(schema.TextReader(text))
-	lines.Buffer(make([]byte, 64<<10), 2*maxLine)
-	lines.Split(scanLine)
-
+	lines := csvline.NewScanner(text)
 	for lines.Scan() {
 		if p.line++; p.line%linesBetweenChecks == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -96,7 +92,7 @@ func (p *parser) addLine(line string) error {
 		}
 	}
 
-	hasEnd := text != line || len(line) >= maxLine
+	hasEnd := text != line || len(line) >= csvline.MaxBytes
 	if !hasEnd && !p.layout.isWhole(p.cells) {
 		p.log.TornRows++
 		return nil
