@@ -18,7 +18,7 @@ func TestDamageSpoilsOnlyTheWindowsThatItIsNear(t *testing.T) {
 		"a torn row":          {"TIME, 0, 5\n", "expected 4 cells"},
 		"a header on it":      {"TIME, 0, 5" + smiHeader, "expected 4 cells"},
 		"a driver's message":  {"Unable to determine the device handle for GPU0\n", "expected 4 cells"},
-		"zero bytes":          {strings.Repeat("\x00", 3<<20) + "\n", "expected 4 cells"},
+		"zero bytes":          {strings.Repeat("\x00", 5<<18) + "\n", "expected 4 cells"},
 		"no number":           {"TIME, 0, 3x0 W, 30\n", "expected watts"},
 		"negative watts":      {"TIME, 0, -300 W, 30\n", "expected watts"},
 		"no time":             {"15.01.2027, 0, 300 W, 30\n", "expected a time"},

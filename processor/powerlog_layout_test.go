@@ -120,7 +120,7 @@ func TestAmbiguousColumnsAreRefusedWithARescue(t *testing.T) {
 		"two columns of power.draw":                {log: laidOut("timestamp, power.draw, power.draw\n", "TIME, 300, 200\n")},
 		"--power-log-columns names 3 columns":      {log: laidOut("", "TIME, {gpu}, {watts}, 30\n"), columns: "timestamp,index,power.draw"},
 		"--power-log-columns: expected every":      {log: smiLog(), columns: "time,watts"},
-		"no row with a time: expected plain text":  {log: strings.Repeat("\x00\x8b\x1f", 3<<20)},
+		"no row with a time: expected plain text":  {log: strings.Repeat("\x00\x8b\x1f", 1<<19)},
 		"has no header with the columns timestamp": {log: ""},
 	} {
 		_, err := judgeSMI(t, c.log, SMILog{Columns: c.columns})

@@ -52,7 +52,7 @@ var programs = map[string]struct {
 
 	// It notes each signal until SIGUSR2, which comes last.
 	"count": {`#!/bin/bash
-for s in HUP INT QUIT TERM USR1 ALRM RTMIN+3; do trap "echo $s >>note" $s; done
+for s in HUP INT QUIT TERM USR1 ALRM RTMIN+3 RTMIN+4; do trap "echo $s >>note" $s; done
 trap 'exit 6' USR2
 mkfifo idle; exec 3<>idle
 echo $$ >pid
@@ -64,14 +64,18 @@ echo gave up >>note`, 0o755},
 // countInOwnGroup makes its group as timeout does, but repeats no signal.
 const countInOwnGroup = `perl -e 'setpgrp; exec "./count"'`
 
-const everySignal = "ready HUP INT QUIT TERM USR1 ALRM RTMIN+3"
+const everySignal = "ready RTMIN+4 HUP INT QUIT TERM USR1 ALRM RTMIN+3"
 
 // sendEverySignal ends with one for the first process alone. Signals are passed on in order, so a second copy of another would come before it.
 func sendEverySignal(send func(*job, syscall.Signal)) func(*job) {
-	const realTimePlus3 = syscall.Signal(37)
+	const realTimePlus3, realTimePlus4 = syscall.Signal(37), syscall.Signal(38)
 	return func(j *job) {
 		j.await("ready")
-		for _, name := range strings.Fields(everySignal)[1:] {
+		// Until the wrapper has finished starting, it cannot tell whether the command got a signal too, and passes it on.
+		j.signalFirstProcess(realTimePlus4)
+		j.await("RTMIN+4")
+
+		for _, name := range strings.Fields(everySignal)[2:] {
 			signal := unix.SignalNum("SIG" + name)
 			if signal == 0 {
 				signal = realTimePlus3
