@@ -22,6 +22,7 @@ type powerLog struct {
 	*powerlog.Log
 	files []powerlog.File
 	named powerlog.Names
+	hosts []string // those of the workers, in any attempt
 	// stats has what the logs say beside power, under each card's name.
 	stats *stats.GPUs
 
@@ -56,13 +57,16 @@ func (l *logDir) readPowerLog(ctx context.Context) error {
 		opts.ZoneHoldsAt = schema.Unix(sidecars[0].StartedNS)
 	}
 
-	files, err := l.powerLogFiles(workerHosts(attempts.Plan(l.attempts.Sidecars())))
+	hosts := workerHosts(attempts.Plan(l.attempts.Sidecars()))
+	files, err := l.powerLogFiles(hosts)
 	if err != nil {
 		return err
 	}
 	if l.log, err = readPowerLog(ctx, files, opts, l.windows); err != nil {
 		return err
 	}
+	l.log.hosts = hosts
+
 	if err := l.log.WhyEmpty(); err != nil {
 		return err
 	}
@@ -143,7 +147,7 @@ func (p *powerLog) count(windows []*window.Window, planOf func(*window.Window) *
 	for _, w := range windows {
 		plan := planOf(w)
 		if ofPlan[plan] == nil {
-			ofPlan[plan] = chooseGPUs(p.Log, p.named, plan)
+			ofPlan[plan] = p.chooseGPUs(plan)
 			p.choices = append(p.choices, ofPlan[plan])
 		}
 		p.choiceOf[w] = ofPlan[plan]

@@ -146,6 +146,7 @@ func TestTwoCardsUnderOneName(t *testing.T) {
 		"with UUIDs, in turn": {pair(byUUID, "TIME, 0, GPU-aa, %d\n", "TIME, 0, GPU-bb, %d\n", 0.5), "is two cards"},
 		"at one time":         {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0), "GPU 0 of gpu.csv has 2 rows at a time"},
 		"one after the other": {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.004), "GPU 0 of gpu.csv has 2 rows at a time"},
+		"with equal watts":    {laidOut(smiHeader, "TIME, 0, 300, 30\n"), "has 2 rows at a time"},
 		"at their own pace":   {pair(smiHeader, "TIME, 0, %d, 30\n", "TIME, 0, %d, 30\n", 0.3), "GPU 0 of gpu.csv has 2 rows at a time"},
 		"four in a fast log":  {fourInTurn.String(), "has 4 rows at a time, and no column"},
 		"without any name":    {pair("timestamp, power.draw\n", "TIME, %d\n", "TIME, %d\n", 0.02), "no column says which GPU"},

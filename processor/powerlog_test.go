@@ -119,6 +119,20 @@ func TestWhichGPUsOfALogCount(t *testing.T) {
 		"a planned node without a log": {
 			fs: files{"n1.csv": node(210, 220)}.planning(t, "agg-0 n1 0", "agg-0 n2 0"), want: "- invalid", tells: "give a log for each node",
 		},
+		"one node's log for two": {
+			fs: files{"n1.csv": node(210, 220)}.planning(t, "agg-0 n1 0", "agg-0 n2 0"), logs: PowerLogs{GPUs: []string{"0,1"}},
+			want: "- invalid", tells: "no log is of n2",
+		},
+		"a stranger among the nodes": {
+			fs:   files{"n1.csv": node(210), "n3.csv": node(220)}.planning(t, "agg-0 n1 0", "agg-0 n2 0"),
+			want: "4300 measured", tells: "the log of n3 is taken for that of n2",
+		},
+		"a log that says another node": {
+			fs: files{"a.csv": node(210)}.planning(t, "agg-0 n1 0"), logs: PowerLogs{Files: []string{"n2=a.csv"}},
+			want: "2100 measured", tells: "the log of n2 is taken for that of n1",
+		},
+		"a name against an address": {fs: files{"a.csv": node(210)}.planning(t, "agg-0 localhost 0"), logs: PowerLogs{Files: []string{"n2=a.csv"}}, want: "2100 measured"},
+		"files that name no node":   {fs: files{"a.csv": node(210), "b.csv": node(220)}.planning(t, "agg-0 n1 0", "agg-0 n2 0"), want: "4300 measured"},
 		"more than were planned": {
 			fs:   files{"a.csv": node(210, 220), "b.csv": node(230, 240)}.planning(t, "agg-0 n1 0", "agg-0 n2 0"),
 			want: "9000 measured", tells: "the logs give 4 GPUs of 2 nodes, and the plan has 2 GPUs on n1, n2",
@@ -160,10 +174,10 @@ func TestAPlanByUUIDOrWithTheJobsIndexes(t *testing.T) {
 func TestEachAttemptCountsTheLogOfItsOwnNode(t *testing.T) {
 	steady := func(watts int) func(int) string {
 		return func(second int) string {
-			return fmt.Sprintf("TIME, 0, %d, 30\nTIME, 1, %[1]d, 30\n", near(watts, second))
+			return fmt.Sprintf("TIME, 0, %d, 30\nTIME, 1, 70, 30\n", near(watts, second))
 		}
 	}
-	dir := files{"n1.csv": smiHeader + rounds(0, 20, steady(200)), "n2.csv": smiHeader + rounds(100, 120, steady(300))}.
+	dir := files{"n1.csv": smiHeader + rounds(0, 120, steady(600)), "n2.csv": smiHeader + rounds(100, 120, steady(300))}.
 		withResults(t, between(2.5, 12.5), between(102.5, 112.5)).write(t)
 	for number, host := range map[string]string{"": "n1", ".2": "n2"} {
 		began := map[string]float64{"n1": 0, "n2": 100}[host]
@@ -171,7 +185,13 @@ func TestEachAttemptCountsTheLogOfItsOwnNode(t *testing.T) {
 		testkit.Write(t, filepath.Join(dir, "capture"+number+".json"), testkit.JSON(t, schema.Capture{Plan: plan, StartedNS: ns(began), StoppedNS: new(ns(began + 20))}))
 	}
 
-	assert.Equal(t, []string{"2000 measured", "3000 measured"}, processInput(t, loggedInput(dir, PowerLogs{})).energies())
+	both := processInput(t, loggedInput(dir, PowerLogs{GPUs: []string{"0"}}))
+	assert.Equal(t, []string{"6000 measured", "3000 measured"}, both.energies())
+	assert.Empty(t, both.Warnings)
+
+	onlyFirst := processInput(t, loggedInput(dir, PowerLogs{Files: []string{"n1.csv"}}))
+	assert.Equal(t, []string{"6000 measured", "- invalid"}, onlyFirst.energies())
+	assert.Contains(t, onlyFirst.warnings(), "no log is of n2")
 }
 
 func TestWhatALogSaysBesidePowerReachesTheTables(t *testing.T) {
@@ -196,10 +216,11 @@ func TestWhatALogSaysBesidePowerReachesTheTables(t *testing.T) {
 func TestMistakesInNamingLogs(t *testing.T) {
 	dir := files{"a.csv": oneGPU(200)}.withResults(t, between(2.5, 12.5)).write(t)
 	for want, logs := range map[string]PowerLogs{
-		"--power-log b.csv matches no file":                      {Files: []string{"b.csv"}},
-		"--power-log results is a folder":                        {Files: []string{"results"}},
-		`--gpus: expected indexes`:                               {GPUs: []string{"0,x"}},
-		`not "3-1"`:                                              {GPUs: []string{"3-1"}},
+		"--power-log b.csv matches no file": {Files: []string{"b.csv"}},
+		"--power-log results is a folder":   {Files: []string{"results"}},
+		"to both x and y":                   {Files: []string{"x=a.csv", "y=a.csv"}},
+		`--gpus: expected indexes`:          {GPUs: []string{"0,x"}},
+		`not "3-1"`:                         {GPUs: []string{"3-1"}},
 		`--gpus names the node "n7", and the logs are of a.csv:`: {GPUs: []string{"n7:0"}},
 	} {
 		_, err := Process(t.Context(), loggedInput(dir, logs), t.TempDir())

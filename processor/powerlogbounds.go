@@ -26,7 +26,7 @@ func (l *logDir) placeByPowerLog() {
 		return
 	}
 
-	cards := chooseGPUs(l.log.Log, l.log.named, &plan).cards
+	cards := l.log.chooseGPUs(&plan).cards
 	load := bounds.GPULoad{Levels: levelsOf(cards, signals.UtilizationPct), LeastRise: leastRisePct}
 	if len(load.Levels) == 0 {
 		load = bounds.GPULoad{Levels: levelsOf(cards, signals.PowerW), LeastRise: leastRiseW}

@@ -76,8 +76,14 @@ func (l *logDir) powerLogFiles(hosts []string) (files []powerlog.File, err error
 			if isDir(path) {
 				return nil, fmt.Errorf("--power-log %s is a folder: name its logs, as in '%s'", given, filepath.Join(given, "*.csv"))
 			}
-			if !slices.ContainsFunc(files, func(f powerlog.File) bool { return outfile.Same(f.Path, path) }) {
+
+			switch place := slices.IndexFunc(files, func(f powerlog.File) bool { return outfile.Same(f.Path, path) }); {
+			case place < 0:
 				files = append(files, powerlog.File{Path: path, Node: node})
+			case files[place].Node == "":
+				files[place].Node = node
+			case node != "" && node != files[place].Node:
+				return nil, fmt.Errorf("--power-log gives %s to both %s and %s: give each node its own log", path, files[place].Node, node)
 			}
 		}
 	}
@@ -101,14 +107,22 @@ func nameNodes(files []powerlog.File, hosts []string) {
 			files[i].Node = hosts[0]
 		case host != "":
 			files[i].Node = host
-		case len(files) == 1:
-			files[i].Node = filepath.Base(file.Path)
-		case stems[stemOf(file.Path)] == 1:
-			files[i].Node = stemOf(file.Path)
 		default:
-			files[i].Node = file.Path
+			files[i].Node = madeUpName(file.Path, len(files), stems)
+			files[i].NodeIsMadeUp = true
 		}
 	}
+}
+
+// madeUpName takes how many files there are, and how many of them have each stem.
+func madeUpName(path string, files int, stems map[string]int) string {
+	switch {
+	case files == 1:
+		return filepath.Base(path)
+	case stems[stemOf(path)] == 1:
+		return stemOf(path)
+	}
+	return path
 }
 
 func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

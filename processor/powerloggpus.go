@@ -37,21 +37,22 @@ type chooser struct {
 	onlyWorker string
 }
 
-func chooseGPUs(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *gpuChoice {
-	c := newChooser(named, plan)
+func (p *powerLog) chooseGPUs(plan *schema.Plan) *gpuChoice {
+	log := p.Log
+	c := newChooser(p.named, plan)
 
 	isPlanned := func(node *powerlog.Node) bool { return c.plannedOn(node) != nil }
-	loggedHosts := map[string]bool{}
-	for _, node := range log.Nodes {
-		if isPlanned(node) {
-			loggedHosts[hostname.Key(node.Name)] = true
-		}
+	unlogged, _ := c.unmatched(log)
+	allHostsLogged := len(c.byHost) > 0 && len(unlogged) == 0
+	isOfOtherAttempt := func(node *powerlog.Node) bool {
+		has := func(host string) bool { return hostname.Same(host, node.Name) }
+		return slices.ContainsFunc(p.hosts, has) && !slices.ContainsFunc(workerHosts(*plan), has)
 	}
-	allHostsLogged := len(c.byHost) > 0 && len(loggedHosts) == len(c.byHost)
 
 	for _, node := range log.Nodes {
 		names := c.namesOn(node)
 		switch {
+		case isOfOtherAttempt(node):
 		case allHostsLogged && !isPlanned(node) && !slices.ContainsFunc(names, func(n powerlog.Name) bool { return n.Node != "" }):
 			c.notPlanned = append(c.notPlanned, "the node "+node.Name)
 		case len(names) > 0:

@@ -2,6 +2,7 @@ package processor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,17 +113,48 @@ func TestGPUsThatSLURMGaveToAnotherJob(t *testing.T) {
 		want        []string
 	}{
 		"the job's own works unmeasured": {[]int{1}, "scontrol", "busy", []string{"gpus_of_other_job"}},
+		"nothing tells of its work":      {[]int{1}, "scontrol", "unknown", []string{"gpus_of_other_job"}},
 		"it only runs the client":        {[]int{1}, "scontrol", "idle", nil},
 		"the neighbour is another job":   {[]int{0}, "scontrol", "busy", nil},
 		"it may be another step":         {[]int{0}, "SLURM_STEP_GPUS", "busy", []string{"busy_gpu_not_counted"}},
 	} {
-		pkg := served(t, busyCard, map[string]card{"busy": busyCard, "idle": emptyCard}[c.own].as(""))
+		pkg := served(t, busyCard, map[string]card{"busy": busyCard, "idle": emptyCard, "unknown": {watts: 280, utilPct: -1, usedMiB: -1}}[c.own].as(""))
 		testkit.Write(t, pkg.Path("raw_dcgm.jsonl"), strings.ReplaceAll(testkit.Read(t, pkg.Path("raw_dcgm.jsonl")), "gpu-n", "n"))
 		plan := schema.Plan{JobGPUs: []schema.JobGPUs{{Host: "n", Indexes: c.held, Source: c.source}}}
 		testkit.Write(t, pkg.Path("capture.json"), testkit.JSON(t, schema.Capture{Plan: plan, StartedNS: ns(0), StoppedNS: new(ns(15))}))
 
 		assert.ElementsMatch(t, c.want, judge(t, Input{Dir: pkg.LogDir}).Warnings, name)
 	}
+}
+
+func TestPlateausAreNoSlowRefresh(t *testing.T) {
+	// Twelve seconds at 400, 500 and 600 W, and 17 s at rest between them.
+	watts := func(second int) float64 {
+		if second%29 >= 17 {
+			return 400 + 100*float64(second/29)
+		}
+		return 80
+	}
+	pkg := powerkit.New(t, 100, []powerkit.GPU{{Roles: []string{"agg"}, Watts: watts}}, powerkit.Window{Concurrency: 4, From: 48, To: 56}).Seal()
+	assert.Equal(t, []string{"4000 measured"}, process(t, pkg.LogDir).energies())
+}
+
+func TestReadingsThatFallTo0OrStayAboveTheLimit(t *testing.T) {
+	for want, watts := range map[string]func(second int) int{
+		"[power_zero]":               func(second int) int { return near(600, second) * max(0, min(1, 8-second)) },
+		"[]":                         func(second int) int { return near(900, second) * min(1, second%4) },
+		"[power_reading_impossible]": func(second int) int { return near(1050, second) + 1 },
+	} {
+		log := "timestamp, power.draw, power.limit\n" + rounds(0, 15, func(second int) string { return fmt.Sprintf("TIME, %d, 700\n", watts(second)) })
+		codes := slices.DeleteFunc(overTenSeconds(t, files{"gpu.csv": log}, PowerLogs{}).Windows[0].Warnings, func(code string) bool { return code == "power_logs_doubtful" })
+		assert.Equal(t, want, fmt.Sprint(codes))
+	}
+}
+
+func TestAnEmptyGPUIsTheWrongOneInAShortWindowToo(t *testing.T) {
+	log := "timestamp, power.draw, utilization.gpu, memory.used\n" + rounds(0, 15, func(int) string { return "TIME, 70, 0, 1\n" })
+	p := processInput(t, loggedInput(files{"gpu.csv": log}.withResults(t, between(2.5, 4.5)).write(t), PowerLogs{}))
+	assert.Equal(t, []string{"140 invalid"}, p.energies())
 }
 
 func TestAShortWindowBetweenTwoRefreshes(t *testing.T) {

@@ -5,7 +5,7 @@ var (
 	PowerImpossible = add(Reason{
 		Code:    "power_reading_impossible",
 		Kind:    Warning,
-		Meaning: "a GPU reads twice its power limit or more, or 4000 W",
+		Meaning: "a GPU reads twice its power limit or more, 1.5 times it on average, or 4000 W",
 		Remedy:  "run `srt-dcgm check` on that node; from a power log, take that row out",
 		Energy:  Invalidates,
 	})
@@ -21,7 +21,7 @@ var (
 	GPUsOfOtherJob = add(Reason{
 		Code:    "gpus_of_other_job",
 		Kind:    Warning,
-		Meaning: "a GPU that counts is not one that SLURM gave the job, and one that it did give is busy and does not count",
+		Meaning: "a GPU that counts is not one that SLURM gave the job, and one that it did give does not count, and is not known to be idle",
 		Remedy:  "plain indexes are the node's: for the job's own, give srt-capture --gpus ROLE=HOST:job",
 		Energy:  Invalidates,
 	})

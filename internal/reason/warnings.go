@@ -25,7 +25,7 @@ var (
 	PowerZero = add(Reason{
 		Code:    schema.PowerZero,
 		Kind:    Warning,
-		Meaning: "every reading of a GPU in the window is 0",
+		Meaning: "a GPU reads 0 W throughout the window, or for over 3 s of it",
 		Remedy:  "run `srt-dcgm check` on that node",
 		Brief:   true,
 		Energy:  Invalidates,

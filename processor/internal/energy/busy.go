@@ -17,16 +17,23 @@ func (u *fleetUse) busyWarnings(anyIdle bool) []schema.Detail {
 		counted = NewFinder(slices.Concat(u.Fleet, FleetOfPlan(u.plan.GPUs, nil)))
 	}
 
-	var busy []signals.GPU
+	measuredHosts := map[string]bool{}
+	for _, gpu := range u.Fleet {
+		measuredHosts[gpu.Host] = true
+	}
+
+	var others []signals.GPU
 	for _, seen := range u.Exporters.SeenIn(u.window) {
-		if counted.Of(seen).Device == nil && u.isBusy(seen) {
-			busy = append(busy, seen)
+		ofOtherNode := u.LogFaults != nil && len(u.plan.GPUs) > 0 && !measuredHosts[seen.Host]
+		if counted.Of(seen).Device == nil && !ofOtherNode {
+			others = append(others, seen)
 		}
 	}
-	if warning := u.checkHeld(busy); warning != nil {
+	if warning := u.checkHeld(others); warning != nil {
 		return warning
 	}
 
+	busy := slices.DeleteFunc(others, func(gpu signals.GPU) bool { return !u.isBusy(gpu) })
 	if !anyIdle {
 		busy = slices.DeleteFunc(busy, u.isOfOtherJob)
 	}
@@ -76,13 +83,17 @@ func (u *fleetUse) isOfOtherJob(gpu signals.GPU) bool {
 	return held != nil && stranger == nil && !slices.Contains(held, gpu.Index)
 }
 
-// checkHeld looks for a job that works on its own GPUs, while another's are measured.
-func (u *fleetUse) checkHeld(busy []signals.GPU) []schema.Detail {
-	for _, gpu := range busy {
+// checkHeld looks among the GPUs that do not count for one of the job's own, while another job's do. If
+// that is known to rest, the job may only run the client.
+func (u *fleetUse) checkHeld(others []signals.GPU) []schema.Detail {
+	for _, gpu := range others {
+		held, stranger := u.heldOn(gpu.Host)
 		// A source that has no more GPUs than the job counts them from 0, whatever SLURM calls them.
-		if held, stranger := u.heldOn(gpu.Host); stranger != nil && slices.Contains(held, gpu.Index) && gpu.Index >= len(held) {
-			return one(reason.GPUsOfOtherJob.Detailf("%s is measured, though the job holds %v there, and %s",
-				stranger, held, u.describeBusy([]signals.GPU{gpu})))
+		isOwn := slices.Contains(held, gpu.Index) && gpu.Index >= len(held)
+
+		if a := u.activityOf(gpu.UUID, u.window); stranger != nil && isOwn && (a.readings == 0 || u.isBusy(gpu)) {
+			return one(reason.GPUsOfOtherJob.Detailf("%s is measured, though the job holds %v there, and its %s (%s) is not",
+				stranger, held, u.nameOf(gpu), a))
 		}
 	}
 	return nil

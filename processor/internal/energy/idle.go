@@ -49,8 +49,7 @@ func (m *Meter) activityOf(key string, w *window.Window) activity {
 func (a activity) isEmpty() bool { return a.memoryMiB < emptyMiB }
 
 func (a activity) isIdle() bool {
-	drawsTooMuch := a.meanW > maxIdleW && !a.isEmpty()
-	return a.readings >= minIdleReadings && a.utilizationPct == 0 && !drawsTooMuch
+	return a.utilizationPct == 0 && (a.isEmpty() || (a.readings >= minIdleReadings && !(a.meanW > maxIdleW)))
 }
 
 func (a activity) String() string {

@@ -45,10 +45,19 @@ func readingsIn(gpu GPU, w *window.Window) []audit.Reading {
 
 func checkZero(gpu GPU, readings []audit.Reading) []schema.Detail {
 	drawsPower := func(r audit.Reading) bool { return r.Watts != 0 }
-	if len(readings) == 0 || slices.ContainsFunc(readings, drawsPower) {
-		return nil
+	if len(readings) > 0 && !slices.ContainsFunc(readings, drawsPower) {
+		return one(reason.PowerZero.Detailf("every reading of %s is 0 W: it is not reporting its power", gpu))
 	}
-	return one(reason.PowerZero.Detailf("every reading of %s is 0 W: it is not reporting its power", gpu))
+
+	first := 0 // of the zeros in a row
+	for i, reading := range readings {
+		if drawsPower(reading) {
+			first = i + 1
+		} else if reading.Unix-readings[first].Unix > schema.MaxSampleGapS {
+			return one(reason.PowerZero.Detailf("%s reads 0 W for over %g s: it has stopped reporting its power", gpu, schema.MaxSampleGapS))
+		}
+	}
+	return nil
 }
 
 func checkTicks(gpu GPU, readings []audit.Reading) []schema.Detail {

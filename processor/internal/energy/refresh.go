@@ -1,6 +1,7 @@
 package energy
 
 import (
+	"math"
 	"slices"
 
 	"srtscope/dcgm/audit"
@@ -10,6 +11,8 @@ import (
 const (
 	minSlowRefreshes = 3
 	minSlowSpellS    = 9
+	// beatSlackS allows for both ends of a spell being seen up to a reading late.
+	beatSlackS = 2.5
 )
 
 // refresh is how often a GPU's reading changes, over the whole run.
@@ -29,6 +32,16 @@ func (m *Meter) refreshOf(device *audit.Device) refresh {
 	return m.refreshes[device]
 }
 
+// keepSlowBeat tells refreshes from a load that stays level for a while. One of them may give the same value again.
+func keepSlowBeat(spellsS []float64) bool {
+	beatS := slices.Min(spellsS)
+	isOffBeat := func(spellS float64) bool {
+		beats := math.Round(spellS / beatS)
+		return math.Abs(spellS-beats*beatS) > beats*beatSlackS
+	}
+	return beatS >= minSlowSpellS && !slices.ContainsFunc(spellsS, isOffBeat)
+}
+
 func measureRefresh(readings []audit.Reading) (r refresh) {
 	var spellsS []float64
 	since := readings[0]
@@ -43,7 +56,7 @@ func measureRefresh(readings []audit.Reading) (r refresh) {
 	}
 
 	// The first and the last spell are cut short by the run's ends.
-	r.isSlowThroughout = len(spellsS) > minSlowRefreshes && slices.Min(spellsS[1:len(spellsS)-1]) >= minSlowSpellS
+	r.isSlowThroughout = len(spellsS) > minSlowRefreshes && keepSlowBeat(spellsS[1:len(spellsS)-1])
 	slices.Sort(spellsS)
 	r.periodS = spellsS[len(spellsS)/2]
 	return r

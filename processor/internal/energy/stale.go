@@ -89,10 +89,10 @@ func changes(readings []audit.Reading) (changed int, stale bool) {
 	return changed, float64(changed) <= staleMaxChanged*float64(len(readings)) && spellS > staleMinSpellS
 }
 
-// isStale is changes, except that the whole run decides for readings that are too few to tell.
+// isStale is changes, except that the whole run decides for an exporter's readings that are too few to tell.
 func (m *Meter) isStale(gpu GPU, readings []audit.Reading) (changed int, stale bool) {
 	changed, stale = changes(readings)
-	if len(readings) > 0 && len(readings) < staleMinReadings {
+	if gpu.Logged == nil && len(readings) > 0 && len(readings) < staleMinReadings {
 		stale = m.refreshOf(gpu.Device).isSlowThroughout
 	}
 	return changed, stale

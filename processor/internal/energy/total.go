@@ -59,9 +59,8 @@ func slopeChanges(fleet Fleet, span window.Span) []stats.Point {
 		readings := gpu.Bracket(span.From, span.To)
 		var slope float64
 		for i := 1; i < len(readings); i++ {
-			from, to := readings[i-1], readings[i]
-			next := (to.Watts - from.Watts) / (to.Unix - from.Unix)
-			changes = append(changes, stats.Point{Unix: max(from.Unix, span.From), Value: next - slope})
+			next := slopeOf(readings[i-1:])
+			changes = append(changes, stats.Point{Unix: max(readings[i-1].Unix, span.From), Value: next - slope})
 			slope = next
 		}
 	}

@@ -97,10 +97,8 @@ func (c *Card) noteOverlaps() {
 	c.damage = append(c.damage, overlaps...)
 }
 
-// dropRepeats keeps the first reading of each time. Another that may be of a second card is noted.
+// dropRepeats keeps the first reading of each time. Another may be of a second card, and so is noted.
 func (c *Card) dropRepeats() {
-	unnamed := c.loggedIndex == noIndex && len(c.identities) == 1 && c.identities[0] == identity{}
-
 	kept := c.Readings[:0]
 	for _, row := range c.Readings {
 		if len(kept) == 0 || row.Unix > kept[len(kept)-1].Unix {
@@ -114,7 +112,7 @@ func (c *Card) dropRepeats() {
 		case math.IsNaN(row.Watts):
 		case math.IsNaN(first.Watts):
 			*first = row
-		case unnamed || row.UUID != first.UUID || row.Watts != first.Watts:
+		default:
 			c.twins = append(c.twins, twin{row.Unix, row.UUID})
 		}
 	}

@@ -25,6 +25,8 @@ const maxNames = 16_384
 type File struct {
 	Path string
 	Node string // a column of host names takes its place
+	// NodeIsMadeUp means that Node only tells the file from the others.
+	NodeIsMadeUp bool
 }
 
 // Options says how logs are read.
@@ -57,8 +59,9 @@ type Log struct {
 
 // Node is the GPUs of one host.
 type Node struct {
-	Name  string
-	Cards []*Card // by index
+	Name         string
+	NameIsMadeUp bool
+	Cards        []*Card // by index
 
 	byKey map[cardKey]*Card
 }

@@ -99,6 +99,7 @@ func (p *parser) cardOfRow(index int, id identity) (*Card, int32, error) {
 		nodeName = p.cells[p.layout.host]
 	}
 	node := p.log.node(nodeName)
+	node.NameIsMadeUp = p.file.NodeIsMadeUp && nodeName == p.file.Node
 
 	card := node.byKey[key]
 	if card == nil {
