@@ -67,7 +67,7 @@ func (a activity) String() string {
 
 // wrongGPUs returns the warnings about GPUs that count and were not used, and the other way round.
 func (m *Meter) wrongGPUs(w *window.Window) []schema.Detail {
-	if !w.Completed() || !w.Placed() || len(m.Fleet) == 0 {
+	if !w.Completed() || !w.Placed() || len(m.Fleet) == 0 || len(m.Exporters.SeenIn(w)) == 0 {
 		return nil
 	}
 

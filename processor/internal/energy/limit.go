@@ -30,15 +30,15 @@ func (m *Meter) aboveLimit(w *window.Window) (warnings []schema.Detail) {
 		}
 		highest := slices.MaxFunc(around(gpu.Readings, span.From, span.To), func(a, b audit.Reading) int { return cmp.Compare(a.Watts, b.Watts) })
 		afterS := highest.Unix - w.Start
-		meanW := integral(gpu.Readings, window.Span{From: w.Start, To: w.End}) / w.DurationS()
+		meanW := func() float64 { return integral(gpu.Readings, window.Span{From: w.Start, To: w.End}) / w.DurationS() }
 
 		switch limitW := m.Exporters.In(gpu.Key(), w).LimitW.Max(); {
 		case highest.Watts >= maxShareOfLimit*limitW:
 			warnings = append(warnings, reason.PowerImpossible.Detailf(
 				"%s reads %.0f W at %+.1f s from the window's start, which cannot be true with its limit of %.0f W", gpu, highest.Watts, afterS, limitW))
-		case meanW >= maxMeanShareOfLimit*limitW:
+		case highest.Watts > limitW && meanW() >= maxMeanShareOfLimit*limitW:
 			warnings = append(warnings, reason.PowerImpossible.Detailf(
-				"%s reads %.0f W on average, which cannot be true with its limit of %.0f W", gpu, meanW, limitW))
+				"%s reads %.0f W on average, which cannot be true with its limit of %.0f W", gpu, meanW(), limitW))
 		case highest.Watts >= maxBoardW:
 			warnings = append(warnings, reason.PowerImpossible.Detailf(
 				"%s reads %.0f W at %+.1f s from the window's start, which cannot be true of any GPU", gpu, highest.Watts, afterS))

@@ -16,10 +16,20 @@ type curve interface{ Quantile(q float64) float64 }
 
 // totalPower adds up the power of GPUs whose readings bracket a span.
 func totalPower(fleet Fleet, span window.Span) curve {
-	if countPoints(fleet, span) > maxKeptPoints {
-		return stats.LongCurve(func(yield func(stats.Point) bool) { mergePower(fleet, span, yield) })
+	if countPoints(fleet, span) <= maxKeptPoints {
+		return keptTotal(fleet, span)
 	}
-	return keptTotal(fleet, span)
+
+	// The GPUs of a node are often read at one time, and their total then has far fewer points than they have readings.
+	long := stats.LongCurve(func(yield func(stats.Point) bool) { mergePower(fleet, span, yield) })
+	kept := make(stats.Curve, 0, maxKeptPoints)
+	for point := range long {
+		if len(kept) == maxKeptPoints {
+			return long
+		}
+		kept = append(kept, point)
+	}
+	return kept
 }
 
 func countPoints(fleet Fleet, span window.Span) int {

@@ -5,10 +5,10 @@ import "iter"
 // LongCurve is a Curve that is too long to keep. It can be read several times.
 type LongCurve iter.Seq[Point]
 
-// Each reading of a curve narrows a quantile down to one of this many cells. Four reach a float's last digits.
+// Each reading of a curve narrows a quantile down to one of this many cells. Three give twelve digits.
 const (
-	quantileCells    = 1 << 12
-	quantileReadings = 4
+	quantileCells    = 1 << 14
+	quantileReadings = 3
 )
 
 // Quantile is that of a Curve.
