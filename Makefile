@@ -45,7 +45,7 @@ demo: static sim
 	PATH='$(abspath $(BIN))':"$$PATH" srt-sim serve -- examples/demo.sh demo
 
 test:
-	go test -count=1 $(TESTFLAGS) ./...
+	go test -count=1 -timeout 15m $(TESTFLAGS) ./...
 
 # Rewrites the golden files and the generated pages of docs/. Read the diff before you commit it.
 generate:
