@@ -88,7 +88,8 @@ func (n *plannedNode) locate(listed []exporter.GPU, source string) (changed bool
 		if countsTheJobs && g.JobIndex != nil && g.Located() {
 			g.Index = *g.JobIndex
 			caveats = []schema.Detail{reason.NumberingGuessed.Detailf(
-				"the exporter counts %d GPUs from 0, where the job holds %v, so it may be another job's, and is only taken to run inside the job", len(listed), n.held)}
+				"the exporter counts %d GPUs from 0, where the job holds %v, so it may be another job's, and is only taken to run inside the job",
+				len(listed), n.held)}
 		}
 		if matches := withUUID(listed, g.UUID); !g.Located() && len(matches) == 1 {
 			g.Index = matches[0].Index
@@ -151,17 +152,16 @@ func whyUnlocated(g schema.GPU, listed []exporter.GPU) string {
 }
 
 func describeListed(listed []exporter.GPU) string {
-	const maxNamed = 8
 	if len(listed) == 0 {
 		return "no GPU"
 	}
 
 	var names []string
-	for _, g := range listed[:min(len(listed), maxNamed)] {
+	for _, g := range listed[:min(len(listed), reason.MaxNamed)] {
 		names = append(names, fmt.Sprintf("GPU %d (%.60s)", g.Index, g.UUID))
 	}
-	if len(listed) > maxNamed {
-		names = append(names, fmt.Sprintf("and %d more", len(listed)-maxNamed))
+	if len(listed) > reason.MaxNamed {
+		names = append(names, fmt.Sprintf("and %d more", len(listed)-reason.MaxNamed))
 	}
 	return strings.Join(names, ", ")
 }

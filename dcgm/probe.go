@@ -2,11 +2,11 @@ package dcgm
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"srtscope/dcgm/internal/exporter"
+	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
 
@@ -152,13 +152,13 @@ func whyDropped(index int, dropped []schema.Detail) string {
 }
 
 func seen(g exporter.GPU) SeenGPU {
-	known := func(value float64) *float64 {
-		if math.IsNaN(value) {
-			return nil
-		}
-		return &value
+	s := SeenGPU{
+		Index:          g.Index,
+		UUID:           g.UUID,
+		Watts:          maybe.Ptr(g.Watts),
+		UtilizationPct: maybe.Ptr(g.UtilizationPct),
+		MemoryUsedMiB:  maybe.Ptr(g.MemoryUsedMiB),
 	}
-	s := SeenGPU{Index: g.Index, UUID: g.UUID, Watts: known(g.Watts), UtilizationPct: known(g.UtilizationPct), MemoryUsedMiB: known(g.MemoryUsedMiB)}
 
 	// A server that waits for requests shows no utilization, so only its memory can tell that a GPU is unused.
 	if inUse := g.MemoryUsedMiB >= inUseMiB || g.UtilizationPct >= inUsePct; inUse || s.MemoryUsedMiB != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/schema"
@@ -67,11 +68,11 @@ func (l *logDir) attemptsNote() string {
 	var parts []string
 	for _, a := range l.attempts {
 		if len(names[a.Number]) > 0 {
-			parts = append(parts, fmt.Sprintf("attempt %d%s ran %s", a.Number, l.packagesOfAttempt(a), listNames(names[a.Number])))
+			parts = append(parts, fmt.Sprintf("attempt %d%s ran %s", a.Number, l.packagesOfAttempt(a), reason.ListNames(names[a.Number])))
 		}
 	}
-	if len(parts) > maxNamed {
-		parts = append(parts[:maxNamed], "windows.parquet has the attempt of each window")
+	if len(parts) > reason.MaxNamed {
+		parts = append(parts[:reason.MaxNamed], "windows.parquet has the attempt of each window")
 	}
 	return strings.Join(slices.Insert(parts, 0, fmt.Sprintf("there were %d attempts", len(l.attempts))), "; ")
 }
@@ -86,7 +87,7 @@ func (l *logDir) packagesOfAttempt(a *attempts.Attempt) (inBrackets string) {
 	if len(names) == 0 {
 		return ""
 	}
-	return " (" + listNames(names) + ")"
+	return " (" + reason.ListNames(names) + ")"
 }
 
 // renamedNote names the workers that the figures call otherwise than their sidecar did.
@@ -100,7 +101,7 @@ func (l *logDir) renamedNote() string {
 	if len(renamed) == 0 {
 		return ""
 	}
-	return "sidecars that ran together each named their own workers, so " + listNames(renamed)
+	return "sidecars that ran together each named their own workers, so " + reason.ListNames(renamed)
 }
 
 // unmappedNote repeats that a sidecar took the job's GPU indexes for the node's. It is no warning, since that is right on whole nodes.

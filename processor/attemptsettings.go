@@ -57,7 +57,8 @@ func (p *pass) noteDifferingAttempts() {
 			firsts[point] = w
 		case first.Attempt != w.Attempt:
 			if changes := changesBetween(settingsOf(first), settingsOf(w)); len(changes) > 0 {
-				w.Note(reason.AttemptsDiffer.Detailf("attempt %d repeats attempt %d with other settings: %s", w.Attempt, first.Attempt, listNames(changes)))
+				w.Note(reason.AttemptsDiffer.Detailf("attempt %d repeats attempt %d with other settings: %s",
+					w.Attempt, first.Attempt, reason.ListNames(changes)))
 			}
 		}
 	}

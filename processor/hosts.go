@@ -191,7 +191,7 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	}
 	fleet := gpus.all
 	if evidence.GPUsAreLogged {
-		fleet = energy.FleetOfPlan(attempts.Plan(m.logs.sidecarsOf(w)).GPUs, nil)
+		fleet = energy.FleetOfPlan(m.logs.planOf(w).GPUs, nil)
 	}
 	evidence.Workers = m.workerHosts(w, fleet, evidence.SidecarHost)
 

@@ -35,7 +35,7 @@ func noteOn(windows []*run.MeasuredWindow, says string) string {
 	for _, w := range windows {
 		names = append(names, w.Name)
 	}
-	return listNames(names) + ": " + says
+	return reason.ListNames(names) + ": " + says
 }
 
 func windowsWith(r *run.Run, wanted func(*run.MeasuredWindow) bool) []*run.MeasuredWindow {

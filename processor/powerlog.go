@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
@@ -173,7 +174,8 @@ func (p *powerLog) everCounted() (fleet energy.Fleet) {
 func (p *powerLog) leftOutNotes() (notes []string) {
 	for _, choice := range p.choices {
 		if len(choice.notPlanned) > 0 {
-			notes = appendNew(notes, "the plan does not have "+listNames(choice.notPlanned)+", and so the energy does not: to choose, use --gpus")
+			notes = appendNew(notes, "the plan does not have "+reason.ListNames(choice.notPlanned)+
+				", and so the energy does not: to choose, use --gpus")
 		}
 	}
 	return notes

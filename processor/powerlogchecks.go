@@ -20,7 +20,8 @@ func (p *powerLog) checkNamedNodes() error {
 
 	for _, name := range p.named {
 		if name.Node != "" && !slices.ContainsFunc(p.Nodes, func(node *powerlog.Node) bool { return namesNode(name, node) }) {
-			return fmt.Errorf("--gpus names the node %.60q, and the logs are of %s: name a log's node with --power-log NODE=FILE", name.Node, listNames(nodes))
+			return fmt.Errorf("--gpus names the node %.60q, and the logs are of %s: name a log's node with --power-log NODE=FILE",
+				name.Node, reason.ListNames(nodes))
 		}
 	}
 	return nil
@@ -38,7 +39,7 @@ func (c *chooser) checkAllFound(log *powerlog.Log) {
 	case len(log.Nodes) == 0:
 		c.faults = log.FaultsOfEmptyLog()
 	default:
-		c.fault(reason.LogNodeMissing, "no log is of %s, where an attempt ran", listNames(workerHosts(*c.plan)))
+		c.fault(reason.LogNodeMissing, "no log is of %s, where an attempt ran", reason.ListNames(workerHosts(*c.plan)))
 	}
 }
 
@@ -47,13 +48,13 @@ func (c *chooser) checkAgainstPlan(log *powerlog.Log) {
 	hosts := workerHosts(*c.plan)
 	unlogged, strangers := c.unmatched(log)
 	seen := fmt.Sprintf("the logs give %s of %s, and the plan has %s on %s",
-		plural(len(c.fleet), "GPU"), plural(len(log.Nodes), "node"), plural(len(c.planned), "GPU"), listNames(hosts))
+		plural(len(c.fleet), "GPU"), plural(len(log.Nodes), "node"), plural(len(c.planned), "GPU"), reason.ListNames(hosts))
 
 	switch {
 	case len(c.fleet) < len(c.planned) && (len(log.Nodes) < len(hosts) || len(c.named) == 0):
 		c.fault(reason.LogNodeMissing, "%s", seen)
 	case len(unlogged) > len(strangers) && len(unlogged) < len(c.byHost):
-		c.fault(reason.LogNodeMissing, "no log is of %s, which has GPUs in the plan", listNames(unlogged))
+		c.fault(reason.LogNodeMissing, "no log is of %s, which has GPUs in the plan", reason.ListNames(unlogged))
 	case len(unlogged) > 0 && len(strangers) > 0 && (len(unlogged) < len(c.byHost) || contradict(strangers, unlogged)):
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("the log of %s is taken for that of %s", strangers[0].Name, unlogged[0]))
 	case len(c.fleet) < len(c.planned):
@@ -62,7 +63,7 @@ func (c *chooser) checkAgainstPlan(log *powerlog.Log) {
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("%s", seen))
 	case len(c.planned) == 0 && len(log.Nodes) < len(hosts):
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf(
-			"the workers are on %s, and the energy is of only %s", listNames(hosts), plural(len(log.Nodes), "node")))
+			"the workers are on %s, and the energy is of only %s", reason.ListNames(hosts), plural(len(log.Nodes), "node")))
 	}
 }
 

@@ -151,7 +151,7 @@ func namesOfCards(cards []*powerlog.Card) string {
 	for _, card := range cards {
 		names = append(names, card.Name())
 	}
-	return listNames(names)
+	return reason.ListNames(names)
 }
 
 // addPlanned counts the plan's GPUs. A log that has just as many is taken for theirs, whatever it calls them.
@@ -179,7 +179,8 @@ func (c *chooser) addPlanned(node *powerlog.Node) {
 		for _, gpu := range planned {
 			names = append(names, nameInPlan(gpu))
 		}
-		c.fault(reason.LogDeviceMissing, "the plan has the GPUs %s of %s, and its log has %s", listNames(names), node.Name, namesOfCards(node.Cards))
+		c.fault(reason.LogDeviceMissing, "the plan has the GPUs %s of %s, and its log has %s",
+			reason.ListNames(names), node.Name, namesOfCards(node.Cards))
 	}
 	c.add(node, cards, false)
 }

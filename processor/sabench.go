@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 )
 
@@ -54,5 +55,5 @@ func (l *logDir) saBenchNote() string {
 		folder := filepath.Dir(window.NameInLogDir(l.Dir, path))
 		patterns = appendNew(patterns, filepath.Join(folder, saBenchResult))
 	}
-	return "no window was recorded, so they were made from sa-bench's results: " + listNames(patterns)
+	return "no window was recorded, so they were made from sa-bench's results: " + reason.ListNames(patterns)
 }

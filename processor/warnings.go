@@ -3,7 +3,6 @@ package processor
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -11,10 +10,8 @@ import (
 	"srtscope/schema"
 )
 
-// maxNamed is how many windows a message names. windows.parquet has the codes of all.
-const maxNamed = 8
-
-// causes gathers warnings, so that each is told once, with the windows that it touches.
+// causes gathers warnings, so that each is told once, with the first windows that it touches.
+// windows.parquet has the codes of all.
 type causes struct {
 	all   []*cause
 	byKey map[schema.Detail]*cause
@@ -59,7 +56,7 @@ func (c *cause) line() string {
 	told := fmt.Sprintf("%s (%s)", c.first.Message, c.first.Code)
 	switch {
 	case c.differs && len(c.windows) > 1:
-		return fmt.Sprintf("%s: %s; likewise in %s", c.windows[0], told, listNames(c.windows[1:]))
+		return fmt.Sprintf("%s: %s; likewise in %s", c.windows[0], told, reason.ListNames(c.windows[1:]))
 	case c.differs:
 		told += "; there are more like it"
 	}
@@ -67,14 +64,7 @@ func (c *cause) line() string {
 	if len(c.windows) == 0 {
 		return told
 	}
-	return listNames(c.windows) + ": " + told
-}
-
-func listNames(names []string) string {
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-	}
-	return strings.Join(names, ", ")
+	return reason.ListNames(c.windows) + ": " + told
 }
 
 // tellOfWindow adds what --strict must not let pass.

@@ -29,7 +29,8 @@ func (f *inputFlags) addPowerLogsTo(cmd *cobra.Command) {
 	flags, logs := cmd.Flags(), &f.in.PowerLogs
 	flags.StringArrayVar(&logs.Files, "power-log", nil,
 		"take the GPUs' power from the CSV of nvidia-smi or amd-smi in `FILE`, a glob or NODE=FILE (repeatable, for each node)")
-	flags.StringVar(&logs.Columns, "power-log-columns", "", "the `LIST` of columns in a log without a header, such as timestamp,index,power.draw")
+	flags.StringVar(&logs.Columns, "power-log-columns", "",
+		"the `LIST` of columns in a log without a header, such as timestamp,index,power.draw")
 	flags.StringArrayVar(&logs.GPUs, "gpus", nil,
 		"the `LIST` of a log's GPUs that the run used: indexes, UUIDs or bus ids, perhaps after NODE: (default the plan's, else all)")
 }

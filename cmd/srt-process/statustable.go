@@ -10,6 +10,7 @@ import (
 
 	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -145,12 +146,7 @@ func withoutAddress(message string) string {
 	return message
 }
 
-func someOf(names []string) string {
-	if len(names) <= maxNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-}
+func someOf(names []string) string { return reason.ListNamesUpTo(names, maxNamed) }
 
 func targetName(t schema.TargetStatus) string {
 	if t.Rank != nil && *t.Rank > 0 {

@@ -70,7 +70,8 @@ func (n *node) read(g *gpu) {
 	g.err = err
 	if mode, known := readings[source.MIGMode]; known {
 		if mode.Value != 0 && !g.split {
-			n.opts.Logger.Warn("MIG has split a GPU: its power is the whole board's, and is marked so that no worker is charged with it", "uuid", g.UUID)
+			n.opts.Logger.Warn("MIG has split a GPU: its power is the whole board's, and is marked so that no worker is charged with it",
+				"uuid", g.UUID)
 		}
 		g.split = mode.Value != 0
 	}

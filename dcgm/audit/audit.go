@@ -5,7 +5,6 @@ package audit
 
 import (
 	"slices"
-	"time"
 
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -91,8 +90,4 @@ func recompute(dir, logDir string, m *schema.Manifest, sealing bool) *Report {
 	r.Faults = slices.Concat(r.samples.faults, r.deviceFaults(), assignmentFaults(m.ExpectedDevices))
 	r.checkWindows(dir, logDir)
 	return r
-}
-
-func clock(unix float64) string {
-	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")
 }

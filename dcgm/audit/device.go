@@ -77,7 +77,7 @@ func (d *Device) settle() (faults []schema.Detail) {
 		}
 		if r.Unix <= last.Unix && !backwards {
 			faults = append(faults, reason.TimeGoesBack.Detailf(
-				"the time of %s goes back by %.3f s at %s", d, last.Unix-r.Unix, clock(last.Unix)))
+				"the time of %s goes back by %.3f s at %s", d, last.Unix-r.Unix, reason.Clock(last.Unix)))
 			backwards = true
 		}
 		d.add(r, uuids[r.UUID])
@@ -114,7 +114,7 @@ func (d *Device) Cover(start, end float64) (gapS float64, faults []schema.Detail
 	}
 	if gapS > schema.MaxSampleGapS {
 		faults = append(faults, reason.SampleGap.Detailf("%s has no reading for %.2f s from %s, which is %.2f s over the limit of %g s",
-			d, gapS, clock(at), gapS-schema.MaxSampleGapS, schema.MaxSampleGapS))
+			d, gapS, reason.Clock(at), gapS-schema.MaxSampleGapS, schema.MaxSampleGapS))
 	}
 	return gapS, faults
 }
@@ -124,8 +124,9 @@ func (d *Device) notBracketed(start, end float64) schema.Detail {
 		return reason.WindowNotBracketed.Detailf("%s has no readings", d)
 	}
 	if first := d.Readings[0].Unix; first > start {
-		return reason.ReadingsStartLate.Detailf("the first reading of %s comes %.2f s after the window starts at %s", d, first-start, clock(start))
+		return reason.ReadingsStartLate.Detailf("the first reading of %s comes %.2f s after the window starts at %s",
+			d, first-start, reason.Clock(start))
 	}
 	last := d.Readings[len(d.Readings)-1].Unix
-	return reason.ReadingsEndEarly.Detailf("the last reading of %s comes %.2f s before the window ends at %s", d, end-last, clock(end))
+	return reason.ReadingsEndEarly.Detailf("the last reading of %s comes %.2f s before the window ends at %s", d, end-last, reason.Clock(end))
 }

@@ -179,7 +179,7 @@ func CheckClock(start, end, durationS float64) []schema.Detail {
 	if wall, limit := end-start, max(0.5, durationS/100); wall <= 0 || math.Abs(wall-durationS) > limit {
 		return []schema.Detail{reason.ClockMismatch.Detailf(
 			"from %s, end minus start is %.2f s and the duration is %.2f s; they may differ by %.2f s: "+
-				"the client's clock stepped, or it timed something else", clock(start), wall, durationS, limit)}
+				"the client's clock stepped, or it timed something else", reason.Clock(start), wall, durationS, limit)}
 	}
 	return nil
 }

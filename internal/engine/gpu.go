@@ -57,7 +57,8 @@ type GPUExporter struct {
 	PartitionLabels []string
 	CardLabels      []string // the same for all the GPUs of one card
 	ModelLabels     []string
-	// OwnLabels tell its series from other programs' of the same name. A series with one of them is read even without an index or an identity.
+	// OwnLabels tell its series from other programs' of the same name.
+	// A series with one of them is read even without an index or an identity.
 	OwnLabels []string
 
 	// TwoDieModels are cards whose even GPU reports the power of the next one too.

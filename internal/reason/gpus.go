@@ -16,7 +16,8 @@ var (
 		Remedy:  "the worker runs on other GPUs: name them by the node's indexes or by UUID, and check with `srt-capture targets --power --probe`",
 		Energy:  Invalidates,
 	})
-	LoggedGPUIdle = GPUIdle.withRemedy("name the GPUs that the run used with --gpus, and check that the log is of that node, and its --timezone")
+	LoggedGPUIdle = GPUIdle.withRemedy(
+		"name the GPUs that the run used with --gpus, and check that the log is of that node, and its --timezone")
 
 	GPUsOfOtherJob = add(Reason{
 		Code:    "gpus_of_other_job",

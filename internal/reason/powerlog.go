@@ -12,9 +12,11 @@ var (
 	FewerThanPlanned = LogsDiffer.withRemedy("unless the plan is wrong, the energy is only a part of the deployment's")
 	LogIsEmpty       = DeviceMissing.withRemedy("check that its logger ran on a node with GPUs")
 
-	LogTwoIdentities = UUIDChanged.withRemedy("name the cards that the run used by those names with --gpus, or give each node's rows a file of their own")
-	LogTwoCards      = UUIDChanged.withRemedy(
-		"give each node's or logger's rows a file of their own; if they are all of one card, as when its times were cut to seconds, add a column uuid with one value")
+	LogTwoIdentities = UUIDChanged.withRemedy(
+		"name the cards that the run used by those names with --gpus, or give each node's rows a file of their own")
+	LogTwoCards = UUIDChanged.withRemedy(
+		"give each node's or logger's rows a file of their own; " +
+			"if they are all of one card, as when its times were cut to seconds, add a column uuid with one value")
 	LogMayBeTwoCards = LogsDiffer.withRemedy("if they are, give each its own file or index; if not, add a column uuid with one value")
 	LogWithoutNames  = UUIDChanged.withRemedy(
 		"add a column index, which counts from 0 in each round of rows, since nvidia-smi lists the GPUs in that order")

@@ -44,6 +44,9 @@ type Body struct {
 // Covered counts the wanted GPUs whose power is in the readings.
 func (b Body) Covered() int { return len(b.Readings) + len(b.MeasuredWith) }
 
+// IsAgent reports whether a Source is srt-dcgm.
+func IsAgent(source string) bool { return source == agentSource(engine.SourceDCGM) || IsNVML(source) }
+
 // IsNVML reports whether a Source is srt-dcgm reading NVML.
 func IsNVML(source string) bool { return source == agentSource(engine.SourceNVML) }
 

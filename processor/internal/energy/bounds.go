@@ -46,7 +46,7 @@ type gpuBounds struct {
 
 func (s staleness) boundsOf(gpu GPU, span window.Span, doubtS float64) gpuBounds {
 	if s.cache != nil {
-		return boundsThroughCache(gpu.Readings, span, doubtS, s.cache)
+		return boundsThroughCache(gpu.Readings, span, doubtS, lag{s.cache.CacheS, s.cache.LeastW, s.cache.MostW})
 	}
 
 	var b gpuBounds

@@ -12,10 +12,11 @@ import (
 
 // busyWarnings names the GPUs that worked and do not count. Those that SLURM gave to another job are named only beside idle ones that do.
 func (u *fleetUse) busyWarnings(anyIdle bool) []schema.Detail {
-	counted := NewFinder(u.Fleet)
-	if u.LogFaults == nil { // a log's indexes need not be the plan's
-		counted = NewFinder(slices.Concat(u.Fleet, FleetOfPlan(u.plan.GPUs, nil)))
+	gpus := u.Fleet
+	if !u.isOfLog() { // a log's indexes need not be the plan's
+		gpus = slices.Concat(gpus, FleetOfPlan(u.plan.GPUs, nil))
 	}
+	counted := NewFinder(gpus)
 
 	measuredHosts := map[string]bool{}
 	for _, gpu := range u.Fleet {
@@ -24,7 +25,7 @@ func (u *fleetUse) busyWarnings(anyIdle bool) []schema.Detail {
 
 	var others []signals.GPU
 	for _, seen := range u.Exporters.SeenIn(u.window) {
-		ofOtherNode := u.LogFaults != nil && len(u.plan.GPUs) > 0 && !measuredHosts[seen.Host]
+		ofOtherNode := u.isOfLog() && len(u.plan.GPUs) > 0 && !measuredHosts[seen.Host]
 		if counted.Of(seen).Device == nil && !ofOtherNode {
 			others = append(others, seen)
 		}
@@ -100,7 +101,7 @@ func (u *fleetUse) checkHeld(others []signals.GPU) []schema.Detail {
 }
 
 func (m *Meter) nameOf(gpu signals.GPU) string {
-	if m.LogFaults != nil { // its key is its name
+	if m.isOfLog() { // its key is its name
 		return gpu.UUID
 	}
 	return fmt.Sprintf("GPU %d of %s", gpu.Index, gpu.Host)

@@ -4,28 +4,33 @@ import (
 	"math"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/engine"
 	"srtscope/internal/window"
 )
 
-// boundsThroughCache returns the bounds of a GPU whose exporter has a cache.
+// lag is how late a source may serve a reading, and what the device can draw at a time that this hides.
+type lag struct {
+	seconds       float64
+	leastW, mostW float64
+}
+
+// boundsThroughCache returns the bounds of a device whose readings come late.
 //
-// What the GPU drew at a moment is served at some time in the CacheS that follow, so it lies between the lowest and
+// What it drew at a moment is served at some time in the seconds that follow, so it lies between the lowest and
 // the highest reading of that time. Where the readings end too soon for that, or none is sure to have been taken
-// inside the span, all that is known is what such cards can draw.
-func boundsThroughCache(readings []audit.Reading, span window.Span, doubtS float64, cache *engine.GPUExporter) gpuBounds {
-	seenUntil := readings[len(readings)-1].Unix - cache.CacheS - doubtS
-	if len(between(readings, span.From+doubtS+cache.CacheS, span.To-doubtS)) == 0 {
+// inside the span, all that is known is what such a device can draw.
+func boundsThroughCache(readings []audit.Reading, span window.Span, doubtS float64, cache lag) gpuBounds {
+	seenUntil := readings[len(readings)-1].Unix - cache.seconds - doubtS
+	if len(between(readings, span.From+doubtS+cache.seconds, span.To-doubtS)) == 0 {
 		seenUntil = span.From
 	}
 
 	bounds := gpuBounds{lowW: math.Inf(1)}
 	from := span.From
 	for _, to := range stepsOf(readings, span) {
-		lowW, highW := extremes(readings, from-doubtS, to+doubtS+cache.CacheS)
+		lowW, highW := extremes(readings, from-doubtS, to+doubtS+cache.seconds)
 		if to > seenUntil {
-			lowW = min(lowW, cache.LeastW)
-			highW = max(highW, cache.MostW)
+			lowW = min(lowW, cache.leastW)
+			highW = max(highW, cache.mostW)
 		}
 
 		bounds.lowJ += lowW * (to - from)

@@ -23,7 +23,7 @@ type ContractVerdict struct {
 
 func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []schema.Detail) ContractVerdict {
 	faults := slices.Concat(m.WindowFaults(w), resultFaults(w), m.Faults)
-	if w.Package == nil || !w.Exact() || m.LogFaults != nil { // of other bounds, the audit has said it
+	if w.Package == nil || !w.Exact() || m.isOfLog() { // of other bounds, the audit has said it
 		faults = append(faults, gaps...)
 	}
 
@@ -40,7 +40,7 @@ func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []sche
 
 // WindowFaults is the function of that name, except that a log asks nothing of the files of a window that has its result.
 func (m *Meter) WindowFaults(w *window.Window) []schema.Detail {
-	if m.LogFaults != nil && w.Completed() && w.Result != nil {
+	if m.isOfLog() && w.Completed() && w.Result != nil {
 		return clockFaults(w)
 	}
 	return WindowFaults(w)

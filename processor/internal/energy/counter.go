@@ -20,9 +20,6 @@ const (
 
 // checkCounter compares the hardware's own count of energy with the integral over the same time.
 func (m *Meter) checkCounter(gpu GPU, w *window.Window) []schema.Detail {
-	if m.Exporters == nil {
-		return nil
-	}
 	seen := m.Exporters.In(gpu.UUID(), w)
 	if seen.CounterFell {
 		return one(reason.CounterReset.Detailf("the energy counter of %s falls: its driver was reloaded, or the GPU was reset", gpu))

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/engine"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/stats"
 )
@@ -41,7 +40,7 @@ func (g *Gauge) Joules(w *window.Window, lagS float64) stats.Amount {
 	if lagS == 0 {
 		lowJ, highJ = slidingBounds(g.readings, span, w.UncertaintyS)
 	} else {
-		bounds := boundsThroughCache(g.readings, span, w.UncertaintyS, &engine.GPUExporter{CacheS: lagS, LeastW: g.leastW, MostW: g.mostW})
+		bounds := boundsThroughCache(g.readings, span, w.UncertaintyS, lag{lagS, g.leastW, g.mostW})
 		lowJ, highJ = bounds.lowJ, bounds.highJ
 	}
 

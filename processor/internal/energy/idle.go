@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -49,7 +50,9 @@ func (m *Meter) activityOf(key string, w *window.Window) activity {
 func (a activity) isEmpty() bool { return a.memoryMiB < emptyMiB }
 
 func (a activity) isIdle() bool {
-	return a.utilizationPct == 0 && (a.isEmpty() || (a.readings >= minIdleReadings && !(a.meanW > maxIdleW)))
+	drawsTooMuch := a.meanW > maxIdleW // false if the power is unknown
+	rests := a.readings >= minIdleReadings && !drawsTooMuch
+	return a.utilizationPct == 0 && (a.isEmpty() || rests)
 }
 
 func (a activity) String() string {
@@ -148,7 +151,6 @@ func (u *fleetUse) describe(gpus Fleet, state string) string {
 
 // describeGPUs gives the activity of the first alone.
 func describeGPUs(names []string, state string, first activity) string {
-	const maxNamed = 8
 	if first.readings == 0 { // only its power tells
 		state = "probably " + state
 	}
@@ -156,8 +158,8 @@ func describeGPUs(names []string, state string, first activity) string {
 	switch {
 	case len(names) == 1:
 		return fmt.Sprintf("%s is %s (%s)", names[0], state, first)
-	case len(names) > maxNamed:
-		names = append(names[:maxNamed:maxNamed], fmt.Sprintf("%d more", len(names)-maxNamed))
+	case len(names) > reason.MaxNamed:
+		names = append(names[:reason.MaxNamed:reason.MaxNamed], fmt.Sprintf("%d more", len(names)-reason.MaxNamed))
 	}
 	last := len(names) - 1
 	return fmt.Sprintf("%s and %s are %s (the first: %s)", strings.Join(names[:last], ", "), names[last], state, first)
@@ -192,9 +194,12 @@ func (u *fleetUse) shouldHaveWorked(gpu GPU) bool {
 
 // standsForWholeCard is true of an AMD GPU whose power is also that of the next die or partition, which may be the one that works.
 func (u *fleetUse) standsForWholeCard(gpu GPU) bool {
+	if u.cache() == nil {
+		return false
+	}
 	next := Slot{gpu.Host, gpu.Index + 1}
 	isPlanned := slices.ContainsFunc(u.plan.GPUs, func(g schema.GPU) bool { return Slot{g.Host, g.Index} == next })
-	return u.cache() != nil && isPlanned && NewFinder(u.Fleet).In(next).Device == nil
+	return isPlanned && NewFinder(u.Fleet).In(next).Device == nil
 }
 
 func (u *fleetUse) generates(gpu GPU) bool {
@@ -209,7 +214,7 @@ func (u *fleetUse) mayShowEarlierRest(gpu GPU) bool {
 }
 
 func (u *fleetUse) isOnlyOfItsRole(worker string) bool {
-	role, _, _ := strings.Cut(worker, "-")
+	role := stats.RoleOfWorker(worker)
 	return !slices.ContainsFunc(u.Fleet, func(gpu GPU) bool {
 		return slices.Contains(gpu.Roles, role) && !slices.Contains(gpu.Workers, worker)
 	})

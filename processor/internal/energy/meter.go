@@ -42,6 +42,8 @@ type Meter struct {
 	refreshes map[*audit.Device]refresh
 }
 
+func (m *Meter) isOfLog() bool { return m.LogFaults != nil }
+
 // Verdict is what a Meter says of one window.
 type Verdict struct {
 	Contract ContractVerdict
@@ -97,7 +99,7 @@ func withEffect(warnings []schema.Detail) []schema.Detail {
 
 // Gaps says where the readings do not cover w.
 func (m *Meter) Gaps(w *window.Window) (faults []schema.Detail) {
-	if m.LogFaults != nil {
+	if m.isOfLog() {
 		return m.LogFaults(w)
 	}
 

@@ -3,7 +3,6 @@ package host
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
@@ -13,9 +12,6 @@ import (
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
-
-// maxNamed is how many nodes a message names.
-const maxNamed = 8
 
 // Evidence is all that bears on the CPU and node energy of one window.
 type Evidence struct {
@@ -125,7 +121,8 @@ func (e Evidence) sum(r, other *roster) Sum {
 	}
 	if len(missing) > 0 {
 		sum.High = maybe.Unknown
-		sum.limit(reason.HostsMissing.Detailf("the %s is that of %s alone, and leaves out %s", title, listNodes(counted), listNodes(missing)))
+		sum.limit(reason.HostsMissing.Detailf("the %s is that of %s alone, and leaves out %s",
+			title, reason.ListNames(counted), reason.ListNames(missing)))
 	}
 	if !e.Window.Exact() {
 		sum.limit(reason.BoundsInferred.Detail())
@@ -201,18 +198,18 @@ func (r *roster) allNotes() (notes []string) {
 
 	note := func(text string) { notes = append(notes, "the "+totalNames[r.total]+" "+text) }
 	if len(twins) > 0 {
-		note("counts " + listNodes(twins) + ", as the deployment names each of them")
+		note("counts " + reason.ListNames(twins) + ", as the deployment names each of them")
 	}
 	if len(setAside) > 0 {
 		slices.Sort(setAside)
-		note("counts each node once, and so sets aside " + listNodes(setAside))
+		note("counts each node once, and so sets aside " + reason.ListNames(setAside))
 	}
 	if len(toldApart) > 0 {
 		slices.Sort(toldApart)
-		note("counts a node for each of " + listNodes(toldApart) + ", since their readings cannot be of one")
+		note("counts a node for each of " + reason.ListNames(toldApart) + ", since their readings cannot be of one")
 	}
 	if len(standIns) > 0 {
-		note(fmt.Sprintf("takes the readings of %s for those of %s, though the names differ", listNodes(standIns), listNodes(standFor)))
+		note(fmt.Sprintf("takes the readings of %s for those of %s, though the names differ", reason.ListNames(standIns), reason.ListNames(standFor)))
 	}
 	return notes
 }
@@ -222,12 +219,4 @@ func namesOf(nodes []*node) (names []string) {
 		names = append(names, n.String())
 	}
 	return names
-}
-
-// listNodes names the first few.
-func listNodes(names []string) string {
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-	}
-	return strings.Join(names, ", ")
 }

@@ -45,6 +45,7 @@ func checkAboveParts(sum *Energy, wholes, cpus []*machine, gpus stats.Amount) {
 	}
 
 	if len(wholes) > 0 && whole.High < parts.Low {
-		sum.limit(reason.NodeBelowParts.Detailf("%s gives %.0f J, and the GPUs and CPUs there alone used %.0f J", listNodes(labels), whole.Value, parts.Value))
+		sum.limit(reason.NodeBelowParts.Detailf("%s gives %.0f J, and the GPUs and CPUs there alone used %.0f J",
+			reason.ListNames(labels), whole.Value, parts.Value))
 	}
 }

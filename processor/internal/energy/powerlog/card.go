@@ -116,22 +116,31 @@ func (c *Card) ForgetStatus() { c.statuses = nil }
 
 // Points yields the card's first row of each second, as an exporter's scrape would have it.
 func (c *Card) Points() iter.Seq[signals.GPUPoint] {
-	return func(yield func(signals.GPUPoint) bool) {
-		for _, s := range c.statuses {
-			point := c.point(s.unix, s.watts)
-			for i, column := range statusColumns {
-				point.Values[column.signal] = float64(s.values[i])
-			}
-			if !yield(point) {
-				return
-			}
-		}
+	if c.HasStatus() {
+		return c.statusPoints
+	}
+	return c.powerPoints
+}
 
-		for i, reading := range c.Readings {
-			sameSecond := i > 0 && math.Floor(reading.Unix) == math.Floor(c.Readings[i-1].Unix)
-			if c.HasStatus() || (!sameSecond && !yield(c.point(reading.Unix, reading.Watts))) {
-				return
-			}
+func (c *Card) statusPoints(yield func(signals.GPUPoint) bool) {
+	for _, s := range c.statuses {
+		point := c.point(s.unix, s.watts)
+		for i, column := range statusColumns {
+			point.Values[column.signal] = float64(s.values[i])
+		}
+		if !yield(point) {
+			return
+		}
+	}
+}
+
+func (c *Card) powerPoints(yield func(signals.GPUPoint) bool) {
+	for i, reading := range c.Readings {
+		if i > 0 && math.Floor(reading.Unix) == math.Floor(c.Readings[i-1].Unix) {
+			continue
+		}
+		if !yield(c.point(reading.Unix, reading.Watts)) {
+			return
 		}
 	}
 }

@@ -3,7 +3,6 @@ package powerlog
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -73,9 +72,9 @@ func (l *Log) gaps(cards []*Card, span window.Span) (faults []schema.Detail) {
 
 func (l *Log) notBracketed(card *Card, span window.Span) schema.Detail {
 	first, last := card.Readings[0].Unix, card.Readings[len(card.Readings)-1].Unix
-	seen := fmt.Sprintf("the last reading of %s comes %.2f s before the window ends at %s", card, span.To-last, clock(span.To))
+	seen := fmt.Sprintf("the last reading of %s comes %.2f s before the window ends at %s", card, span.To-last, reason.Clock(span.To))
 	if first > span.From {
-		seen = fmt.Sprintf("the first reading of %s comes %.2f s after the window starts at %s", card, first-span.From, clock(span.From))
+		seen = fmt.Sprintf("the first reading of %s comes %.2f s after the window starts at %s", card, first-span.From, reason.Clock(span.From))
 	}
 
 	switch hint := l.zoneHint(card, span); {
@@ -85,8 +84,4 @@ func (l *Log) notBracketed(card *Card, span window.Span) schema.Detail {
 		return reason.LogOfOtherTime.Detailf("%s, though other GPUs cover it", seen)
 	}
 	return reason.LogTooShort.Detailf("%s", seen)
-}
-
-func clock(unix float64) string {
-	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")
 }

@@ -39,7 +39,10 @@ func (c *Card) lacksIdentity(readings []audit.Reading) bool {
 func Doubts(cards []*Card, span window.Span) []schema.Detail {
 	for _, card := range cards {
 		readings := card.readingsIn(widened(span))
-		if rows, sure := cardsInTurn(readings); card.lacksIdentity(readings) && rows > 1 && !sure {
+		if !card.lacksIdentity(readings) {
+			continue
+		}
+		if rows, sure := cardsInTurn(readings); rows > 1 && !sure {
 			return []schema.Detail{reason.LogMayBeTwoCards.Detailf("the rows of %s repeat a pattern of %d, as if they were of that many cards in turn", card, rows)}
 		}
 	}
