@@ -21,6 +21,7 @@ type (
 		source     *source
 		bit        uint32
 		byPriority map[string]*gaugeCell
+		engine     *engineGauges // may be nil
 
 		value    float64
 		hasTotal bool
@@ -29,8 +30,9 @@ type (
 )
 
 func (e *endpoint) gaugeCell(r rule, labels exposition.Labels) *gaugeCell {
-	group := find(e.gaugeGroups, sameRequestsOf(r, labels, gaugeLabels), func() *gaugeGroup {
-		return &gaugeGroup{source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{}}
+	key := sameRequestsOf(r, labels, gaugeLabels)
+	group := find(e.gaugeGroups, key, func() *gaugeGroup {
+		return &gaugeGroup{source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{}, engine: e.engineOf(r.source.signal, key.labels)}
 	})
 
 	priority := labels.Get("priority")

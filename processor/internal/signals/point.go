@@ -21,7 +21,8 @@ type Point struct {
 
 	// Tallies is how many the endpoint has had.
 	Tallies int
-	// Both lists are valid until the Tracker's next call.
+	// The lists are valid until the Tracker's next call.
+	Engines  []EngineLoad
 	Rises    []Rise
 	Oddities []Oddity
 }

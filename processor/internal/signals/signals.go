@@ -20,6 +20,8 @@ type Tracker struct {
 	counterReadings []reading
 	gaugeCells      []*gaugeCell
 	gaugeGroups     []*gaugeGroup
+	engineGauges    []*engineGauges
+	engineLoads     []EngineLoad
 	counterCells    []*counterCell
 	rises           []Rise
 	oddities        []sourcedOddity
@@ -43,6 +45,7 @@ type endpoint struct {
 	families     map[string]*int
 	sources      map[*sourceRule]*source
 	gaugeGroups  map[sameRequests]*gaugeGroup
+	engines      map[string]*engineGauges // by their labels
 	counterCells map[sameRequests]*counterCell
 	tallies      map[Tally]*tally
 
@@ -71,6 +74,7 @@ func (t *Tracker) endpoint(of *capture.Endpoint) *endpoint {
 			families:     map[string]*int{},
 			sources:      map[*sourceRule]*source{},
 			gaugeGroups:  map[sameRequests]*gaugeGroup{},
+			engines:      map[string]*engineGauges{},
 			counterCells: map[sameRequests]*counterCell{},
 			tallies:      map[Tally]*tally{},
 		}
@@ -94,6 +98,7 @@ func (t *Tracker) Add(s *capture.Scrape) Point {
 		p.Values[signal] = maybe.Unknown
 	}
 	t.addLevels(&p, e)
+	t.addEngines(&p, e)
 
 	if t.isBaseline(s, e) {
 		if e.started && !s.Superseded {

@@ -33,6 +33,7 @@ type Deployment struct {
 	Totals      Totals
 	CountedRole string // "" if no server of it was scraped
 	Workers     []Worker
+	Course      *Course          // nil if it is unknown
 	Problems    []reason.Problem // none if its metrics are valid
 }
 
@@ -43,6 +44,8 @@ type Worker struct {
 	Totals Totals
 	// LoadShare is its part of its role's work.
 	LoadShare float64
+	// Batch is nil if no request was seen to wait at it.
+	Batch *Batch
 }
 
 // In returns what the servers did in w. It follows Finish.
@@ -65,6 +68,7 @@ func (ss *Servers) In(w *window.Window) Deployment {
 		}
 	}
 	d.Totals = totalsOf(processes, d.CountedRole, w)
+	d.Course = courseOf(d.Workers, processes, w)
 	return d
 }
 
@@ -123,7 +127,8 @@ func workersOf(processes []*process, w *window.Window) (workers []Worker) {
 	for _, ranks := range groups {
 		role := ranks[0].role
 		total := addUp(ranks, w)
-		workers = append(workers, Worker{Role: ranks[0].knownAs.Role, Name: ranks[0].knownAs.Worker, Totals: sameTotals(total)})
+		name := ranks[0].knownAs
+		workers = append(workers, Worker{Role: name.Role, Name: name.Worker, Totals: sameTotals(total), Batch: fullestBatch(ranks, w)})
 		workOfRole[role] += total.work(role)
 	}
 

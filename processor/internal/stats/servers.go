@@ -49,6 +49,7 @@ type Server struct {
 	// justEnded are the windows whose end lay in its last interval.
 	justEnded     []*serverWindow
 	last          signals.Point
+	life          *life
 	pace          Pace
 	reportsTokens bool
 	hasHadLevel   [engine.NumLevels]bool
@@ -101,13 +102,14 @@ func (ss *Servers) Add(s *capture.Scrape) (*Server, signals.Point) {
 // beginAnew takes the first scrape of a later attempt. A restart before it is no surprise.
 func (s *Server) beginAnew(point signals.Point) {
 	s.justEnded = nil
+	s.life = &life{}
 	s.noteLevels(point)
 	s.last = point
 }
 
 func (ss *Servers) serverOf(e *capture.Endpoint) *Server {
 	if ss.byEndpoint[e] == nil {
-		server := &Server{Endpoint: e, Number: len(ss.All), attempts: map[int]bool{}, windows: map[*window.Window]*serverWindow{}}
+		server := &Server{Endpoint: e, Number: len(ss.All), attempts: map[int]bool{}, windows: map[*window.Window]*serverWindow{}, life: &life{}}
 		ss.byEndpoint[e] = server
 		ss.All = append(ss.All, server)
 	}
@@ -121,6 +123,9 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 	}
 
 	server.noteLevels(point)
+	if point.Restarted {
+		server.life = &life{}
+	}
 
 	inWindow := false
 	if point.IntervalNS > 0 {
@@ -164,6 +169,9 @@ func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bo
 		}
 
 		seen.add(server.last, point, interval, maxGapS)
+		if holds(w, point.TimestampNS) {
+			seen.addEngines(point.Engines, server.life)
+		}
 		for signal, hasHad := range server.hasHadLevel {
 			if !hasHad {
 				seen.beforeFirstS[signal] += interval.insideS

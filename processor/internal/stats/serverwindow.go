@@ -24,6 +24,10 @@ type serverWindow struct {
 	acceptance Extremes
 	lastRank   bool
 
+	running, waiting Tenths
+	engines          []engineWindow // by their place
+	life             *life
+
 	// queues is kept only in a window whose requests have start times.
 	queues []queueReading
 
@@ -57,6 +61,7 @@ func (s *serverWindow) add(last, point signals.Point, interval *Interval, maxGap
 	}
 
 	s.addLevels(last, point, interval)
+	s.addCourse(last, point, interval)
 	s.addQueues(last)
 	s.addQueues(point)
 	if point.Restarted {
