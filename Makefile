@@ -19,7 +19,7 @@ endif
 # The headers in go-nvml mark calls as deprecated that its own bindings make.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build static agent install sim dist demo generate test test-corpus test-integration test-spark test-soak fuzz bench lint apidiff clean
+.PHONY: build static agent install sim dist demo generate test test-scenarios test-corpus test-integration test-spark test-soak fuzz bench lint apidiff clean
 
 build: static agent
 
@@ -50,6 +50,10 @@ test:
 # Rewrites the golden files and the generated pages of docs/. Read the diff before you commit it.
 generate:
 	go test -count=1 -run '^TestGolden' ./tests ./internal/client ./internal/engine ./internal/reason ./processor/internal/figure -update
+
+# Runs each simulated scenario with SEEDS seeds. `make test` runs two.
+test-scenarios:
+	go test -count=1 -run 'Scenario' -timeout 1h ./processor -seeds $(or $(SEEDS),10)
 
 # Checks against outside samples, in the folder that SRT_CORPUS names.
 test-corpus:

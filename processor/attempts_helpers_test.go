@@ -52,7 +52,9 @@ type sidecarRun struct {
 	// watts, if set, is the power of each of its GPUs, which it then collects. It has one server, of host "n".
 	watts float64
 	// expects are concurrencies that its package expects beside those that it gets.
-	expects []int
+	expects  []int
+	tags     map[string]string
+	planName string
 }
 
 func on(host string) []polled { return []polled{{worker: "agg-0", host: host}} }
@@ -62,6 +64,8 @@ func (r sidecarRun) runIn(t *testing.T, dir string) {
 	number := len(filesIn(dir, "capture*.json")) + 1
 	capture := schema.Capture{Version: 1, Host: r.host, IntervalS: float64(max(r.intervalS, 1)), StartedNS: ns(float64(r.from))}
 	capture.RestartCount = r.restarts
+	capture.Tags = r.tags
+	capture.Plan.Name = r.planName
 	if !r.killed {
 		capture.StoppedNS = new(ns(float64(r.to)))
 	}

@@ -115,7 +115,7 @@ func TestRepeatsOfAttemptsWithOtherSettingsGetAWarning(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"c=4 #1", "c=4 #2"}, p.names())
 		assert.Contains(t, p.warnings(), "c=4 #2: attempt 2 repeats attempt 1 with other settings: "+want+":")
-		assert.Equal(t, []string{"attempts_differ"}, p.Windows[1].Warnings)
+		assert.Contains(t, p.Windows[1].Warnings, "attempts_differ")
 	}
 }
 

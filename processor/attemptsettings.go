@@ -79,13 +79,18 @@ func (p *pass) serverSettings(attempt int) map[string]string {
 	return values
 }
 
-// windowSettings returns those of its result, and the size of its deployment.
+// windowSettings returns those of its result, its tags, and the size of its deployment.
 func (p *pass) windowSettings(w *window.Window) map[string]string {
 	set := settings.NewSet()
 	addResultSettings(set, []*window.Window{w})
 	addModel(set, []*window.Window{w}, nil)
 	values, _ := set.Flatten()
 
+	for key, tag := range p.logs.tagsOf(p.logs.sidecarsOf(w)) {
+		if key != nameTag {
+			values["the tag "+key] = tag
+		}
+	}
 	if gpus := p.gpusIn(w).all; len(gpus) > 0 {
 		values["the number of GPUs"] = strconv.Itoa(len(gpus))
 	}

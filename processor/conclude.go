@@ -2,12 +2,12 @@ package processor
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"srtscope/internal/buildinfo"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/analysis"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
@@ -48,6 +48,24 @@ func (p *pass) measure() *run.Run {
 	return r
 }
 
+// addFindings gives the Run its findings, and each window its limit.
+func addFindings(r *run.Run) {
+	r.Summary.Findings, r.Summary.Limits = analysis.Findings(r)
+
+	byWindow := map[string]*string{}
+	for _, limit := range r.Summary.Limits {
+		for _, id := range limit.WindowIDs {
+			byWindow[id] = limit.Limit
+		}
+	}
+	for i, w := range r.Windows {
+		if w.WindowID != nil {
+			w.LeadingLimit = byWindow[*w.WindowID]
+			r.Summary.Windows[i].LeadingLimit = w.LeadingLimit
+		}
+	}
+}
+
 // listedWindows judges those that the tables leave out: the place of a concurrency that has several windows.
 func listedWindows(listed []*window.Window, judged map[*window.Window]schema.PowerWindow, meter meterOf) (entries []schema.PowerWindow) {
 	for _, w := range listed {
@@ -67,7 +85,9 @@ func (p *pass) newSummary() *schema.Summary {
 		Format:    schema.SummaryFormat,
 		Program:   buildinfo.Program("srt-process"),
 		RunID:     p.logs.runID,
-		Name:      nameOfDir(p.logs.Dir),
+		Name:      p.logs.name(),
+		Tags:      p.logs.tagsOf(p.logs.attempts.Sidecars()),
+		GPUModel:  p.gpuModel(),
 		Simulated: slices.ContainsFunc(p.logs.packages, (*powerPackage).isSimulated),
 		Targets:   []schema.TargetSummary{},
 		Windows:   []schema.WindowRow{},
@@ -75,6 +95,7 @@ func (p *pass) newSummary() *schema.Summary {
 	}
 	p.targets.Fill(summary)
 	summary.Settings, summary.Notes = p.settings()
+	addTags(summary)
 
 	for _, server := range p.servers.All {
 		if server.Interleaved {
@@ -92,11 +113,4 @@ func interleavedWarning(server *stats.Server) string {
 		as, why = "as behind nginx", reason.FrontendInterleaved
 	}
 	return fmt.Sprintf("the counters of %s at %s go back and forth, %s: its increases are null; %s", server.Worker, server.URL, as, why.Remedy)
-}
-
-func nameOfDir(dir string) string {
-	if absolute, err := filepath.Abs(dir); err == nil { // "." says nothing
-		return filepath.Base(absolute)
-	}
-	return filepath.Base(dir)
 }

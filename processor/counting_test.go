@@ -108,7 +108,7 @@ func TestAnOutageCountsWholeInEveryWindowThatItTouches(t *testing.T) {
 		reasons = append(reasons, strings.Join(w.MetricsReasons, ","))
 	}
 	assert.Equal(t, []string{"", "scrape_gap", "scrape_gap", ""}, reasons)
-	require.Len(t, p.Findings, 4) // with the plateau, and the last window's counts
+	assert.Equal(t, []string{"throughput_plateau", "client_server_mismatch", "coverage_gap agg-0", "coverage_gap agg-0"}, p.found())
 	assert.Contains(t, testkit.JSON(t, p.Findings), "At concurrency 3, agg-0 has no scrape for 6.0 s, from 3.2 s before the window")
 }
 

@@ -325,9 +325,9 @@ func TestFailuresAreFindingsOnTheirWorkers(t *testing.T) {
 		"decode-0":  both(once, server(`vllm:request_success_total{finished_reason="stop"} +1`, "vllm:nixl_num_failed_transfers_total +0.2")),
 	})
 
-	assert.Equal(t, []string{"kv_transfer_failures prefill-0", "server_failures decode-0", "kv_transfer_failures decode-0"}, p.found())
-	assert.Equal(t, "At concurrency 4, prefill-0 counted 3 KV transfers as failed or expired.", p.Findings[0].Message)
-	assert.Equal(t, "At concurrency 4, decode-0 counted 1 request as failed or aborted, and 10 as served.", p.Findings[1].Message)
+	assert.Equal(t, []string{"kv_transfer_failures prefill-0", "kv_transfer_failures decode-0", "server_failures decode-0"}, p.found())
+	assert.Contains(t, p.Findings[0].Message, "the limit is the KV transfer: prefill-0 counted 3 KV transfers as failed or expired; likewise decode-0.")
+	assert.Equal(t, "At concurrency 4, decode-0 counted 1 request as failed or aborted, and 10 as served.", p.Findings[2].Message)
 	assert.Equal(t, "5", p.allFigures().values("", "kv_transfer_failures"))
 }
 

@@ -107,10 +107,12 @@ func (p processed) workers() map[string]schema.WorkerRow {
 	return rows
 }
 
-// found lists the findings as "code worker".
+// found lists the findings as "code worker". It leaves out few_requests, which most tests' windows have.
 func (p processed) found() (list []string) {
 	for _, f := range p.Findings {
-		list = append(list, strings.TrimSpace(f.Code+" "+*cmp.Or(f.Worker, new(""))))
+		if f.Code != "few_requests" {
+			list = append(list, strings.TrimSpace(f.Code+" "+*cmp.Or(f.Worker, new(""))))
+		}
 	}
 	return list
 }

@@ -317,7 +317,7 @@ func TestAHostTargetIsNoServer(t *testing.T) {
 	assert.Equal(t, []string{"agg-0"}, slices.Collect(maps.Keys(p.workers())))
 	assert.Len(t, p.signals(), 41)
 	assert.NotContains(t, p.Settings, "node_os.id")
-	assert.Empty(t, p.Findings)
+	assert.Empty(t, p.found())
 	assert.Contains(t, p.stats()["host-0 node_rapl_package_joules_total"], "2000 1900 2100")
 
 	metric, err := Metric(t.Context(), Input{Dir: dir}, MetricQuery{Glob: "node_rapl*"})

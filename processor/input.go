@@ -22,6 +22,11 @@ type Input struct {
 
 	Goodput GoodputLimits // with none, goodput is the client's own figure
 
+	// Tags say what was run. Each takes the place of the capture's tag with its key.
+	Tags map[string]string
+	// DefaultName is the run's name unless a tag or its plan gives one. By default it comes from Dir.
+	DefaultName string
+
 	KeepOtherRuns bool // Process does not replace the output of another run
 
 	MaxSeries int // 0 for 5 million

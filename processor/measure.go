@@ -55,12 +55,18 @@ func (m *measurer) window(w *window.Window, gpus *deployedGPUs, power energy.Ver
 	if w.Bounded() {
 		measured.Workers = m.workers(w, deployment.Workers, gpus, &verdicts)
 		measured.Throttled = m.throttled(gpus.all, w)
+		measured.Batches = batchesOf(deployment.Workers)
+		measured.Course = deployment.Course
 	}
 
 	if ruled := measured.Apply(reason.Faults); len(ruled) > 0 {
 		verdicts.settle(measured, slices.Concat(problems, ruled))
 	}
+	shared := noteOtherTraffic(measured)
 	gradeAndFill(measured, verdicts.energyReasons)
+	if shared && hasEnergyGrade(measured, schema.GradeMeasured) { // only now, since the joules themselves stay measured
+		measured.EnergyGrade = new(schema.GradeEstimated)
+	}
 	return measured
 }
 
@@ -133,6 +139,20 @@ func (m *measurer) worker(w *window.Window, worker stats.Worker, gpus energy.Fle
 		WorkerRow: schema.WorkerRow{RunID: m.summary.RunID, InWindow: w.InWindow, Role: worker.Role, Worker: worker.Name},
 		Figures:   figure.Compute(figure.Worker, facts),
 	}
+}
+
+// batchesOf returns nil if no request waited.
+func batchesOf(workers []stats.Worker) map[string]*run.Batch {
+	batches := map[string]*run.Batch{}
+	for _, worker := range workers {
+		if worker.Batch != nil {
+			batches[worker.Name] = worker.Batch
+		}
+	}
+	if len(batches) == 0 {
+		return nil
+	}
+	return batches
 }
 
 // gpuTotal knows only their count if the exporters' records are damaged.

@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"srtscope/internal/atomicfile"
-	"srtscope/processor/internal/analysis"
 	"srtscope/processor/internal/report"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/tables"
@@ -64,7 +63,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 	}
 
 	r := pass.measure()
-	r.Summary.Findings = analysis.Findings(r)
+	addFindings(r)
 
 	if err := pass.finishTables(r); err != nil {
 		return nil, err

@@ -70,7 +70,9 @@ func requireSameWhenReadBack(t *testing.T, in Input) {
 
 	r := readBack(t, out)
 	require.Equal(t, contentOf(t, inPass), contentOf(t, r))
-	require.Equal(t, inPass.Summary.Findings, analysis.Findings(r))
+	findings, limits := analysis.Findings(r)
+	require.Equal(t, inPass.Summary.Findings, findings)
+	require.Equal(t, inPass.Summary.Limits, limits)
 	require.Equal(t, reportInPass, reportOf(t, r))
 }
 
@@ -132,7 +134,8 @@ func TestADirectoryOfTheFirstReleaseGivesARun(t *testing.T) {
 		require.Len(t, w.Workers, 4)
 		assert.Equal(t, *w.Workers[1].GPUEnergyJ, w.Workers[1].Figures.Value("gpu_energy_j"))
 	}
-	assert.Equal(t, healthy.Summary.Findings, analysis.Findings(healthy))
+	findings, _ := analysis.Findings(healthy)
+	assert.Equal(t, healthy.Summary.Findings, findings[:1])
 
 	inferred := readBack(t, released("processed", "rough-sweep")).Windows[0]
 	grade, reasons := inferred.Figures.GradeOf("total_gpu_energy_j")

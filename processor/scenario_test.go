@@ -1,11 +1,15 @@
 package processor
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -24,9 +28,22 @@ import (
 	"srtscope/scraper"
 )
 
-// simulate sweeps the simulated deployment under the real sidecar, on the
-// virtual clock. The wall clock jumps by step, 5 s in.
+// simulate sweeps concurrencies. The wall clock jumps by step, 5 s in.
 func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies ...int) string {
+	var loads []sim.Load
+	for _, concurrency := range concurrencies {
+		loads = append(loads, sim.Load{Concurrency: concurrency, Duration: 10 * time.Second})
+	}
+	return simulateLoads(t, fault, step, loads)
+}
+
+// simulateLoads runs the simulated deployment under the real sidecar, on the virtual clock. A load's seed also shifts it against the scrapes.
+func simulateLoads(t *testing.T, fault sim.Fault, step time.Duration, loads []sim.Load) string {
+	var concurrencies []int
+	for i, load := range loads {
+		concurrencies = append(concurrencies, cmp.Or(load.Concurrency, i+1))
+	}
+
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
 		deployment := sim.New([]sim.Place{{Role: "frontend", Host: "a"}, {Role: "prefill", Host: "a"}, {Role: "decode", Host: "b"}, {Role: "decode", Host: "b"}}, fault)
@@ -60,9 +77,9 @@ func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies .
 			})
 			done <- err
 		}()
-		for _, concurrency := range concurrencies {
-			time.Sleep(1300 * time.Millisecond)
-			load := sim.Load{Concurrency: concurrency, Duration: 10 * time.Second}
+		for i, load := range loads {
+			concurrency := concurrencies[i]
+			time.Sleep(time.Duration(1300+load.Seed*137%1000) * time.Millisecond)
 			run, err := sim.Benchmark(t.Context(), &http.Client{Transport: network}, "http://a:8000", load)
 			require.NoError(t, err)
 			path := testkit.Write(t, filepath.Join(dir, "results", fmt.Sprintf("c%d.json", concurrency)), testkit.JSON(t, run.WithBounds()))
@@ -105,11 +122,14 @@ func TestEachFaultIsFoundOnItsWorker(t *testing.T) {
 	want := map[sim.Fault][]string{
 		sim.FullKV:          {"kv_cache_full decode-0"},
 		sim.PrefillQueue:    {"prefill_queue prefill-0"},
-		sim.DecodeQueue:     {"decode_queue decode-1", "lagging_worker decode-1"},
+		sim.DecodeQueue:     {"batch_limit decode-1", "decode_queue decode-1", "lagging_worker decode-1"},
+		sim.BatchLimit:      {"batch_limit decode-0", "batch_limit decode-1", "decode_queue decode-0", "decode_queue decode-1"},
+		sim.SlowTransfer:    {"decode_queue decode-1"},
 		sim.IdleWorker:      {"idle_worker decode-1"},
 		sim.LaggingWorker:   {"lagging_worker decode-1"},
 		sim.StalledFrontend: {"frontend_stalled frontend-0"},
 		sim.ThrottledGPU:    {"gpu_throttled decode-0"},
+		sim.PowerCap:        {"gpu_throttled decode-0", "gpu_throttled decode-0", "lagging_worker decode-0"},
 		sim.Restart:         {"restart decode-0"},
 		sim.Outage:          {"coverage_gap decode-1"},
 		sim.StrayTraffic:    {"client_server_mismatch"},
@@ -117,10 +137,96 @@ func TestEachFaultIsFoundOnItsWorker(t *testing.T) {
 	for _, fault := range sim.Faults {
 		t.Run(string(fault), func(t *testing.T) {
 			p := process(t, simulate(t, fault, 0, 32))
-			assert.Equal(t, want[fault], p.found())
-			t.Log(p.Findings[0].Message)
+			assert.ElementsMatch(t, want[fault], p.found())
 		})
 	}
+}
+
+// scenarioSeeds is few, since the race detector makes each take seconds. `make test-scenarios` runs more.
+var scenarioSeeds = flag.Uint64("seeds", 2, "how many seeds each simulated scenario runs with")
+
+func TestEachScenarioLeadsWithItsOwnLimit(t *testing.T) {
+	t.Parallel()
+	want := map[string]string{ // the limits of its windows, and the workers that they name
+		"healthy":          "- - -",
+		"short-sweep":      "- -",
+		"short-run":        "-",
+		"slow-client":      "client",
+		"overload":         "- batch decode-0 decode-1",
+		"batch-limit":      "- batch batch decode-0 decode-1",
+		"full-kv":          "kv_cache decode-0",
+		"prefill-queue":    "prefill prefill-0",
+		"decode-queue":     "batch decode-1",
+		"slow-transfer":    "transfer decode-1",
+		"idle-worker":      "worker decode-1",
+		"lagging-worker":   "worker decode-1",
+		"stalled-frontend": "frontend frontend-0",
+		"power-cap":        "power_cap decode-0",
+		"throttled-gpu":    "worker decode-0",
+		"restart":          "-",
+		"outage":           "-",
+		"stray-traffic":    "-",
+	}
+	for _, scenario := range sim.Scenarios {
+		t.Run(scenario.Name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range *scenarioSeeds {
+				loads := slices.Clone(scenario.Loads)
+				for i := range loads {
+					loads[i].Seed = seed + 1
+				}
+				p := process(t, simulateLoads(t, scenario.Fault, 0, loads))
+
+				workers := slices.Sorted(slices.Values(p.Limits[0].Workers))
+				assert.Equal(t, want[scenario.Name], strings.Join(slices.Concat(p.limits(), workers), " "), "seed %d: %v", seed+1, p.Limits)
+				assertShowsOnlyItsOwn(t, scenario, p)
+			}
+		})
+	}
+}
+
+// assertShowsOnlyItsOwn takes the findings that are no worker's. The scenario's must lead, unless a limit causes it.
+func assertShowsOnlyItsOwn(t *testing.T, scenario sim.Scenario, p processed) {
+	for _, code := range []string{"client_bound", "rate_not_sustained", "client_server_mismatch"} {
+		assert.Equal(t, code == scenario.Shows, len(p.windowsWith(code)) > 0, "%s in %v", code, p.Findings)
+	}
+
+	if scenario.Name == "overload" {
+		assert.Equal(t, []string{"rate=150"}, p.windowsWith(scenario.Shows))
+	} else {
+		assert.Equal(t, scenario.Shows, p.Findings[0].Code, "%v", p.Findings)
+	}
+}
+
+func TestAHealthyScenarioHasNoLimitAtAnyLoad(t *testing.T) {
+	t.Parallel()
+	for seed := range *scenarioSeeds {
+		var loads []sim.Load
+		for _, load := range []sim.Load{{Rate: 10}, {Rate: 40}, {Rate: 75}, {Concurrency: 5}, {Concurrency: 17}, {Concurrency: 96}} {
+			load.Duration = 6 * time.Second
+			load.Seed = seed + 1
+			loads = append(loads, load)
+		}
+
+		p := process(t, simulateLoads(t, sim.Healthy, 0, loads))
+		assert.Equal(t, slices.Repeat([]string{"-"}, len(loads)), p.limits(), "seed %d: %v", seed+1, p.Limits)
+		for _, code := range []string{"batch_limit", "client_bound", "rate_not_sustained", "client_server_mismatch"} {
+			assert.Empty(t, p.windowsWith(code), "seed %d: %v", seed+1, p.Findings)
+		}
+	}
+}
+
+func TestStrayTrafficMakesEnergyPerTokenAnEstimate(t *testing.T) {
+	p := process(t, simulate(t, sim.StrayTraffic, 0, 32))
+	w := p.Windows[0]
+	assert.Contains(t, p.warnings(), "someone else shared the GPUs")
+	assert.Equal(t, new("estimated"), w.EnergyGrade)
+
+	// The other client adds half as many requests.
+	perToken := p.figuresOf(w)["joules_per_output_token"]
+	assert.Equal(t, "estimated", perToken.Grade)
+	assert.InEpsilon(t, trueEnergy(w) / *w.ClientOutputTokens, *perToken.High, 0.002)
+	assert.InEpsilon(t, trueEnergy(w)/(1.5**w.ClientOutputTokens), *perToken.Low, 0.05)
 }
 
 func TestAClockStepFlagsTheWindowsItTouches(t *testing.T) {

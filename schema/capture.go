@@ -9,6 +9,9 @@ type Capture struct {
 	Simulated  bool    `json:"simulated,omitempty"` // a target was srtscope's simulated deployment
 	UTCOffsetS int     `json:"utc_offset_s"`
 
+	// Tags are those of --tag.
+	Tags map[string]string `json:"tags,omitempty"`
+
 	Process *Process `json:"process,omitempty"`
 
 	RestartCount int  `json:"restart_count,omitempty"` // how often SLURM had requeued the job

@@ -6,11 +6,14 @@ type Summary struct {
 	Format    string  `json:"format"` // SummaryFormat
 	Program   Program `json:"program"`
 	RunID     string  `json:"run_id"`
-	Name      string  `json:"name"` // of the log directory
+	Name      string  `json:"name"` // its tag `name`, else its plan's, else its path's
 	Simulated bool    `json:"simulated"`
 
-	// Settings say what was run: the model, the client's options and those that the servers report. See docs/settings.md.
+	// Tags are what the user said of the deployment.
+	Tags map[string]string `json:"tags"`
+	// Settings say what was run: the tags, the model, the client's options and those that the servers report. See docs/settings.md.
 	Settings map[string]string `json:"settings"`
+	GPUModel *string           `json:"gpu_model"`
 
 	StartNS *int64 `json:"start_ns"` // of the first and last successful scrape
 	EndNS   *int64 `json:"end_ns"`
@@ -23,6 +26,9 @@ type Summary struct {
 	Windows  []WindowRow     `json:"windows"`
 	Power    *PowerReport    `json:"power"` // null if power was not measured
 	Findings []Finding       `json:"findings"`
+
+	// Limits has each completed window once.
+	Limits []Limit `json:"limits"`
 
 	// Notes tell what is no fault, and is still worth knowing.
 	Notes []string `json:"notes"`
@@ -37,7 +43,29 @@ type Finding struct {
 	Concurrency *int64  `json:"concurrency"`
 	Worker      *string `json:"worker"`
 	Message     string  `json:"message"`
+	// InLimits means that the message of one of the summary's Limits stands for it.
+	InLimits bool `json:"in_limits"`
 }
+
+// Limit is what holds some windows back, or why that is not known. docs/limits.md has the rules.
+type Limit struct {
+	Limit     *string  `json:"limit"` // null if the evidence shows none
+	WindowIDs []string `json:"window_ids"`
+	Workers   []string `json:"workers"`
+	Message   string   `json:"message"`
+}
+
+// The limits.
+const (
+	LimitBatch    = "batch"
+	LimitKVCache  = "kv_cache"
+	LimitPrefill  = "prefill"
+	LimitTransfer = "transfer"
+	LimitFrontend = "frontend"
+	LimitPowerCap = "power_cap"
+	LimitWorker   = "worker"
+	LimitClient   = "client"
+)
 
 // SummaryFormat tells our summary.json from any other file of that name.
 const SummaryFormat = "srtscope.summary"

@@ -14,6 +14,7 @@ const (
 	GPUsTable     = "gpus.parquet"
 	RequestsTable = "requests.parquet"
 	StatsTable    = "stats.parquet"
+	RunsTable     = "runs.parquet"
 	ReportFile    = "report.html"
 	SummaryFile   = "summary.json"
 )
@@ -25,6 +26,19 @@ const TablesVersionKey = "srtscope.schema_version"
 type InWindow struct {
 	WindowID    *string `parquet:"window_id"`
 	Concurrency *int64  `parquet:"concurrency"`
+}
+
+// RunRow is the one row of a run.
+type RunRow struct {
+	RunID string `parquet:"run_id"`
+	Name  string `parquet:"name"`
+	// StartNS is the time of its first successful scrape, else the start of its first window.
+	StartNS   *int64 `parquet:"start_ns"`
+	Simulated bool   `parquet:"simulated"`
+
+	Tags     map[string]string `parquet:"tags"`
+	Settings map[string]string `parquet:"settings"`
+	GPUModel *string           `parquet:"gpu_model"`
 }
 
 // SampleRow is one sample line of a scrape.

@@ -67,6 +67,9 @@ type WindowRow struct {
 	Model                *string  `json:"model" parquet:"model"`
 	ClientFailedRequests *float64 `json:"client_failed_requests" parquet:"client_failed_requests"`
 	EnergyGrade          *string  `json:"energy_grade" parquet:"energy_grade"` // null if power was not measured
+
+	// LeadingLimit is null if the evidence shows none.
+	LeadingLimit *string `json:"leading_limit" parquet:"leading_limit"`
 }
 
 // Why a window's metrics are not valid, beside ClockStepped.

@@ -144,3 +144,42 @@ func TestCorpusRepeatsAreOnePointAndAnotherShapeIsNot(t *testing.T) {
 	assert.NotEqual(t, repeats[0].PointID, longer.PointID)
 	assert.EqualValues(t, 1, *longer.Repeat)
 }
+
+func TestCorpusTheLimitsAreThoseOfTheServers(t *testing.T) {
+	const ofA, ofB = "ran exactly 32 requests", "ran exactly 8 requests"
+	batchLimits := map[string]struct {
+		ceiling string
+		windows []string
+	}{
+		"sweep-a":       {ofA, []string{"c=64"}},
+		"rates":         {ofA, []string{"rate=20"}},
+		"latency-b":     {ofB, []string{"c=64 rate=4"}},
+		"server-killed": {ofB, []string{"c=16"}},
+		"repeats":       {ofB, []string{"c=16 in=128 out=64 #1", "c=16 in=128 out=64 #2", "c=16 in=128 out=64 #3", "c=16 in=512 out=128"}},
+	}
+
+	eachRecordedRun(t, func(t *testing.T, name string, _ []trueRun) {
+		dir, flags := copyRecordedRun(t, name)
+		summary := process(t, dir, flags...)
+
+		windowsWith := map[string][]string{} // by code
+		for _, f := range summary.Findings {
+			for _, w := range summary.Windows {
+				if f.WindowID != nil && *f.WindowID == *w.WindowID {
+					windowsWith[f.Code] = append(windowsWith[f.Code], w.Name)
+				}
+			}
+			if f.Code == "batch_limit" {
+				assert.Contains(t, f.Message, batchLimits[name].ceiling)
+			}
+		}
+
+		assert.ElementsMatch(t, batchLimits[name].windows, windowsWith["batch_limit"])
+		assert.Equal(t, map[string][]string{"rates": {"rate=20"}}[name], windowsWith["rate_not_sustained"])
+		assert.Empty(t, windowsWith["client_bound"])
+		assert.Empty(t, windowsWith["client_server_mismatch"])
+		if name == "sweep-a" {
+			assert.Equal(t, []string{"c=64"}, windowsWith["still_scaling"])
+		}
+	})
+}

@@ -22,7 +22,10 @@ func recordedRuns() map[string]string {
 		"shared-gpu":  "",
 		"no-power":    " --result 'results/*.json'",
 	}
-	for _, fault := range sim.Faults {
+	for _, fault := range []sim.Fault{
+		sim.FullKV, sim.PrefillQueue, sim.DecodeQueue, sim.IdleWorker, sim.LaggingWorker,
+		sim.StalledFrontend, sim.ThrottledGPU, sim.Restart, sim.Outage, sim.StrayTraffic,
+	} {
 		runs[string(fault)] = ""
 	}
 	return runs
@@ -131,7 +134,7 @@ func TestADirectoryThatIsSpeltLikeANewCommandStaysADirectory(t *testing.T) {
 	}
 
 	assert.Contains(t, in("metric"), "Tables: metric/processed")
-	assert.Contains(t, in("--out", "all", "metric", "other"), "Tables: all/other")
+	assert.Contains(t, in("--out", "all", "metric", "other"), "are in all/FOLDER")
 	assert.Contains(t, in("metric", "metric", "vllm:gen*"), "vllm:generation_tokens_total (counter)")
 }
 
@@ -182,4 +185,18 @@ func TestGoldenDamagedPackages(t *testing.T) {
 		s.run("rm -rf logs; cp -r whole logs; cd logs; " + damage + "; srt-process power .")
 	}
 	s.check("damaged-packages.txt")
+}
+
+func TestGoldenCampaign(t *testing.T) {
+	t.Parallel()
+	s := newTranscript(t)
+	for job, name := range map[string]string{"101": "healthy", "102": "decode-queue", "103": "idle-worker", "104": "killed", "105": "rough-sweep"} {
+		s.copyIn(job+"/logs", release("logs", name))
+	}
+
+	s.run("ln -s 105 latest; mkdir -p 106/logs; srt-process latest/logs 1*/logs --out campaign; ls campaign")
+	s.run("cp -r 104 copy; srt-process 104/logs copy/logs --tag name=twice --strict")
+	s.run("srt-process 101/logs --tag seqs")
+	s.run("srt-process 101/logs --tag seqs=8 --tag seqs=32")
+	s.check("campaign.txt")
 }

@@ -42,7 +42,7 @@ func TestAWholeArrayProcessesEachListedRunOnce(t *testing.T) {
 
 		for n := 1; n <= 3; n++ {
 			folder := filepath.Join(out, fmt.Sprint("run-", n))
-			assert.Equal(t, 1, strings.Count(output, "Tables: "+folder), "%v\n%s", ids, output)
+			assert.Equal(t, 1, strings.Count(output, fmt.Sprintf("run-%d\n", n)), "%v\n%s", ids, output)
 			assert.EqualValues(t, n, testkit.Rows[schema.SampleRow](t, folder, "samples.parquet")[0].Value)
 		}
 	}

@@ -13,19 +13,19 @@ import (
 	"srtscope/internal/testkit"
 )
 
-func startLlama(t *testing.T) (url string) {
+func startLlama(t *testing.T, slots string) (url string) {
 	model, address := filepath.Join(t.TempDir(), "tiny.gguf"), freeAddress(t)
 	run(t, "python", "testdata/tiny_model.py", model)
 	host, port, err := net.SplitHostPort(address)
 	require.NoError(t, err)
-	start(t, "llama-server", "-m", model, "--host", host, "--port", port, "--metrics", "--parallel", "4", "--threads", "1")
+	start(t, "llama-server", "-m", model, "--host", host, "--port", port, "--metrics", "--parallel", slots, "--threads", "1")
 	awaitOK(t, "http://"+address+"/health")
 	return "http://" + address
 }
 
 func TestIntegrationLlamaCountersEqualTheClients(t *testing.T) {
 	t.Parallel()
-	url, dir := startLlama(t), t.TempDir()
+	url, dir := startLlama(t, "4"), t.TempDir()
 	result := filepath.Join(dir, "result.json")
 	run(t, capture(url, dir, "--", "python", "testdata/llama_client.py", url, "2", "3", result)...)
 	assert.Empty(t, process(t, dir).Warnings)
@@ -40,7 +40,7 @@ func TestIntegrationLlamaCountersEqualTheClients(t *testing.T) {
 
 func TestIntegrationLlamaWindowsAgreeWithTheClient(t *testing.T) {
 	t.Parallel()
-	url, dir := startLlama(t), t.TempDir()
+	url, dir := startLlama(t, "4"), t.TempDir()
 	// The pauses keep one concurrency's tokens out of the next one's window.
 	run(t, capture(url, dir, "--", "sh", "-ec", `for c in 1 2 4; do
 		srt-capture window --concurrency $c --result "$1/c$c.json" -- python testdata/llama_client.py "$0" $c 8 "$1/c$c.json"; sleep 1; done`, url, dir)...)
@@ -52,4 +52,19 @@ func TestIntegrationLlamaWindowsAgreeWithTheClient(t *testing.T) {
 		// Only the two intervals at the bounds can be miscounted, and each holds at most a second of the client's tokens.
 		assert.InDelta(t, *w.ClientOutputTokens, *w.ServerOutputTokens, 2**w.ClientOutputTokensPerS)
 	}
+}
+
+func TestIntegrationLlamaWithTwoSlotsHasABatchLimit(t *testing.T) {
+	t.Parallel()
+	url, dir := startLlama(t, "2"), t.TempDir()
+	// Long replies keep the tiny model, and not the client, the slower of the two.
+	run(t, capture(url, dir, "--", "sh", "-ec", `for c in 2 8; do
+		srt-capture window --result "$1/c$c.json" -- python testdata/llama_client.py "$0" $c 6 "$1/c$c.json" 800; sleep 1; done`, url, dir)...)
+
+	summary := process(t, dir)
+	require.Len(t, summary.Windows, 2)
+	assert.Nil(t, summary.Windows[0].LeadingLimit)
+	assert.Equal(t, new("batch"), summary.Windows[1].LeadingLimit)
+	assert.Equal(t, "batch_limit", summary.Findings[0].Code)
+	assert.Regexp(t, "agg-0 ran exactly 2 requests.* Try a higher --parallel", summary.Findings[0].Message)
 }

@@ -68,7 +68,7 @@ func TestIntegrationNotebookAndQueries(t *testing.T) {
 	process(t, fixture, "--out", out, "--result", detailed)
 
 	queries := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(testkit.Read(t, testkit.Root("examples", "queries.md")), -1)
-	require.Len(t, queries, 12)
+	require.Len(t, queries, 13)
 	for _, query := range queries {
 		assert.Positive(t, duckdb(t, out, "select count(*) from ("+query[1]+") q where hash(q) is not null")[0][0], query[1])
 	}

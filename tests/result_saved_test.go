@@ -45,7 +45,7 @@ type measurement struct {
 // measureSaved records a window of the text in a power package, or else leaves it to --result.
 func measureSaved(t *testing.T, text string, recorded bool) measurement {
 	p := risingPower(t)
-	writeScrapes(t, p.LogDir, 60, steadyBody)
+	writeScrapes(t, p.LogDir, 60, func(int) string { return "vllm:num_requests_running 1\n" })
 	path := testkit.Write(t, filepath.Join(p.LogDir, "results", "out.json"), text)
 
 	var flags []string

@@ -20,6 +20,7 @@ func runCommand(exit *exitHandler) *cobra.Command {
 		opts    sidecar.Options
 		keyFile string
 		shards  int
+		tags    []string
 	)
 	cmd := &cobra.Command{
 		Use:   "run JOB --log-dir DIR [flags] [-- COMMAND...]",
@@ -30,7 +31,7 @@ The run lasts until --duration, the end of COMMAND, or SIGINT or SIGTERM.
 COMMAND runs whatever happens to the capture, and its exit status is kept.
 
 ` + jobHelp,
-		Example: `  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh
+		Example: `  srt-capture run --target agg=http://localhost:8000 --tag max_num_seqs=32 --log-dir logs -- ./benchmark.sh
   srt-capture run --recipe recipe.yaml --require-power --log-dir logs -- ./sweep.sh`,
 		Args: onlyAfterDash,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,6 +54,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 				return cli.Usagef("%w", opts.KeyErr)
 			}
 
+			opts.Tags, opts.TagErrs = cli.Tags(tags)
 			opts.Plan = plan
 			opts.PlanErr = err
 			opts.Command = userCommand(args)
@@ -65,6 +67,7 @@ COMMAND runs whatever happens to the capture, and its exit status is kept.
 	flags, s := cmd.Flags(), &opts.Scraper
 	addJobFlags(cmd, &job)
 	flags.StringVar(&s.Dir, "log-dir", "", "write the capture into `DIR` (required)")
+	flags.StringArrayVar(&tags, "tag", nil, "say how the servers were set up, by `KEY=VALUE`; the key name names the run (repeatable)")
 	flags.DurationVar(&s.Interval, "interval", time.Second, "time between scrapes; at least 500ms")
 	flags.DurationVar(&opts.Duration, "duration", 0, "end the capture after this long")
 	flags.BoolVar(&s.Compress, "compress", false, "store the bodies as a zstd stream")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -66,16 +65,9 @@ over its result or append to it, and it is never edited. COMMAND keeps its exit 
 }
 
 func parseLabels(pairs []string) (map[string]string, error) {
-	labels := map[string]string{}
-	for _, pair := range pairs {
-		key, value, found := strings.Cut(pair, "=")
-		if !found || key == "" {
-			return nil, cli.Usagef("--label %q: expected KEY=VALUE, such as cache=warm", pair)
-		}
-		if earlier, given := labels[key]; given && earlier != value {
-			return nil, cli.Usagef("--label %q: %q is %q already: give each key once", pair, key, earlier)
-		}
-		labels[key] = value
+	labels, problems := cli.Pairs("--label", "cache=warm", pairs)
+	if len(problems) > 0 {
+		return nil, cli.Usagef("%w", problems[0])
 	}
 	return labels, nil
 }

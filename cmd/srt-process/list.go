@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/runname"
 	"srtscope/schema"
 )
 
@@ -34,11 +35,12 @@ func (o *processOptions) runList(cmd *cobra.Command) error {
 		}
 	}
 
-	var dirs, outs []string
-	for _, run := range runs {
-		if lines.has(run.line) {
+	var dirs []string
+	var jobs []job
+	for i, name := range namesOf(runs) {
+		if run := runs[i]; lines.has(run.line) {
 			dirs = append(dirs, run.dir)
-			outs = append(outs, filepath.Join(o.out, fmt.Sprint("run-", run.line)))
+			jobs = append(jobs, job{dir: run.dir, out: filepath.Join(o.out, fmt.Sprint("run-", run.line)), name: name})
 		}
 	}
 	if len(dirs) == 0 {
@@ -48,10 +50,19 @@ func (o *processOptions) runList(cmd *cobra.Command) error {
 	if err := checkStreams(checkRuns(o.in, dirs...)); err != nil {
 		return err
 	}
-	return o.processAll(cmd, dirs, outs)
+	return o.processAll(cmd, jobs)
 }
 
-// readList passes over blank lines, and over a path that an earlier line has.
+// namesOf takes the whole list, so that no array's shape changes a name.
+func namesOf(runs []listedRun) []string {
+	var dirs []string
+	for _, run := range runs {
+		dirs = append(dirs, run.dir)
+	}
+	return runname.OfEach(dirs)
+}
+
+// readList passes over blank lines, and over a directory that an earlier line leads to.
 func readList(path string) (runs []listedRun, err error) {
 	data, err := schema.ReadText(path)
 	if err != nil {
@@ -69,12 +80,8 @@ func readList(path string) (runs []listedRun, err error) {
 			continue
 		}
 
-		absolute, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		if !seen[absolute] {
-			seen[absolute] = true
+		if path := runname.RealPath(dir); !seen[path] {
+			seen[path] = true
 			runs = append(runs, listedRun{dir: dir, line: i + 1})
 		}
 	}

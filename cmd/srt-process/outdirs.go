@@ -4,53 +4,87 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"srtscope/internal/runname"
 	"srtscope/schema"
 )
 
-// outputDirs names the subfolders of out after the directories. Where names
-// clash, as 101/logs and 102/logs do, they take as many parents as tell them apart.
-func outputDirs(dirs []string, out string) ([]string, error) {
-	outs, parts := make([]string, len(dirs)), make([][]string, len(dirs))
-	for i, dir := range dirs {
+// job is one directory to process.
+type job struct {
+	dir, out string
+	name     string // unless it has one of its own
+}
+
+// jobsOf gives each directory a subfolder of out, if several were named.
+func jobsOf(dirs []string, out string) ([]job, error) {
+	several := len(dirs) > 1
+	dirs = onceEach(dirs)
+	folders, err := subfolders(dirs)
+	if err != nil {
+		return nil, err
+	}
+
+	var jobs []job
+	for i, name := range runname.OfEach(dirs) {
+		j := job{dir: dirs[i], out: cmp.Or(out, filepath.Join(dirs[i], schema.ProcessedDir)), name: name}
+		if out != "" && several {
+			j.out = filepath.Join(out, folders[i])
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs, nil
+}
+
+// onceEach keeps one path to each directory. That is one without a link if there is any, since a link such as `latest` moves on.
+func onceEach(dirs []string) (distinct []string) {
+	places := map[string]int{} // by the real path
+	for _, dir := range dirs {
+		path := runname.RealPath(dir)
+		place, seen := places[path]
+
+		switch {
+		case !seen:
+			places[path] = len(distinct)
+			distinct = append(distinct, dir)
+		case partsInCommon(dir, path) > partsInCommon(distinct[place], path):
+			distinct[place] = dir
+		}
+	}
+	return distinct
+}
+
+// partsInCommon counts the last parts that a path shares with its real one. A link before those is one to a whole file system, or the like.
+func partsInCommon(dir, realPath string) (count int) {
+	absolute, _ := filepath.Abs(dir) // without a working directory, it has none
+	given := runname.Parts(absolute)
+	resolved := runname.Parts(realPath)
+	for count < min(len(given), len(resolved)) && given[len(given)-1-count] == resolved[len(resolved)-1-count] {
+		count++
+	}
+	return count
+}
+
+// subfolders names them after the directories. Where names clash, as 101/logs and 102/logs do, they take as many parents as tell them apart.
+func subfolders(dirs []string) (folders []string, err error) {
+	var paths [][]string
+	for _, dir := range dirs {
 		absolute, err := filepath.Abs(dir)
 		if err != nil {
 			return nil, err
 		}
-		outs[i], parts[i] = cmp.Or(out, filepath.Join(dir, schema.ProcessedDir)), strings.Split(strings.Trim(absolute, "/"), "/")
+		paths = append(paths, runname.Parts(absolute))
 	}
-	if out == "" || len(dirs) == 1 {
-		return outs, nil
-	}
-	owners := map[string]string{} // by subfolder, the path that has it
-	for i, name := range distinctNames(parts) {
-		path := strings.Join(parts[i], "/")
-		for n, base := 2, name; owners[name] != "" && owners[name] != path; n++ { // a/b-c and a-b/c
-			name = fmt.Sprintf("%s-%d", base, n)
-		}
-		owners[name], outs[i] = path, filepath.Join(out, name)
-	}
-	return outs, nil
-}
 
-func distinctNames(paths [][]string) []string {
-	names, byBase := make([]string, len(paths)), map[string][]int{}
-	for i, parts := range paths {
-		byBase[parts[len(parts)-1]] = append(byBase[parts[len(parts)-1]], i)
-	}
-	for _, group := range byBase {
-		for depth, clash := 1, true; clash; depth++ {
-			clash = false
-			owners := map[string][]string{}
-			for _, i := range group {
-				tail := paths[i][max(0, len(paths[i])-depth):]
-				other, taken := owners[strings.Join(tail, "/")]
-				clash = clash || (taken && !slices.Equal(other, paths[i]))
-				owners[strings.Join(tail, "/")], names[i] = paths[i], strings.Join(tail, "-")
-			}
+	taken := map[string]bool{}
+	for _, tail := range runname.DistinctTails(paths) {
+		base := strings.Join(tail, "-")
+		folder := base
+		for n := 2; taken[folder]; n++ { // a/b-c and a-b/c
+			folder = fmt.Sprintf("%s-%d", base, n)
 		}
+		taken[folder] = true
+		folders = append(folders, folder)
 	}
-	return names
+	return folders, nil
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"srtscope/internal/cli"
-	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -25,20 +24,11 @@ func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	}
 	printList(table, "Warnings", s.Warnings)
 	printList(table, "Notes", s.Notes)
-	printList(table, "Findings", findings(s))
+	printList(table, "Limits", limitLines(s))
+	printList(table, "Findings", findingLines(s))
 	printWindows(table, s)
 	table.Printf("\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
 	return table.Flush()
-}
-
-// findings leaves out those that only repeat a warning.
-func findings(s *schema.Summary) (messages []string) {
-	for _, f := range s.Findings {
-		if f.WindowID == nil || !reason.RepeatsAnother(f.Code) {
-			messages = append(messages, f.Message)
-		}
-	}
-	return messages
 }
 
 func printList(table *cli.Table, title string, items []string) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/processor"
 	"srtscope/schema"
 )
@@ -15,6 +16,7 @@ import (
 type processOptions struct {
 	inputFlags
 	out, list                    string
+	tags                         []string
 	array                        bool
 	asJSON, requirePower, strict bool
 }
@@ -26,9 +28,9 @@ func processCommand() *cobra.Command {
 		Short: "Turn log directories into Parquet tables, verdicts and a report",
 		Long: `Turn each log directory into Parquet tables, summary.json and report.html.
 
-The input is never changed. Of several directories, a bad one is named and the
-others are still processed.`,
-		Example: `  srt-process logs
+The input is never changed. Several directories get one line each; a bad one is
+named, and the others are still processed.`,
+		Example: `  srt-process logs --tag name=baseline --tag max_num_seqs=32
   srt-process . --result 'results/*.json' --power-log gpu_metrics.csv --gpus 0,1
   srt-process runs/*/logs --out campaign --require-power
   srt-process --list runs.txt --array --out campaign`,
@@ -40,6 +42,7 @@ others are still processed.`,
 	flags.StringVar(&opts.out, "out", "", "write into `DIR`, with a subfolder for each of several runs (default DIR/processed)")
 	flags.StringVar(&opts.list, "list", "", "process the directories in `FILE`, one a line; line N goes into run-N of --out")
 	flags.BoolVar(&opts.array, "array", false, "take only this task's share of --list, in a SLURM job array")
+	flags.StringArrayVar(&opts.tags, "tag", nil, "say how the servers were set up, by `KEY=VALUE`, in place of the capture's tag; the key name names the run (repeatable)")
 	flags.BoolVar(&opts.asJSON, "json", false, "print summary.json, one for each directory")
 	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless each load has valid power, and the power package is valid if it expects windows")
 	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
@@ -66,6 +69,12 @@ func (o *processOptions) checkArgs(cmd *cobra.Command, dirs []string) error {
 }
 
 func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
+	tags, problems := cli.Tags(o.tags)
+	if len(problems) > 0 {
+		return cli.Usagef("%w", problems[0])
+	}
+	o.in.Tags = tags
+
 	if o.list != "" {
 		return o.runList(cmd)
 	}
@@ -73,53 +82,80 @@ func (o *processOptions) run(cmd *cobra.Command, dirs []string) error {
 		return err
 	}
 
-	outs, err := outputDirs(dirs, o.out)
+	jobs, err := jobsOf(dirs, o.out)
 	if err != nil {
 		return err
 	}
 	o.in.KeepOtherRuns = o.out != "" && len(dirs) > 1
-	return o.processAll(cmd, dirs, outs)
+	return o.processAll(cmd, jobs)
 }
 
-// processAll processes each directory into the folder at its place in outs.
-func (o *processOptions) processAll(cmd *cobra.Command, dirs, outs []string) error {
+// processAll goes on past a directory that fails, if there are several.
+func (o *processOptions) processAll(cmd *cobra.Command, jobs []job) error {
+	runs := &overview{out: o.out}
 	var failed, invalid []string
-	for i, dir := range dirs {
-		summary, err := o.processOne(cmd, dir, outs[i])
+	for _, j := range jobs {
+		summary, err := o.processOne(cmd, &j)
+		if err != nil && (len(jobs) == 1 || cmd.Context().Err() != nil) {
+			return errors.Join(err, runs.print(cmd.OutOrStdout()))
+		}
+		if err != nil {
+			cli.Logger(cmd).Error("not processed", "dir", j.dir, "error", err)
+			runs.addFailure(j)
+			failed = append(failed, j.dir)
+			continue
+		}
+
 		switch {
-		case err != nil && (len(dirs) == 1 || cmd.Context().Err() != nil):
+		case o.asJSON:
+			err = cli.PrintJSON(cmd.OutOrStdout(), summary)
+		case len(jobs) == 1:
+			err = printSummary(cmd.OutOrStdout(), summary, j.out)
+		default:
+			runs.add(j, summary)
+		}
+		if err != nil {
 			return err
-		case err != nil:
-			cli.Logger(cmd).Error("not processed", "dir", dir, "error", err)
-			failed = append(failed, dir)
-		case o.requirePower && len(summary.PowerShortfalls) > 0:
-			invalid = append(invalid, "--require-power: "+dir+" has no valid power: "+summary.PowerShortfalls[0])
-		case o.strict && len(summary.Warnings) > 0:
-			invalid = append(invalid, fmt.Sprintf("--strict: %s has %d warnings", dir, len(summary.Warnings)))
+		}
+		if why := o.whyInvalid(j.dir, summary); why != "" {
+			invalid = append(invalid, why)
 		}
 	}
+
+	if err := runs.print(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+
 	switch {
 	case len(failed) > 0:
-		return fmt.Errorf("%d of %d directories could not be processed: %s", len(failed), len(dirs), strings.Join(failed, ", "))
+		return fmt.Errorf("%d of %d directories could not be processed: %s", len(failed), len(jobs), strings.Join(failed, ", "))
 	case len(invalid) > 0:
 		return cli.Exitf(cli.Invalid, "%s", strings.Join(invalid, "; "))
 	}
 	return nil
 }
 
-func (o *processOptions) processOne(cmd *cobra.Command, dir, out string) (*schema.Summary, error) {
-	in, erase := o.input(cmd, dir)
-	summary, err := processor.Process(cmd.Context(), in, out)
-	for n, taken := 2, out; errors.Is(err, processor.ErrOtherRun); n++ { // an earlier call gave its name away
-		out = fmt.Sprintf("%s-%d", taken, n)
-		summary, err = processor.Process(cmd.Context(), in, out)
+// whyInvalid returns "" if a run passes --require-power and --strict.
+func (o *processOptions) whyInvalid(dir string, summary *schema.Summary) string {
+	switch {
+	case o.requirePower && len(summary.PowerShortfalls) > 0:
+		return "--require-power: " + dir + " has no valid power: " + summary.PowerShortfalls[0]
+	case o.strict && len(summary.Warnings) > 0:
+		return fmt.Sprintf("--strict: %s has %s", dir, reason.HowMany(float64(len(summary.Warnings)), "warning"))
 	}
-	erase()
-	if err != nil {
-		return nil, err
+	return ""
+}
+
+// processOne gives the job another folder if an earlier call gave its own away.
+func (o *processOptions) processOne(cmd *cobra.Command, j *job) (*schema.Summary, error) {
+	in, erase := o.input(cmd, j.dir)
+	defer erase()
+	in.DefaultName = j.name
+
+	summary, err := processor.Process(cmd.Context(), in, j.out)
+	for n, taken := 2, j.out; errors.Is(err, processor.ErrOtherRun); n++ {
+		j.out = fmt.Sprintf("%s-%d", taken, n)
+		summary, err = processor.Process(cmd.Context(), in, j.out)
 	}
-	if o.asJSON {
-		return summary, cli.PrintJSON(cmd.OutOrStdout(), summary)
-	}
-	return summary, printSummary(cmd.OutOrStdout(), summary, out)
+	return summary, err
 }

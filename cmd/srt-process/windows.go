@@ -29,7 +29,7 @@ func printWindows(table *cli.Table, s *schema.Summary) {
 			latency(row.ClientTTFTP99S),
 			failed(row),
 			energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW)),
-			energy(row, cmp.Or(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken)),
+			joulesPerToken(row),
 			status(row, s),
 		)
 	}
@@ -80,10 +80,23 @@ func energy(row schema.WindowRow, value *float64) string {
 	return cli.Number(value)
 }
 
+// joulesPerToken is a range where others' tokens shared the energy.
+func joulesPerToken(row schema.WindowRow) string {
+	joules := cmp.Or(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken)
+	if joules == nil || !slices.Contains(row.Warnings, reason.OtherTraffic.Code) {
+		return energy(row, joules)
+	}
+
+	clientShare := maybe.Of(row.ClientOutputTokens) / maybe.Of(row.ServerOutputTokens)
+	return "~" + cli.Number(maybe.Ptr(*joules*clientShare)) + "-" + cli.Number(joules)
+}
+
 // isEstimate holds for invalid energy too, if its bounds are in doubt.
 func isEstimate(row schema.WindowRow) bool {
 	return hasGrade(row, schema.GradeEstimated) || maybe.Of(row.EstimatedUncertaintyJ) > 0
 }
+
+const statusValid = "valid"
 
 // status says what of a row is not to be relied on. The warnings say why.
 func status(row schema.WindowRow, s *schema.Summary) string {
@@ -112,7 +125,7 @@ func status(row schema.WindowRow, s *schema.Summary) string {
 	if len(invalid) > 0 {
 		return "INVALID " + strings.Join(invalid, " and ")
 	}
-	return "valid"
+	return statusValid
 }
 
 func isServer(t schema.TargetSummary) bool { return schema.IsServerRole(t.Role) }

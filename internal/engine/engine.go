@@ -18,8 +18,17 @@ type Engine struct {
 	Enable     string // the setting that turns its metrics on
 	Infers     bool   // it runs the model, as opposed to routing to it or watching it
 
+	Options Options // of one that infers
+
 	// Signals lists each signal's sources, best first: the first one present wins.
 	Signals map[Signal][]Source
+}
+
+// Options are those of an engine that a finding suggests. One that it lacks is "".
+type Options struct {
+	Batch       string // the most requests that it runs at once
+	TokenBudget string // the most tokens that it takes on in one step
+	KVMemory    string // how much memory its KV cache gets
 }
 
 // Names of the engines.
@@ -41,20 +50,24 @@ const (
 var All = []Engine{
 	{
 		Name: VLLM, Prefixes: []string{"vllm:", "vllm_", "ray_vllm:", "ray_vllm_"}, Infers: true, Signals: vllmSignals,
-		Enable: "vLLM: on unless --disable-log-stats is set",
+		Enable:  "vLLM: on unless --disable-log-stats is set",
+		Options: Options{Batch: "--max-num-seqs", TokenBudget: "--max-num-batched-tokens", KVMemory: "--gpu-memory-utilization"},
 	},
 	{
 		Name: SGLang, Prefixes: []string{"sglang:", "sglang_"}, Infers: true, Signals: sglangSignals,
-		Enable: "SGLang: --enable-metrics",
+		Enable:  "SGLang: --enable-metrics",
+		Options: Options{Batch: "--max-running-requests", TokenBudget: "--chunked-prefill-size", KVMemory: "--mem-fraction-static"},
 	},
 	{
 		Name: TRTLLM, Prefixes: []string{"trtllm_", "trtllm:"}, Unprefixed: trtllmUnprefixed, Infers: true, Signals: trtllmSignals,
 		Enable: "TensorRT-LLM: return_perf_metrics and enable_iter_perf_stats, " +
 			"and under Dynamo --publish-metrics (recipe key publish_metrics, older publish_events_and_metrics)",
+		Options: Options{Batch: "--max_batch_size", TokenBudget: "--max_num_tokens", KVMemory: "kv_cache_config.free_gpu_memory_fraction"},
 	},
 	{
 		Name: LlamaCpp, Prefixes: []string{"llamacpp:", "llamacpp_"}, Infers: true, Signals: llamaCppSignals,
-		Enable: "llama.cpp: --metrics",
+		Enable:  "llama.cpp: --metrics",
+		Options: Options{Batch: "--parallel", TokenBudget: "--batch-size", KVMemory: "--ctx-size"},
 	},
 	{Name: DynamoFrontend, Prefixes: []string{"dynamo_frontend_", "nv_llm_http_service_"}, Signals: dynamoFrontendSignals},
 	{Name: DynamoWorker, Prefixes: []string{"dynamo_component_"}, Signals: dynamoWorkerSignals},
@@ -88,6 +101,15 @@ func Split(metric string) (index int, name string) {
 
 	family := Stem(metric)
 	return slices.IndexFunc(All, func(e Engine) bool { return slices.Contains(e.Unprefixed, family) }), metric
+}
+
+// Inferring returns the engine of a name, or nil unless it is one that runs the model.
+func Inferring(name string) *Engine {
+	index := slices.IndexFunc(All, func(e Engine) bool { return e.Infers && e.Name == name })
+	if index < 0 {
+		return nil
+	}
+	return &All[index]
 }
 
 // Stem returns the name of the histogram whose _bucket, _sum or _count a metric is, and else the metric's own.

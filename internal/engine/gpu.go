@@ -120,6 +120,7 @@ var DCGMExporter = &GPUExporter{
 	IndexLabels:    []string{"gpu"},
 	IdentityLabels: []string{"UUID"},
 	MIGLabels:      []string{"GPU_I_ID", MIGProfileLabel},
+	ModelLabels:    []string{"modelName"},
 }
 
 // AMDExporter is AMD's device-metrics-exporter. Its old versions have labels in upper case, and no index.

@@ -43,6 +43,7 @@ type GPUSeries struct {
 	// Partition is above 0 for a part of a card that has no sensors of its own.
 	Partition int
 	Card      string
+	Model     string
 	// TwoDies and OneDie are both false if its model does not tell.
 	TwoDies, OneDie bool
 }
@@ -66,6 +67,7 @@ func (n GPUName) Series(labels exposition.Labels) (GPUSeries, bool) {
 		Identity: firstValue(labels, e.IdentityLabels),
 		MIG:      firstValue(labels, e.MIGLabels) != "",
 		Card:     firstValue(labels, e.CardLabels),
+		Model:    firstValue(labels, e.ModelLabels),
 	}
 	if index, err := strconv.Atoi(firstValue(labels, e.IndexLabels)); err == nil && index >= 0 {
 		series.Index = index
@@ -73,9 +75,8 @@ func (n GPUName) Series(labels exposition.Labels) (GPUSeries, bool) {
 	if partition, err := strconv.Atoi(firstValue(labels, e.PartitionLabels)); err == nil {
 		series.Partition = partition
 	}
-	model := firstValue(labels, e.ModelLabels)
-	series.TwoDies = slices.ContainsFunc(e.TwoDieModels, func(name string) bool { return strings.Contains(model, name) })
-	series.OneDie = !series.TwoDies && strings.Contains(model, instinctModel)
+	series.TwoDies = slices.ContainsFunc(e.TwoDieModels, func(name string) bool { return strings.Contains(series.Model, name) })
+	series.OneDie = e.TwoDieModels != nil && !series.TwoDies && strings.Contains(series.Model, instinctModel)
 	if strings.Trim(series.Card, "0") == "" { // a card without a serial number
 		series.Card = ""
 	}

@@ -1,5 +1,8 @@
 package engine
 
+// PowerCap is among the names that ThrottledBy gives.
+const PowerCap = "the power cap"
+
 // clockReasons names every bit of ThrottleBits, as nvml.h defines them.
 // Those that do not slow a GPU are idleness, and clocks that somebody chose.
 var clockReasons = []struct {
@@ -9,7 +12,7 @@ var clockReasons = []struct {
 }{
 	{0x1, "idleness", false},
 	{0x2, "the application's clock setting", false},
-	{0x4, "the power cap", true},
+	{0x4, PowerCap, true},
 	{0x8, "a hardware slowdown", true},
 	{0x10, "its sync boost group", false},
 	{0x20 | 0x40, "heat", true},

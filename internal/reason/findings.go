@@ -87,7 +87,7 @@ func serverFailures(f Facts) string {
 		return ""
 	}
 
-	seen := fmt.Sprintf("%s counted %s as failed or aborted", f.Worker, howMany(failed, "request"))
+	seen := fmt.Sprintf("%s counted %s as failed or aborted", f.Worker, HowMany(failed, "request"))
 	if served := f.Value("requests"); served >= 0 {
 		seen += fmt.Sprintf(", and %.0f as served", served)
 	}
@@ -96,16 +96,9 @@ func serverFailures(f Facts) string {
 
 func kvTransferFailures(f Facts) string {
 	if failed := f.Value("kv_transfer_failures"); failed >= leastOne {
-		return fmt.Sprintf("%s counted %s as failed or expired", f.Worker, howMany(failed, "KV transfer"))
+		return fmt.Sprintf("%s counted %s as failed or expired", f.Worker, HowMany(failed, "KV transfer"))
 	}
 	return ""
-}
-
-func howMany(count float64, noun string) string {
-	if count < 1.5 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%.0f %ss", count, noun)
 }
 
 func queue(f Facts) string {
@@ -140,7 +133,44 @@ var (
 		Kind: Finding,
 		Meaning: "among the valid points of one shape and one set of labels, no higher concurrency or request rate has 10% more " +
 			"output throughput or, for a small step, a quarter of linear growth",
-		Remedy: "serve at this load or below, since more only adds latency",
+		Remedy:  "serve at this load or below, since more only adds latency",
+		OfSweep: true,
+	})
+	StillScaling = add(Reason{
+		Code: "still_scaling",
+		Kind: Finding,
+		Meaning: "a sweep has no plateau, and its highest load has 10% more output throughput than the one before or, for a small step, " +
+			"half of linear growth and at least 5%; each of its repeats beats each of the other's",
+		Remedy:  "add a higher load",
+		OfSweep: true,
+	})
+	BatchLimit = add(Reason{
+		Code: "batch_limit",
+		Kind: Finding,
+		Meaning: "requests wait at an engine in a fifth of the scrapes, while its running requests " +
+			"[keep to one ceiling](limits.md#the-batch) and its KV cache, if it reports that, has room",
+		Remedy: "raise the engine's option for that ceiling, which the message names, or add workers",
+	})
+	ClientBound = add(Reason{
+		Code: "client_bound",
+		Kind: Finding,
+		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](limits.md#the-client), and the servers hold under half " +
+			"of that many requests on average, and under three quarters in each tenth of the window",
+		Remedy: "give the client more processes or free cores, and look for a pause or a limit on connections",
+	})
+	RateNotSustained = add(Reason{
+		Code: "rate_not_sustained",
+		Kind: Finding,
+		Meaning: "under a request rate, [a backlog grows](limits.md#a-rate-that-is-not-sustained) while the client sends, " +
+			"or requests wait and the run lasts longer than its rate and its last reply explain",
+		Remedy: "measure latency at a lower rate, since above what the servers can take it grows with the run's length",
+	})
+	FewRequests = add(Reason{
+		Code: "few_requests",
+		Kind: Finding,
+		Meaning: "a valid window without a rate has fewer than 4 requests for each of its concurrency, " +
+			"or any has fewer than 100 for a 99th percentile that is shown, or 2 for a median",
+		Remedy: "send more requests",
 	})
 	IdleWorker = add(Reason{
 		Code:    "idle_worker",
@@ -176,8 +206,8 @@ var (
 	ClientServerMismatch = add(Reason{
 		Code: "client_server_mismatch",
 		Kind: Finding,
-		Meaning: "in a valid window with valid metrics, the servers' output tokens or requests differ from the client's " +
+		Meaning: "in a valid window with valid metrics, the servers' output tokens, requests or input tokens differ from the client's " +
 			"by more than the scrapes at the bounds can explain, plus 2%",
-		Remedy: "check that nobody else uses the servers, and that every worker is scraped",
+		Remedy: "check that nobody else uses the servers, and that every worker is scraped; a chat template adds input tokens",
 	})
 )

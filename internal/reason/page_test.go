@@ -32,8 +32,8 @@ var sections = []struct {
 	{DroppedReading, "Readings that were dropped", "The manifest records these. They invalidate nothing, though the gap that they leave may."},
 	{Warning, "Warnings", "These stand in a window's `warnings`. They leave `power_valid` as it is, and fail `--strict`."},
 	{Note, "Notes", "These stand only in the `reasons` of a figure. They pass `--strict`."},
-	{Finding, "Findings", "A finding says what was seen, in which window and on which worker. It claims no cause, and changes no grade. " +
-		"A healthy sweep has at most `throughput_plateau`."},
+	{Finding, "Findings", "A finding says what was seen, in which window and on which worker. It changes no grade. " +
+		"One of a window's findings may be its [limit](limits.md). A healthy sweep of long runs has at most `throughput_plateau` or `still_scaling`."},
 }
 
 func sentence(clause string) string {

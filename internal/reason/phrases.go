@@ -26,3 +26,11 @@ func ListNamesUpTo(names []string, limit int) string {
 func Clock(unix float64) string {
 	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")
 }
+
+// HowMany gives a count, which is at least about 1, with its noun.
+func HowMany(count float64, noun string) string {
+	if count < 1.5 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%.0f %ss", count, noun)
+}

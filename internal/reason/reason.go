@@ -49,6 +49,8 @@ type Reason struct {
 	OfFile bool
 	// Apart means that each case is a cause of its own, and so gets its own warning.
 	Apart bool
+	// OfSweep marks a finding that compares windows.
+	OfSweep bool
 	// ShownAs is the finding that repeats this reason, if one does.
 	ShownAs *Reason
 }
@@ -172,8 +174,11 @@ func Spoiling(codes []string) (matching []string) {
 	return matching
 }
 
-// RepeatsAnother reports whether a finding is the ShownAs of some reason.
-func RepeatsAnother(code string) bool {
+// RepeatsWarning reports whether a window's finding only repeats a warning of the run. It takes the codes of the window's own.
+func RepeatsWarning(code string, warnings []string) bool {
+	if code == ClientServerMismatch.Code {
+		return slices.Contains(warnings, OtherTraffic.Code)
+	}
 	return slices.ContainsFunc(table, func(r *Reason) bool { return r.ShownAs != nil && r.ShownAs.Code == code })
 }
 

@@ -33,6 +33,9 @@ type Figures interface {
 // anyRole, in the code of a WorkerRule, stands for the worker's role.
 const anyRole = "{role}"
 
+// CodeFor returns the code that the reason has at a worker of some role.
+func (r *Reason) CodeFor(role string) string { return strings.Replace(r.Code, anyRole, role, 1) }
+
 // Findings applies the rules of the findings.
 func Findings(f Facts) []schema.Detail {
 	return apply(table, f, func(r *Reason) bool { return r.Kind == Finding })
@@ -55,7 +58,7 @@ func apply(rows []*Reason, f Facts, wanted func(*Reason) bool) (details []schema
 
 		if seen := rule(f); seen != "" {
 			detail := r.Detailf("%s", seen)
-			detail.Code = strings.Replace(detail.Code, anyRole, f.Role, 1)
+			detail.Code = r.CodeFor(f.Role)
 			details = append(details, detail)
 		}
 	}

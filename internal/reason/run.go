@@ -79,6 +79,14 @@ var (
 		Remedy:  "describe the whole job to one sidecar, or to shards",
 		Energy:  Invalidates,
 	})
+	OtherTraffic = add(Reason{
+		Code: "other_traffic",
+		Kind: Warning,
+		Meaning: "the servers generated more output tokens than the client got, by the threshold of `client_server_mismatch`; " +
+			"energy per token and per request then [lies between two bounds](limits.md#traffic-from-someone-else)",
+		Remedy:    "run that load again with the servers to yourself, or check how the client counts tokens",
+		OneFigure: Estimates,
+	})
 	AttemptsDiffer = add(Reason{
 		Code:    "attempts_differ",
 		Kind:    Warning,

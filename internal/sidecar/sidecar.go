@@ -38,6 +38,8 @@ type Options struct {
 	Plan       schema.Plan
 	PlanErr    error // why Plan is incomplete, if it is
 	KeyErr     error // why there is no Scraper.APIKey, although one was asked for
+	Tags       map[string]string
+	TagErrs    []error // why some were left out
 	Power      Power
 	Shard      Shard         // with a command, it must be shard 0, and leads the others
 	ShardsWait time.Duration // how long a run that leads waits for the other shards to start
@@ -122,6 +124,9 @@ func warnOfPlan(opts Options, log *warn.Log) {
 	}
 	if opts.KeyErr != nil {
 		log.Warnf("%s: %v", NoKey, opts.KeyErr)
+	}
+	for _, err := range opts.TagErrs {
+		log.Warnf("%v; it is left out, and `srt-process --tag` can add it afterwards", err)
 	}
 	for _, warning := range opts.Plan.Warnings {
 		log.Warnf("%s", warning)

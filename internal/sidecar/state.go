@@ -102,6 +102,7 @@ func newCapture(opts Options) schema.Capture {
 		Host:       host,
 		JobID:      opts.getenv("SLURM_JOB_ID"),
 		UTCOffsetS: offset,
+		Tags:       opts.Tags,
 		Process:    procid.Self(),
 		Plan:       opts.Plan,
 		Shard:      opts.Shard.String(),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
@@ -16,8 +17,14 @@ const PromptTokens = 512
 // Load is what a client asks of the deployment. It needs a concurrency, a rate or both.
 type Load struct {
 	Concurrency int     // the most requests in flight; 0 for no limit
-	Rate        float64 // requests a second, evenly spaced; 0 for no limit
+	Rate        float64 // requests a second; 0 for no limit
 	Duration    time.Duration
+	// Requests may end the sending before Duration does.
+	Requests int
+	// Pause is how long the client's one thread takes to prepare a request.
+	Pause time.Duration
+	// Seed draws the lengths of the replies, and Poisson arrivals. With 0, lengths follow a pattern and arrivals are evenly spaced.
+	Seed uint64
 	// FailEvery makes each nth request one that the frontend rejects; 0 makes none.
 	FailEvery int
 }
@@ -45,9 +52,10 @@ func Benchmark(ctx context.Context, client *http.Client, frontendURL string, loa
 	slots := make(chan struct{}, load.Concurrency)
 	var inFlight sync.WaitGroup
 
-	for i := 0; ctx.Err() == nil; i++ {
+	draw := newDraws(load.Seed)
+	for i := 0; ctx.Err() == nil && (load.Requests == 0 || i < load.Requests); i++ {
 		if load.Rate > 0 {
-			due := time.Duration(float64(i) / load.Rate * float64(time.Second))
+			due := time.Duration(draw.arrival(i) / load.Rate * float64(time.Second))
 			if due >= load.Duration {
 				break
 			}
@@ -56,14 +64,16 @@ func Benchmark(ctx context.Context, client *http.Client, frontendURL string, loa
 		if load.Concurrency > 0 {
 			slots <- struct{}{}
 		}
+		time.Sleep(load.Pause)
 		if time.Since(run.Start) >= load.Duration {
 			break
 		}
 
 		request := &Request{Start: time.Now()}
 		run.Requests = append(run.Requests, request)
+		c := load.completion(i, draw.outputTokens(i))
 		inFlight.Go(func() {
-			request.send(ctx, client, frontendURL, load.completion(i))
+			request.send(ctx, client, frontendURL, c)
 			if load.Concurrency > 0 {
 				<-slots
 			}
@@ -75,9 +85,39 @@ func Benchmark(ctx context.Context, client *http.Client, frontendURL string, loa
 	return run, ctx.Err()
 }
 
-// completion returns the ith request. Lengths differ, so that users do not move in lockstep.
-func (l Load) completion(i int) completion {
-	c := completion{PromptTokens: PromptTokens, OutputTokens: 24 + i*7%17}
+// draws gives what differs from one request to the next. Each method is called once for each request, in their order.
+type draws struct {
+	random  *rand.Rand // nil without a seed
+	arrived float64
+}
+
+func newDraws(seed uint64) *draws {
+	if seed == 0 {
+		return &draws{}
+	}
+	return &draws{random: rand.New(rand.NewPCG(seed, 0))}
+}
+
+// arrival returns when the ith request is due, at one request a second.
+func (d *draws) arrival(i int) float64 {
+	if d.random == nil || i == 0 {
+		return float64(i)
+	}
+	d.arrived += d.random.ExpFloat64()
+	return d.arrived
+}
+
+// outputTokens is 32 on average. Lengths differ, so that users do not move in lockstep.
+func (d *draws) outputTokens(i int) int {
+	if d.random == nil {
+		return 24 + i*7%17
+	}
+	return 8 + d.random.IntN(49)
+}
+
+// completion returns the ith request.
+func (l Load) completion(i, outputTokens int) completion {
+	c := completion{PromptTokens: PromptTokens, OutputTokens: outputTokens}
 	if l.FailEvery > 0 && (i+1)%l.FailEvery == 0 {
 		c.PromptTokens = maxPromptTokens + 1
 	}

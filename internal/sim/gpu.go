@@ -29,8 +29,8 @@ func phase(index int, unix float64) float64 {
 }
 
 type gpu struct {
-	index     int
-	throttled bool
+	index    int
+	slowedBy float64
 }
 
 // exporter stands in for dcgm-exporter on one host.
@@ -40,23 +40,18 @@ type exporter struct {
 }
 
 func (e exporter) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	const driverLoaded, thermalSlowdown = 9e8, 0x40
+	const driverLoaded = 9e8
 	now := float64(time.Now().UnixNano()) / 1e9
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4")
 	fmt.Fprintln(w, engine.SimulatedMetric, 1)
 	family := func(name, kind string, value func(gpu) float64) {
 		fmt.Fprintln(w, "# TYPE", name, kind)
 		for _, g := range e.gpus {
-			fmt.Fprintf(w, "%s{gpu=\"%d\",UUID=\"GPU-simulated-%s-%d\"} %f\n", name, g.index, e.host, g.index, value(g))
+			fmt.Fprintf(w, "%s{gpu=\"%d\",UUID=\"GPU-simulated-%s-%d\",modelName=\"Simulated GPU\"} %f\n", name, g.index, e.host, g.index, value(g))
 		}
 	}
 	family("DCGM_FI_DEV_POWER_USAGE", "gauge", func(g gpu) float64 { return PowerW(g.index, now) })
 	family("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", "counter", func(g gpu) float64 { return math.Floor(1000 * EnergyJ(g.index, driverLoaded, now)) })
 	family("DCGM_FI_DEV_GPU_UTIL", "gauge", func(gpu) float64 { return 90 })
-	family("DCGM_FI_DEV_CLOCKS_EVENT_REASONS", "gauge", func(g gpu) float64 {
-		if g.throttled {
-			return thermalSlowdown
-		}
-		return 0
-	})
+	family("DCGM_FI_DEV_CLOCKS_EVENT_REASONS", "gauge", func(g gpu) float64 { return g.slowedBy })
 }

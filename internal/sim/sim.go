@@ -26,10 +26,13 @@ const (
 	FullKV          Fault = "full-kv"          // decode-0
 	PrefillQueue    Fault = "prefill-queue"    // prefill-0
 	DecodeQueue     Fault = "decode-queue"     // decode-1
+	BatchLimit      Fault = "batch-limit"      // every decode worker runs at most 8 requests
+	SlowTransfer    Fault = "slow-transfer"    // the link to decode-1
 	IdleWorker      Fault = "idle-worker"      // decode-1
 	LaggingWorker   Fault = "lagging-worker"   // decode-1
 	StalledFrontend Fault = "stalled-frontend" // frontend-0
 	ThrottledGPU    Fault = "throttled-gpu"    // the first GPU of decode-0
+	PowerCap        Fault = "power-cap"        // the GPUs of decode-0, which is slower for it
 	Restart         Fault = "restart"          // decode-0, at faultStart
 	Outage          Fault = "outage"           // decode-1 serves no metrics from faultStart to faultEnd
 	StrayTraffic    Fault = "stray-traffic"    // another client adds half as many requests
@@ -37,7 +40,8 @@ const (
 
 // Faults lists every fault.
 var Faults = []Fault{
-	FullKV, PrefillQueue, DecodeQueue, IdleWorker, LaggingWorker, StalledFrontend, ThrottledGPU, Restart, Outage, StrayTraffic,
+	FullKV, PrefillQueue, DecodeQueue, BatchLimit, SlowTransfer, IdleWorker, LaggingWorker, StalledFrontend,
+	ThrottledGPU, PowerCap, Restart, Outage, StrayTraffic,
 }
 
 const (
@@ -79,12 +83,12 @@ func New(places []Place, fault Fault) *Deployment {
 		if place.Role == schema.RoleFrontend {
 			s.Handler = newFrontend(d).handler()
 		} else {
-			w := newWorker(d, s.Worker)
+			w := newWorker(d, place.Role, s.Worker)
 			s.Handler, d.workers[place.Role] = w, append(d.workers[place.Role], w)
 			for i := range gpusPerWorker {
 				index := len(gpus[place.Host])
 				s.GPUs = append(s.GPUs, index)
-				gpus[place.Host] = append(gpus[place.Host], gpu{index: index, throttled: i == 0 && d.strikes(ThrottledGPU, s.Worker, "decode-0")})
+				gpus[place.Host] = append(gpus[place.Host], gpu{index: index, slowedBy: d.slowedBy(s.Worker, i)})
 			}
 		}
 		d.Servers = append(d.Servers, s)
@@ -97,6 +101,18 @@ func New(places []Place, fault Fault) *Deployment {
 
 func (d *Deployment) strikes(fault Fault, worker, victim string) bool {
 	return d.fault == fault && worker == victim
+}
+
+// slowedBy returns the driver's reasons for the clock of a worker's nth GPU.
+func (d *Deployment) slowedBy(worker string, n int) float64 {
+	const powerCap, thermalSlowdown = 0x4, 0x40
+	switch {
+	case d.strikes(PowerCap, worker, "decode-0"):
+		return powerCap
+	case d.strikes(ThrottledGPU, worker, "decode-0") && n == 0:
+		return thermalSlowdown
+	}
+	return 0
 }
 
 // registry is one server's metrics, marked as simulated.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"srtscope/schema"
 )
 
 // A decode step takes stepTime up to fullBatch requests and then grows with
@@ -25,6 +27,9 @@ type worker struct {
 	kvRequests  int // how many fill the KV cache
 	prefillTime time.Duration
 	slowdown    int64
+	// link takes one KV transfer at a time. Only a decode worker has one.
+	link         chan struct{}
+	transferTime time.Duration
 
 	running, waiting atomic.Int64
 	metrics          atomic.Pointer[workerMetrics]
@@ -36,6 +41,7 @@ type workerMetrics struct {
 	running, waiting, kv                            prometheus.Gauge
 	prompt, cached, generated, finished, preemption prometheus.Counter
 	firstToken, betweenTokens, endToEnd, queued     prometheus.Histogram
+	prefillTime, decodeTime, transferTime           prometheus.Histogram
 }
 
 func newWorkerMetrics() *workerMetrics {
@@ -55,12 +61,25 @@ func newWorkerMetrics() *workerMetrics {
 		betweenTokens: r.histogram("vllm:inter_token_latency_seconds", 0.001),
 		endToEnd:      r.histogram("vllm:e2e_request_latency_seconds", 0.01),
 		queued:        r.histogram("vllm:request_queue_time_seconds", 0.001),
+		prefillTime:   r.histogram("vllm:request_prefill_time_seconds", 0.001),
+		decodeTime:    r.histogram("vllm:request_decode_time_seconds", 0.001),
+		transferTime:  r.histogram("vllm:nixl_xfer_time_seconds", 0.001),
 	}
 }
 
-func newWorker(d *Deployment, name string) *worker {
+func newWorker(d *Deployment, role, name string) *worker {
 	w := &worker{deployment: d, name: name, slots: make(chan struct{}, 256), kvRequests: 128, prefillTime: 5 * time.Millisecond, slowdown: 1}
+	if role == schema.RoleDecode {
+		w.link = make(chan struct{}, 1)
+	}
+
 	switch {
+	case d.fault == BatchLimit && role == schema.RoleDecode:
+		w.slots = make(chan struct{}, fullBatch)
+	case d.strikes(SlowTransfer, name, "decode-1"):
+		w.transferTime = 30 * time.Millisecond
+	case d.strikes(PowerCap, name, "decode-0"):
+		w.slowdown = 2
 	case d.strikes(FullKV, name, "decode-0"):
 		w.kvRequests = 6
 	case d.strikes(PrefillQueue, name, "prefill-0"):
@@ -95,10 +114,11 @@ func (w *worker) ServeHTTP(response http.ResponseWriter, request *http.Request) 
 	}
 }
 
-// serve runs one request: it waits for a slot, then calls emit after each step.
+// serve runs one request: it waits for its KV cache and a slot, then calls emit after each step.
 func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func() time.Duration, emit func()) {
 	arrived := time.Now()
 	w.waiting.Add(1)
+	w.receiveKV()
 	w.slots <- struct{}{}
 	w.waiting.Add(-1)
 	queued := time.Since(arrived)
@@ -109,8 +129,12 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 	w.metrics.Load().cached.Add(float64(cachedTokens))
 
 	last := arrived
+	var firstTokenAt time.Time
 	for i := range outputTokens {
 		time.Sleep(step())
+		if i == 0 {
+			firstTokenAt = time.Now()
+		}
 		m := w.metrics.Load()
 		m.generated.Inc()
 		last = observeToken(i, last, m.firstToken, m.betweenTokens)
@@ -121,7 +145,22 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 	m := w.metrics.Load()
 	m.finished.Inc()
 	m.queued.Observe(queued.Seconds())
+	m.prefillTime.Observe((firstTokenAt.Sub(arrived) - queued).Seconds())
+	m.decodeTime.Observe(time.Since(firstTokenAt).Seconds())
 	m.endToEnd.Observe(time.Since(arrived).Seconds())
+}
+
+// receiveKV counts the wait for the link as part of the transfer, as transfers that share a real one all take longer.
+func (w *worker) receiveKV() {
+	if w.link == nil {
+		return
+	}
+
+	start := time.Now()
+	w.link <- struct{}{}
+	time.Sleep(w.transferTime)
+	<-w.link
+	w.metrics.Load().transferTime.Observe(time.Since(start).Seconds())
 }
 
 // prefill generates one token, as a real prefill worker does. A quarter of the prompt is cached.

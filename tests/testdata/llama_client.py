@@ -1,4 +1,4 @@
-"""Benchmarks llama-server: URL CONCURRENCY SECONDS RESULT. The counts are those the server reported."""
+"""Benchmarks llama-server: URL CONCURRENCY SECONDS RESULT [TOKENS]. The counts are those the server reported."""
 
 import json
 import pathlib
@@ -8,6 +8,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 url, concurrency, seconds, path = sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), pathlib.Path(sys.argv[4])
+tokens = int(sys.argv[5]) if len(sys.argv) > 5 else 20
 opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 start = time.time()
 
@@ -15,7 +16,7 @@ start = time.time()
 def user(number: int) -> list[dict[str, int]]:
     timings = []
     while time.time() - start < seconds:
-        body = {"prompt": f"user {number} asks", "n_predict": 20 + number, "ignore_eos": True, "cache_prompt": False}
+        body = {"prompt": f"user {number} asks", "n_predict": tokens + number, "ignore_eos": True, "cache_prompt": False}
         with opener.open(url + "/completion", json.dumps(body).encode(), timeout=60) as answer:
             timings.append(json.load(answer)["timings"])
         time.sleep(0.05)

@@ -36,6 +36,9 @@ func clientCommand() *cobra.Command {
 	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the most requests in flight (default 1 without --rate, and else no limit)")
 	flags.Float64Var(&opts.Rate, "rate", 0, "requests a second")
 	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to send requests")
+	flags.IntVar(&opts.Requests, "requests", 0, "send at most `N` requests")
+	flags.DurationVar(&opts.Pause, "pause", 0, "take this long to prepare each request, one at a time")
+	flags.Uint64Var(&opts.Seed, "seed", 0, "draw the replies' lengths and the arrivals at random (default a fixed pattern)")
 	flags.IntVar(&opts.FailEvery, "fail-every", 0, "make each `N`th request one that the frontend rejects")
 	flags.BoolVar(&opts.detailed, "save-detailed", false, "write each request, with monotonic start_times, in place of wall-clock bounds")
 	flags.BoolVar(&opts.noBounds, "no-bounds", false, "write only the duration, in place of wall-clock bounds")
@@ -48,8 +51,8 @@ func (o *clientOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.url == "" || o.path == "" || o.Duration <= 0 {
 		return cli.Usagef("--url, --result and a positive --duration are required")
 	}
-	if o.Concurrency < 0 || !(o.Rate >= 0) || o.FailEvery < 0 {
-		return cli.Usagef("--concurrency, --rate and --fail-every cannot be negative")
+	if o.Concurrency < 0 || !(o.Rate >= 0) || o.FailEvery < 0 || o.Requests < 0 {
+		return cli.Usagef("--concurrency, --rate, --requests and --fail-every cannot be negative")
 	}
 	if o.Concurrency == 0 && o.Rate == 0 {
 		o.Concurrency = 1

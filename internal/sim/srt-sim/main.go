@@ -13,6 +13,6 @@ import (
 
 func main() {
 	root := &cobra.Command{Use: "srt-sim", Short: "A simulated inference deployment"}
-	root.AddCommand(serveCommand(), clientCommand())
+	root.AddCommand(serveCommand(), clientCommand(), scenarioCommand())
 	os.Exit(cli.Execute(context.Background(), root))
 }

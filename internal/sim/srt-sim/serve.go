@@ -24,6 +24,8 @@ type serveOptions struct {
 	fault     string
 }
 
+var defaultServers = []string{"frontend=127.0.0.1:0", "prefill=127.0.0.1:0", "decode=127.0.0.2:0", "decode=127.0.0.2:0"}
+
 func serveCommand() *cobra.Command {
 	var opts serveOptions
 	cmd := &cobra.Command{
@@ -32,26 +34,29 @@ func serveCommand() *cobra.Command {
 		Long: `Serve the simulated deployment on loopback while a command runs. The command finds
 the frontend in SIM_URL, and the flags that describe the deployment to srt-capture in SIM_JOB.`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			env, err := serve(opts)
-			if err != nil {
-				return err
-			}
-			signals := child.CatchSignals()
-			process, status, err := child.Start(child.Command{
-				Args: args, Env: append(os.Environ(), env...), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Signals: signals,
-			})
-			if err != nil {
-				return cli.Exitf(status, "%w", err)
-			}
-			return cli.Exit(process.Wait())
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return opts.run(cmd, args) },
 	}
-	cmd.Flags().StringSliceVar(&opts.listen, "listen",
-		[]string{"frontend=127.0.0.1:0", "prefill=127.0.0.1:0", "decode=127.0.0.2:0", "decode=127.0.0.2:0"}, "servers, as `ROLE=HOST:PORT`")
+	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "servers, as `ROLE=HOST:PORT`")
 	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "port of the GPU exporters; 0 picks one, -1 serves none")
 	cmd.Flags().StringVar(&opts.fault, "fault", "", fmt.Sprint("one of ", sim.Faults))
 	return cmd
+}
+
+// run serves while a command runs, and keeps its exit status.
+func (o serveOptions) run(cmd *cobra.Command, args []string) error {
+	env, err := serve(o)
+	if err != nil {
+		return err
+	}
+
+	signals := child.CatchSignals()
+	process, status, err := child.Start(child.Command{
+		Args: args, Env: append(os.Environ(), env...), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Signals: signals,
+	})
+	if err != nil {
+		return cli.Exitf(status, "%w", err)
+	}
+	return cli.Exit(process.Wait())
 }
 
 // serve starts the servers, which last as long as the program, and returns the variables that describe them.

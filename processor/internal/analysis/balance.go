@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
 	"srtscope/internal/maybe"
@@ -17,12 +18,13 @@ const (
 	laggingLatency = 2
 )
 
+var workerRoles = []string{schema.RolePrefill, schema.RoleDecode, schema.RoleAgg}
+
 // imbalances compares each worker with the others of its role.
-func imbalances(w *run.MeasuredWindow) (seen []reason.Problem) {
-	for _, role := range []string{schema.RolePrefill, schema.RoleDecode, schema.RoleAgg} {
-		team := newTeam(w, role)
-		for _, worker := range team.workers {
-			if detail, found := team.judge(worker); found {
+func (w *examinedWindow) imbalances() (seen []reason.Problem) {
+	for _, role := range workerRoles {
+		for _, worker := range w.teams[role].workers {
+			if detail, found := w.teams[role].judge(worker); found {
 				seen = append(seen, reason.Problem{Detail: detail, Worker: worker.Worker})
 			}
 		}
@@ -35,13 +37,25 @@ type team struct {
 	workers []*run.Worker
 	// requestsEach is the requests in flight per worker. Below 1, some are bound to have little to do.
 	requestsEach float64
+	// waiting is the requests in all their queues, and transferWaiting those in the queues for KV transfers.
+	waiting, transferWaiting float64
 
+	// These have the known values, in order.
 	workByUnit     map[string][]float64
 	betweenTokensS []float64
+	perTokenS      []float64
 }
 
-func newTeam(w *run.MeasuredWindow, role string) team {
-	t := team{workByUnit: map[string][]float64{}}
+func teamsOf(w *run.MeasuredWindow) map[string]*team {
+	teams := map[string]*team{}
+	for _, role := range workerRoles {
+		teams[role] = newTeam(w, role)
+	}
+	return teams
+}
+
+func newTeam(w *run.MeasuredWindow, role string) *team {
+	t := &team{workByUnit: map[string][]float64{}}
 	for _, worker := range w.Workers {
 		if worker.Role != role || worker.Coverage <= 0 {
 			continue
@@ -51,7 +65,16 @@ func newTeam(w *run.MeasuredWindow, role string) team {
 		t.workers = append(t.workers, worker)
 		t.workByUnit[unit] = append(t.workByUnit[unit], amount)
 		t.betweenTokensS = append(t.betweenTokensS, worker.Figures.Value("itl_p50_s"))
+		t.perTokenS = append(t.perTokenS, perTokenS(worker))
+		t.waiting += waitingAt(worker)
+		t.transferWaiting = maybe.Add(t.transferWaiting, usable(worker.Figures, "transfer_waiting"))
 	}
+
+	for unit, amounts := range t.workByUnit {
+		t.workByUnit[unit] = knownInOrder(amounts)
+	}
+	t.betweenTokensS = knownInOrder(t.betweenTokensS)
+	t.perTokenS = knownInOrder(t.perTokenS)
 
 	inFlight := maybe.Of(w.Concurrency)
 	if w.RequestRate != nil || w.Concurrency == nil { // a limit that there may be is seldom reached
@@ -61,13 +84,9 @@ func newTeam(w *run.MeasuredWindow, role string) team {
 	return t
 }
 
-func (t team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
+func (t *team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 	amount, unit := workOf(worker)
 	othersAmount := medianWithout(t.workByUnit[unit], amount)
-
-	betweenS := worker.Figures.Value("itl_p50_s")
-	othersBetweenS := medianWithout(t.betweenTokensS, betweenS)
-	inHigherBucket := worker.Figures.Low("itl_p50_s") > othersBetweenS
 
 	switch {
 	case t.requestsEach >= 1 && amount < idleShare*othersAmount:
@@ -76,11 +95,52 @@ func (t team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 	case t.requestsEach >= 2 && amount < laggingShare*othersAmount:
 		return reason.LaggingWorker.Detailf("%s handled %.0f %s, which is %.0f%% of the median of the other %s workers, %.0f",
 			worker.Worker, amount, unit, 100*amount/othersAmount, worker.Role, othersAmount), true
-	case betweenS >= laggingLatency*othersBetweenS && inHigherBucket:
-		return reason.LaggingWorker.Detailf("%s took about %.1f ms between tokens, and the median of the other %s workers is about %.1f ms",
-			worker.Worker, 1000*betweenS, worker.Role, 1000*othersBetweenS), true
+	case t.slowness(worker) != "":
+		return reason.LaggingWorker.Detailf("%s", t.slowness(worker)), true
 	}
 	return schema.Detail{}, false
+}
+
+// slowness returns a clause if a worker takes far longer between tokens than the others, and else "".
+func (t *team) slowness(worker *run.Worker) string {
+	betweenS := worker.Figures.Value("itl_p50_s")
+	othersS := medianWithout(t.betweenTokensS, betweenS)
+	inHigherBucket := worker.Figures.Low("itl_p50_s") > othersS
+
+	if betweenS >= laggingLatency*othersS && inHigherBucket {
+		return fmt.Sprintf("%s took about %.1f ms between tokens, and the median of the other %s workers is about %.1f ms",
+			worker.Worker, 1000*betweenS, worker.Role, 1000*othersS)
+	}
+	return ""
+}
+
+func isSlower(s suspect) bool { return describeSlower(s) != "" }
+
+// describeSlower also goes by the mean time per token, which a histogram's buckets can hide.
+func describeSlower(s suspect) string {
+	const slower = 1.5
+	ownS := perTokenS(s.worker)
+	othersS := medianWithout(s.team().perTokenS, ownS)
+
+	if s.worker.Role != schema.RolePrefill && ownS >= slower*othersS && othersS > 0 {
+		return fmt.Sprintf("%s took %s for each token of a reply, and the median of the other %s workers is %s",
+			s.Worker, duration(ownS), s.worker.Role, duration(othersS))
+	}
+	return s.team().slowness(s.worker)
+}
+
+func perTokenS(worker *run.Worker) float64 {
+	return maybe.Or(usable(worker.Figures, "running")/worker.Figures.Value("output_tokens_per_s"), maybe.Unknown)
+}
+
+// isMissed reports whether the others would gain from a worker's doing its share. With few requests for each, one more or less
+// makes the difference. And a prefill worker often has nothing to do, so there the others must have a queue.
+func isMissed(s suspect) bool {
+	const minRequestsEach = 4
+	if s.worker.Role == schema.RolePrefill {
+		return s.team().waiting >= 1
+	}
+	return s.team().requestsEach >= minRequestsEach || s.team().waiting >= 1
 }
 
 // workOf judges by counters: older SGLang prefill workers report no running requests while busy.
@@ -104,16 +164,28 @@ func workOf(worker *run.Worker) (amount float64, unit string) {
 	return maybe.Unknown, unit
 }
 
-// medianWithout returns the median of the known values, less one that equals own.
-func medianWithout(values []float64, own float64) float64 {
-	values = slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !maybe.Known(v) })
-	if i := slices.Index(values, own); i >= 0 {
-		values = slices.Delete(values, i, i+1)
+func knownInOrder(values []float64) []float64 {
+	values = slices.DeleteFunc(values, func(v float64) bool { return !maybe.Known(v) })
+	slices.Sort(values)
+	return values
+}
+
+// medianWithout returns the median of sorted values, less one that equals own.
+func medianWithout(sorted []float64, own float64) float64 {
+	count := len(sorted)
+	leftOut, found := slices.BinarySearch(sorted, own)
+	if found {
+		count--
 	}
-	if len(values) == 0 {
+	if count == 0 {
 		return maybe.Unknown
 	}
 
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	nth := func(n int) float64 {
+		if found && n >= leftOut {
+			n++
+		}
+		return sorted[n]
+	}
+	return (nth((count-1)/2) + nth(count/2)) / 2
 }

@@ -118,7 +118,7 @@ func comparableThroughput(w *run.MeasuredWindow) (float64, []string) {
 	return unlessInvalid(w, "client_output_tokens_per_s")
 }
 
-// comparableEnergy needs valid power.
+// comparableEnergy needs valid power, and all the tokens to be the client's.
 func comparableEnergy(w *run.MeasuredWindow) (float64, []string) {
 	value := w.Figures.Value("joules_per_output_token")
 
@@ -127,6 +127,8 @@ func comparableEnergy(w *run.MeasuredWindow) (float64, []string) {
 		return maybe.Unknown, w.PowerReasons
 	case value <= 0:
 		return maybe.Unknown, []string{reason.PowerZero.Code}
+	case slices.Contains(w.Warnings, reason.OtherTraffic.Code):
+		return maybe.Unknown, []string{reason.OtherTraffic.Code}
 	}
 	return unlessInvalid(w, "joules_per_output_token")
 }

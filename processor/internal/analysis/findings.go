@@ -1,16 +1,13 @@
-// Package analysis draws conclusions from Runs: what stands out in one, and how two compare.
+// Package analysis draws conclusions from Runs: what stands out in one, what limits each of its windows, and how two compare.
 //
-// A finding states what was seen, with its numbers, and claims no cause. Those
-// that follow from one window's or one worker's figures are rules in the reason
-// table. The others are raised here, and their rows there state the thresholds.
+// A finding states what was seen, with its numbers. Those that follow from one window's or one worker's
+// figures are rules in the reason table. The others are raised here, and their rows there state the thresholds.
+// A limit is the one finding of a window that holds it back most; docs/limits.md has the rules.
 package analysis
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"srtscope/internal/reason"
@@ -18,49 +15,42 @@ import (
 	"srtscope/schema"
 )
 
-const (
-	minThrottledShare = 0.10
-	// Counts may differ by what the scrapes at the bounds can explain, and this share.
-	mismatchShare = 0.02
-)
+// Findings returns what stands out in a run, and what limits its windows. Neither list is nil.
+//
+// The findings that the limits tell come first, then those about a sweep, each window's others, and last those about few requests.
+func Findings(r *run.Run) (findings []schema.Finding, limits []schema.Limit) {
+	windows := examine(r)
 
-// Findings returns what stands out in a run. It is never nil.
-func Findings(r *run.Run) []schema.Finding {
-	findings := append([]schema.Finding{}, plateaus(r)...)
+	findings = []schema.Finding{}
+	limits = []schema.Limit{}
+	for _, group := range groupByLimit(windows) {
+		limit := group.limit()
+		limits = append(limits, limit)
+		findings = append(findings, group.findings(limit)...)
+	}
+	findings = append(findings, sweepFindings(r, windows)...)
 
-	for _, w := range r.Windows {
-		for _, seen := range slices.Concat(repeatedProblems(w), mismatch(w), w.Apply(reason.Findings), imbalances(w), throttling(w)) {
-			findings = append(findings, inWindow(w, seen))
+	for _, w := range windows {
+		for _, seen := range w.seen {
+			if !seen.toldByLimit {
+				findings = append(findings, w.finding(seen.Problem))
+			}
 		}
 	}
-
 	if r.Inventory != nil {
 		findings = append(findings, restartsOutsideWindows(r.Inventory.Servers)...)
 	}
-	return findings
-}
 
-// inWindow makes a sentence of what was seen in a window.
-func inWindow(w *run.MeasuredWindow, seen reason.Problem) schema.Finding {
-	place := "In window " + w.Name
-	if w.Concurrency != nil && w.Name == w.Label() {
-		place = fmt.Sprintf("At concurrency %d", *w.Concurrency)
+	for _, w := range windows {
+		for _, seen := range w.fewRequests() {
+			findings = append(findings, w.finding(seen))
+		}
 	}
-
-	finding := schema.Finding{
-		Code:        seen.Code,
-		WindowID:    w.WindowID,
-		Concurrency: w.Concurrency,
-		Message:     place + ", " + seen.Message + ".",
-	}
-	if seen.Worker != "" {
-		finding.Worker = &seen.Worker
-	}
-	return finding
+	return findings, limits
 }
 
 // repeatedProblems returns the problems of the metrics that are shown as findings too.
-func repeatedProblems(w *run.MeasuredWindow) (seen []reason.Problem) {
+func (w *examinedWindow) repeatedProblems() (seen []reason.Problem) {
 	for _, problem := range w.Problems {
 		if finding := reason.Of(problem.Code).ShownAs; finding != nil {
 			problem.Code = finding.Code
@@ -70,44 +60,14 @@ func repeatedProblems(w *run.MeasuredWindow) (seen []reason.Problem) {
 	return seen
 }
 
-func mismatch(w *run.MeasuredWindow) []reason.Problem {
-	if !w.Valid || !w.MetricsValid { // the difference would only repeat that
-		return nil
-	}
-
-	for _, count := range []string{"output_tokens", "requests"} {
-		client := w.Figures.Value("client_" + count)
-		difference := w.Figures.Value(count + "_diff")
-		tolerance := w.Figures.Value(count + "_tolerance")
-		withinBounds := w.Figures.Low(count+"_diff") <= 0 && w.Figures.High(count+"_diff") >= 0
-		if withinBounds || !(math.Abs(difference) > tolerance+mismatchShare*client) {
-			continue
+// mismatch tells the first count that differs. Input tokens come last, since a chat template adds some to every request.
+func (w *examinedWindow) mismatch() []reason.Problem {
+	for _, count := range []string{"output_tokens", "requests", "prompt_tokens"} {
+		if mismatch, found := w.Mismatch(count); found {
+			return []reason.Problem{{Detail: reason.ClientServerMismatch.Detailf("%s", mismatch)}}
 		}
-
-		detail := reason.ClientServerMismatch.Detailf(
-			"the servers (%s) counted %.0f %s and the client %.0f: "+
-				"a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
-			*cmp.Or(w.ServerLevel, new(schema.RoleFrontend)), client+difference, strings.ReplaceAll(count, "_", " "), client, difference, tolerance)
-		return []reason.Problem{{Detail: detail}}
 	}
 	return nil
-}
-
-func throttling(w *run.MeasuredWindow) (seen []reason.Problem) {
-	for _, gpu := range w.Throttled {
-		if gpu.Share < minThrottledShare {
-			continue
-		}
-
-		name := gpu.GPU
-		if gpu.Worker != "" {
-			name += " (" + gpu.Worker + ")"
-		}
-		detail := reason.GPUThrottled.Detailf("%s was slowed by %s in %.0f%% of its readings",
-			name, strings.Join(gpu.By, " and "), 100*gpu.Share)
-		seen = append(seen, reason.Problem{Detail: detail, Worker: gpu.Worker})
-	}
-	return seen
 }
 
 // restartsOutsideWindows returns the first of each server. Those inside a window are among its problems.

@@ -18,16 +18,32 @@ const (
 	plateauShareOfLinear = 0.25
 )
 
-// plateaus finds, in each sweep, the lowest load above which throughput stops growing.
-func plateaus(r *run.Run) (findings []schema.Finding) {
+// It still grows if the highest load adds 10% too or, for a small step, half of what linear growth would and at least 5%.
+const (
+	scalingShareOfLinear = 0.5
+	leastScalingGain     = 0.05
+)
+
+// sweepFindings says of each sweep whether it has found where throughput stops growing.
+func sweepFindings(r *run.Run, windows []*examinedWindow) (findings []schema.Finding) {
+	examined := map[*run.MeasuredWindow]*examinedWindow{}
+	for _, w := range windows {
+		examined[w.MeasuredWindow] = w
+	}
+
 	for _, s := range sweeps(r) {
-		if finding, found := s.plateau(); found {
+		finding, found := s.plateau()
+		if !found {
+			finding, found = s.stillScaling(examined)
+		}
+		if found {
 			findings = append(findings, finding)
 		}
 	}
 	return findings
 }
 
+// plateau finds the lowest load above which throughput stops growing.
 func (s *sweep) plateau() (finding schema.Finding, found bool) {
 	for _, at := range s.steps {
 		firstAbove := slices.IndexFunc(s.steps, func(other step) bool { return other.load > at.load })
@@ -43,15 +59,42 @@ func (s *sweep) plateau() (finding schema.Finding, found bool) {
 		detail := reason.Plateau.Detailf(
 			"output throughput stops growing, at %.0f tokens/s: the most above it is %.0f tokens/s (%+.1f%%), at %s",
 			at.throughput, best.throughput, 100*(best.throughput/at.throughput-1), s.axis.describe(best.load))
-
-		return schema.Finding{
-			Code:        detail.Code,
-			WindowID:    at.window.WindowID,
-			Concurrency: at.window.Concurrency,
-			Message:     fmt.Sprintf("At %s%s, %s.", s.axis.describe(at.load), s.qualifier(), detail.Message),
-		}, true
+		return s.finding(at, detail), true
 	}
 	return finding, false
+}
+
+func (s *sweep) stillScaling(examined map[*run.MeasuredWindow]*examinedWindow) (finding schema.Finding, found bool) {
+	top := s.steps[len(s.steps)-1]
+	firstAtTop := slices.IndexFunc(s.steps, func(other step) bool { return other.load == top.load })
+	if firstAtTop == 0 {
+		return finding, false
+	}
+	before := s.steps[firstAtTop-1]
+
+	gain := top.throughput/before.throughput - 1
+	minGain := min(plateauGain, max(leastScalingGain, scalingShareOfLinear*(top.load/before.load-1)))
+	if gain < minGain || top.worst <= before.best {
+		return finding, false
+	}
+
+	advice := "try a higher load"
+	if w := examined[top.window]; w.has(reason.RateNotSustained) || w.has(reason.BatchLimit) {
+		advice = "requests already wait, though, so try a load between the two, or lift the limit before you go higher"
+	}
+	detail := reason.StillScaling.Detailf(
+		"output throughput is still growing: %.0f tokens/s is %.0f%% more than at %s, so the sweep has not found the plateau; %s",
+		top.throughput, 100*gain, s.axis.describe(before.load), advice)
+	return s.finding(top, detail), true
+}
+
+func (s *sweep) finding(at step, detail schema.Detail) schema.Finding {
+	return schema.Finding{
+		Code:        detail.Code,
+		WindowID:    at.window.WindowID,
+		Concurrency: at.window.Concurrency,
+		Message:     fmt.Sprintf("At %s%s, %s.", s.axis.describe(at.load), s.qualifier(), detail.Message),
+	}
 }
 
 func grows(lower, higher step) bool {

@@ -47,6 +47,8 @@ type step struct {
 	load       float64
 	throughput float64             // the mean of its valid repeats
 	window     *run.MeasuredWindow // the first of those
+	// worst and best are the least and the most throughput of a repeat.
+	worst, best float64
 }
 
 func sweeps(r *run.Run) (all []*sweep) {
@@ -54,8 +56,8 @@ func sweeps(r *run.Run) (all []*sweep) {
 	for _, a := range axes {
 		alike := map[string][]*sweep{} // by what they share
 		for _, point := range points {
-			st, usable := stepOf(point, a)
-			if !usable {
+			st, found := stepOf(point, a)
+			if !found {
 				continue
 			}
 
@@ -79,7 +81,7 @@ func sweeps(r *run.Run) (all []*sweep) {
 	return all
 }
 
-func stepOf(point *run.Point, a *axis) (st step, usable bool) {
+func stepOf(point *run.Point, a *axis) (st step, found bool) {
 	var throughputs []float64
 	for _, w := range point.Valid() {
 		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured {
@@ -93,6 +95,8 @@ func stepOf(point *run.Point, a *axis) (st step, usable bool) {
 
 	st.load = a.load(st.window)
 	st.throughput = mean(throughputs)
+	st.worst = slices.Min(throughputs)
+	st.best = slices.Max(throughputs)
 	return st, st.load > 0 && st.throughput > 0
 }
 

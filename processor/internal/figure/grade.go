@@ -50,6 +50,8 @@ func (g *grade) loweredBy(why *reason.Reason) *grade {
 		return &grade{schema.GradeInvalid, append(slices.Clone(g.reasons), why.Code)}
 	case g == measured:
 		return &grade{schema.GradeEstimated, []string{why.Code}}
+	case g.name == schema.GradeEstimated:
+		return &grade{g.name, append(slices.Clone(g.reasons), why.Code)}
 	}
 	return g
 }

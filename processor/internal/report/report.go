@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,7 @@ type view struct {
 	EnergyGrades map[string]int
 
 	Missing      []string
+	Limits       listed[schema.Limit]
 	Findings     listed[schema.Finding]
 	Warnings     listed[string]
 	Faults       listed[fault]
@@ -89,7 +91,8 @@ func Write(w io.Writer, r *run.Run) error {
 		Summary:      r.Summary,
 		Windows:      r.Windows,
 		Missing:      missing(r),
-		Findings:     first(r.Summary.Findings, maxListed),
+		Limits:       first(r.Summary.Limits, maxListed),
+		Findings:     first(otherFindings(r.Summary), maxListed),
 		Warnings:     first(r.Summary.Warnings, maxListed),
 		Faults:       first(faults(r), maxListed),
 		WorkerTables: workerTables(r.Windows),
@@ -103,6 +106,11 @@ func Write(w io.Writer, r *run.Run) error {
 	v.addTimelines(lines)
 	v.addWindows(lines.startNS)
 	return page.Execute(w, v)
+}
+
+// otherFindings leaves out those that a limit tells.
+func otherFindings(s *schema.Summary) []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(s.Findings), func(f schema.Finding) bool { return f.InLimits })
 }
 
 func (v *view) addTimelines(lines *timelines) {

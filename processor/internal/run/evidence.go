@@ -9,6 +9,7 @@ import (
 
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/reason"
+	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
 
@@ -34,9 +35,18 @@ type Evidence struct {
 	Problems     []reason.Problem `json:"problems,omitempty"`
 	PowerDetails []schema.Detail  `json:"power_details,omitempty"`
 	Throttled    []ThrottledGPU   `json:"throttled,omitempty"`
+	// Batches has, by its name, each worker at which requests waited.
+	Batches map[string]*Batch `json:"batches,omitempty"`
+	Course  *stats.Course     `json:"course,omitempty"`
 	// NamedConcurrency is the --concurrency of a window whose load has none.
 	NamedConcurrency int `json:"named_concurrency,omitempty"`
 }
+
+// Batch is what one of a worker's engines ran while other requests waited.
+type Batch = stats.Batch
+
+// Tenths is a mean for each tenth of a window.
+type Tenths = stats.Tenths
 
 // ThrottledGPU is a GPU that was slowed down in a window.
 type ThrottledGPU struct {

@@ -13,6 +13,12 @@ func upgrade(summary *schema.Summary) {
 	if summary.Settings == nil {
 		summary.Settings = map[string]string{}
 	}
+	if summary.Tags == nil {
+		summary.Tags = map[string]string{}
+	}
+	if summary.Limits == nil {
+		summary.Limits = []schema.Limit{}
+	}
 	upgradeWindows(summary)
 }
 

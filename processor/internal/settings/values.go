@@ -36,15 +36,20 @@ func (found values) String() string {
 	for _, v := range all[:min(len(all), maxValues)] {
 		texts = append(texts, client.Screen(v.label, v.text))
 	}
-	slices.SortFunc(texts, func(a, b string) int {
-		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), strings.Compare(a, b))
-	})
 
-	list := client.Cut(strings.Join(slices.Compact(texts), separator), maxListBytes)
+	list := client.Cut(List(texts), maxListBytes)
 	if len(all) > maxValues {
 		list += fmt.Sprintf("%s... (cut: %d more)", separator, len(all)-maxValues)
 	}
 	return list
+}
+
+// List gives each of some texts once: numbers by their size, and then the others.
+func List(texts []string) string {
+	sorted := slices.SortedFunc(slices.Values(texts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), strings.Compare(a, b))
+	})
+	return strings.Join(slices.Compact(sorted), separator)
 }
 
 // sizeOf puts a text after every number.

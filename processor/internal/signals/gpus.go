@@ -69,6 +69,8 @@ func (p GPUPoint) Throttling() (bits uint64, known bool) {
 type GPUTracker struct {
 	// Reported lists the GPUs that have an energy counter, a utilization or throttling.
 	Reported []GPU
+	// Models has the GPUs whose exporter names theirs.
+	Models map[GPU]string
 
 	reader   *capture.Reader
 	byUUID   map[string]*trackedGPU
@@ -101,7 +103,13 @@ type gpuSeries struct {
 
 // NewGPUTracker returns a GPUTracker of the scrapes that reader gives.
 func NewGPUTracker(reader *capture.Reader) *GPUTracker {
-	return &GPUTracker{reader: reader, byUUID: map[string]*trackedGPU{}, bySeries: map[int32]gpuSeries{}, unnumbered: map[string]int{}}
+	return &GPUTracker{
+		Models:     map[GPU]string{},
+		reader:     reader,
+		byUUID:     map[string]*trackedGPU{},
+		bySeries:   map[int32]gpuSeries{},
+		unnumbered: map[string]int{},
+	}
 }
 
 // Add takes a scrape of an exporter, and returns a point for each of its GPUs.
@@ -177,6 +185,9 @@ func (t *GPUTracker) bind(s capture.Series) gpuSeries {
 		gpu.Index = tracked.index
 	}
 
+	if labels.Model != "" {
+		t.Models[gpu] = labels.Model
+	}
 	if givesFigures(name.Signal) && !tracked.reported {
 		tracked.reported = true
 		t.Reported = append(t.Reported, gpu)

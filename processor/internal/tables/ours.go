@@ -20,7 +20,7 @@ import (
 var Names = []string{
 	schema.SummaryFile, schema.ReportFile, run.EvidenceFile,
 	schema.SamplesTable, schema.SeriesTable, schema.ScrapesTable, schema.PowerTable, schema.SignalsTable, schema.WorkersTable,
-	schema.WindowsTable, schema.FiguresTable, schema.GPUsTable, schema.RequestsTable, schema.StatsTable,
+	schema.WindowsTable, schema.FiguresTable, schema.GPUsTable, schema.RequestsTable, schema.StatsTable, schema.RunsTable,
 }
 
 // How our documents start, in every release.

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -8,8 +9,11 @@ import (
 	"srtscope/schema"
 )
 
-// WriteRun stages what is known by window: windows.parquet, workers.parquet, figures.parquet and the evidence.
+// WriteRun stages what the Run holds: runs.parquet, windows.parquet, workers.parquet, figures.parquet and the evidence.
 func WriteRun(out *Output, r *run.Run) error {
+	if err := Write(out, schema.RunsTable, slices.Values([]schema.RunRow{runRow(r.Summary)})); err != nil {
+		return err
+	}
 	if err := Write(out, schema.WindowsTable, slices.Values(r.Summary.Windows)); err != nil {
 		return err
 	}
@@ -20,6 +24,27 @@ func WriteRun(out *Output, r *run.Run) error {
 		return err
 	}
 	return out.Write(run.EvidenceFile, r.WriteEvidence)
+}
+
+func runRow(s *schema.Summary) schema.RunRow {
+	return schema.RunRow{
+		RunID:     s.RunID,
+		Name:      s.Name,
+		StartNS:   cmp.Or(s.StartNS, firstStartNS(s.Windows)),
+		Simulated: s.Simulated,
+		Tags:      s.Tags,
+		Settings:  s.Settings,
+		GPUModel:  s.GPUModel,
+	}
+}
+
+func firstStartNS(windows []schema.WindowRow) (firstNS *int64) {
+	for _, w := range windows {
+		if w.StartNS != nil && (firstNS == nil || *w.StartNS < *firstNS) {
+			firstNS = w.StartNS
+		}
+	}
+	return firstNS
 }
 
 func workerRows(r *run.Run) iter.Seq[schema.WorkerRow] {

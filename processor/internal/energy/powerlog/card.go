@@ -37,6 +37,8 @@ type Card struct {
 	audit.Device
 	// Indexed means that Index is the log's own, and not only the card's place in it.
 	Indexed bool
+	// Model is "" unless the log has a column for it.
+	Model string
 	// Dropped counts the rows that have no power, or repeat a time.
 	Dropped int
 

@@ -19,6 +19,7 @@ var (
 	indexNames = []string{"index", "gpu"}
 	uuidNames  = []string{"uuid", "gpu_uuid"}
 	busNames   = []string{"pci.bus_id", "gpu_bus_id", "pci.bus", "bdf"}
+	modelNames = []string{"name", "gpu_name", "market_name"}
 	// Neither program writes the host, but people add it to the rows of several nodes.
 	hostNames = []string{"hostname", "host", "node"}
 )
@@ -45,7 +46,7 @@ type Columns struct {
 
 	time, power      int
 	index, uuid, bus int
-	host             int
+	host, model      int
 	status           [len(statusColumns)]int
 	// powers has power, and then the columns that stand in for it where it is blank.
 	powers []int
@@ -87,6 +88,7 @@ func findColumns(header []string) *Columns {
 		uuid:  find(uuidNames),
 		bus:   find(busNames),
 		host:  find(hostNames),
+		model: find(modelNames),
 	}
 	for i, column := range statusColumns {
 		if c.status[i] = find(column.names); c.status[i] != absent && !hasUnit(header[c.status[i]], column.unit) {

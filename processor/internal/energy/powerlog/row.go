@@ -55,6 +55,7 @@ func (p *parser) addRow(at moment, dated, hasEnd bool) error {
 		p.source.hasReadings = true
 		p.addReading(card, at, audit.Reading{Watts: watts, UUID: identity})
 		if hasEnd {
+			p.addModel(card)
 			p.addStatus(card)
 		}
 	}
@@ -144,6 +145,12 @@ func (p *parser) addReading(card *Card, at moment, reading audit.Reading) {
 	p.damage.dateUndated(p.last, place)
 	p.last = place
 	p.source.localTimes = at.local
+}
+
+func (p *parser) addModel(card *Card) {
+	if place := p.layout.model; card.Model == "" && place != absent && !isBlank(p.cells[place]) {
+		card.Model = strings.ToValidUTF8(p.cells[place], "?")
+	}
 }
 
 // addStatus keeps the rest of the row of the card's last reading, if that is its first in a second.

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/reason"
+	"srtscope/schema"
+)
+
+// overview is what is printed for several runs: a line for each, and then their warnings.
+type overview struct {
+	// out is that of --out, or "".
+	out   string
+	lines [][]string
+	runs  []processedRun
+}
+
+// processedRun is what the lines below the table need of one.
+type processedRun struct {
+	id, name    string
+	dir, folder string
+	warnings    []string
+}
+
+func (o *overview) add(j job, s *schema.Summary) {
+	folder := j.dir
+	if o.out != "" {
+		folder = filepath.Base(j.out)
+	}
+
+	best := bestPoint(s)
+	o.lines = append(o.lines, []string{s.Name + simulated(s.Simulated), fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
+	o.runs = append(o.runs, processedRun{id: s.RunID, name: s.Name, dir: j.dir, folder: folder, warnings: s.Warnings})
+}
+
+func (o *overview) addFailure(j job) {
+	o.lines = append(o.lines, []string{j.name, "-", "NOT PROCESSED", "-", "-", "-"})
+}
+
+// warnings calls runs of one name, as of one recipe, by their folders.
+func (o *overview) warnings() []string {
+	withName := map[string]int{}
+	for _, run := range o.runs {
+		withName[run.name]++
+	}
+
+	var shared sharedWarnings
+	for _, run := range o.runs {
+		if withName[run.name] > 1 {
+			shared.add(run.folder, run.warnings)
+		} else {
+			shared.add(run.name, run.warnings)
+		}
+	}
+	return shared.lines()
+}
+
+func (o *overview) copies() (pairs []string) {
+	firstWithID := map[string]string{}
+	for _, run := range o.runs {
+		if first, seen := firstWithID[run.id]; seen {
+			pairs = append(pairs, run.dir+" of "+first)
+		} else {
+			firstWithID[run.id] = run.dir
+		}
+	}
+	return pairs
+}
+
+// print does nothing unless a run was added.
+func (o *overview) print(w io.Writer) error {
+	if len(o.runs) == 0 {
+		return nil
+	}
+
+	table := cli.NewTable(w)
+	table.Row("RUN", "WINDOWS", "VERDICT", "BEST TOKENS/S", "LIMIT", "FOLDER")
+	for _, line := range o.lines {
+		table.Row(line...)
+	}
+
+	printList(table, "Warnings", o.warnings())
+	if copies := o.copies(); len(copies) > 0 {
+		printList(table, "Notes", []string{"some runs are copies, which share a run_id and so count twice in a join: " + reason.ListNames(copies)})
+	}
+
+	where := filepath.Join("FOLDER", schema.ProcessedDir)
+	if o.out != "" {
+		where = filepath.Join(o.out, "FOLDER")
+	}
+	table.Printf("\nEach run's tables and %s are in %s. For its findings here, process it alone.\n", schema.ReportFile, where)
+	return table.Flush()
+}

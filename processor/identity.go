@@ -1,0 +1,108 @@
+package processor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"srtscope/internal/runname"
+	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/settings"
+	"srtscope/processor/internal/signals"
+	"srtscope/schema"
+)
+
+// nameTag is the tag that names a run.
+const nameTag = "name"
+
+// name returns the run's tag, else its plan's name, else its path's. Of several sidecars, the last to give one counts.
+func (l *logDir) name() string {
+	var ofTag, ofPlan string
+	for _, sidecar := range l.attempts.Sidecars() {
+		ofTag = cmp.Or(sidecar.Tags[nameTag], ofTag)
+		ofPlan = cmp.Or(sidecar.Plan.Name, ofPlan)
+	}
+	if given, replaces := l.Tags[nameTag]; replaces {
+		ofTag = given
+	}
+	return cmp.Or(ofTag, ofPlan, l.DefaultName, runname.Of(l.Dir))
+}
+
+// tagsOf returns those of some sidecars, with the Input's in the place of any that have the same key. It is never nil.
+func (l *logDir) tagsOf(sidecars []*attempts.Sidecar) map[string]string {
+	values := map[string][]string{}
+	for _, sidecar := range sidecars {
+		for key, value := range sidecar.Tags {
+			values[key] = appendNew(values[key], value)
+		}
+	}
+
+	tags := map[string]string{}
+	for key, list := range values {
+		tags[key] = settings.List(list)
+	}
+	maps.Copy(tags, l.Tags)
+	return tags
+}
+
+// addTags makes the summary's tags settings. What a server or a result said under the same key is kept beside a tag that disagrees.
+func addTags(summary *schema.Summary) {
+	for _, key := range slices.Sorted(maps.Keys(summary.Tags)) {
+		tag := summary.Tags[key]
+		if reported, known := summary.Settings[key]; known && !strings.EqualFold(reported, tag) {
+			summary.Settings["reported."+key] = reported
+			summary.Notes = append(summary.Notes, fmt.Sprintf("the tag %s is %q, and the run itself reports %q, which is kept as reported.%[1]s", key, tag, reported))
+		}
+		summary.Settings[key] = tag
+	}
+}
+
+// gpuModel returns the models of the GPUs that were planned or measured or, if there are none, of all that were reported. It follows scan.
+func (p *pass) gpuModel() *string {
+	used := energy.FleetOfPlan(attempts.Plan(p.logs.attempts.Sidecars()).GPUs, nil)
+	for _, pkg := range p.logs.packages {
+		used = append(used, pkg.fleet...)
+	}
+
+	models := loggedModels(p.logs)
+	if len(models) == 0 {
+		models = reportedModels(p.gpuSignals.Models, used)
+	}
+	if len(models) == 0 {
+		return nil
+	}
+	return new(settings.List(models))
+}
+
+func loggedModels(l *logDir) (models []string) {
+	if l.log == nil {
+		return nil
+	}
+	for _, w := range l.windows {
+		for _, card := range l.log.countedIn(w).cards {
+			if card.Model != "" {
+				models = appendNew(models, card.Model)
+			}
+		}
+	}
+	return models
+}
+
+func reportedModels(reported map[signals.GPU]string, used energy.Fleet) (models []string) {
+	uuids := map[string]bool{}
+	slots := map[energy.Slot]bool{}
+	for _, gpu := range used {
+		uuids[gpu.UUID()] = true
+		slots[energy.Slot{Host: gpu.Host, Index: gpu.Index}] = true
+	}
+
+	for gpu, model := range reported {
+		if len(used) == 0 || uuids[gpu.UUID] || slots[energy.Slot{Host: gpu.Host, Index: gpu.Index}] {
+			models = append(models, model)
+		}
+	}
+	return models
+}

@@ -1,0 +1,76 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
+)
+
+func (w *examinedWindow) rateNotSustained() []reason.Problem {
+	if !w.hasCourse() || w.RequestRate == nil {
+		return nil
+	}
+	backlog := w.backlog()
+	if backlog == "" {
+		return nil
+	}
+
+	servedPerS := w.value("client_requests") / maybe.Of(w.DurationS)
+	detail := reason.RateNotSustained.Detailf(
+		"%.6g requests a second were offered and %s served: %s, so a longer run would have longer latencies; try a lower rate",
+		*w.RequestRate, threeDigits(servedPerS), backlog)
+	return []reason.Problem{{Detail: detail}}
+}
+
+// backlog returns a clause on the requests that the servers fell behind with, or "". It looks at the time in which the client
+// sends. A client then waits for its last replies, so its own rate is below the one it offered even if the servers kept up.
+func (w *examinedWindow) backlog() string {
+	durationS := maybe.Of(w.DurationS)
+	sendingS := w.sent() / *w.RequestRate
+	waiting := thirdsOf(&w.Course.Waiting, sendingS/durationS)
+	held := thirdsOf(&w.Course.Held, sendingS/durationS)
+
+	// By chance alone, the arrivals of a run differ from their rate by about the root of their number.
+	chance := math.Sqrt(w.sent())
+	running := w.Course.Held.Mean(0, 1) - w.Course.Waiting.Mean(0, 1)
+	serviceS := running * durationS / w.sent()
+	// A server fills up for as long as one request runs, whatever it can take.
+	filledUpEarly := serviceS <= sendingS/3
+	lastedTooLong := durationS-serviceS > (w.sent()+3*chance) / *w.RequestRate
+
+	switch {
+	case waiting.grow() && waiting.last >= chance:
+		return fmt.Sprintf("the queue grew from %.0f to %.0f requests while the client sent them", waiting.first, waiting.last)
+	case held.grow() && held.last-held.middle >= chance && filledUpEarly:
+		return fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last)
+	case lastedTooLong && w.Course.Waiting.Mean(0, 1) >= 1:
+		return fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:]))
+	case lastedTooLong && w.keptAtConcurrency():
+		return fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency)
+	}
+	return ""
+}
+
+func (w *examinedWindow) keptAtConcurrency() bool {
+	const minShare = 0.7
+	return w.meanHeld() >= minShare*maybe.Of(w.Concurrency)
+}
+
+// thirds is a level's means over a part of a window.
+type thirds struct{ first, middle, last float64 }
+
+// thirdsOf takes the share of the window, from its start.
+func thirdsOf(level *run.Tenths, share float64) thirds {
+	third := min(share, 1) / 3
+	return thirds{level.Mean(0, third), level.Mean(third, 2*third), level.Mean(2*third, 3*third)}
+}
+
+// grow asks for a fifth more in the last third. A level that grows evenly from nothing has two thirds more.
+func (t thirds) grow() bool {
+	const minGrowth = 1.2
+	return t.middle > t.first && t.last >= minGrowth*t.middle
+}

@@ -1,0 +1,47 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"srtscope/internal/engine"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
+)
+
+// Shares of a GPU's readings.
+const (
+	minThrottledShare = 0.10
+	// limitingThrottledShare makes it a limit. A GPU under full load touches its power cap now and then.
+	limitingThrottledShare = 0.5
+)
+
+func (w *examinedWindow) addThrottling() {
+	for _, gpu := range w.Throttled {
+		if gpu.Share < minThrottledShare {
+			continue
+		}
+
+		name := gpu.GPU
+		if gpu.Worker != "" {
+			name += " (" + gpu.Worker + ")"
+		}
+		detail := reason.GPUThrottled.Detailf("%s was slowed by %s in %.0f%% of its readings",
+			name, strings.Join(gpu.By, " and "), 100*gpu.Share)
+		w.seen = append(w.seen, &sighting{Problem: reason.Problem{Detail: detail, Worker: gpu.Worker}, gpu: &gpu})
+	}
+}
+
+func isSlowed(s suspect) bool { return s.gpu.Share >= limitingThrottledShare }
+
+func isCapped(s suspect) bool { return isSlowed(s) && slices.Contains(s.gpu.By, engine.PowerCap) }
+
+// lagsWhileSlowed reports whether the slowed GPU may explain why its worker lags. It does not if the others' GPUs are all slowed too.
+func lagsWhileSlowed(s suspect) bool {
+	atFullSpeed := func(other *run.Worker) bool {
+		return other.Figures.Value("gpu_throttled_share") < limitingThrottledShare
+	}
+	return isSlowed(s) && s.alsoHas(reason.LaggingWorker) && slices.ContainsFunc(s.team().workers, atFullSpeed)
+}
+
+func lagsWhileCapped(s suspect) bool { return isCapped(s) && lagsWhileSlowed(s) }

@@ -1,0 +1,51 @@
+package analysis
+
+import (
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// minFailedTransfers is the share of a window's requests from which failed transfers are a limit.
+const minFailedTransfers = 0.01
+
+// waitsInTransferQueues reports whether most of a worker's waiting requests are in SGLang's queues for KV transfers.
+func waitsInTransferQueues(worker *run.Worker) bool {
+	return usable(worker.Figures, "transfer_waiting") > waitingAt(worker)/2
+}
+
+// transferExplainsWait is for engines that count a request as waiting until its KV cache has arrived.
+func transferExplainsWait(worker *run.Worker) bool {
+	return worker.Role == schema.RoleDecode && usable(worker.Figures, "kv_transfer_time_mean_s") >= usable(worker.Figures, "queue_time_mean_s")/2
+}
+
+func waitsForTransfer(s suspect) bool {
+	if waitsInTransferQueues(s.worker) {
+		return s.worker.Role != schema.RoleDecode || s.window.pastPrefillShare() >= 0.5
+	}
+	return transferExplainsWait(s.worker)
+}
+
+// pastPrefillShare returns the part of the decode workers' transfer queues that the requests at prefill leave unexplained.
+// SGLang puts a request there when it arrives, so a slow prefill fills them too.
+func (w *examinedWindow) pastPrefillShare() float64 {
+	atPrefill := maybe.Or(maybe.Add(w.value("prefill_waiting"), w.value("prefill_running")), 0)
+	return maybe.Or(max(1-atPrefill/w.teams[schema.RoleDecode].transferWaiting, 0), 0)
+}
+
+// waitingForItself returns the requests that wait at a worker, less those that only wait there for another role.
+func (w *examinedWindow) waitingForItself(worker *run.Worker) float64 {
+	forTransfer := maybe.Or(usable(worker.Figures, "transfer_waiting"), 0)
+
+	switch {
+	case w.onlyRoutes(worker): // a router holds requests back while the workers are busy
+		return max(waitingAt(worker)-maybe.Or(usable(worker.Figures, "router_queue"), 0), 0)
+	case worker.Role == schema.RoleDecode && forTransfer > 0:
+		return waitingAt(worker) - forTransfer*(1-w.pastPrefillShare())
+	}
+	return waitingAt(worker)
+}
+
+func manyTransfersFail(s suspect) bool {
+	return usable(s.worker.Figures, "kv_transfer_failures") >= minFailedTransfers*s.window.servedPerS()*maybe.Of(s.window.DurationS)
+}

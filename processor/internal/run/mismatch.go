@@ -1,0 +1,54 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"srtscope/internal/maybe"
+	"srtscope/schema"
+)
+
+// mismatchShare is how far counts may differ, beyond what the scrapes at the bounds can explain.
+const mismatchShare = 0.02
+
+// sharedCounts are what both the servers and the client count, by the stem of their figures.
+var sharedCounts = map[string]struct{ noun, clientFigure string }{
+	"output_tokens": {"output tokens", "client_output_tokens"},
+	"requests":      {"requests", "client_requests"},
+	"prompt_tokens": {"input tokens", "client_input_tokens"},
+}
+
+// Mismatch is a count on which the servers and the client disagree.
+type Mismatch struct {
+	Servers, Client float64
+
+	noun, role string
+	tolerance  float64
+}
+
+// Mismatch takes "output_tokens", "requests" or "prompt_tokens". It finds none where the difference would only repeat that a window is not valid.
+func (w *MeasuredWindow) Mismatch(count string) (m Mismatch, found bool) {
+	if !w.Valid || !w.MetricsValid {
+		return m, false
+	}
+
+	difference := w.Figures.Value(count + "_diff")
+	m = Mismatch{
+		Client:    w.Figures.Value(sharedCounts[count].clientFigure),
+		noun:      sharedCounts[count].noun,
+		role:      *cmp.Or(w.ServerLevel, new(schema.RoleFrontend)),
+		tolerance: w.Figures.Value(count + "_tolerance"),
+	}
+	m.Servers = m.Client + difference
+
+	high := maybe.Or(w.Figures.High(count+"_diff"), math.Inf(1)) // some of the counting was not seen
+	withinBounds := w.Figures.Low(count+"_diff") <= 0 && high >= 0
+	return m, !withinBounds && math.Abs(difference) > m.tolerance+mismatchShare*m.Client
+}
+
+// String gives a clause with both counts.
+func (m Mismatch) String() string {
+	return fmt.Sprintf("the servers (%s) counted %.0f %s and the client %.0f: a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
+		m.role, m.Servers, m.noun, m.Client, m.Servers-m.Client, m.tolerance)
+}
