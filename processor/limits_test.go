@@ -208,3 +208,14 @@ func TestOtherTrafficBoundsEveryFigureOfEnergyPerCount(t *testing.T) {
 		assert.Contains(t, p.message("client_server_mismatch"), want)
 	}
 }
+
+func TestOtherTrafficIsSeenInAShortWindow(t *testing.T) {
+	// The client gets 500 tokens from 2.5 s to 7.5 s. Four whole intervals lie inside, and two straddle a bound.
+	warnings := func(tokensPerS int) string {
+		servers := bodies{"agg-0": server(fmt.Sprint("vllm:generation_tokens_total +", tokensPerS))}
+		return onServers(t, servers, between(2.5, 7.5).completing(10)).warnings()
+	}
+
+	assert.Contains(t, warnings(150), "generated 750 output tokens and the client got 500", "600 are certain")
+	assert.NotContains(t, warnings(127), "other_traffic", "508 are certain, which is within 2%")
+}

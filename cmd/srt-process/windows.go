@@ -28,7 +28,7 @@ func printWindows(table *cli.Table, s *schema.Summary) {
 			latency(row.ClientTTFTP50S),
 			latency(row.ClientTTFTP99S),
 			failed(row),
-			energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW)),
+			watts(row),
 			joulesPerToken(row),
 			status(row, s),
 		)
@@ -78,6 +78,15 @@ func energy(row schema.WindowRow, value *float64) string {
 		return "~" + cli.Number(value)
 	}
 	return cli.Number(value)
+}
+
+// watts are no estimate merely because others' tokens shared them.
+func watts(row schema.WindowRow) string {
+	inDoubt := len(reason.With(reason.Estimates, reason.Energy, slices.Concat(row.Reasons, row.Warnings))) > 0
+	if slices.Contains(row.Warnings, reason.OtherTraffic.Code) && !inDoubt {
+		return cli.Number(row.AvgTotalGPUPowerW)
+	}
+	return energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW))
 }
 
 // joulesPerToken is a range where others' tokens shared the energy.

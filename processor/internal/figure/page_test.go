@@ -19,7 +19,7 @@ A figure is a named number about one window, for the whole deployment or for one
 | Grade | Meaning |
 |---|---|
 | "measured" | The evidence is sound. A [warning](reasons.md#warnings) may still apply. |
-| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy), or comes from a gauge that stands in for counters. The truth lies between "low" and "high". |
+| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy), or energy per token [that others shared](limits.md#traffic-from-someone-else), or comes from a gauge that stands in for counters. The truth lies between "low" and "high". |
 | "invalid" | It was computed from evidence that is faulty, so do not rely on it. It is never ranked or averaged. |
 
 The column "reasons" gives the [codes](reasons.md) behind any grade but "measured". Every figure of a window that is not

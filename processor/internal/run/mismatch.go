@@ -24,7 +24,8 @@ type Mismatch struct {
 	Servers, Client float64
 
 	noun, role string
-	tolerance  float64
+	// explained is how much of the difference may lie outside the window.
+	explained float64
 }
 
 // Mismatch takes "output_tokens", "requests" or "prompt_tokens". It finds none where the difference would only repeat that a window is not valid.
@@ -38,17 +39,25 @@ func (w *MeasuredWindow) Mismatch(count string) (m Mismatch, found bool) {
 		Client:    w.Figures.Value(sharedCounts[count].clientFigure),
 		noun:      sharedCounts[count].noun,
 		role:      *cmp.Or(w.ServerLevel, new(schema.RoleFrontend)),
-		tolerance: w.Figures.Value(count + "_tolerance"),
+		explained: w.Figures.Value(count + "_tolerance"),
 	}
 	m.Servers = m.Client + difference
 
+	low := w.Figures.Low(count + "_diff")
 	high := maybe.Or(w.Figures.High(count+"_diff"), math.Inf(1)) // some of the counting was not seen
-	withinBounds := w.Figures.Low(count+"_diff") <= 0 && high >= 0
-	return m, !withinBounds && math.Abs(difference) > m.tolerance+mismatchShare*m.Client
+	if low <= 0 && high >= 0 {
+		return m, false
+	}
+
+	// What was counted wholly inside the window is certain. A shortfall keeps the whole tolerance, since counters may lag.
+	if low > 0 {
+		m.explained = min(m.explained, difference-low)
+	}
+	return m, math.Abs(difference) > m.explained+mismatchShare*m.Client
 }
 
 // String gives a clause with both counts.
 func (m Mismatch) String() string {
 	return fmt.Sprintf("the servers (%s) counted %.0f %s and the client %.0f: a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
-		m.role, m.Servers, m.noun, m.Client, m.Servers-m.Client, m.tolerance)
+		m.role, m.Servers, m.noun, m.Client, m.Servers-m.Client, m.explained)
 }
