@@ -126,6 +126,7 @@ linters:
             - srtscope/internal/powerwindow
             - srtscope/internal/procid
             - srtscope/internal/reason
+            - srtscope/internal/runname
             - srtscope/internal/scrapeerror
             - srtscope/internal/window
           deny: *others

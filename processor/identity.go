@@ -54,7 +54,8 @@ func addTags(summary *schema.Summary) {
 		tag := summary.Tags[key]
 		if reported, known := summary.Settings[key]; known && !strings.EqualFold(reported, tag) {
 			summary.Settings["reported."+key] = reported
-			summary.Notes = append(summary.Notes, fmt.Sprintf("the tag %s is %q, and the run itself reports %q, which is kept as reported.%[1]s", key, tag, reported))
+			note := fmt.Sprintf("the tag %s is %q, and the run itself reports %q, which is kept as reported.%[1]s", key, tag, reported)
+			summary.Notes = append(summary.Notes, note)
 		}
 		summary.Settings[key] = tag
 	}

@@ -21,7 +21,8 @@ func noteOtherTraffic(w *run.MeasuredWindow) (found bool) {
 	clientShare := tokens.Client / tokens.Servers
 	w.Figures.ShareEnergy(clientShare)
 
-	seen := fmt.Sprintf("the servers generated %.0f output tokens and the client got %.0f, so someone else shared the GPUs", tokens.Servers, tokens.Client)
+	seen := fmt.Sprintf("the servers generated %.0f output tokens and the client got %.0f, so someone else shared the GPUs",
+		tokens.Servers, tokens.Client)
 	low := w.Figures.Low("joules_per_output_token")
 	high := w.Figures.High("joules_per_output_token")
 	if maybe.Known(low+high) && !hasEnergyGrade(w, schema.GradeInvalid) {

@@ -65,7 +65,8 @@ func partsInCommon(dir, realPath string) (count int) {
 	return count
 }
 
-// subfolders names them after the directories. Where names clash, as 101/logs and 102/logs do, they take as many parents as tell them apart.
+// subfolders names them after the directories. Where names clash, as 101/logs and 102/logs do,
+// they take as many parents as tell them apart.
 func subfolders(dirs []string) (folders []string, err error) {
 	var paths [][]string
 	for _, dir := range dirs {

@@ -32,7 +32,8 @@ func (o *overview) add(j job, s *schema.Summary) {
 	}
 
 	best := bestPoint(s)
-	o.lines = append(o.lines, []string{s.Name + simulated(s.Simulated), fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
+	name := s.Name + simulated(s.Simulated)
+	o.lines = append(o.lines, []string{name, fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
 	o.runs = append(o.runs, processedRun{id: s.RunID, name: s.Name, dir: j.dir, folder: folder, warnings: s.Warnings})
 }
 

@@ -42,9 +42,11 @@ named, and the others are still processed.`,
 	flags.StringVar(&opts.out, "out", "", "write into `DIR`, with a subfolder for each of several runs (default DIR/processed)")
 	flags.StringVar(&opts.list, "list", "", "process the directories in `FILE`, one a line; line N goes into run-N of --out")
 	flags.BoolVar(&opts.array, "array", false, "take only this task's share of --list, in a SLURM job array")
-	flags.StringArrayVar(&opts.tags, "tag", nil, "say how the servers were set up, by `KEY=VALUE`, in place of the capture's tag; the key name names the run (repeatable)")
+	flags.StringArrayVar(&opts.tags, "tag", nil,
+		"say how the servers were set up, by `KEY=VALUE`, in place of the capture's tag; the key name names the run (repeatable)")
 	flags.BoolVar(&opts.asJSON, "json", false, "print summary.json, one for each directory")
-	flags.BoolVar(&opts.requirePower, "require-power", false, "exit 3 unless each load has valid power, and the power package is valid if it expects windows")
+	flags.BoolVar(&opts.requirePower, "require-power", false,
+		"exit 3 unless each load has valid power, and the power package is valid if it expects windows")
 	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
 	flags.Var(goodputFlag{&opts.in.Goodput}, "goodput", "count the requests within `LIMITS` as good, such as ttft=200ms,tpot=40ms,e2e=5s")
 	opts.addPowerLogsTo(cmd)

@@ -181,8 +181,8 @@ var (
 	LaggingWorker = add(Reason{
 		Code: "lagging_worker",
 		Kind: Finding,
-		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, with at least two requests in flight per worker; " +
-			"or it takes twice their time between tokens, and is in a higher bucket",
+		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, " +
+			"with at least two requests in flight per worker; or it takes twice their time between tokens, and is in a higher bucket",
 		Remedy: "compare its settings and its GPUs with the others'",
 	})
 	GPUThrottled = add(Reason{

@@ -34,7 +34,7 @@ func serveCommand() *cobra.Command {
 		Long: `Serve the simulated deployment on loopback while a command runs. The command finds
 the frontend in SIM_URL, and the flags that describe the deployment to srt-capture in SIM_JOB.`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return opts.run(cmd, args) },
+		RunE: opts.run,
 	}
 	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "servers, as `ROLE=HOST:PORT`")
 	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "port of the GPU exporters; 0 picks one, -1 serves none")
@@ -43,8 +43,8 @@ the frontend in SIM_URL, and the flags that describe the deployment to srt-captu
 }
 
 // run serves while a command runs, and keeps its exit status.
-func (o serveOptions) run(cmd *cobra.Command, args []string) error {
-	env, err := serve(o)
+func (o *serveOptions) run(cmd *cobra.Command, args []string) error {
+	env, err := serve(*o)
 	if err != nil {
 		return err
 	}

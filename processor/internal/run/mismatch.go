@@ -58,6 +58,7 @@ func (w *MeasuredWindow) Mismatch(count string) (m Mismatch, found bool) {
 
 // String gives a clause with both counts.
 func (m Mismatch) String() string {
-	return fmt.Sprintf("the servers (%s) counted %.0f %s and the client %.0f: a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
+	return fmt.Sprintf("the servers (%s) counted %.0f %s and the client %.0f: "+
+		"a difference of %+.0f, of which the scrapes at the bounds can explain %.0f",
 		m.role, m.Servers, m.noun, m.Client, m.Servers-m.Client, m.explained)
 }
