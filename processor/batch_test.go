@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,12 +14,17 @@ func batchFinding(t *testing.T, body func(int) string) string {
 	return onServers(t, bodies{"agg-0": body}, aMinute().concurrency(64)).message("batch_limit")
 }
 
+func kvFullOnceIn(scrapes int) func(int) string {
+	return gauge(vllmKV, append(slices.Repeat([]float64{0.3}, scrapes-1), 0.95)...)
+}
+
 func TestABatchLimitGivesItsCeilingAndTheEnginesOption(t *testing.T) {
+	const orKV = " if that is 24, else more memory for the KV cache, whose use it did not report"
 	for option, names := range map[string][2]string{
-		"--max-num-seqs":         {vllmRunning, vllmWaiting},
-		"--max-running-requests": {"sglang:num_running_reqs", "sglang:num_queue_reqs"},
-		"--max_batch_size":       {"trtllm_num_requests_running", "trtllm_num_requests_waiting"},
-		"--parallel":             {"llamacpp:requests_processing", "llamacpp:requests_deferred"},
+		"--max-num-seqs" + orKV:         {vllmRunning, vllmWaiting},
+		"--max-running-requests" + orKV: {"sglang:num_running_reqs", "sglang:num_queue_reqs"},
+		"--max_batch_size" + orKV:       {"trtllm_num_requests_running", "trtllm_num_requests_waiting"},
+		"--parallel":                    {"llamacpp:requests_processing", "llamacpp:requests_deferred"},
 	} {
 		// Little's law: 23 running and 40 waiting, at 10 requests a second.
 		assert.Equal(t, "In c=64, the limit is the batch: agg-0 ran exactly 24 requests, and never more, in 40 of the 60 scrapes with a queue, "+
@@ -37,6 +43,7 @@ func TestWhatIsNoBatchLimit(t *testing.T) {
 		"the queue is seldom there":  both(gauge(vllmRunning, 32), gauge(vllmWaiting, 9, 0, 0, 0, 0, 0)),
 		"it waits below the ceiling": both(gauge(vllmRunning, 32, 20), gauge(vllmWaiting, 0, 12)),
 		"the KV cache is full":       vllmAt(32, 30, 0.9),
+		"it is full now and then":    both(gauge(vllmRunning, 32), queue, kvFullOnceIn(15)),
 		"no further request fits":    vllmAt(4, 30, 0.82),
 		"no gauge of the queue":      gauge(vllmRunning, 32),
 		"no gauge of the batch":      queue,
@@ -60,6 +67,7 @@ func TestABatchLimitAtItsThresholds(t *testing.T) {
 		"at the ceiling in two fifths":      both(queue, gauge(vllmRunning, 32, 32, 5, 9, 20)),
 		"a large batch, in which some end":  both(queue, gauge(vllmRunning, 256, 255, 254, 253, 254, 252, 255, 251, 254, 253)),
 		"the KV cache is nearly full":       vllmAt(32, 30, 0.89),
+		"the cache is full for a moment":    both(gauge(vllmRunning, 32), queue, kvFullOnceIn(20)),
 		"one more request fits":             vllmAt(4, 30, 0.8),
 	} {
 		assert.NotEmpty(t, batchFinding(t, body), name)
@@ -78,6 +86,10 @@ func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 	message := batchFinding(t, both(ofEngine(0, 0.2, 3, 9, 5, 7), ofEngine(1, 0.4, 16), ofEngine(2, 0.3, 16, 12)))
 	assert.Contains(t, message, "one of the 3 engines of agg-0 ran exactly 16 requests")
 	assert.Contains(t, message, "at most 40% full")
+	assert.NotContains(t, message, "evenly")
+
+	message = batchFinding(t, both(ofEngine(0, 0.1, 0), ofEngine(1, 0.4, 16), ofEngine(2, 0.2, 3, 7)))
+	assert.Contains(t, message, "Try spreading the requests evenly over its engines, of which 2 never ran half as many")
 
 	ofRank := func(rank int) func(int) string {
 		labels := fmt.Sprintf(`{tp_rank="%d"}`, rank)
@@ -87,7 +99,7 @@ func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 }
 
 func TestACeilingThatWasPassedElsewhereIsNotBlamedOnTheOption(t *testing.T) {
-	running := changing(vllmRunning, func(s float64) float64 { return map[bool]float64{true: 12, false: 32}[s < 62] })
+	running := both(gauge(vllmKV, 0.3), changing(vllmRunning, func(s float64) float64 { return map[bool]float64{true: 12, false: 32}[s < 62] }))
 	results := []result{aMinute().concurrency(64), between(65.5, 125.5).completing(600).concurrency(128)}
 
 	p := onServers(t, bodies{"agg-0": both(running, gauge(vllmWaiting, 50))}, results...)
@@ -102,6 +114,23 @@ func TestACeilingThatWasPassedElsewhereIsNotBlamedOnTheOption(t *testing.T) {
 func TestLongPromptsMaySetTheCeiling(t *testing.T) {
 	body := both(vllmAt(4, 60, 0.2), tookS("vllm:request_prefill_time_seconds", 0.3), tookS("vllm:request_decode_time_seconds", 0.1))
 	assert.Contains(t, batchFinding(t, body), "Try a higher --max-num-seqs if that is 4, else a higher --max-num-batched-tokens")
+
+	// 32 requests make 32 tokens in a step, and with 31 input tokens for each of those it has 1024.
+	withInput := func(tokensPerS int) string {
+		return batchFinding(t, both(vllmAt(32, 32, 0.2), makingTokens(500), server(fmt.Sprint("vllm:prompt_tokens_total +", tokensPerS))))
+	}
+	assert.Contains(t, withInput(31*500), "if that is 32, else a higher --max-num-batched-tokens")
+	assert.Contains(t, withInput(30*500), "Try a higher --max-num-seqs, or more workers.")
+}
+
+func TestACeilingInAFullCacheNamesBothOptions(t *testing.T) {
+	message := onServers(t, bodies{"agg-0": vllmAt(128, 128, 0.91)}, aMinute().concurrency(256)).Limits[0].Message
+	assert.Regexp(t, "a higher --gpu-memory-utilization.* kept to 128 running requests, so if that is its --max-num-seqs", message)
+}
+
+func TestWorkersWithOtherCeilingsAreToldApart(t *testing.T) {
+	servers := bodies{"agg-0": vllmAt(10, 5, 0.1), "agg-1": vllmAt(8, 20, 0.1), "agg-2": vllmAt(8, 9, 0.1)}
+	assert.Regexp(t, `agg-1 ran exactly 8 .*; likewise agg-0 \(at 10\) and agg-2\.`, onServers(t, servers, aMinute().concurrency(64)).Limits[0].Message)
 }
 
 func TestAServerThatIsCalledAFrontendHasABatchToo(t *testing.T) {

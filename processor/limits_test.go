@@ -31,6 +31,7 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 	}
 	routerQueue := both(gauge("dynamo_frontend_active_requests", 64), gauge("dynamo_frontend_router_queue_pending_requests", 44))
 	inTransferQueue := func(requests int) string { return fmt.Sprint("sglang:num_decode_transfer_queue_reqs ", requests) }
+	idle := both(vllmAt(0, 0, 0), makingTokens(0))
 	nixl := func(seconds float64) func(int) string {
 		return both(tookS("vllm:request_queue_time_seconds", 2), tookS("vllm:nixl_xfer_time_seconds", seconds))
 	}
@@ -47,6 +48,9 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 		{"a full cache with preemptions", "kv_cache agg-0", bodies{"agg-0": both(vllmAt(32, 32, 0.99), server("vllm:num_preemptions_total +1"))}},
 		{"a full cache that admits no more", "kv_cache agg-0", bodies{"agg-0": sglangAt(32, 32, 0.95)}},
 		{"a cache too full for one more", "kv_cache agg-0", bodies{"agg-0": vllmAt(4, 60, 0.85)}},
+		{"a short queue before a full cache", "kv_cache agg-0", bodies{"agg-0": sglangAt(58, 6, 0.95)}},
+		{"a moment's preemption in a full batch", "batch agg-0", bodies{"agg-0": both(gauge(vllmRunning, 32), gauge(vllmWaiting, 32),
+			kvFullOnceIn(60), server("vllm:num_preemptions_total +0.02"))}},
 		{"a full cache that holds nobody up", "-", bodies{"agg-0": vllmAt(64, 0, 0.95)}},
 
 		{"transfers take most of the wait", "transfer decode-0", bodies{"decode-0": both(vllmAt(4, 60, 0.1), nixl(1.5))}},
@@ -56,15 +60,27 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 			bodies{"prefill-0": sglangAt(2, 45, 0.1), "decode-0": sglangAt(14, 0, 0.2, inTransferQueue(50))}},
 		{"transfer queues before a full cache", "kv_cache decode-0",
 			bodies{"prefill-0": sglangAt(2, 0, 0.1), "decode-0": sglangAt(14, 0, 0.97, inTransferQueue(50))}},
+		{"transfer queues before a full batch", "batch decode-0", bodies{
+			"prefill-0": sglangAt(0, 0, 0.1, "sglang:num_prefill_bootstrap_queue_reqs 33"),
+			"decode-0":  sglangAt(32, 0, 0.3, "sglang:num_decode_prealloc_queue_reqs 32", inTransferQueue(0)),
+		}},
 		{"a transfer in a thousand fails", "-", bodies{"decode-0": both(vllmAt(60, 0, 0.1), server("vllm:nixl_num_failed_transfers_total +0.01"))}},
 
 		{"a frontend holds most requests", "frontend frontend-0", bodies{"frontend-0": stalling(64), "agg-0": vllmAt(8, 6, 0.3)}},
 		{"it stalls, and the workers hold them", "batch agg-0", bodies{"frontend-0": stalling(64), "agg-0": vllmAt(8, 54, 0.3)}},
+		{"it stalls, and holds nobody up", "-", bodies{"frontend-0": stalling(64), "agg-0": vllmAt(64, 0, 0.3)}},
 		{"a router waits for full workers", "batch agg-0", bodies{"frontend-0": routerQueue, "agg-0": vllmAt(16, 4, 0.3)}},
 		{"a router holds back alone", "frontend frontend-0", bodies{"frontend-0": routerQueue, "agg-0": vllmAt(20, 0, 0.3)}},
 
 		{"an idle worker beside a full one", "worker agg-1",
-			bodies{"agg-0": both(vllmAt(32, 32, 0.3), makingTokens(500)), "agg-1": both(vllmAt(0, 0, 0), makingTokens(0))}},
+			bodies{"agg-0": both(vllmAt(32, 32, 0.3), makingTokens(500)), "agg-1": idle}},
+		{"most workers are idle", "worker agg-1 agg-2 agg-3", bodies{
+			"agg-0": both(vllmAt(32, 32, 0.3), makingTokens(500)), "agg-1": idle, "agg-2": idle, "agg-3": idle,
+		}},
+		{"a slow worker gets an equal share", "worker agg-1",
+			bodies{"agg-0": both(vllmAt(16, 0, 0.3), makingTokens(250)), "agg-1": both(vllmAt(28, 20, 0.3), makingTokens(250))}},
+		{"a worker is slower since it gets more", "batch agg-1",
+			bodies{"agg-0": both(vllmAt(12, 0, 0.3), makingTokens(225)), "agg-1": both(vllmAt(28, 20, 0.3), makingTokens(275))}},
 		{"a slow worker fills its batch", "worker agg-1",
 			bodies{"agg-0": both(vllmAt(16, 0, 0.3), makingTokens(400)), "agg-1": both(vllmAt(16, 32, 0.3), makingTokens(100))}},
 		{"a small batch makes a worker lag", "batch agg-1",
@@ -95,6 +111,24 @@ func TestASlowedGPUIsALimitFromHalfItsReadings(t *testing.T) {
 	hot := slowed(vllmAt(64, 0, 0.3), heat)
 	assert.Equal(t, "worker agg-0", hot.leads())
 	assert.NotContains(t, hot.Limits[0].Message, "power cap")
+	assert.Equal(t, "worker agg-0", slowed(vllmAt(64, 0, 0.3), heat, heat, powerCap).leads())
+}
+
+func TestASlowedPrefillWorkerIsALimitIfPrefillTakesTime(t *testing.T) {
+	leads := func(atPrefill float64) string {
+		fs := raw(every(130, bodies{"prefill-0": vllmAt(atPrefill, 0, 0.1), "decode-0": vllmAt(48, 0, 0.3)})).withGPU(t, "prefill-0", 130, nil)
+		fs["raw_dcgm.jsonl"] = every(130, bodies{"gpu-n": gauge(`DCGM_FI_DEV_CLOCKS_EVENT_REASONS{gpu="0",UUID="GPU-0"}`, 0x4)})
+		return withResults(t, fs, aMinute().concurrency(64)).leads()
+	}
+	assert.Equal(t, "power_cap prefill-0", leads(13))
+	assert.Equal(t, "-", leads(11))
+}
+
+func TestAWorkerThatChanceMayHaveLeftWithLessIsNoLimit(t *testing.T) {
+	// One has 3/4 of a fair share. Of 100 requests each it lacks 25, and three roots are 30; of 200 it lacks 50, and they are 42.
+	servers := bodies{"agg-0": both(vllmAt(40, 0, 0.3), makingTokens(250)), "agg-1": both(vllmAt(24, 0, 0.3), makingTokens(150))}
+	assert.Equal(t, "-", onServers(t, servers, aMinute().completing(200).concurrency(64)).leads())
+	assert.Equal(t, "worker agg-1", onServers(t, servers, aMinute().completing(400).concurrency(64)).leads())
 }
 
 func TestWithoutEvidenceNoLimitIsNamed(t *testing.T) {
@@ -116,6 +150,10 @@ func TestWithoutEvidenceNoLimitIsNamed(t *testing.T) {
 		"no limit can be named, since no server was scraped.":                                    withResults(t, files{}, load),
 		"no limit can be named, since only a valid window can show one.": onServers(t, bodies{"agg-0": vllmAt(32, 32, 0.3)},
 			load.with(result{"failed": 100})),
+		"no limit can be named, since the scrapes caught next to none of the requests while they ran.": onServers(t,
+			bodies{"agg-0": vllmAt(0, 0, 0)}, load),
+		"no limit can be named, since most requests were at the frontend and at no worker that was scraped.": onServers(t,
+			bodies{"frontend-0": gauge("dynamo_frontend_active_requests", 64), "agg-0": vllmAt(10, 0, 0.1)}, load),
 		"no limit can be named, since the servers that were scraped did only a part of the client's work.": onServers(t,
 			bodies{"agg-0": both(vllmAt(16, 0, 0.1), makingTokens(125))}, load),
 	} {
@@ -124,6 +162,17 @@ func TestWithoutEvidenceNoLimitIsNamed(t *testing.T) {
 		assert.Equal(t, "In c=64, "+want, p.Limits[0].Message)
 		assert.Empty(t, p.message("batch_limit")+p.message("client_bound"), want)
 	}
+}
+
+func TestAClientThatCannotKeepItsRateLeavesTheLimitUnknown(t *testing.T) {
+	// It sends 10 a second.
+	servers := bodies{"agg-0": vllmAt(20, 0, 0.1)}
+	assert.Contains(t, onServers(t, servers, aMinute().rate(20)).Limits[0].Message, "the client sent far below its rate")
+	assert.Contains(t, onServers(t, servers, aMinute().rate(11)).Limits[0].Message, "the metrics show no limit")
+
+	stragglers := changing(vllmRunning, func(s float64) float64 { return map[bool]float64{true: 100, false: 2}[s < 15] })
+	servers = bodies{"agg-0": both(stragglers, gauge(vllmWaiting, 0))}
+	assert.Contains(t, onServers(t, servers, aMinute().rate(40)).Limits[0].Message, "the metrics show no limit")
 }
 
 func TestARequestsTimeIsToldByPhase(t *testing.T) {

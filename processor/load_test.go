@@ -13,7 +13,7 @@ func TestAClientThatLeavesTheServersEmptyIsTheLimit(t *testing.T) {
 	assert.Contains(t, p.message("client_bound"), "held only 31.0 of the 64 requests that the client may have in flight")
 
 	p = onServers(t, bodies{"agg-0": vllmAt(10, 0, 0.1)}, aMinute().completing(10).concurrency(64))
-	assert.Contains(t, p.message("client_bound"), "Try more requests than its 10.")
+	assert.Contains(t, p.message("client_bound"), "Try more requests: the client sent only 10.")
 }
 
 func TestWhatIsNotClientBound(t *testing.T) {
@@ -32,6 +32,8 @@ func TestWhatIsNotClientBound(t *testing.T) {
 		"no gauge of the queue":         {"agg-0": gauge(vllmRunning, 8)},
 		"one worker has no gauges":      {"agg-0": vllmAt(8, 0, 0.1), "agg-1": server("vllm:num_preemptions_total +0")},
 		"the gauges never move":         {"agg-0": vllmAt(0, 0, 0)},
+		"the gauges miss the load":      {"agg-0": both(gauge(vllmRunning, 0.01), gauge(vllmWaiting, 0))},
+		"it served a quarter of them":   {"agg-0": both(vllmAt(8, 0, 0.1), server("vllm:request_success_total +2.5"))},
 		"requests last a single step":   {"agg-0": both(vllmAt(1, 0, 0), tookS("vllm:request_prefill_time_seconds", 6))},
 		"it waits for its last replies": {"agg-0": both(stragglers, gauge(vllmWaiting, 0))},
 	} {
@@ -61,6 +63,7 @@ func TestARateIsNotSustainedIfABacklogGrows(t *testing.T) {
 
 	capped := onServers(t, bodies{"agg-0": vllmAt(16, 0, 0.1)}, aMinute().rate(20).concurrency(16))
 	assert.Contains(t, capped.message("rate_not_sustained"), "the client held the rest back at its concurrency of 16")
+	assert.Contains(t, capped.message("rate_not_sustained"), "try a higher concurrency")
 }
 
 func TestWhatIsASustainedRate(t *testing.T) {
@@ -69,10 +72,13 @@ func TestWhatIsASustainedRate(t *testing.T) {
 	}
 	// 600 requests arrive in 30 s, and each runs for 30 s.
 	tail := changing(vllmRunning, func(s float64) float64 { return max(0, 600-20*math.Abs(s-30.5)) })
+	// The last third has 27 more than 100. That is over the root of the 600 requests, and under three roots of 100.
+	swing := changing(vllmRunning, func(s float64) float64 { return []float64{90, 100, 127}[min(int(s)/20, 2)] })
 
 	for name, p := range map[string]processed{
 		"a burst that drains":     onServers(t, burstAt(30), aMinute().rate(10.5)),
 		"a burst at the end":      onServers(t, burstAt(52), aMinute().rate(10.5)),
+		"a swing of the requests": onServers(t, bodies{"agg-0": both(swing, gauge(vllmWaiting, 0))}, aMinute().rate(10)),
 		"a steady short queue":    onServers(t, queueing(func(float64) float64 { return 3 }), aMinute().rate(10.5)),
 		"the tail of a short run": onServers(t, bodies{"agg-0": both(tail, gauge(vllmWaiting, 0))}, aMinute().rate(20)),
 		"no gauge of the queue":   onServers(t, bodies{"agg-0": gauge(vllmRunning, 32)}, aMinute().rate(20)),
@@ -112,6 +118,28 @@ func TestASweepIsStillScalingIfItsLastStepGivesClearlyMore(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, sweepOf(t, c.points...).found(), name)
 	}
+}
+
+// twoLoads has 200 tokens a second at concurrency 8 in its first minute, and 500 at 64 in its second.
+func twoLoads(t *testing.T, body func(int) string) processed {
+	return onServers(t, bodies{"agg-0": body}, aMinute().completing(240).concurrency(8), between(65.5, 125.5).completing(600).concurrency(64))
+}
+
+func TestAHigherLoadIsNotAdvisedPastALimit(t *testing.T) {
+	assert.Contains(t, twoLoads(t, vllmAt(60, 0, 0.3)).message("still_scaling"), "try a higher load")
+	for name, body := range map[string]func(int) string{"the cache": wandering(45, 0.97), "the client": vllmAt(8, 0, 0.1)} {
+		assert.Contains(t, twoLoads(t, body).message("still_scaling"), "lift the limit before you go higher", name)
+	}
+}
+
+func TestAWindowThatOthersTookFromIsNoStepOfASweep(t *testing.T) {
+	withExcess := func(share float64) processed {
+		return twoLoads(t, changing("vllm:generation_tokens_total", func(s float64) float64 {
+			return 200*min(s, 63) + 500*(1+share)*max(s-63, 0)
+		}))
+	}
+	assert.NotEmpty(t, withExcess(0.08).message("still_scaling"))
+	assert.Empty(t, withExcess(0.12).message("still_scaling"))
 }
 
 func TestFewRequests(t *testing.T) {

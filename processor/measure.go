@@ -177,8 +177,11 @@ func (m *measurer) throttled(fleet energy.Fleet, w *window.Window) (gpus []run.T
 	}
 
 	for _, gpu := range fleet {
-		if share, by := m.gpus.In(gpu.Key(), w).Throttling(); share > 0 {
-			gpus = append(gpus, run.ThrottledGPU{GPU: gpu.String(), Worker: cmp.Or(gpu.Workers...), Share: share, By: by})
+		seen := m.gpus.In(gpu.Key(), w)
+		if share, by := seen.Throttling(); share > 0 {
+			gpus = append(gpus, run.ThrottledGPU{
+				GPU: gpu.String(), Worker: cmp.Or(gpu.Workers...), Share: share, By: by, CappedShare: seen.CappedShare(),
+			})
 		}
 	}
 	return gpus

@@ -67,7 +67,7 @@ var All = []Engine{
 	{
 		Name: LlamaCpp, Prefixes: []string{"llamacpp:", "llamacpp_"}, Infers: true, Signals: llamaCppSignals,
 		Enable:  "llama.cpp: --metrics",
-		Options: Options{Batch: "--parallel", TokenBudget: "--batch-size", KVMemory: "--ctx-size"},
+		Options: Options{Batch: "--parallel", TokenBudget: "--batch-size"},
 	},
 	{Name: DynamoFrontend, Prefixes: []string{"dynamo_frontend_", "nv_llm_http_service_"}, Signals: dynamoFrontendSignals},
 	{Name: DynamoWorker, Prefixes: []string{"dynamo_component_"}, Signals: dynamoWorkerSignals},

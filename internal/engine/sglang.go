@@ -12,7 +12,7 @@ var (
 	sglangCached = metric("cached_tokens_total")
 
 	sglangPrefillInFlight = metric("num_prefill_inflight_queue_reqs").ifPresent()
-	sglangDecodePrealloc  = metric("num_decode_prealloc_queue_reqs").ifPresent()
+	sglangDecodePrealloc  = metric("num_decode_prealloc_queue_reqs").ifPresent().waitingForPlace()
 	sglangDecodeTransfer  = metric("num_decode_transfer_queue_reqs").ifPresent()
 )
 

@@ -40,6 +40,8 @@ type Part struct {
 	Optional bool
 	// EachRank means that parallel ranks each have their own share, where most repeat the same requests.
 	EachRank bool
+	// ForPlace marks the one of the queues for transfers whose requests wait for a place in the engine's batch or KV cache.
+	ForPlace bool
 }
 
 // Filter is a condition on a label. A label that is absent is "".
@@ -115,6 +117,11 @@ func (p Part) ifPresent() Part {
 
 func (p Part) ofEachRank() Part {
 	p.EachRank = true
+	return p
+}
+
+func (p Part) waitingForPlace() Part {
+	p.ForPlace = true
 	return p
 }
 

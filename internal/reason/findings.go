@@ -26,8 +26,8 @@ var (
 	Queue = add(Reason{
 		Code: anyRole + "_queue",
 		Kind: Finding,
-		Meaning: "on average at least one request waits at a worker, and at least a quarter of those there; SGLang's transfer queues count " +
-			"(`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
+		Meaning: "on average at least one request waits at a worker, and at least a quarter of those there, or 5% if its KV cache " +
+			"reaches 90% and is on average 75% full; SGLang's transfer queues count (`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
 		Remedy:     "add workers of that role, or raise their limit on running requests",
 		WorkerRule: queue,
 	})
@@ -70,13 +70,19 @@ func frontendStalled(f Facts) string {
 // leastOne is the least that one event inside the window is taken to count as. Counts are interpolated at the bounds.
 const leastOne = 0.5
 
+// Shares of the KV cache.
+const (
+	FullKV = 0.9
+	// TightKV is a mean. An engine that sets room aside for replies stops admitting requests well before its cache is full.
+	TightKV = 0.75
+)
+
 func kvCacheFull(f Facts) string {
-	const full = 0.9
 	usage := f.Value("kv_usage_max")
 	preemptions := f.Value("preemptions")
 
-	if usage >= full && preemptions >= leastOne {
-		return fmt.Sprintf("the KV cache of %s reached %.0f%%, and it preempted %.0f requests", f.Worker, 100*usage, max(1, preemptions))
+	if usage >= FullKV && preemptions >= leastOne {
+		return fmt.Sprintf("the KV cache of %s reached %.0f%%, and it preempted %s", f.Worker, 100*usage, HowMany(preemptions, "request"))
 	}
 	return ""
 }
@@ -102,10 +108,12 @@ func kvTransferFailures(f Facts) string {
 }
 
 func queue(f Facts) string {
-	const (
-		minWaiting = 1
-		minShare   = 0.25 // of the worker's requests
-	)
+	const minWaiting = 1
+	minShare := 0.25 // of the worker's requests
+	if f.Value("kv_usage_max") >= FullKV && f.Value("kv_usage") >= TightKV {
+		minShare = 0.05
+	}
+
 	forTransfer := f.Value("transfer_waiting")
 	waiting := maybe.Add(f.Value("waiting"), forTransfer)
 	running := f.Value("running")
@@ -173,16 +181,18 @@ var (
 		Remedy: "send more requests",
 	})
 	IdleWorker = add(Reason{
-		Code:    "idle_worker",
-		Kind:    Finding,
-		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, with at least one request in flight per worker",
-		Remedy:  "check that the router knows the worker",
+		Code: "idle_worker",
+		Kind: Finding,
+		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, or of the busiest if most are idle, " +
+			"with at least one request in flight per worker",
+		Remedy: "check that the router knows the worker",
 	})
 	LaggingWorker = add(Reason{
 		Code: "lagging_worker",
 		Kind: Finding,
 		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, " +
-			"with at least two requests in flight per worker; or it takes twice their time between tokens, and is in a higher bucket",
+			"with at least two requests in flight per worker; or it takes twice their time between tokens, and is in a higher bucket; " +
+			"or it has a queue, and takes 1.5 times their mean time for each token while it makes at most 10% more",
 		Remedy: "compare its settings and its GPUs with the others'",
 	})
 	GPUThrottled = add(Reason{

@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"srtscope/internal/maybe"
@@ -14,6 +16,8 @@ const (
 	// Shares of the median work of the role's other workers.
 	idleShare    = 0.05
 	laggingShare = 2.0 / 3
+	// evenShare is the most that a worker does if the router deals requests out in turn. One that gets more is slower for that.
+	evenShare = 1.1
 	// laggingLatency is a multiple of the others' median time between tokens.
 	laggingLatency = 2
 )
@@ -88,7 +92,10 @@ func (t *team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 	amount, unit := workOf(worker)
 	othersAmount := medianWithout(t.workByUnit[unit], amount)
 
-	switch {
+	switch most := t.mostWork(unit); {
+	case t.requestsEach >= 1 && max(amount, othersAmount) < idleShare*most:
+		return reason.IdleWorker.Detailf("%s handled %.0f %s, and the busiest %s worker %.0f",
+			worker.Worker, amount, unit, worker.Role, most), true
 	case t.requestsEach >= 1 && amount < idleShare*othersAmount:
 		return reason.IdleWorker.Detailf("%s handled %.0f %s, and the median of the other %s workers is %.0f",
 			worker.Worker, amount, unit, worker.Role, othersAmount), true
@@ -97,8 +104,18 @@ func (t *team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 			worker.Worker, amount, unit, 100*amount/othersAmount, worker.Role, othersAmount), true
 	case t.slowness(worker) != "":
 		return reason.LaggingWorker.Detailf("%s", t.slowness(worker)), true
+	case waitingAt(worker) >= 1 && amount <= evenShare*othersAmount && t.slowerPerToken(worker) != "":
+		return reason.LaggingWorker.Detailf("%s", t.slowerPerToken(worker)), true
 	}
 	return schema.Detail{}, false
+}
+
+// mostWork returns that of the busiest worker, or NaN.
+func (t *team) mostWork(unit string) float64 {
+	if amounts := t.workByUnit[unit]; len(amounts) > 0 {
+		return amounts[len(amounts)-1]
+	}
+	return maybe.Unknown
 }
 
 // slowness returns a clause if a worker takes far longer between tokens than the others, and else "".
@@ -116,19 +133,24 @@ func (t *team) slowness(worker *run.Worker) string {
 
 func isSlower(s suspect) bool { return describeSlower(s) != "" }
 
-// describeSlower also goes by the mean time per token, which a histogram's buckets can hide.
 func describeSlower(s suspect) string {
-	const slower = 1.5
-	ownS := perTokenS(s.worker)
-	othersS := medianWithout(s.team().perTokenS, ownS)
-
-	if s.worker.Role != schema.RolePrefill && ownS >= slower*othersS && othersS > 0 {
-		return fmt.Sprintf("%s took %s for each token of a reply, and the median of the other %s workers is %s",
-			s.Worker, duration(ownS), s.worker.Role, duration(othersS))
-	}
-	return s.team().slowness(s.worker)
+	return cmp.Or(s.team().slowerPerToken(s.worker), s.team().slowness(s.worker))
 }
 
+// slowerPerToken is like slowness, by the mean time per token, which a histogram's buckets can hide.
+func (t *team) slowerPerToken(worker *run.Worker) string {
+	const slower = 1.5
+	ownS := perTokenS(worker)
+	othersS := medianWithout(t.perTokenS, ownS)
+
+	if worker.Role != schema.RolePrefill && ownS >= slower*othersS && othersS > 0 {
+		return fmt.Sprintf("%s took %s for each token of a reply, and the median of the other %s workers is %s",
+			worker.Worker, duration(ownS), worker.Role, duration(othersS))
+	}
+	return ""
+}
+
+// perTokenS is NaN, and not infinite, for a worker that made no token.
 func perTokenS(worker *run.Worker) float64 {
 	return maybe.Or(usable(worker.Figures, "running")/worker.Figures.Value("output_tokens_per_s"), maybe.Unknown)
 }
@@ -137,10 +159,23 @@ func perTokenS(worker *run.Worker) float64 {
 // makes the difference. And a prefill worker often has nothing to do, so there the others must have a queue.
 func isMissed(s suspect) bool {
 	const minRequestsEach = 4
-	if s.worker.Role == schema.RolePrefill {
+	switch {
+	case mayBeChance(s):
+		return false
+	case s.worker.Role == schema.RolePrefill:
 		return s.team().waiting >= 1
 	}
 	return s.team().requestsEach >= minRequestsEach || s.team().waiting >= 1
+}
+
+// mayBeChance reports whether a router that picks workers at random could have left one with that few of the requests.
+func mayBeChance(s suspect) bool {
+	amount, unit := workOf(s.worker)
+	fairShare := mean(s.team().workByUnit[unit])
+	fairRequests := s.window.sent() / float64(len(s.team().workers))
+
+	missing := fairRequests * (1 - amount/fairShare)
+	return missing < 3*math.Sqrt(fairRequests)
 }
 
 // workOf judges by counters: older SGLang prefill workers report no running requests while busy.

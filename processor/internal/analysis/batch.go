@@ -20,13 +20,6 @@ const (
 	minQueueAtCeiling = 0.05
 )
 
-// Shares of the KV cache.
-const (
-	fullKV = 0.9
-	// tightKV is a mean. An engine that sets room aside for replies stops admitting requests well before its cache is full.
-	tightKV = 0.75
-)
-
 // batchLimits leaves out prefill workers, whose running requests are however many prompts fit into a step.
 func (w *examinedWindow) batchLimits() (seen []reason.Problem) {
 	if !w.Valid || !w.MetricsValid {
@@ -57,13 +50,10 @@ func keepsToCeiling(b *run.Batch) bool {
 		b.WaitingAtCeiling >= minQueueAtCeiling*b.Ceiling
 }
 
-// hasKVRoom reports whether one more request like those that ran would have fitted. It is true of an engine that does not tell.
+// hasKVRoom lets a moment's peak pass. It is true of an engine that does not tell.
 func hasKVRoom(b *run.Batch) bool {
-	if b.KVUsageMax == nil {
-		return true
-	}
-	usage := *b.KVUsageMax
-	return usage < fullKV && usage+usage/max(b.Ceiling, 1) <= 1
+	const maxShareWithout = 0.05
+	return float64(b.WithoutKVRoom) <= maxShareWithout*float64(b.Queued)
 }
 
 func describeBatch(s suspect) string {
@@ -75,41 +65,56 @@ func describeBatch(s suspect) string {
 
 	seen := fmt.Sprintf("%s ran exactly %s, and never more, in %d of the %d scrapes with a queue, while %.0f more waited",
 		who, reason.HowMany(b.Ceiling, "request"), b.AtCeiling, b.Queued, b.WaitingAtCeiling)
-	if b.KVUsageMax != nil {
-		seen += fmt.Sprintf(" and its KV cache was at most %.0f%% full", 100**b.KVUsageMax)
+
+	switch most := maybe.Of(b.KVUsageMax); {
+	case most >= reason.FullKV:
+		seen += fmt.Sprintf(" and its KV cache was on average %.0f%% full", 100*maybe.Of(b.KVUsageMean))
+	case maybe.Known(most):
+		seen += " and its KV cache was " + atMostFull(most)
 	}
 	return seen
 }
 
-// batchAdvice names the token budget too, where that may be what sets the ceiling: requests of one length then run in a steady number.
+// batchAdvice also names what else may set the ceiling, since no engine reports its option.
 func batchAdvice(s suspect) string {
-	worker := s.worker
-	options := s.window.engines[worker.Worker].Options
-	batch := s.window.Batches[worker.Worker]
+	options := s.window.engines[s.worker.Worker].Options
+	batch := s.window.Batches[s.worker.Worker]
+	ifThatIsIt := fmt.Sprintf("a higher %s if that is %.0f", options.Batch, batch.Ceiling)
 
 	switch {
+	case batch.EmptierEngines > 0:
+		return fmt.Sprintf("spreading the requests evenly over its engines, of which %d never ran half as many, or a higher %s",
+			batch.EmptierEngines, options.Batch)
 	case batch.MostEver > batch.Ceiling:
 		return fmt.Sprintf("a higher %s, or more workers; it ran %.0f in another window, so %s is not what holds it here",
 			options.TokenBudget, batch.MostEver, options.Batch)
-	case usable(worker.Figures, "prefill_time_mean_s") > usable(worker.Figures, "decode_time_mean_s"):
-		return fmt.Sprintf("a higher %s if that is %.0f, else a higher %s, or more workers", options.Batch, batch.Ceiling, options.TokenBudget)
+	case mayFillTokenBudget(s.worker, batch):
+		return fmt.Sprintf("%s, else a higher %s, or more workers", ifThatIsIt, options.TokenBudget)
+	case batch.KVUsageMax == nil && options.KVMemory != "":
+		return fmt.Sprintf("%s, else more memory for the KV cache, whose use it did not report, or more workers", ifThatIsIt)
 	}
 	return fmt.Sprintf("a higher %s, or more workers", options.Batch)
 }
 
-// kvUsageWhileQueued returns the mean use of a worker's KV cache while requests waited, if the cache then lacked room. Otherwise it is NaN.
-func (w *examinedWindow) kvUsageWhileQueued(worker *run.Worker) float64 {
-	if batch := w.Batches[worker.Worker]; batch != nil && !waitsInTransferQueues(worker) {
-		if hasKVRoom(batch) {
-			return maybe.Unknown
-		}
-		return maybe.Of(batch.KVUsageMean)
-	}
+// mayFillTokenBudget reports whether the tokens in a step may set the ceiling: requests of one length then run in a steady number.
+func mayFillTokenBudget(worker *run.Worker, b *run.Batch) bool {
+	const leastBudget = 1024 // half of the lowest default of any engine
+	figures := worker.Figures
 
-	if usable(worker.Figures, "kv_usage_max") >= fullKV {
-		return usable(worker.Figures, "kv_usage")
-	}
-	return maybe.Unknown
+	// A step makes a token for each request, and takes on the input tokens that come with so many.
+	tokensPerStep := b.Ceiling * (1 + figures.Value("prompt_tokens")/figures.Value("output_tokens"))
+	mostlyPrefill := usable(figures, "prefill_time_mean_s") > usable(figures, "decode_time_mean_s")
+	return worker.Role != schema.RoleDecode && (tokensPerStep >= leastBudget || mostlyPrefill)
 }
 
-func waitsForKVCache(s suspect) bool { return s.window.kvUsageWhileQueued(s.worker) >= tightKV }
+// ceilingOf tells a further worker's ceiling, if it is not that of the first.
+func ceilingOf(other, first suspect) string {
+	if ceiling := other.window.Batches[other.Worker].Ceiling; ceiling != first.window.Batches[first.Worker].Ceiling {
+		return fmt.Sprintf(" (at %.0f)", ceiling)
+	}
+	return ""
+}
+
+func ceilingAndEngine(s suspect) string {
+	return fmt.Sprint(s.window.Batches[s.Worker].Ceiling, s.window.engines[s.Worker].Name)
+}

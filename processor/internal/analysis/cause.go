@@ -78,14 +78,15 @@ func (w *examinedWindow) suspectsByExplanation() map[*explanation][]suspect {
 // explain returns the first explanation that fits one of a worker's findings, and the suspect with that finding.
 func explain(s suspect) (*explanation, suspect) {
 	for _, e := range explanations {
-		for _, s.sighting = range s.seenThere {
+		for _, seen := range s.seenThere {
+			s.sighting = seen
 			isOfSoundFigures := e.finding != reason.Queue || waitingAt(s.worker) > 0
 			if s.Code == e.finding.CodeFor(s.worker.Role) && isOfSoundFigures && (e.when == nil || e.when(s)) {
 				return e, s
 			}
 		}
 	}
-	return nil, s
+	return nil, suspect{}
 }
 
 // tells returns the findings that its sentence stands for, beginning with the one that it quotes.
@@ -130,7 +131,7 @@ func waitingAtTheirRole(w *examinedWindow, suspects []suspect) float64 {
 
 func heldByFrontends(w *examinedWindow, suspects []suspect) float64 {
 	forWorkers := maybe.Or(w.value("router_queue"), 0)
-	return max(w.onlyAtFrontends()-forWorkers, waitingAtThem(w, suspects))
+	return maybe.Max(w.onlyAtFrontends()-forWorkers, waitingAtThem(w, suspects))
 }
 
 func notSent(w *examinedWindow, _ []suspect) float64 { return maybe.Of(w.Concurrency) - w.meanHeld() }

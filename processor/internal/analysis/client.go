@@ -23,8 +23,8 @@ func (w *examinedWindow) clientBound() []reason.Problem {
 
 	held := w.meanHeld()
 	nothingWaits := w.Course.Waiting.Mean(0, 1) < max(0.5, 0.05*held)
-	farFewer := held > 0 && held < maxMeanShare*concurrency && slices.Max(w.Course.Held[:]) < maxTenthShare*concurrency
-	if !nothingWaits || !farFewer || w.missesServers() {
+	farFewer := held < maxMeanShare*concurrency && slices.Max(w.Course.Held[:]) < maxTenthShare*concurrency
+	if !nothingWaits || !farFewer || w.missesServers() || w.gaugesMissedTheLoad() {
 		return nil
 	}
 
@@ -51,13 +51,25 @@ func (w *examinedWindow) meanHeld() float64 {
 // missesServers reports whether much of the client's work was done by servers that were not scraped.
 func (w *examinedWindow) missesServers() bool {
 	const leastShare = 0.75
-	mismatch, found := w.Mismatch("output_tokens")
+	count := "output_tokens"
+	if !maybe.Known(w.Figures.Value("output_tokens_diff")) {
+		count = "requests"
+	}
+
+	mismatch, found := w.Mismatch(count)
 	return found && mismatch.Servers < leastShare*mismatch.Client
+}
+
+// gaugesMissedTheLoad reports whether the gauges show too few requests to have made the tokens, as in a window between two scrapes.
+func (w *examinedWindow) gaugesMissedTheLoad() bool {
+	const leastPerTokenS = 0.0001 // no engine is that fast
+	running := maybe.Add(w.value("running"), w.value("prefill_running"))
+	return running <= leastPerTokenS*maybe.Or(w.value("output_tokens_per_s"), 0)
 }
 
 func clientAdvice(s suspect) string {
 	if sent := s.window.sent(); sent < maybe.Of(s.window.Concurrency) {
-		return fmt.Sprintf("more requests than its %.0f", sent)
+		return fmt.Sprintf("more requests: the client sent only %.0f", sent)
 	}
 	return "a client with more processes or free cores, and look for a pause or a limit on connections between it and the servers"
 }

@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"fmt"
-
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -23,6 +21,8 @@ type explanation struct {
 	// seen may take the place of the finding's own words. advice follows "Try".
 	seen   func(suspect) string
 	advice func(suspect) string
+	// differs may give what follows the name of a further worker, where "likewise" would hide it.
+	differs func(other, first suspect) string
 	// variant may tell two windows' limits apart, which then get a sentence each.
 	variant func(suspect) string
 	// tellsQueue means that the worker's queue follows from it.
@@ -36,7 +36,7 @@ var explanations = []*explanation{
 		seen: describeHeld, advice: clientAdvice,
 	},
 	{
-		limit: schema.LimitKVCache, title: "the KV cache", finding: reason.KVCacheFull, heldUp: waitingAtThem,
+		limit: schema.LimitKVCache, title: "the KV cache", finding: reason.KVCacheFull, when: isMoreThanAPeak, heldUp: waitingAtThem,
 		advice: kvAdvice, tellsQueue: true,
 	},
 
@@ -56,7 +56,7 @@ var explanations = []*explanation{
 
 	{
 		limit: schema.LimitBatch, title: "the batch", finding: reason.BatchLimit, heldUp: waitingAtThem,
-		seen: describeBatch, advice: batchAdvice, variant: ceilingAndEngine, tellsQueue: true,
+		seen: describeBatch, differs: ceilingOf, advice: batchAdvice, variant: ceilingAndEngine, tellsQueue: true,
 	},
 	{
 		limit: schema.LimitKVCache, title: "the KV cache", finding: reason.Queue, when: waitsForKVCache, heldUp: waitingAtThem,
@@ -67,7 +67,7 @@ var explanations = []*explanation{
 		advice: transferAdvice,
 	},
 	{
-		limit: schema.LimitFrontend, title: "the frontend", finding: reason.FrontendStalled, heldUp: heldByFrontends,
+		limit: schema.LimitFrontend, title: "the frontend", finding: reason.FrontendStalled, when: mayHoldRequests, heldUp: heldByFrontends,
 		advice: always(frontendAdvice), tellsQueue: true,
 	},
 
@@ -117,22 +117,14 @@ func isPrefill(s suspect) bool { return s.worker.Role == schema.RolePrefill }
 
 func isFrontend(s suspect) bool { return s.window.onlyRoutes(s.worker) }
 
+// mayHoldRequests is false of a frontend if the gauges show that nearly all its requests were at the workers.
+func mayHoldRequests(s suspect) bool {
+	const leastShare = 0.05
+	held := s.window.onlyAtFrontends()
+	return !maybe.Known(held) || held >= leastShare*s.window.value("frontend_running")
+}
+
 func workerName(s suspect) string { return s.Worker }
-
-func ceilingAndEngine(s suspect) string {
-	return fmt.Sprint(s.window.Batches[s.Worker].Ceiling, s.window.engines[s.Worker].Name)
-}
-
-func withKVUsage(s suspect) string {
-	return fmt.Sprintf("%s and its KV cache was %.0f%% full", s.Message, 100*s.window.kvUsageWhileQueued(s.worker))
-}
-
-func kvAdvice(s suspect) string {
-	if engine := s.window.engines[s.Worker]; engine != nil {
-		return fmt.Sprintf("a higher %s, a smaller data type for the cache, or more workers", engine.Options.KVMemory)
-	}
-	return "more memory or a smaller data type for the cache, or more workers"
-}
 
 func transferAdvice(s suspect) string {
 	const network = "checking the network between the prefill and decode workers, and that it uses RDMA"

@@ -62,6 +62,12 @@ func (w *examinedWindow) limitKey() limitKey {
 		return limitKey{unknownSince: "the servers that were scraped did only a part of the client's work"}
 	case !maybe.Known(w.value("running") + w.value("waiting")):
 		return limitKey{unknownSince: "the servers do not report how many requests run and wait"}
+	case w.gaugesMissedTheLoad():
+		return limitKey{unknownSince: "the scrapes caught next to none of the requests while they ran"}
+	case w.onlyAtFrontends() >= max(1, w.value("frontend_running")/2):
+		return limitKey{unknownSince: "most requests were at the frontend and at no worker that was scraped"}
+	case w.sentTooSlowly():
+		return limitKey{unknownSince: "the client sent far below its rate, although nothing waited at the servers"}
 	}
 	return limitKey{}
 }
@@ -175,10 +181,28 @@ func (w *examinedWindow) evidence() string {
 	if w.cause.seen != nil {
 		seen = w.cause.seen(first)
 	}
-	if others := w.cause.workers()[1:]; len(others) > 0 {
+	if others := w.cause.furtherWorkers(); len(others) > 0 {
 		seen += "; likewise " + listWithAnd(others)
 	}
 	return seen
+}
+
+// furtherWorkers names all but the first, in the order of the tables.
+func (c *cause) furtherWorkers() (names []string) {
+	first := c.suspects[0]
+	for _, worker := range first.window.Workers {
+		place := slices.IndexFunc(c.suspects, func(s suspect) bool { return s.worker == worker })
+		if place < 1 {
+			continue
+		}
+
+		name := worker.Worker
+		if c.differs != nil {
+			name += c.differs(c.suspects[place], first)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 func (w *examinedWindow) describeLoad() string {
@@ -189,7 +213,7 @@ func (w *examinedWindow) describeLoad() string {
 
 	seen := fmt.Sprintf("on average %.1f requests were running and %.1f waiting", w.value("running"), waiting)
 	if usage := w.value("kv_usage_max"); maybe.Known(usage) {
-		seen += fmt.Sprintf(", and the KV cache was at most %.0f%% full", 100*usage)
+		seen += ", and the KV cache was " + atMostFull(usage)
 	}
 	return seen
 }

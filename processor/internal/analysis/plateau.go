@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
@@ -79,8 +78,8 @@ func (s *sweep) stillScaling(examined map[*run.MeasuredWindow]*examinedWindow) (
 	}
 
 	advice := "try a higher load"
-	if w := examined[top.window]; w.has(reason.RateNotSustained) || w.has(reason.BatchLimit) {
-		advice = "requests already wait, though, so try a load between the two, or lift the limit before you go higher"
+	if w := examined[top.window]; w.has(reason.RateNotSustained) || (w.cause != nil && w.cause.heldUp >= 1) {
+		advice = "requests are already held up, though, so try a load between the two, or lift the limit before you go higher"
 	}
 	detail := reason.StillScaling.Detailf(
 		"output throughput is still growing: %.0f tokens/s is %.0f%% more than at %s, so the sweep has not found the plateau; %s",
@@ -100,14 +99,4 @@ func (s *sweep) finding(at step, detail schema.Detail) schema.Finding {
 func grows(lower, higher step) bool {
 	minGain := min(plateauGain, plateauShareOfLinear*(higher.load/lower.load-1))
 	return higher.throughput >= lower.throughput*(1+minGain)
-}
-
-// mean returns the mean of the known values, or NaN.
-func mean(values []float64) float64 {
-	values = slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !maybe.Known(v) })
-	var sum float64
-	for _, value := range values {
-		sum += value
-	}
-	return sum / float64(len(values))
 }

@@ -14,21 +14,22 @@ func (w *examinedWindow) rateNotSustained() []reason.Problem {
 	if !w.hasCourse() || w.RequestRate == nil {
 		return nil
 	}
-	backlog := w.backlog()
+	backlog, remedy := w.backlog()
 	if backlog == "" {
 		return nil
 	}
 
 	servedPerS := w.value("client_requests") / maybe.Of(w.DurationS)
 	detail := reason.RateNotSustained.Detailf(
-		"%.6g requests a second were offered and %s served: %s, so a longer run would have longer latencies; try a lower rate",
-		*w.RequestRate, threeDigits(servedPerS), backlog)
+		"%.6g requests a second were offered and %s served: %s, so a longer run would have longer latencies; try %s",
+		*w.RequestRate, threeDigits(servedPerS), backlog, remedy)
 	return []reason.Problem{{Detail: detail}}
 }
 
-// backlog returns a clause on the requests that the servers fell behind with, or "". It looks at the time in which the client
-// sends. A client then waits for its last replies, so its own rate is below the one it offered even if the servers kept up.
-func (w *examinedWindow) backlog() string {
+// backlog returns a clause on the requests that the servers fell behind with, or "", and what to try. It looks at the time
+// in which the client sends. A client then waits for its last replies, so it serves less than its rate even if the servers kept up.
+func (w *examinedWindow) backlog() (seen, remedy string) {
+	const lowerRate = "a lower rate"
 	durationS := maybe.Of(w.DurationS)
 	sendingS := w.sent() / *w.RequestRate
 	waiting := thirdsOf(&w.Course.Waiting, sendingS/durationS)
@@ -44,15 +45,27 @@ func (w *examinedWindow) backlog() string {
 
 	switch {
 	case waiting.grow() && waiting.last >= chance:
-		return fmt.Sprintf("the queue grew from %.0f to %.0f requests while the client sent them", waiting.first, waiting.last)
-	case held.grow() && held.last-held.middle >= chance && filledUpEarly:
-		return fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last)
+		return fmt.Sprintf("the queue grew from %.0f to %.0f requests while the client sent them", waiting.first, waiting.last), lowerRate
+	case held.grow() && held.last-held.middle >= max(chance, 3*math.Sqrt(held.middle)) && filledUpEarly:
+		return fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last), lowerRate
 	case lastedTooLong && w.Course.Waiting.Mean(0, 1) >= 1:
-		return fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:]))
+		return fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:])), lowerRate
 	case lastedTooLong && w.keptAtConcurrency():
-		return fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency)
+		return fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency), "a higher concurrency, or " + lowerRate
 	}
-	return ""
+	return "", ""
+}
+
+// sentTooSlowly reports whether requests kept arriving to the end of a window that lasted far longer than its rate explains.
+func (w *examinedWindow) sentTooSlowly() bool {
+	if !w.hasCourse() || w.RequestRate == nil || w.has(reason.RateNotSustained) {
+		return false
+	}
+
+	held := thirdsOf(&w.Course.Held, 1)
+	serviceS := w.Course.Held.Mean(0, 1) * maybe.Of(w.DurationS) / w.sent()
+	sendingS := maybe.Of(w.DurationS) - 2*serviceS
+	return sendingS > 1.5*(w.sent()+3*math.Sqrt(w.sent())) / *w.RequestRate && held.last >= held.first/2
 }
 
 func (w *examinedWindow) keptAtConcurrency() bool {

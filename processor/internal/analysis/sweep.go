@@ -84,7 +84,7 @@ func sweeps(r *run.Run) (all []*sweep) {
 func stepOf(point *run.Point, a *axis) (st step, found bool) {
 	var throughputs []float64
 	for _, w := range point.Valid() {
-		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured {
+		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured && !lostThroughputToOthers(w) {
 			st.window = cmp.Or(st.window, w)
 			throughputs = append(throughputs, w.Figures.Value("output_tokens_per_s"))
 		}
@@ -100,6 +100,12 @@ func stepOf(point *run.Point, a *axis) (st step, found bool) {
 	return st, st.load > 0 && st.throughput > 0
 }
 
+// lostThroughputToOthers reports whether others' traffic took enough to pass for a plateau.
+func lostThroughputToOthers(w *run.MeasuredWindow) bool {
+	tokens, found := w.Mismatch("output_tokens")
+	return found && tokens.Servers >= (1+plateauGain)*tokens.Client
+}
+
 // qualifier tells the sweep from the others, as in " with cache=warm". It is "" if nothing needs to.
 func (s *sweep) qualifier() string {
 	text := s.shared
@@ -110,4 +116,14 @@ func (s *sweep) qualifier() string {
 		return ""
 	}
 	return " with " + text
+}
+
+// mean returns the mean of the known values, or NaN.
+func mean(values []float64) float64 {
+	values = slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !maybe.Known(v) })
+	var sum float64
+	for _, value := range values {
+		sum += value
+	}
+	return sum / float64(len(values))
 }

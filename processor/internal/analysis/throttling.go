@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"srtscope/internal/engine"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
+	"srtscope/schema"
 )
 
 // Shares of a GPU's readings.
@@ -32,9 +32,18 @@ func (w *examinedWindow) addThrottling() {
 	}
 }
 
-func isSlowed(s suspect) bool { return s.gpu.Share >= limitingThrottledShare }
+func isSlowed(s suspect) bool {
+	return s.gpu.Share >= limitingThrottledShare && (!isPrefill(s) || s.window.prefillTakesTime())
+}
 
-func isCapped(s suspect) bool { return isSlowed(s) && slices.Contains(s.gpu.By, engine.PowerCap) }
+// prefillTakesTime reports whether faster prefill workers would show: they have a queue, or a quarter as many requests as decode runs.
+func (w *examinedWindow) prefillTakesTime() bool {
+	const leastShare = 0.25
+	isBrief := w.value("prefill_running") < leastShare*w.value("running")
+	return w.teams[schema.RolePrefill].waiting >= 1 || !isBrief
+}
+
+func isCapped(s suspect) bool { return isSlowed(s) && s.gpu.CappedShare >= limitingThrottledShare }
 
 // lagsWhileSlowed reports whether the slowed GPU may explain why its worker lags. It does not if the others' GPUs are all slowed too.
 func lagsWhileSlowed(s suspect) bool {

@@ -42,6 +42,8 @@ func (w *examinedWindow) waitingForItself(worker *run.Worker) float64 {
 		return max(waitingAt(worker)-maybe.Or(usable(worker.Figures, "router_queue"), 0), 0)
 	case worker.Role == schema.RoleDecode && forTransfer > 0:
 		return waitingAt(worker) - forTransfer*(1-w.pastPrefillShare())
+	case worker.Role == schema.RolePrefill && w.teams[schema.RoleDecode].transferWaiting > 0: // the same requests are in those
+		return waitingAt(worker) - forTransfer
 	}
 	return waitingAt(worker)
 }

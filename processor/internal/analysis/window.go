@@ -120,7 +120,7 @@ func waitingAt(worker *run.Worker) float64 {
 	return maybe.Or(maybe.Add(usable(worker.Figures, "waiting"), usable(worker.Figures, "transfer_waiting")), 0)
 }
 
-// onlyAtFrontends returns the mean number of requests that the frontends held and no worker had, or 0 if that is unknown.
+// onlyAtFrontends returns the mean number of requests that the frontends held and no worker had, or NaN.
 func (w *examinedWindow) onlyAtFrontends() float64 {
 	atWorkers := maybe.Unknown
 	for _, worker := range w.Workers {
@@ -130,9 +130,9 @@ func (w *examinedWindow) onlyAtFrontends() float64 {
 
 		running := usable(worker.Figures, "running")
 		if !maybe.Known(running) {
-			return 0
+			return maybe.Unknown
 		}
 		atWorkers = maybe.Add(atWorkers, running+waitingAt(worker))
 	}
-	return max(maybe.Or(w.value("frontend_running")-atWorkers, 0), 0)
+	return max(w.value("frontend_running")-atWorkers, 0)
 }

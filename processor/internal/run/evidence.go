@@ -54,6 +54,8 @@ type ThrottledGPU struct {
 	Worker string   `json:"worker,omitempty"`
 	Share  float64  `json:"share"` // of its readings
 	By     []string `json:"by"`
+	// CappedShare is that of the power cap alone.
+	CappedShare float64 `json:"capped_share,omitempty"`
 }
 
 // WriteEvidence writes the content of EvidenceFile.

@@ -11,21 +11,25 @@ const maxEngines = 256
 // EngineLoad is one engine in one scrape. Under data parallelism an endpoint has several, each with a batch and a queue of its own.
 type EngineLoad struct {
 	// Place numbers an endpoint's engines from 0.
-	Place            int
-	Running, Waiting float64
+	Place   int
+	Running float64
+	// Waiting is the requests that wait for a place in it, also in a queue for transfers.
+	Waiting float64
 	// KVUsage is the endpoint's highest if the engine's own has other labels, and NaN if there is none.
 	KVUsage float64
 }
 
 // engineGauges joins the gauges that have the same labels.
 type engineGauges struct {
-	load   EngineLoad
-	scrape int64 // the number of the last one that had any
+	load     EngineLoad
+	forPlace float64 // in a queue for transfers
+	scrape   int64   // the number of the last one that had any
 }
 
 // engineOf returns nil past maxEngines, and for a level that is not part of an engine's load.
-func (e *endpoint) engineOf(signal engine.Signal, labels string) *engineGauges {
-	isLoad := signal == engine.Running || signal == engine.Waiting || signal == engine.KVUsage
+func (e *endpoint) engineOf(r rule, labels string) *engineGauges {
+	signal := r.source.signal
+	isLoad := signal == engine.Running || signal == engine.Waiting || signal == engine.KVUsage || r.ForPlace
 	if !isLoad || (e.engines[labels] == nil && len(e.engines) == maxEngines) {
 		return nil
 	}
@@ -48,6 +52,7 @@ func (t *Tracker) addEngines(p *Point, e *endpoint) {
 	t.engineLoads = t.engineLoads[:0]
 	for _, gauges := range t.engineGauges {
 		load := gauges.load
+		load.Waiting += gauges.forPlace
 		load.KVUsage = maybe.Or(load.KVUsage, p.KVUsageMax)
 		if maybe.Known(load.Running) && maybe.Known(load.Waiting) {
 			t.engineLoads = append(t.engineLoads, load)
@@ -60,6 +65,7 @@ func (t *Tracker) fillEngine(g *gaugeGroup) {
 	load := &g.engine.load
 	if g.engine.scrape != t.scrape {
 		g.engine.scrape = t.scrape
+		g.engine.forPlace = 0
 		*load = EngineLoad{Place: load.Place, Running: maybe.Unknown, Waiting: maybe.Unknown, KVUsage: maybe.Unknown}
 		t.engineGauges = append(t.engineGauges, g.engine)
 	}
@@ -69,6 +75,8 @@ func (t *Tracker) fillEngine(g *gaugeGroup) {
 		load.Running = g.value
 	case engine.Waiting:
 		load.Waiting = g.value
+	case engine.TransferWaiting:
+		g.engine.forPlace = maybe.Or(g.value, 0)
 	default:
 		load.KVUsage = g.value
 	}

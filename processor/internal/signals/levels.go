@@ -32,7 +32,7 @@ type (
 func (e *endpoint) gaugeCell(r rule, labels exposition.Labels) *gaugeCell {
 	key := sameRequestsOf(r, labels, gaugeLabels)
 	group := find(e.gaugeGroups, key, func() *gaugeGroup {
-		return &gaugeGroup{source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{}, engine: e.engineOf(r.source.signal, key.labels)}
+		return &gaugeGroup{source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{}, engine: e.engineOf(r, key.labels)}
 	})
 
 	priority := labels.Get("priority")

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/signals"
 )
@@ -13,6 +14,8 @@ import (
 type Batch struct {
 	// Engines is how many its worker has. This is the one that kept closest to its Ceiling.
 	Engines int `json:"engines"`
+	// EmptierEngines counts those that never ran half of its Ceiling.
+	EmptierEngines int `json:"emptier_engines"`
 	// Scrapes counts those inside the window, and Queued those of them in which a request waited.
 	Scrapes int `json:"scrapes"`
 	Queued  int `json:"queued"`
@@ -30,6 +33,8 @@ type Batch struct {
 	// These are over the queued scrapes. They are nil if it reports no KV usage.
 	KVUsageMean *float64 `json:"kv_usage_mean,omitempty"`
 	KVUsageMax  *float64 `json:"kv_usage_max,omitempty"`
+	// WithoutKVRoom counts those of them in which the cache was full, or too full for one more request like those that ran.
+	WithoutKVRoom int `json:"without_kv_room"`
 }
 
 // lowestNear returns the fewest running requests that are near a ceiling. An engine sets its gauge
@@ -54,6 +59,7 @@ type engineWindow struct {
 	waitingAtCeiling Mean
 	kvUsage          Mean
 	kvExtremes       Extremes
+	withoutKVRoom    int
 }
 
 // addEngines takes a scrape inside the window.
@@ -85,6 +91,9 @@ func (e *engineWindow) add(load signals.EngineLoad) {
 		e.kvUsage.Add(load.KVUsage, 1)
 		e.kvExtremes.Add(load.KVUsage)
 	}
+	if usage := load.KVUsage; usage >= reason.FullKV || usage+usage/max(running, 1) > 1 {
+		e.withoutKVRoom++
+	}
 	if running == e.ceiling {
 		e.waitingAtCeiling.Add(load.Waiting, 1)
 	}
@@ -106,6 +115,7 @@ func (e *engineWindow) batch(of *life) *Batch {
 		MostEver:         of.mostRunning,
 		KVUsageMean:      maybe.Ptr(e.kvUsage.Value()),
 		KVUsageMax:       maybe.Ptr(e.kvExtremes.Max()),
+		WithoutKVRoom:    e.withoutKVRoom,
 	}
 	for _, scrapes := range e.queuedByRunning {
 		batch.NearCeiling += scrapes
@@ -115,13 +125,13 @@ func (e *engineWindow) batch(of *life) *Batch {
 
 // fullestBatch returns that of one of a worker's engines, or nil if no request waited at any.
 func fullestBatch(ranks []*process, w *window.Window) (fullest *Batch) {
-	engines := 0
+	var ceilings []float64
 	for _, p := range ranks {
 		for _, s := range p.servers {
 			seen := s.windows[w]
 			for _, e := range seen.engines {
 				if e.scrapes > 0 {
-					engines++
+					ceilings = append(ceilings, e.ceiling)
 				}
 				if e.queued > 0 {
 					fullest = fullerOf(fullest, e.batch(seen.life))
@@ -130,8 +140,14 @@ func fullestBatch(ranks []*process, w *window.Window) (fullest *Batch) {
 		}
 	}
 
-	if fullest != nil {
-		fullest.Engines = engines
+	if fullest == nil {
+		return nil
+	}
+	fullest.Engines = len(ceilings)
+	for _, ceiling := range ceilings {
+		if ceiling < fullest.Ceiling/2 {
+			fullest.EmptierEngines++
+		}
 	}
 	return fullest
 }

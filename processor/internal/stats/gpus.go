@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"slices"
 
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
@@ -51,6 +52,7 @@ type GPUWindow struct {
 	impossible int // readings of utilization
 
 	throttled    Mean // of 1 for a reading in which it was slowed, and else 0
+	capped       Mean // likewise, by the power cap
 	throttleBits uint64
 }
 
@@ -162,16 +164,23 @@ func (s *GPUWindow) add(point signals.GPUPoint) {
 		s.LimitW.Add(limitW)
 	}
 
-	bits, known := point.Throttling()
-	switch {
-	case !known:
-	case len(engine.ThrottledBy(bits)) > 0:
-		s.throttled.Add(1, 1)
+	if bits, known := point.Throttling(); known {
+		by := engine.ThrottledBy(bits)
+		s.throttled.Add(oneIf(len(by) > 0), 1)
+		s.capped.Add(oneIf(slices.Contains(by, engine.PowerCap)), 1)
 		s.throttleBits |= bits
-	default:
-		s.throttled.Add(0, 1)
 	}
 }
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// CappedShare returns the share of readings in which the GPU was at its power cap.
+func (s GPUWindow) CappedShare() float64 { return s.capped.Value() }
 
 // Throttling returns the share of readings in which the GPU was slowed down, and by what.
 func (s GPUWindow) Throttling() (share float64, by []string) {
