@@ -57,6 +57,33 @@ func TestARunThatIsNamedTwiceCountsOnce(t *testing.T) {
 	assert.Equal(t, "2", testkit.Rows[schema.RunRow](t, out, "run-1", "runs.parquet")[0].Name)
 }
 
+func TestARunKeepsItsFolderWhenALinkMovesOn(t *testing.T) {
+	t.Parallel()
+	dirs := campaign(t)
+	latest := filepath.Join(t.TempDir(), "latest")
+	require.NoError(t, os.Symlink(filepath.Dir(dirs[0]), latest))
+
+	out := t.TempDir()
+	run(t, "srt-process", "--out", out, dirs[0], filepath.Join(latest, "logs"))
+	assert.Equal(t, []string{"1-logs"}, runFolders(t, out))
+
+	run(t, "srt-process", "--out", out, dirs[0], dirs[1])
+	assert.Equal(t, []string{"1-logs", "2-logs"}, runFolders(t, out))
+}
+
+func TestATagIsShownAndSoIsARunThatContradictsIt(t *testing.T) {
+	t.Parallel()
+	dirs := []string{filepath.Join(t.TempDir(), "a"), filepath.Join(t.TempDir(), "b")}
+	for i, blockSize := range []string{"16", "64"} {
+		server := serveText(t, vllmBody+`vllm:cache_config_info{block_size="`+blockSize+`"} 1`+"\n")
+		run(t, capture(server, dirs[i], "--", "true")...)
+	}
+
+	assert.Contains(t, run(t, "srt-process", dirs[1], "--tag", "block_size=64", "--tag", "a=1,b=2"), `Tags: a="1,b=2" block_size="64"`)
+	assert.Contains(t, run(t, "srt-process", dirs[0], dirs[1], "--tag", "block_size=64", "--out", t.TempDir()),
+		"- a: the tag block_size is not what the run itself reports")
+}
+
 func TestAScenarioIsRecordedWithOneCommand(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "my logs")

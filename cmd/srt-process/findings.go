@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"srtscope/internal/reason"
@@ -15,16 +14,29 @@ func limitLines(s *schema.Summary) (lines []string) {
 	return lines
 }
 
+// findingLine is a finding, and the windows in which the same was seen at its worker. Its own comes first.
+type findingLine struct {
+	message string
+	windows []string
+}
+
+func (l *findingLine) String() string {
+	if len(l.windows) < 2 {
+		return l.message
+	}
+	return strings.TrimSuffix(l.message, ".") + "; likewise in " + reason.ListNames(l.windows[1:]) + "."
+}
+
 // findingLines tells what was seen at one worker once, with the first window's numbers. It leaves out what a limit or a warning tells.
-func findingLines(s *schema.Summary) (lines []string) {
+func findingLines(s *schema.Summary) (texts []string) {
 	windows := windowsByID(s)
 
 	type kind struct{ code, worker string }
-	lineOf := map[kind]int{}
-	alsoIn := map[int][]string{} // by line
+	var lines []*findingLine
+	firstOf := map[kind]*findingLine{}
 	for _, f := range s.Findings {
 		if f.WindowID == nil || reason.Of(f.Code).OfSweep {
-			lines = append(lines, f.Message)
+			lines = append(lines, &findingLine{message: f.Message})
 			continue
 		}
 
@@ -33,26 +45,25 @@ func findingLines(s *schema.Summary) (lines []string) {
 			continue
 		}
 
-		key := kind{f.Code, *cmp.Or(f.Worker, new(""))}
-		line, told := lineOf[key]
-		if !told {
-			line = len(lines)
-			lineOf[key] = line
-			lines = append(lines, f.Message)
+		key := kind{code: f.Code}
+		if f.Worker != nil {
+			key.worker = *f.Worker
 		}
-		if names := alsoIn[line]; len(names) == 0 || names[len(names)-1] != w.Name {
-			alsoIn[line] = append(names, w.Name)
-		} else if len(names) == 1 { // another GPU of that worker
-			lines = append(lines, f.Message)
+		switch first := firstOf[key]; {
+		case first == nil:
+			firstOf[key] = &findingLine{message: f.Message, windows: []string{w.Name}}
+			lines = append(lines, firstOf[key])
+		case first.windows[0] == w.Name: // another GPU of that worker
+			lines = append(lines, &findingLine{message: f.Message})
+		case first.windows[len(first.windows)-1] != w.Name:
+			first.windows = append(first.windows, w.Name)
 		}
 	}
 
-	for line, names := range alsoIn {
-		if len(names) > 1 {
-			lines[line] = strings.TrimSuffix(lines[line], ".") + "; likewise in " + reason.ListNames(names[1:]) + "."
-		}
+	for _, line := range lines {
+		texts = append(texts, line.String())
 	}
-	return lines
+	return texts
 }
 
 func windowsByID(s *schema.Summary) map[string]*schema.WindowRow {

@@ -38,7 +38,7 @@ func TestAWarningThatRunsShareIsToldOnce(t *testing.T) {
 
 	assert.Equal(t, []string{
 		"a, b, c: c=4: old readings (power_readings_stale)",
-		"a: agg-0 at http://n1:80 lost 3 of 9 scrapes; likewise for b",
+		"a: agg-0 at http://n1:80 lost 3 of 9 scrapes; there is one like it for b",
 		"a: only here",
 	}, warnings.lines())
 }

@@ -18,17 +18,17 @@ type job struct {
 
 // jobsOf gives each directory a subfolder of out, if several were named.
 func jobsOf(dirs []string, out string) ([]job, error) {
-	several := len(dirs) > 1
-	dirs = onceEach(dirs)
+	// A link takes part in the naming, so that a run keeps its folder when the link moves on to a new run beside it.
 	folders, err := subfolders(dirs)
 	if err != nil {
 		return nil, err
 	}
+	names := runname.OfEach(dirs)
 
 	var jobs []job
-	for i, name := range runname.OfEach(dirs) {
-		j := job{dir: dirs[i], out: cmp.Or(out, filepath.Join(dirs[i], schema.ProcessedDir)), name: name}
-		if out != "" && several {
+	for _, i := range onceEach(dirs) {
+		j := job{dir: dirs[i], out: cmp.Or(out, filepath.Join(dirs[i], schema.ProcessedDir)), name: names[i]}
+		if out != "" && len(dirs) > 1 {
 			j.out = filepath.Join(out, folders[i])
 		}
 		jobs = append(jobs, j)
@@ -36,19 +36,19 @@ func jobsOf(dirs []string, out string) ([]job, error) {
 	return jobs, nil
 }
 
-// onceEach keeps one path to each directory. That is one without a link if there is any, since a link such as `latest` moves on.
-func onceEach(dirs []string) (distinct []string) {
+// onceEach returns the index of one path to each directory: one without a link if there is any, since a link such as `latest` moves on.
+func onceEach(dirs []string) (distinct []int) {
 	places := map[string]int{} // by the real path
-	for _, dir := range dirs {
+	for i, dir := range dirs {
 		path := runname.RealPath(dir)
 		place, seen := places[path]
 
 		switch {
 		case !seen:
 			places[path] = len(distinct)
-			distinct = append(distinct, dir)
-		case partsInCommon(dir, path) > partsInCommon(distinct[place], path):
-			distinct[place] = dir
+			distinct = append(distinct, i)
+		case partsInCommon(dir, path) > partsInCommon(dirs[distinct[place]], path):
+			distinct[place] = i
 		}
 	}
 	return distinct

@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/reason"
@@ -13,7 +15,8 @@ import (
 // overview is what is printed for several runs: a line for each, and then their warnings.
 type overview struct {
 	// out is that of --out, or "".
-	out   string
+	out string
+	// lines has one for each run, and for each directory that failed.
 	lines [][]string
 	runs  []processedRun
 }
@@ -23,6 +26,8 @@ type processedRun struct {
 	id, name    string
 	dir, folder string
 	warnings    []string
+	// disputedTags are the keys of the tags for which the run reports another value.
+	disputedTags []string
 }
 
 func (o *overview) add(j job, s *schema.Summary) {
@@ -34,7 +39,18 @@ func (o *overview) add(j job, s *schema.Summary) {
 	best := bestPoint(s)
 	name := s.Name + simulated(s.Simulated)
 	o.lines = append(o.lines, []string{name, fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
-	o.runs = append(o.runs, processedRun{id: s.RunID, name: s.Name, dir: j.dir, folder: folder, warnings: s.Warnings})
+	o.runs = append(o.runs, processedRun{
+		id: s.RunID, name: s.Name, dir: j.dir, folder: folder, warnings: s.Warnings, disputedTags: disputedTags(s),
+	})
+}
+
+func disputedTags(s *schema.Summary) (keys []string) {
+	for key := range s.Tags {
+		if _, differs := s.Settings["reported."+key]; differs {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 func (o *overview) addFailure(j job) {
@@ -57,6 +73,24 @@ func (o *overview) warnings() []string {
 		}
 	}
 	return shared.lines()
+}
+
+func (o *overview) notes() (notes []string) {
+	disputedIn := map[string][]string{} // by the tag's key
+	for _, run := range o.runs {
+		for _, key := range run.disputedTags {
+			disputedIn[key] = append(disputedIn[key], run.folder)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(disputedIn)) {
+		notes = append(notes, fmt.Sprintf("%s: the tag %s is not what the run itself reports, which is kept as reported.%[2]s",
+			reason.ListNames(disputedIn[key]), key))
+	}
+
+	if copies := o.copies(); len(copies) > 0 {
+		notes = append(notes, "some runs are copies, which share a run_id and so count twice in a join: "+reason.ListNames(copies))
+	}
+	return notes
 }
 
 func (o *overview) copies() (pairs []string) {
@@ -84,9 +118,7 @@ func (o *overview) print(w io.Writer) error {
 	}
 
 	printList(table, "Warnings", o.warnings())
-	if copies := o.copies(); len(copies) > 0 {
-		printList(table, "Notes", []string{"some runs are copies, which share a run_id and so count twice in a join: " + reason.ListNames(copies)})
-	}
+	printList(table, "Notes", o.notes())
 
 	where := filepath.Join("FOLDER", schema.ProcessedDir)
 	if o.out != "" {

@@ -2,8 +2,12 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"srtscope/internal/cli"
 	"srtscope/schema"
@@ -16,6 +20,9 @@ func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	table := cli.NewTable(w)
 	table.Printf("%s%s: %d scrapes of %d targets, %d failed; %d samples in %d series\n",
 		s.Name, simulated(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
+	if len(s.Tags) > 0 {
+		table.Printf("Tags: %s\n", tagsText(s.Tags))
+	}
 	if len(s.Windows) == 0 && len(s.Targets) <= maxListed {
 		table.Printf("\nWORKER\tENGINE\tSCRAPES\tFAILED\tSAMPLES\n")
 		for _, t := range s.Targets {
@@ -29,6 +36,14 @@ func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	printWindows(table, s)
 	table.Printf("\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
 	return table.Flush()
+}
+
+func tagsText(tags map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		pairs = append(pairs, fmt.Sprintf("%s=%q", key, tags[key]))
+	}
+	return strings.Join(pairs, " ")
 }
 
 func printList(table *cli.Table, title string, items []string) {

@@ -112,15 +112,22 @@ func limitOfRun(s *schema.Summary, best *point) string {
 }
 
 func showsQueues(row schema.WindowRow) bool {
-	return row.MetricsValid && row.Running != nil && row.Waiting != nil
+	return row.MetricsValid && row.Running != nil && *row.Running > 0 && row.Waiting != nil
 }
 
 // limitName gives a worker's own name.
 func limitName(s *schema.Summary, row schema.WindowRow) string {
-	for _, limit := range s.Limits {
-		if *row.LeadingLimit == schema.LimitWorker && slices.Contains(limit.WindowIDs, *row.WindowID) {
-			return strings.TrimSpace(schema.LimitWorker + " " + reason.ListNamesUpTo(limit.Workers, 1))
+	switch *row.LeadingLimit {
+	case schema.LimitKVCache:
+		return "KV cache"
+	case schema.LimitPowerCap:
+		return "power cap"
+	case schema.LimitWorker:
+		for _, limit := range s.Limits {
+			if slices.Contains(limit.WindowIDs, *row.WindowID) {
+				return strings.TrimSpace("worker " + reason.ListNamesUpTo(limit.Workers, 1))
+			}
 		}
 	}
-	return strings.NewReplacer("kv_", "KV ", "_", " ").Replace(*row.LeadingLimit)
+	return *row.LeadingLimit
 }

@@ -77,5 +77,5 @@ func (w *sharedWarning) line() string {
 	case len(w.names) == 1:
 		return fmt.Sprintf("%s: %s; there are more like it", w.names[0], w.first)
 	}
-	return fmt.Sprintf("%s: %s; likewise for %s", w.names[0], w.first, reason.ListNames(w.names[1:]))
+	return fmt.Sprintf("%s: %s; there is one like it for %s", w.names[0], w.first, reason.ListNames(w.names[1:]))
 }
