@@ -91,6 +91,9 @@ func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 	message = batchFinding(t, both(ofEngine(0, 0.1, 0), ofEngine(1, 0.4, 16), ofEngine(2, 0.2, 3, 7)))
 	assert.Contains(t, message, "Try spreading the requests evenly over its engines, of which 2 never ran half as many")
 
+	message = batchFinding(t, both(ofEngine(0, 0.4, 16, 16, 12), ofEngine(1, 0.1, 1)))
+	assert.Contains(t, message, "ran exactly 16 requests", "a steadier engine that runs far fewer does not hide it")
+
 	ofRank := func(rank int) func(int) string {
 		labels := fmt.Sprintf(`{tp_rank="%d"}`, rank)
 		return both(gauge("sglang:num_running_reqs"+labels, 48), gauge("sglang:num_queue_reqs"+labels, 16))

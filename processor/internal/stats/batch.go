@@ -152,9 +152,19 @@ func fullestBatch(ranks []*process, w *window.Window) (fullest *Batch) {
 	return fullest
 }
 
+// fullerOf returns the one that kept closer to its ceiling, unless that one ran under half as many as the other.
 func fullerOf(earlier, later *Batch) *Batch {
-	if earlier == nil || later.NearCeiling > earlier.NearCeiling {
+	switch {
+	case earlier == nil || earlier.isEmptierThan(later):
+		return later
+	case later.isEmptierThan(earlier):
+		return earlier
+	case later.NearCeiling > earlier.NearCeiling:
 		return later
 	}
 	return earlier
+}
+
+func (b *Batch) isEmptierThan(other *Batch) bool {
+	return b.Ceiling < other.Ceiling/2
 }
