@@ -17,12 +17,21 @@ const scenarioLoadTime = 10 * time.Second
 
 // Scenarios lists them all. A healthy deployment serves 100 requests a second.
 var Scenarios = []Scenario{
-	{"healthy", "throughput_plateau", Healthy, concurrencies(4, 32, 64)},
-	{"short-sweep", "still_scaling", Healthy, concurrencies(4, 8)},
-	{"short-run", "few_requests", Healthy, []Load{{Concurrency: 32, Requests: 64, Duration: scenarioLoadTime}}},
-	{"slow-client", "client_bound", Healthy, []Load{{Concurrency: 64, Pause: 25 * time.Millisecond, Duration: scenarioLoadTime}}},
-	{"overload", "rate_not_sustained", BatchLimit, []Load{{Rate: 40, Duration: scenarioLoadTime}, {Rate: 150, Duration: scenarioLoadTime}}},
-	{string(BatchLimit), "batch_limit", BatchLimit, concurrencies(8, 32, 64)},
+	{Name: "healthy", Shows: "throughput_plateau", Fault: Healthy, Loads: concurrencies(4, 32, 64)},
+	{Name: "short-sweep", Shows: "still_scaling", Fault: Healthy, Loads: concurrencies(4, 8)},
+	{
+		Name: "short-run", Shows: "few_requests", Fault: Healthy,
+		Loads: []Load{{Concurrency: 32, Requests: 64, Duration: scenarioLoadTime}},
+	},
+	{
+		Name: "slow-client", Shows: "client_bound", Fault: Healthy,
+		Loads: []Load{{Concurrency: 64, Pause: 25 * time.Millisecond, Duration: scenarioLoadTime}},
+	},
+	{
+		Name: "overload", Shows: "rate_not_sustained", Fault: BatchLimit,
+		Loads: []Load{{Rate: 40, Duration: scenarioLoadTime}, {Rate: 150, Duration: scenarioLoadTime}},
+	},
+	{Name: string(BatchLimit), Shows: "batch_limit", Fault: BatchLimit, Loads: concurrencies(8, 32, 64)},
 
 	underFault(FullKV, "kv_cache_full"),
 	underFault(PrefillQueue, "prefill_queue"),
@@ -39,7 +48,7 @@ var Scenarios = []Scenario{
 }
 
 func underFault(fault Fault, shows string) Scenario {
-	return Scenario{string(fault), shows, fault, concurrencies(32)}
+	return Scenario{Name: string(fault), Shows: shows, Fault: fault, Loads: concurrencies(32)}
 }
 
 func concurrencies(list ...int) (loads []Load) {
