@@ -18,6 +18,12 @@ func kvFullOnceIn(scrapes int) func(int) string {
 	return gauge(vllmKV, append(slices.Repeat([]float64{0.3}, scrapes-1), 0.95)...)
 }
 
+// engineAt is one of the engines of a data-parallel vLLM.
+func engineAt(n int, running, waiting, kvUsage float64) func(int) string {
+	labels := fmt.Sprintf(`{engine="%d"}`, n)
+	return both(gauge(vllmRunning+labels, running), gauge(vllmWaiting+labels, waiting), gauge(vllmKV+labels, kvUsage))
+}
+
 func TestABatchLimitGivesItsCeilingAndTheEnginesOption(t *testing.T) {
 	const orKV = " if that is 24, else more memory for the KV cache, whose use it did not report"
 	for option, names := range map[string][2]string{
@@ -88,11 +94,12 @@ func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 	assert.Contains(t, message, "at most 40% full")
 	assert.NotContains(t, message, "evenly")
 
-	message = batchFinding(t, both(ofEngine(0, 0.1, 0), ofEngine(1, 0.4, 16), ofEngine(2, 0.2, 3, 7)))
+	message = batchFinding(t, both(engineAt(0, 0, 0, 0.1), engineAt(1, 16, 20, 0.4), engineAt(2, 7, 1, 0.2)))
 	assert.Contains(t, message, "Try spreading the requests evenly over its engines, of which 2 never ran half as many")
 
-	message = batchFinding(t, both(ofEngine(0, 0.4, 16, 16, 12), ofEngine(1, 0.1, 1)))
-	assert.Contains(t, message, "ran exactly 16 requests", "a steadier engine that runs far fewer does not hide it")
+	message = batchFinding(t, both(engineAt(0, 0, 20, 0.1), engineAt(1, 16, 20, 0.4)))
+	assert.Contains(t, message, "ran exactly 16 requests", "an engine that runs nothing does not hide it")
+	assert.NotContains(t, message, "evenly", "the other has as long a queue")
 
 	ofRank := func(rank int) func(int) string {
 		labels := fmt.Sprintf(`{tp_rank="%d"}`, rank)

@@ -51,6 +51,9 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 		{"a short queue before a full cache", "kv_cache agg-0", bodies{"agg-0": sglangAt(58, 6, 0.95)}},
 		{"a moment's preemption in a full batch", "batch agg-0", bodies{"agg-0": both(gauge(vllmRunning, 32), gauge(vllmWaiting, 32),
 			kvFullOnceIn(60), server("vllm:num_preemptions_total +0.02"))}},
+		{"half are preempted between scrapes", "kv_cache agg-0", bodies{"agg-0": both(gauge(vllmRunning, 32), gauge(vllmWaiting, 32),
+			kvFullOnceIn(60), server("vllm:num_preemptions_total +5"))}},
+		{"the engine with the queue has a full cache", "kv_cache agg-0", bodies{"agg-0": both(engineAt(0, 16, 2, 0.3), engineAt(1, 6, 40, 0.97))}},
 		{"a full cache that holds nobody up", "-", bodies{"agg-0": vllmAt(64, 0, 0.95)}},
 
 		{"transfers take most of the wait", "transfer decode-0", bodies{"decode-0": both(vllmAt(4, 60, 0.1), nixl(1.5))}},
@@ -63,6 +66,14 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 		{"transfer queues before a full batch", "batch decode-0", bodies{
 			"prefill-0": sglangAt(0, 0, 0.1, "sglang:num_prefill_bootstrap_queue_reqs 33"),
 			"decode-0":  sglangAt(32, 0, 0.3, "sglang:num_decode_prealloc_queue_reqs 32", inTransferQueue(0)),
+		}},
+		{"slow transfers take the places", "transfer decode-0 prefill-0", bodies{
+			"prefill-0": sglangAt(1, 0, 0.1, "sglang:num_prefill_bootstrap_queue_reqs 32", "sglang:num_prefill_inflight_queue_reqs 28"),
+			"decode-0":  sglangAt(3, 0, 0.2, "sglang:num_decode_prealloc_queue_reqs 32", inTransferQueue(29)),
+		}},
+		{"a slow prefill takes the places", "prefill prefill-0", bodies{
+			"prefill-0": sglangAt(1, 20, 0.1, "sglang:num_prefill_bootstrap_queue_reqs 32"),
+			"decode-0":  sglangAt(11, 0, 0.2, "sglang:num_decode_prealloc_queue_reqs 32", inTransferQueue(21)),
 		}},
 		{"a transfer in a thousand fails", "-", bodies{"decode-0": both(vllmAt(60, 0, 0.1), server("vllm:nixl_num_failed_transfers_total +0.01"))}},
 
@@ -93,6 +104,15 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, onServers(t, c.servers, aMinute().concurrency(64)).leads(), c.name)
 	}
+}
+
+func TestAQueueThatNothingExplainsTellsOfATightCache(t *testing.T) {
+	sentence := func(kvUsage float64) string {
+		return onServers(t, bodies{"agg-0": wandering(45, kvUsage)}, aMinute().concurrency(64)).Limits[0].Message
+	}
+	assert.Contains(t, sentence(0.78), "the metrics do not show why: 45.0 requests were waiting at agg-0 on average, "+
+		"while 15.0 were running and its KV cache was on average 78% full.")
+	assert.NotContains(t, sentence(0.3), "KV cache")
 }
 
 func TestASlowedGPUIsALimitFromHalfItsReadings(t *testing.T) {

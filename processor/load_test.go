@@ -132,14 +132,26 @@ func TestAHigherLoadIsNotAdvisedPastALimit(t *testing.T) {
 	}
 }
 
-func TestAWindowThatOthersTookFromIsNoStepOfASweep(t *testing.T) {
-	withExcess := func(share float64) processed {
-		return twoLoads(t, changing("vllm:generation_tokens_total", func(s float64) float64 {
-			return 200*min(s, 63) + 500*(1+share)*max(s-63, 0)
-		}))
+func TestAnIdleWorkerWithoutAQueueHoldsNoRequestsUp(t *testing.T) {
+	tokens := changing("vllm:generation_tokens_total", func(s float64) float64 { return 200*min(s, 63) + 500*max(s-63, 0) })
+	servers := bodies{"agg-0": both(vllmAt(60, 0, 0.1), tokens), "agg-1": both(vllmAt(0, 0, 0), makingTokens(0))}
+	p := onServers(t, servers, aMinute().completing(240).concurrency(8), between(65.5, 125.5).completing(600).concurrency(64))
+
+	assert.Contains(t, p.leads(), "worker")
+	assert.Contains(t, p.message("still_scaling"), "try a higher load")
+}
+
+func TestASweepSaysWhenOthersTrafficMayBeTheCause(t *testing.T) {
+	plateau := func(excess float64) string {
+		tokens := changing("vllm:generation_tokens_total", func(s float64) float64 { return 500*s + 500*excess*max(s-63, 0) })
+		first, second := aMinute().completing(600), between(65.5, 125.5).completing(600)
+		return onServers(t, bodies{"agg-0": tokens}, first.concurrency(32), second.concurrency(64)).message("throughput_plateau")
 	}
-	assert.NotEmpty(t, withExcess(0.08).message("still_scaling"))
-	assert.Empty(t, withExcess(0.12).message("still_scaling"))
+	assert.Contains(t, plateau(0.08), "(+0.0%), at concurrency 64.")
+	assert.Contains(t, plateau(0.12), "(+0.0%), at concurrency 64; but someone else's traffic at concurrency 64 may be the cause.")
+
+	scaling := twoLoads(t, makingTokens(500)).message("still_scaling")
+	assert.Contains(t, scaling, "; but someone else's traffic at concurrency 8 may be the cause.")
 }
 
 func TestFewRequests(t *testing.T) {

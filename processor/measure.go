@@ -57,6 +57,9 @@ func (m *measurer) window(w *window.Window, gpus *deployedGPUs, power energy.Ver
 		measured.Throttled = m.throttled(gpus.all, w)
 		measured.Batches = batchesOf(deployment.Workers)
 		measured.Course = deployment.Course
+		for _, worker := range deployment.Workers {
+			measured.BehindTransfers += worker.BehindTransfers
+		}
 	}
 
 	if ruled := measured.Apply(reason.Faults); len(ruled) > 0 {

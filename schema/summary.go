@@ -53,6 +53,8 @@ type Limit struct {
 	WindowIDs []string `json:"window_ids"`
 	Workers   []string `json:"workers"`
 	Message   string   `json:"message"`
+	// LacksEvidence means that there may be a limit, which what was recorded cannot show.
+	LacksEvidence bool `json:"lacks_evidence"`
 }
 
 // The limits.

@@ -102,17 +102,25 @@ func limitOfRun(s *schema.Summary, best *point) string {
 	}
 
 	isScaling := func(f schema.Finding) bool { return f.Code == reason.StillScaling.Code }
+	told, found := limitOfWindow(s, best.windows[0])
 	switch {
+	case len(told.Workers) > 0:
+		return "unexplained queue"
 	case slices.ContainsFunc(s.Findings, isScaling):
 		return "still scaling"
-	case slices.ContainsFunc(best.windows, showsQueues):
+	case found && !told.LacksEvidence:
 		return "none shown"
 	}
 	return "unknown"
 }
 
-func showsQueues(row schema.WindowRow) bool {
-	return row.MetricsValid && row.Running != nil && *row.Running > 0 && row.Waiting != nil
+func limitOfWindow(s *schema.Summary, row schema.WindowRow) (limit schema.Limit, found bool) {
+	for _, limit := range s.Limits {
+		if row.WindowID != nil && slices.Contains(limit.WindowIDs, *row.WindowID) {
+			return limit, true
+		}
+	}
+	return limit, false
 }
 
 // limitName gives a worker's own name.
@@ -123,11 +131,8 @@ func limitName(s *schema.Summary, row schema.WindowRow) string {
 	case schema.LimitPowerCap:
 		return "power cap"
 	case schema.LimitWorker:
-		for _, limit := range s.Limits {
-			if slices.Contains(limit.WindowIDs, *row.WindowID) {
-				return strings.TrimSpace("worker " + reason.ListNamesUpTo(limit.Workers, 1))
-			}
-		}
+		limit, _ := limitOfWindow(s, row)
+		return strings.TrimSpace("worker " + reason.ListNamesUpTo(limit.Workers, 1))
 	}
 	return *row.LeadingLimit
 }

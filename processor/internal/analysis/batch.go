@@ -31,7 +31,7 @@ func (w *examinedWindow) batchLimits() (seen []reason.Problem) {
 		if batch == nil || w.engines[worker.Worker] == nil || worker.Role == schema.RolePrefill {
 			continue
 		}
-		if keepsToCeiling(batch) && hasKVRoom(batch) && !transferExplainsWait(worker) {
+		if keepsToCeiling(batch) && hasKVRoom(batch) && !w.oftenPreempts(worker) && !transferExplainsWait(worker) {
 			at := suspect{window: w, worker: worker}
 			detail := reason.BatchLimit.Detailf("%s: try %s", describeBatch(at), batchAdvice(at))
 			seen = append(seen, reason.Problem{Detail: detail, Worker: worker.Worker})

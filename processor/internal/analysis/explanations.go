@@ -102,7 +102,7 @@ var explanations = []*explanation{
 		advice: always(slowedGPUAdvice),
 	},
 
-	{finding: reason.Queue, heldUp: waitingAtThem, advice: unexplainedQueueAdvice},
+	{finding: reason.Queue, heldUp: waitingAtThem, seen: withTightKV, advice: unexplainedQueueAdvice},
 }
 
 const (

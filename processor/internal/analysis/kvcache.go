@@ -28,6 +28,21 @@ func waitsForKVCache(s suspect) bool { return s.window.kvUsageWhileQueued(s.work
 // isMoreThanAPeak keeps one moment of a full cache from leading a batch that was full all along.
 func isMoreThanAPeak(s suspect) bool { return !s.alsoHas(reason.BatchLimit) }
 
+// oftenPreempts reports whether a cache runs out again and again, although few scrapes may catch it full.
+func (w *examinedWindow) oftenPreempts(worker *run.Worker) bool {
+	const leastShare = 0.05 // of its requests
+	requests := maybe.Or(usable(worker.Figures, "requests"), w.servedPerS()*maybe.Of(w.DurationS))
+	return usable(worker.Figures, "kv_usage_max") >= reason.FullKV && usable(worker.Figures, "preemptions") >= leastShare*requests
+}
+
+// withTightKV tells of a cache that is too full to pass over, and not full enough to be the limit.
+func withTightKV(s suspect) string {
+	if usage := usable(s.worker.Figures, "kv_usage"); usage >= reason.TightKV {
+		return fmt.Sprintf("%s and its KV cache was on average %.0f%% full", s.Message, 100*usage)
+	}
+	return s.Message
+}
+
 func withKVUsage(s suspect) string {
 	return fmt.Sprintf("%s and its KV cache was %.0f%% full", s.Message, 100*s.window.kvUsageWhileQueued(s.worker))
 }

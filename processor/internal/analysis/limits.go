@@ -91,7 +91,7 @@ func (g *limitGroup) example() *examinedWindow {
 }
 
 func (g *limitGroup) limit() schema.Limit {
-	limit := schema.Limit{Message: g.sentence(), Workers: []string{}}
+	limit := schema.Limit{Message: g.sentence(), Workers: []string{}, LacksEvidence: g.unknownSince != ""}
 	if c := g.windows[0].cause; c != nil && c.limit != "" {
 		limit.Limit = &c.limit
 	}

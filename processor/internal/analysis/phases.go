@@ -58,7 +58,7 @@ func (w *examinedWindow) phases() []phase {
 	case len(w.teams[schema.RoleDecode].workers) > 0:
 		queue.where = "in the decode queue"
 		prefillQueue := phase{"in the prefill queue", meanS("prefill_queue_time_mean_s", "prefill_waiting")}
-		transfer := phase{"in transfer queues", w.teams[schema.RoleDecode].transferWaiting * w.pastPrefillShare() / servedPerS}
+		transfer := phase{"in transfer queues", max(w.teams[schema.RoleDecode].transferWaiting-w.atPrefill(), 0) / servedPerS}
 		return []phase{frontend, prefillQueue, prefill, transfer, queue, decode}
 	case !maybe.Known(w.value("decode_time_mean_s")):
 		return []phase{frontend, queue, {"running", decode.seconds}}

@@ -56,8 +56,8 @@ func (s *sweep) plateau() (finding schema.Finding, found bool) {
 
 		best := slices.MaxFunc(above, func(a, b step) int { return cmp.Compare(a.throughput, b.throughput) })
 		detail := reason.Plateau.Detailf(
-			"output throughput stops growing, at %.0f tokens/s: the most above it is %.0f tokens/s (%+.1f%%), at %s",
-			at.throughput, best.throughput, 100*(best.throughput/at.throughput-1), s.axis.describe(best.load))
+			"output throughput stops growing, at %.0f tokens/s: the most above it is %.0f tokens/s (%+.1f%%), at %s%s",
+			at.throughput, best.throughput, 100*(best.throughput/at.throughput-1), s.axis.describe(best.load), s.caveat(above...))
 		return s.finding(at, detail), true
 	}
 	return finding, false
@@ -77,14 +77,25 @@ func (s *sweep) stillScaling(examined map[*run.MeasuredWindow]*examinedWindow) (
 		return finding, false
 	}
 
+	const minHeldUp = 2 // an idle or slow worker weighs 1 without any queue
 	advice := "try a higher load"
-	if w := examined[top.window]; w.has(reason.RateNotSustained) || (w.cause != nil && w.cause.heldUp >= 1) {
+	if w := examined[top.window]; w.has(reason.RateNotSustained) || (w.cause != nil && w.cause.heldUp >= minHeldUp) {
 		advice = "requests are already held up, though, so try a load between the two, or lift the limit before you go higher"
 	}
 	detail := reason.StillScaling.Detailf(
-		"output throughput is still growing: %.0f tokens/s is %.0f%% more than at %s, so the sweep has not found the plateau; %s",
-		top.throughput, 100*gain, s.axis.describe(before.load), advice)
+		"output throughput is still growing: %.0f tokens/s is %.0f%% more than at %s, so the sweep has not found the plateau; %s%s",
+		top.throughput, 100*gain, s.axis.describe(before.load), advice, s.caveat(before))
 	return s.finding(top, detail), true
+}
+
+// caveat takes the steps on whose low throughput a finding rests. It is "" unless others' traffic may be the cause of that.
+func (s *sweep) caveat(steps ...step) string {
+	for _, st := range steps {
+		if st.hadOtherTraffic {
+			return "; but someone else's traffic at " + s.axis.describe(st.load) + " may be the cause"
+		}
+	}
+	return ""
 }
 
 func (s *sweep) finding(at step, detail schema.Detail) schema.Finding {

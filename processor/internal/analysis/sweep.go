@@ -49,6 +49,8 @@ type step struct {
 	window     *run.MeasuredWindow // the first of those
 	// worst and best are the least and the most throughput of a repeat.
 	worst, best float64
+	// hadOtherTraffic means that others' traffic took a part of some repeat's throughput.
+	hadOtherTraffic bool
 }
 
 func sweeps(r *run.Run) (all []*sweep) {
@@ -84,8 +86,9 @@ func sweeps(r *run.Run) (all []*sweep) {
 func stepOf(point *run.Point, a *axis) (st step, found bool) {
 	var throughputs []float64
 	for _, w := range point.Valid() {
-		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured && !lostThroughputToOthers(w) {
+		if grade, _ := w.Figures.GradeOf("output_tokens_per_s"); grade == schema.GradeMeasured {
 			st.window = cmp.Or(st.window, w)
+			st.hadOtherTraffic = st.hadOtherTraffic || lostThroughputToOthers(w)
 			throughputs = append(throughputs, w.Figures.Value("output_tokens_per_s"))
 		}
 	}
@@ -100,7 +103,7 @@ func stepOf(point *run.Point, a *axis) (st step, found bool) {
 	return st, st.load > 0 && st.throughput > 0
 }
 
-// lostThroughputToOthers reports whether others' traffic took enough to pass for a plateau.
+// lostThroughputToOthers reports whether others' traffic took enough to fake a plateau, or to hide one.
 func lostThroughputToOthers(w *run.MeasuredWindow) bool {
 	tokens, found := w.Mismatch("output_tokens")
 	return found && tokens.Servers >= (1+plateauGain)*tokens.Client

@@ -21,16 +21,20 @@ func transferExplainsWait(worker *run.Worker) bool {
 
 func waitsForTransfer(s suspect) bool {
 	if waitsInTransferQueues(s.worker) {
-		return s.worker.Role != schema.RoleDecode || s.window.pastPrefillShare() >= 0.5
+		return s.window.teams[schema.RoleDecode].transferWaiting == 0 || s.window.pastPrefillShare() >= 0.5
 	}
 	return transferExplainsWait(s.worker)
 }
 
 // pastPrefillShare returns the part of the decode workers' transfer queues that the requests at prefill leave unexplained.
-// SGLang puts a request there when it arrives, so a slow prefill fills them too.
+// SGLang puts a request there when it arrives, so a slow prefill fills them too. Those that wait behind them share their cause.
 func (w *examinedWindow) pastPrefillShare() float64 {
-	atPrefill := maybe.Or(maybe.Add(w.value("prefill_waiting"), w.value("prefill_running")), 0)
-	return maybe.Or(max(1-atPrefill/w.teams[schema.RoleDecode].transferWaiting, 0), 0)
+	ahead := max(w.teams[schema.RoleDecode].transferWaiting-w.BehindTransfers, 0)
+	return maybe.Or(max(1-w.atPrefill()/ahead, 0), 0)
+}
+
+func (w *examinedWindow) atPrefill() float64 {
+	return maybe.Or(maybe.Add(w.value("prefill_waiting"), w.value("prefill_running")), 0)
 }
 
 // waitingForItself returns the requests that wait at a worker, less those that only wait there for another role.

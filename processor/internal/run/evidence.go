@@ -38,6 +38,8 @@ type Evidence struct {
 	// Batches has, by its name, each worker at which requests waited.
 	Batches map[string]*Batch `json:"batches,omitempty"`
 	Course  *stats.Course     `json:"course,omitempty"`
+	// BehindTransfers is the requests that waited for a place at a decode worker while others held those places, awaiting their KV cache.
+	BehindTransfers float64 `json:"behind_transfers,omitempty"`
 	// NamedConcurrency is the --concurrency of a window whose load has none.
 	NamedConcurrency int `json:"named_concurrency,omitempty"`
 }

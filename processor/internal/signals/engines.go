@@ -13,23 +13,37 @@ type EngineLoad struct {
 	// Place numbers an endpoint's engines from 0.
 	Place   int
 	Running float64
-	// Waiting is the requests that wait for a place in it, also in a queue for transfers.
+	// Waiting is the requests that wait for a running one to leave its place, also in a queue for transfers.
 	Waiting float64
+	// BehindTransfers is those that wait for a place while the places are taken by requests that await their KV cache.
+	BehindTransfers float64
 	// KVUsage is the endpoint's highest if the engine's own has other labels, and NaN if there is none.
 	KVUsage float64
 }
 
 // engineGauges joins the gauges that have the same labels.
 type engineGauges struct {
-	load     EngineLoad
-	forPlace float64 // in a queue for transfers
-	scrape   int64   // the number of the last one that had any
+	load EngineLoad
+	// Of the requests in the queues for transfers, forPlace have no place in the engine yet, and inPlace have one.
+	forPlace, inPlace float64
+	scrape            int64 // the number of the last one that had any
+}
+
+// joined gives those without a place to the batch's queue only if running requests have most of the places.
+func (g *engineGauges) joined() EngineLoad {
+	load := g.load
+	if g.inPlace <= load.Running/2 {
+		load.Waiting += g.forPlace
+	} else {
+		load.BehindTransfers = g.forPlace
+	}
+	return load
 }
 
 // engineOf returns nil past maxEngines, and for a level that is not part of an engine's load.
 func (e *endpoint) engineOf(r rule, labels string) *engineGauges {
 	signal := r.source.signal
-	isLoad := signal == engine.Running || signal == engine.Waiting || signal == engine.KVUsage || r.ForPlace
+	isLoad := signal == engine.Running || signal == engine.Waiting || signal == engine.KVUsage || signal == engine.TransferWaiting
 	if !isLoad || (e.engines[labels] == nil && len(e.engines) == maxEngines) {
 		return nil
 	}
@@ -51,8 +65,7 @@ func (t *Tracker) addEngines(p *Point, e *endpoint) {
 
 	t.engineLoads = t.engineLoads[:0]
 	for _, gauges := range t.engineGauges {
-		load := gauges.load
-		load.Waiting += gauges.forPlace
+		load := gauges.joined()
 		load.KVUsage = maybe.Or(load.KVUsage, p.KVUsageMax)
 		if maybe.Known(load.Running) && maybe.Known(load.Waiting) {
 			t.engineLoads = append(t.engineLoads, load)
@@ -66,6 +79,7 @@ func (t *Tracker) fillEngine(g *gaugeGroup) {
 	if g.engine.scrape != t.scrape {
 		g.engine.scrape = t.scrape
 		g.engine.forPlace = 0
+		g.engine.inPlace = 0
 		*load = EngineLoad{Place: load.Place, Running: maybe.Unknown, Waiting: maybe.Unknown, KVUsage: maybe.Unknown}
 		t.engineGauges = append(t.engineGauges, g.engine)
 	}
@@ -76,7 +90,11 @@ func (t *Tracker) fillEngine(g *gaugeGroup) {
 	case engine.Waiting:
 		load.Waiting = g.value
 	case engine.TransferWaiting:
-		g.engine.forPlace = maybe.Or(g.value, 0)
+		if g.forPlace {
+			g.engine.forPlace += maybe.Or(g.value, 0)
+		} else {
+			g.engine.inPlace += maybe.Or(g.value, 0)
+		}
 	default:
 		load.KVUsage = g.value
 	}

@@ -22,6 +22,7 @@ type (
 		bit        uint32
 		byPriority map[string]*gaugeCell
 		engine     *engineGauges // may be nil
+		forPlace   bool          // as in engine.Part
 
 		value    float64
 		hasTotal bool
@@ -32,7 +33,10 @@ type (
 func (e *endpoint) gaugeCell(r rule, labels exposition.Labels) *gaugeCell {
 	key := sameRequestsOf(r, labels, gaugeLabels)
 	group := find(e.gaugeGroups, key, func() *gaugeGroup {
-		return &gaugeGroup{source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{}, engine: e.engineOf(r, key.labels)}
+		return &gaugeGroup{
+			source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{},
+			engine: e.engineOf(r, key.labels), forPlace: r.ForPlace,
+		}
 	})
 
 	priority := labels.Get("priority")

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"maps"
 	"math"
 
@@ -12,9 +13,9 @@ import (
 
 // Batch is what one engine ran in a window while other requests waited for it.
 type Batch struct {
-	// Engines is how many its worker has. This is the one that kept closest to its Ceiling.
+	// Engines is how many its worker has. This is the one that best shows why requests waited.
 	Engines int `json:"engines"`
-	// EmptierEngines counts those that never ran half of its Ceiling.
+	// EmptierEngines counts those that never ran half of its Ceiling, and had under half of the longest queue.
 	EmptierEngines int `json:"emptier_engines"`
 	// Scrapes counts those inside the window, and Queued those of them in which a request waited.
 	Scrapes int `json:"scrapes"`
@@ -52,8 +53,11 @@ type life struct{ mostRunning float64 }
 
 // engineWindow is one engine of an endpoint over one window.
 type engineWindow struct {
+	life            *life
 	scrapes, queued int
 	ceiling         float64
+	// These are over all its scrapes.
+	waiting, behindTransfers Mean
 	// queuedByRunning counts the queued scrapes that are near the ceiling.
 	queuedByRunning  map[float64]int
 	waitingAtCeiling Mean
@@ -64,11 +68,11 @@ type engineWindow struct {
 
 // addEngines takes a scrape inside the window.
 func (s *serverWindow) addEngines(loads []signals.EngineLoad, of *life) {
-	s.life = of
 	for _, load := range loads {
 		for len(s.engines) <= load.Place {
 			s.engines = append(s.engines, engineWindow{})
 		}
+		s.engines[load.Place].life = of
 		s.engines[load.Place].add(load)
 		of.mostRunning = max(of.mostRunning, s.engines[load.Place].ceiling)
 	}
@@ -76,6 +80,9 @@ func (s *serverWindow) addEngines(loads []signals.EngineLoad, of *life) {
 
 func (e *engineWindow) add(load signals.EngineLoad) {
 	e.scrapes++
+	e.waiting.Add(load.Waiting, 1)
+	e.behindTransfers.Add(load.BehindTransfers, 1)
+
 	running := math.Round(load.Running)
 	if running > e.ceiling {
 		e.ceiling = running
@@ -105,14 +112,14 @@ func (e *engineWindow) add(load signals.EngineLoad) {
 	}
 }
 
-func (e *engineWindow) batch(of *life) *Batch {
+func (e *engineWindow) batch() *Batch {
 	batch := &Batch{
 		Scrapes:          e.scrapes,
 		Queued:           e.queued,
 		Ceiling:          e.ceiling,
 		AtCeiling:        e.queuedByRunning[e.ceiling],
 		WaitingAtCeiling: maybe.Or(e.waitingAtCeiling.Value(), 0), // without such a scrape
-		MostEver:         of.mostRunning,
+		MostEver:         e.life.mostRunning,
 		KVUsageMean:      maybe.Ptr(e.kvUsage.Value()),
 		KVUsageMax:       maybe.Ptr(e.kvExtremes.Max()),
 		WithoutKVRoom:    e.withoutKVRoom,
@@ -123,48 +130,60 @@ func (e *engineWindow) batch(of *life) *Batch {
 	return batch
 }
 
-// fullestBatch returns that of one of a worker's engines, or nil if no request waited at any.
-func fullestBatch(ranks []*process, w *window.Window) (fullest *Batch) {
-	var ceilings []float64
+// enginesOf returns the engines of a worker that told their load in a window.
+func enginesOf(ranks []*process, w *window.Window) (engines []*engineWindow) {
 	for _, p := range ranks {
 		for _, s := range p.servers {
 			seen := s.windows[w]
-			for _, e := range seen.engines {
-				if e.scrapes > 0 {
-					ceilings = append(ceilings, e.ceiling)
-				}
-				if e.queued > 0 {
-					fullest = fullerOf(fullest, e.batch(seen.life))
+			for i := range seen.engines {
+				if seen.engines[i].scrapes > 0 {
+					engines = append(engines, &seen.engines[i])
 				}
 			}
 		}
 	}
+	return engines
+}
 
+// fullestBatch returns that of one of a worker's engines, or nil if no request waited at any.
+// Of those with at least half of the longest queue, it is the one that kept closest to its ceiling.
+func fullestBatch(engines []*engineWindow) (fullest *Batch) {
+	var longestQueue float64
+	for _, e := range engines {
+		longestQueue = max(longestQueue, e.waiting.Value())
+	}
+
+	for _, e := range engines {
+		if e.queued > 0 && e.waiting.Value() >= longestQueue/2 {
+			fullest = fullerOf(fullest, e.batch())
+		}
+	}
 	if fullest == nil {
 		return nil
 	}
-	fullest.Engines = len(ceilings)
-	for _, ceiling := range ceilings {
-		if ceiling < fullest.Ceiling/2 {
+
+	fullest.Engines = len(engines)
+	for _, e := range engines {
+		if e.ceiling < fullest.Ceiling/2 && e.waiting.Value() < longestQueue/2 {
 			fullest.EmptierEngines++
 		}
 	}
 	return fullest
 }
 
-// fullerOf returns the one that kept closer to its ceiling, unless that one ran under half as many as the other.
 func fullerOf(earlier, later *Batch) *Batch {
-	switch {
-	case earlier == nil || earlier.isEmptierThan(later):
+	if earlier == nil {
 		return later
-	case later.isEmptierThan(earlier):
-		return earlier
-	case later.NearCeiling > earlier.NearCeiling:
+	}
+	if cmp.Or(cmp.Compare(later.NearCeiling, earlier.NearCeiling), cmp.Compare(later.Ceiling, earlier.Ceiling)) > 0 {
 		return later
 	}
 	return earlier
 }
 
-func (b *Batch) isEmptierThan(other *Batch) bool {
-	return b.Ceiling < other.Ceiling/2
+func behindTransfers(engines []*engineWindow) (requests float64) {
+	for _, e := range engines {
+		requests += e.behindTransfers.Value()
+	}
+	return requests
 }

@@ -46,6 +46,8 @@ type Worker struct {
 	LoadShare float64
 	// Batch is nil if no request was seen to wait at it.
 	Batch *Batch
+	// BehindTransfers is the mean of its engines' [signals.EngineLoad.BehindTransfers], added up.
+	BehindTransfers float64
 }
 
 // In returns what the servers did in w. It follows Finish.
@@ -128,7 +130,11 @@ func workersOf(processes []*process, w *window.Window) (workers []Worker) {
 		role := ranks[0].role
 		total := addUp(ranks, w)
 		name := ranks[0].knownAs
-		workers = append(workers, Worker{Role: name.Role, Name: name.Worker, Totals: sameTotals(total), Batch: fullestBatch(ranks, w)})
+		engines := enginesOf(ranks, w)
+		workers = append(workers, Worker{
+			Role: name.Role, Name: name.Worker, Totals: sameTotals(total),
+			Batch: fullestBatch(engines), BehindTransfers: behindTransfers(engines),
+		})
 		workOfRole[role] += total.work(role)
 	}
 

@@ -26,7 +26,6 @@ type serverWindow struct {
 
 	running, waiting Tenths
 	engines          []engineWindow // by their place
-	life             *life
 
 	// queues is kept only in a window whose requests have start times.
 	queues []queueReading
