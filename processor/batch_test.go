@@ -25,6 +25,7 @@ func engineAt(n int, running, waiting, kvUsage float64) func(int) string {
 }
 
 func TestABatchLimitGivesItsCeilingAndTheEnginesOption(t *testing.T) {
+	t.Parallel()
 	const orKV = " if that is 24, else more memory for the KV cache, whose use it did not report"
 	for option, names := range map[string][2]string{
 		"--max-num-seqs" + orKV:         {vllmRunning, vllmWaiting},
@@ -40,6 +41,7 @@ func TestABatchLimitGivesItsCeilingAndTheEnginesOption(t *testing.T) {
 }
 
 func TestWhatIsNoBatchLimit(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	queue := gauge(vllmWaiting, 30)
 
@@ -67,6 +69,7 @@ func TestWhatIsNoBatchLimit(t *testing.T) {
 }
 
 func TestABatchLimitAtItsThresholds(t *testing.T) {
+	t.Parallel()
 	queue := gauge(vllmWaiting, 30)
 	for name, body := range map[string]func(int) string{
 		"a queue in a fifth of the scrapes": both(gauge(vllmRunning, 32), gauge(vllmWaiting, 9, 0, 0, 0, 0)),
@@ -85,6 +88,7 @@ func TestABatchLimitAtItsThresholds(t *testing.T) {
 }
 
 func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
+	t.Parallel()
 	ofEngine := func(n int, kvUsage float64, running ...float64) func(int) string {
 		labels := fmt.Sprintf(`{engine="%d"}`, n)
 		return both(gauge(vllmRunning+labels, running...), gauge(vllmWaiting+labels, 5), gauge(vllmKV+labels, kvUsage))
@@ -109,6 +113,7 @@ func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 }
 
 func TestACeilingThatWasPassedElsewhereIsNotBlamedOnTheOption(t *testing.T) {
+	t.Parallel()
 	running := both(gauge(vllmKV, 0.3), changing(vllmRunning, func(s float64) float64 { return map[bool]float64{true: 12, false: 32}[s < 62] }))
 	results := []result{aMinute().concurrency(64), between(65.5, 125.5).completing(600).concurrency(128)}
 
@@ -122,6 +127,7 @@ func TestACeilingThatWasPassedElsewhereIsNotBlamedOnTheOption(t *testing.T) {
 }
 
 func TestLongPromptsMaySetTheCeiling(t *testing.T) {
+	t.Parallel()
 	body := both(vllmAt(4, 60, 0.2), tookS("vllm:request_prefill_time_seconds", 0.3), tookS("vllm:request_decode_time_seconds", 0.1))
 	assert.Contains(t, batchFinding(t, body), "Try a higher --max-num-seqs if that is 4, else a higher --max-num-batched-tokens")
 
@@ -134,21 +140,25 @@ func TestLongPromptsMaySetTheCeiling(t *testing.T) {
 }
 
 func TestACeilingInAFullCacheNamesBothOptions(t *testing.T) {
+	t.Parallel()
 	message := onServers(t, bodies{"agg-0": vllmAt(128, 128, 0.91)}, aMinute().concurrency(256)).Limits[0].Message
 	assert.Regexp(t, "a higher --gpu-memory-utilization.* kept to 128 running requests, so if that is its --max-num-seqs", message)
 }
 
 func TestWorkersWithOtherCeilingsAreToldApart(t *testing.T) {
+	t.Parallel()
 	servers := bodies{"agg-0": vllmAt(10, 5, 0.1), "agg-1": vllmAt(8, 20, 0.1), "agg-2": vllmAt(8, 9, 0.1)}
 	assert.Regexp(t, `agg-1 ran exactly 8 .*; likewise agg-0 \(at 10\) and agg-2\.`, onServers(t, servers, aMinute().concurrency(64)).Limits[0].Message)
 }
 
 func TestAServerThatIsCalledAFrontendHasABatchToo(t *testing.T) {
+	t.Parallel()
 	p := onServers(t, bodies{"frontend-0": vllmAt(32, 32, 0.3)}, aMinute().concurrency(64))
 	assert.Equal(t, "batch frontend-0", p.leads())
 }
 
 func TestLabelsThatChangeInEveryScrapeGiveNoBatch(t *testing.T) {
+	t.Parallel()
 	churning := func(second int) (body string) {
 		for n := range 5 {
 			body += fmt.Sprintf("%s{id=\"%d-%d\"} 8\n%s{id=\"%[2]d-%[3]d\"} 8\n", vllmRunning, second, n, vllmWaiting)

@@ -26,6 +26,7 @@ func makingTokens(tokensPerS int) func(int) string {
 }
 
 func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
+	t.Parallel()
 	stalling := func(active float64) func(int) string {
 		return both(gauge("dynamo_frontend_active_requests", active), server("dynamo_frontend_event_loop_stall_total +1"))
 	}
@@ -107,6 +108,7 @@ func TestTheLimitIsWhereMostRequestsAreHeldUp(t *testing.T) {
 }
 
 func TestAQueueThatNothingExplainsTellsOfATightCache(t *testing.T) {
+	t.Parallel()
 	sentence := func(kvUsage float64) string {
 		return onServers(t, bodies{"agg-0": wandering(45, kvUsage)}, aMinute().concurrency(64)).Limits[0].Message
 	}
@@ -116,6 +118,7 @@ func TestAQueueThatNothingExplainsTellsOfATightCache(t *testing.T) {
 }
 
 func TestASlowedGPUIsALimitFromHalfItsReadings(t *testing.T) {
+	t.Parallel()
 	const powerCap, heat = 0x4, 0x40
 	slowed := func(server func(int) string, reasons ...float64) processed {
 		fs := raw(every(130, bodies{"agg-0": server})).withGPU(t, "agg-0", 130, nil)
@@ -135,6 +138,7 @@ func TestASlowedGPUIsALimitFromHalfItsReadings(t *testing.T) {
 }
 
 func TestASlowedPrefillWorkerIsALimitIfPrefillTakesTime(t *testing.T) {
+	t.Parallel()
 	leads := func(atPrefill float64) string {
 		fs := raw(every(130, bodies{"prefill-0": vllmAt(atPrefill, 0, 0.1), "decode-0": vllmAt(48, 0, 0.3)})).withGPU(t, "prefill-0", 130, nil)
 		fs["raw_dcgm.jsonl"] = every(130, bodies{"gpu-n": gauge(`DCGM_FI_DEV_CLOCKS_EVENT_REASONS{gpu="0",UUID="GPU-0"}`, 0x4)})
@@ -145,6 +149,7 @@ func TestASlowedPrefillWorkerIsALimitIfPrefillTakesTime(t *testing.T) {
 }
 
 func TestAWorkerThatChanceMayHaveLeftWithLessIsNoLimit(t *testing.T) {
+	t.Parallel()
 	// One has 3/4 of a fair share. Of 100 requests each it lacks 25, and three roots are 30; of 200 it lacks 50, and they are 42.
 	servers := bodies{"agg-0": both(vllmAt(40, 0, 0.3), makingTokens(250)), "agg-1": both(vllmAt(24, 0, 0.3), makingTokens(150))}
 	assert.Equal(t, "-", onServers(t, servers, aMinute().completing(200).concurrency(64)).leads())
@@ -152,6 +157,7 @@ func TestAWorkerThatChanceMayHaveLeftWithLessIsNoLimit(t *testing.T) {
 }
 
 func TestWithoutEvidenceNoLimitIsNamed(t *testing.T) {
+	t.Parallel()
 	outage := func(second int) string {
 		return map[bool]string{true: vllmAt(32, 32, 0.3)(second)}[second < 20 || second > 30]
 	}
@@ -185,6 +191,7 @@ func TestWithoutEvidenceNoLimitIsNamed(t *testing.T) {
 }
 
 func TestAClientThatCannotKeepItsRateLeavesTheLimitUnknown(t *testing.T) {
+	t.Parallel()
 	// It sends 10 a second.
 	servers := bodies{"agg-0": vllmAt(20, 0, 0.1)}
 	assert.Contains(t, onServers(t, servers, aMinute().rate(20)).Limits[0].Message, "the client sent far below its rate")
@@ -196,6 +203,7 @@ func TestAClientThatCannotKeepItsRateLeavesTheLimitUnknown(t *testing.T) {
 }
 
 func TestARequestsTimeIsToldByPhase(t *testing.T) {
+	t.Parallel()
 	p := onServers(t, bodies{
 		"frontend-0": both(gauge("dynamo_frontend_active_requests", 50),
 			server(`dynamo_frontend_stage_duration_seconds_sum{stage="preprocess"} +2`, `dynamo_frontend_stage_duration_seconds_count{stage="preprocess"} +10`)),
@@ -209,6 +217,7 @@ func TestARequestsTimeIsToldByPhase(t *testing.T) {
 }
 
 func TestWindowsWithOneLimitShareASentence(t *testing.T) {
+	t.Parallel()
 	waiting := changing(vllmWaiting, func(s float64) float64 { return []float64{0, 32, 96, 96}[min(int(s)/40, 3)] })
 	var results []result
 	for i, concurrency := range []int{32, 64, 128} {
@@ -234,6 +243,7 @@ func TestWindowsWithOneLimitShareASentence(t *testing.T) {
 }
 
 func TestOtherTrafficBoundsEveryFigureOfEnergyPerCount(t *testing.T) {
+	t.Parallel()
 	// The client gets 500 tokens in 10 s at 200 W.
 	measure := func(lines ...string) (processed, map[string]schema.FigureRow) {
 		pkg := swept(t, around(between(2, 12).concurrency(4)))
@@ -279,6 +289,7 @@ func TestOtherTrafficBoundsEveryFigureOfEnergyPerCount(t *testing.T) {
 }
 
 func TestOtherTrafficIsSeenInAShortWindow(t *testing.T) {
+	t.Parallel()
 	// The client gets 500 tokens from 2.5 s to 7.5 s. Four whole intervals lie inside, and two straddle a bound.
 	warnings := func(tokensPerS int) string {
 		servers := bodies{"agg-0": server(fmt.Sprint("vllm:generation_tokens_total +", tokensPerS))}

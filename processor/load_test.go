@@ -8,6 +8,7 @@ import (
 )
 
 func TestAClientThatLeavesTheServersEmptyIsTheLimit(t *testing.T) {
+	t.Parallel()
 	p := onServers(t, bodies{"agg-0": vllmAt(31, 0, 0.1)}, aMinute().concurrency(64))
 	assert.Equal(t, "client", p.leads())
 	assert.Contains(t, p.message("client_bound"), "held only 31.0 of the 64 requests that the client may have in flight")
@@ -17,6 +18,7 @@ func TestAClientThatLeavesTheServersEmptyIsTheLimit(t *testing.T) {
 }
 
 func TestWhatIsNotClientBound(t *testing.T) {
+	t.Parallel()
 	few := bodies{"agg-0": vllmAt(8, 0, 0.1)}
 	assert.Empty(t, onServers(t, few, aMinute().concurrency(64).rate(10)).message("client_bound"), "a rate")
 	assert.Empty(t, onServers(t, few, aMinute()).message("client_bound"), "no concurrency")
@@ -47,6 +49,7 @@ func queueing(waiting func(second float64) float64) bodies {
 }
 
 func TestARateIsNotSustainedIfABacklogGrows(t *testing.T) {
+	t.Parallel()
 	// 600 requests arrive in 30 s, and 10 a second are served. The means of the thirds are those at 5 s and 25 s.
 	overloaded := queueing(func(s float64) float64 { return max(0, 300-10*math.Abs(s-30.5)) })
 	assert.Contains(t, onServers(t, overloaded, aMinute().rate(20)).message("rate_not_sustained"),
@@ -67,6 +70,7 @@ func TestARateIsNotSustainedIfABacklogGrows(t *testing.T) {
 }
 
 func TestWhatIsASustainedRate(t *testing.T) {
+	t.Parallel()
 	burstAt := func(second float64) bodies {
 		return queueing(func(s float64) float64 { return max(0, 40-8*math.Abs(s-second)) })
 	}
@@ -99,6 +103,7 @@ func sweepOf(t *testing.T, points ...[2]int) processed {
 }
 
 func TestASweepIsStillScalingIfItsLastStepGivesClearlyMore(t *testing.T) {
+	t.Parallel()
 	p := sweepOf(t, [2]int{4, 1000}, [2]int{16, 2000}, [2]int{8, 1800})
 	assert.Equal(t, []string{"still_scaling"}, p.found())
 	assert.Equal(t, "At concurrency 16, output throughput is still growing: 2000 tokens/s is 11% more than at concurrency 8, "+
@@ -126,6 +131,7 @@ func twoLoads(t *testing.T, body func(int) string) processed {
 }
 
 func TestAHigherLoadIsNotAdvisedPastALimit(t *testing.T) {
+	t.Parallel()
 	assert.Contains(t, twoLoads(t, vllmAt(60, 0, 0.3)).message("still_scaling"), "try a higher load")
 	for name, body := range map[string]func(int) string{"the cache": wandering(45, 0.97), "the client": vllmAt(8, 0, 0.1)} {
 		assert.Contains(t, twoLoads(t, body).message("still_scaling"), "lift the limit before you go higher", name)
@@ -133,6 +139,7 @@ func TestAHigherLoadIsNotAdvisedPastALimit(t *testing.T) {
 }
 
 func TestAnIdleWorkerWithoutAQueueHoldsNoRequestsUp(t *testing.T) {
+	t.Parallel()
 	tokens := changing("vllm:generation_tokens_total", func(s float64) float64 { return 200*min(s, 63) + 500*max(s-63, 0) })
 	servers := bodies{"agg-0": both(vllmAt(60, 0, 0.1), tokens), "agg-1": both(vllmAt(0, 0, 0), makingTokens(0))}
 	p := onServers(t, servers, aMinute().completing(240).concurrency(8), between(65.5, 125.5).completing(600).concurrency(64))
@@ -142,6 +149,7 @@ func TestAnIdleWorkerWithoutAQueueHoldsNoRequestsUp(t *testing.T) {
 }
 
 func TestASweepSaysWhenOthersTrafficMayBeTheCause(t *testing.T) {
+	t.Parallel()
 	plateau := func(excess float64) string {
 		tokens := changing("vllm:generation_tokens_total", func(s float64) float64 { return 500*s + 500*excess*max(s-63, 0) })
 		first, second := aMinute().completing(600), between(65.5, 125.5).completing(600)
@@ -155,6 +163,7 @@ func TestASweepSaysWhenOthersTrafficMayBeTheCause(t *testing.T) {
 }
 
 func TestFewRequests(t *testing.T) {
+	t.Parallel()
 	withP99 := result{"p99_ttft_ms": 300, "median_ttft_ms": 100}
 	for _, c := range []struct {
 		result result
