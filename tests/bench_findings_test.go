@@ -16,7 +16,7 @@ import (
 )
 
 // findingsCode matches the analysis, and what the pass gathers only for it.
-const findingsCode = `/analysis\.|addEngines|addCourse|courseOf|fullestBatch|noteOtherTraffic`
+const findingsCode = `/analysis\.|addEngines|addCourse|courseOf|enginesOf|fullestBatch|behindTransfers|noteOtherTraffic`
 
 func BenchmarkFindings(b *testing.B) {
 	heading("The findings' share of the processing's CPU time, in percent")
