@@ -115,7 +115,12 @@ func TestRepeatsOfAttemptsWithOtherSettingsGetAWarning(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"c=4 #1", "c=4 #2"}, p.names())
 		assert.Contains(t, p.warnings(), "c=4 #2: attempt 2 repeats attempt 1 with other settings: "+want+":")
-		assert.Contains(t, p.Windows[1].Warnings, "attempts_differ")
+
+		warnings := []string{"attempts_differ"}
+		if strings.Contains(want, "2 agg") { // each server makes all of the client's tokens
+			warnings = append(warnings, "other_traffic")
+		}
+		assert.ElementsMatch(t, warnings, p.Windows[1].Warnings)
 	}
 }
 

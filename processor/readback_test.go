@@ -136,6 +136,9 @@ func TestADirectoryOfTheFirstReleaseGivesARun(t *testing.T) {
 	}
 	findings, _ := analysis.Findings(healthy)
 	assert.Equal(t, healthy.Summary.Findings, findings[:1])
+	for _, added := range findings[1:] {
+		assert.Equal(t, "few_requests", added.Code)
+	}
 
 	inferred := readBack(t, released("processed", "rough-sweep")).Windows[0]
 	grade, reasons := inferred.Figures.GradeOf("total_gpu_energy_j")
