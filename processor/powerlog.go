@@ -119,7 +119,7 @@ func (l *logDir) powerLogNote() string {
 	if len(files) > 1 {
 		source = fmt.Sprintf("%d logs", len(files))
 	}
-	note := fmt.Sprintf("the energy is that of %s in %s", plural(len(l.log.everCounted()), "GPU"), source)
+	note := fmt.Sprintf("the energy is that of %s in %s", reason.HowMany(len(l.log.everCounted()), "GPU"), source)
 
 	if slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower }) {
 		note += ", and the readings of the power package are not used"
@@ -128,13 +128,6 @@ func (l *logDir) powerLogNote() string {
 		note += fmt.Sprintf("; times without a zone are read as %s, which --timezone changes", l.log.Offset())
 	}
 	return note
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }
 
 // count chooses the GPUs of each window.

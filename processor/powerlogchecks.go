@@ -48,7 +48,8 @@ func (c *chooser) checkAgainstPlan(log *powerlog.Log) {
 	hosts := workerHosts(*c.plan)
 	unlogged, strangers := c.unmatched(log)
 	seen := fmt.Sprintf("the logs give %s of %s, and the plan has %s on %s",
-		plural(len(c.fleet), "GPU"), plural(len(log.Nodes), "node"), plural(len(c.planned), "GPU"), reason.ListNames(hosts))
+		reason.HowMany(len(c.fleet), "GPU"), reason.HowMany(len(log.Nodes), "node"),
+		reason.HowMany(len(c.planned), "GPU"), reason.ListNames(hosts))
 
 	switch {
 	case len(c.fleet) < len(c.planned) && (len(log.Nodes) < len(hosts) || len(c.named) == 0):
@@ -63,7 +64,7 @@ func (c *chooser) checkAgainstPlan(log *powerlog.Log) {
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf("%s", seen))
 	case len(c.planned) == 0 && len(log.Nodes) < len(hosts):
 		c.doubts = append(c.doubts, reason.LogsDiffer.Detailf(
-			"the workers are on %s, and the energy is of only %s", reason.ListNames(hosts), plural(len(log.Nodes), "node")))
+			"the workers are on %s, and the energy is of only %s", reason.ListNames(hosts), reason.HowMany(len(log.Nodes), "node")))
 	}
 }
 

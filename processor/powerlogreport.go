@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -66,5 +67,5 @@ func (p *powerLog) blankNotes(windows []*window.Window) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("inside a window, the power of %s is unreadable, and was interpolated from the rows around; InferenceX would refuse this log",
-		plural(blanks, "row"))}
+		reason.HowMany(blanks, "row"))}
 }

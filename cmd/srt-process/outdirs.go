@@ -54,7 +54,8 @@ func onceEach(dirs []string) (distinct []int) {
 	return distinct
 }
 
-// partsInCommon counts the last parts that a path shares with its real one. A link before those is one to a whole file system, or the like.
+// partsInCommon counts the last parts that a path shares with its real one.
+// If /scratch is a link to a file system, /scratch/7/logs has two, and /scratch/latest/logs only one.
 func partsInCommon(dir, realPath string) (count int) {
 	absolute, _ := filepath.Abs(dir) // without a working directory, it has none
 	given := runname.Parts(absolute)

@@ -143,7 +143,7 @@ func (o *processOptions) whyInvalid(dir string, summary *schema.Summary) string 
 	case o.requirePower && len(summary.PowerShortfalls) > 0:
 		return "--require-power: " + dir + " has no valid power: " + summary.PowerShortfalls[0]
 	case o.strict && len(summary.Warnings) > 0:
-		return fmt.Sprintf("--strict: %s has %s", dir, reason.HowMany(float64(len(summary.Warnings)), "warning"))
+		return fmt.Sprintf("--strict: %s has %s", dir, reason.HowMany(len(summary.Warnings), "warning"))
 	}
 	return ""
 }

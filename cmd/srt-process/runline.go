@@ -29,7 +29,7 @@ func verdict(s *schema.Summary) string {
 		text = fmt.Sprintf("%d INVALID", faulty)
 	}
 	if len(s.Warnings) > 0 {
-		text += ", " + reason.HowMany(float64(len(s.Warnings)), "warning")
+		text += ", " + reason.HowMany(len(s.Warnings), "warning")
 	}
 	return text
 }

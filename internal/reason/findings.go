@@ -27,7 +27,8 @@ var (
 		Code: anyRole + "_queue",
 		Kind: Finding,
 		Meaning: "on average at least one request waits at a worker, and at least a quarter of those there, or 5% if its KV cache " +
-			"reaches 90% and is on average 75% full; SGLang's transfer queues count (`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
+			"reaches 90% and is on average 75% full; SGLang's transfer queues count " +
+			"(`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
 		Remedy:     "add workers of that role, or raise their limit on running requests",
 		WorkerRule: queue,
 	})
@@ -162,8 +163,8 @@ var (
 	ClientBound = add(Reason{
 		Code: "client_bound",
 		Kind: Finding,
-		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](limits.md#the-client), and the servers hold under half " +
-			"of that many requests on average, and under three quarters in each tenth of the window",
+		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](limits.md#the-client), " +
+			"and the servers hold under half of that many requests on average, and under three quarters in each tenth of the window",
 		Remedy: "give the client more processes or free cores, and look for a pause or a limit on connections",
 	})
 	RateNotSustained = add(Reason{

@@ -2,6 +2,7 @@ package reason
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -27,10 +28,10 @@ func Clock(unix float64) string {
 	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")
 }
 
-// HowMany gives a count, which is at least about 1, with its noun.
-func HowMany(count float64, noun string) string {
-	if count < 1.5 {
+// HowMany gives a count as a whole number, with its noun.
+func HowMany[N int | float64](count N, noun string) string {
+	if math.Round(float64(count)) == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%.0f %ss", count, noun)
+	return fmt.Sprintf("%.0f %ss", float64(count), noun)
 }

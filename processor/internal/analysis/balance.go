@@ -91,6 +91,8 @@ func newTeam(w *run.MeasuredWindow, role string) *team {
 func (t *team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 	amount, unit := workOf(worker)
 	othersAmount := medianWithout(t.workByUnit[unit], amount)
+	slowness := t.slowness(worker)
+	slowerPerToken := t.slowerPerToken(worker)
 
 	switch most := t.mostWork(unit); {
 	case t.requestsEach >= 1 && max(amount, othersAmount) < idleShare*most:
@@ -102,10 +104,10 @@ func (t *team) judge(worker *run.Worker) (detail schema.Detail, found bool) {
 	case t.requestsEach >= 2 && amount < laggingShare*othersAmount:
 		return reason.LaggingWorker.Detailf("%s handled %.0f %s, which is %.0f%% of the median of the other %s workers, %.0f",
 			worker.Worker, amount, unit, 100*amount/othersAmount, worker.Role, othersAmount), true
-	case t.slowness(worker) != "":
-		return reason.LaggingWorker.Detailf("%s", t.slowness(worker)), true
-	case waitingAt(worker) >= 1 && amount <= evenShare*othersAmount && t.slowerPerToken(worker) != "":
-		return reason.LaggingWorker.Detailf("%s", t.slowerPerToken(worker)), true
+	case slowness != "":
+		return reason.LaggingWorker.Detailf("%s", slowness), true
+	case waitingAt(worker) >= 1 && amount <= evenShare*othersAmount && slowerPerToken != "":
+		return reason.LaggingWorker.Detailf("%s", slowerPerToken), true
 	}
 	return schema.Detail{}, false
 }

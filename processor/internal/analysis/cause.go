@@ -114,9 +114,12 @@ func waitingAtThem(w *examinedWindow, suspects []suspect) (waiting float64) {
 	return waiting
 }
 
-// waitingAtTheirRole is for workers that leave their work to the others. It is one more than all the queues of that role, so it leads them.
+// leadOverQueues is what a worker that leaves its work to the others weighs beyond their queues, so that it leads those.
+const leadOverQueues = 1.0
+
+// waitingAtTheirRole weighs such workers by all the queues of their role.
 func waitingAtTheirRole(w *examinedWindow, suspects []suspect) float64 {
-	waiting := 1.0
+	waiting := leadOverQueues
 	counted := map[*team]bool{}
 	for _, s := range suspects {
 		if !counted[s.team()] {

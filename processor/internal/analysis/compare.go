@@ -9,6 +9,7 @@ import (
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
+	"srtscope/processor/internal/figure"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -115,7 +116,7 @@ func comparableThroughput(w *run.MeasuredWindow) (float64, []string) {
 	case value <= 0:
 		return maybe.Unknown, []string{reason.InvalidTokenCounts.Code}
 	}
-	return unlessInvalid(w, "client_output_tokens_per_s")
+	return unlessInvalid(w.Figures, "client_output_tokens_per_s")
 }
 
 // comparableEnergy needs valid power, and all the tokens to be the client's.
@@ -130,14 +131,14 @@ func comparableEnergy(w *run.MeasuredWindow) (float64, []string) {
 	case slices.Contains(w.Warnings, reason.OtherTraffic.Code):
 		return maybe.Unknown, []string{reason.OtherTraffic.Code}
 	}
-	return unlessInvalid(w, "joules_per_output_token")
+	return unlessInvalid(w.Figures, "joules_per_output_token")
 }
 
-func unlessInvalid(w *run.MeasuredWindow, name string) (float64, []string) {
-	if grade, reasons := w.Figures.GradeOf(name); grade == schema.GradeInvalid {
+func unlessInvalid(figures figure.Set, name string) (float64, []string) {
+	if grade, reasons := figures.GradeOf(name); grade == schema.GradeInvalid {
 		return maybe.Unknown, reasons
 	}
-	return w.Figures.Value(name), nil
+	return figures.Value(name), nil
 }
 
 func change(pick picker, a, b []*run.MeasuredWindow) (c schema.Change) {

@@ -90,8 +90,8 @@ var explanations = []*explanation{
 		advice: frontendQueueAdvice,
 	},
 	{
-		limit: schema.LimitTransfer, title: "the KV transfer", finding: reason.KVTransferFailures, when: manyTransfersFail, heldUp: waitingAtThem,
-		advice: always("reading the logs of the prefill and decode workers, and checking the network between them"),
+		limit: schema.LimitTransfer, title: "the KV transfer", finding: reason.KVTransferFailures, when: manyTransfersFail,
+		heldUp: waitingAtThem, advice: always("reading the logs of the prefill and decode workers, and checking the network between them"),
 	},
 	{
 		limit: schema.LimitPowerCap, title: "the power cap", finding: reason.GPUThrottled, when: isCapped, heldUp: waitingAtThem,

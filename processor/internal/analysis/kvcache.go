@@ -8,7 +8,8 @@ import (
 	"srtscope/processor/internal/run"
 )
 
-// kvUsageWhileQueued returns the mean use of a worker's KV cache while requests waited, if the cache then lacked room. Otherwise it is NaN.
+// kvUsageWhileQueued returns the mean use of a worker's KV cache while requests waited.
+// It is NaN unless the cache lacked room then.
 func (w *examinedWindow) kvUsageWhileQueued(worker *run.Worker) float64 {
 	if batch := w.Batches[worker.Worker]; batch != nil && !waitsInTransferQueues(worker) {
 		if hasKVRoom(batch) {
@@ -31,7 +32,7 @@ func isMoreThanAPeak(s suspect) bool { return !s.alsoHas(reason.BatchLimit) }
 // oftenPreempts reports whether a cache runs out again and again, although few scrapes may catch it full.
 func (w *examinedWindow) oftenPreempts(worker *run.Worker) bool {
 	const leastShare = 0.05 // of its requests
-	requests := maybe.Or(usable(worker.Figures, "requests"), w.servedPerS()*maybe.Of(w.DurationS))
+	requests := maybe.Or(usable(worker.Figures, "requests"), w.served())
 	return usable(worker.Figures, "kv_usage_max") >= reason.FullKV && usable(worker.Figures, "preemptions") >= leastShare*requests
 }
 

@@ -82,5 +82,6 @@ func (w *examinedWindow) timeByClient() string {
 	if !maybe.Known(firstS + perTokenS) {
 		return ""
 	}
-	return fmt.Sprintf("On average the client waited %s for a first token, and %s for each further one.", duration(firstS), duration(perTokenS))
+	return fmt.Sprintf("On average the client waited %s for a first token, and %s for each further one.",
+		duration(firstS), duration(perTokenS))
 }

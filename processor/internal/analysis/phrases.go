@@ -1,9 +1,9 @@
 package analysis
 
 import (
-	"strconv"
 	"strings"
 
+	"srtscope/internal/cli"
 	"srtscope/internal/reason"
 )
 
@@ -16,17 +16,9 @@ func listWithAnd(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
-// threeDigits never uses an exponent for a large number.
-func threeDigits(number float64) string {
-	if number >= 100 {
-		return strconv.FormatFloat(number, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(number, 'g', 3, 64)
-}
-
 func duration(seconds float64) string {
 	if seconds < 1 {
-		return threeDigits(1000*seconds) + " ms"
+		return cli.Number(new(1000*seconds)) + " ms"
 	}
-	return threeDigits(seconds) + " s"
+	return cli.Number(&seconds) + " s"
 }

@@ -77,7 +77,7 @@ func (s *sweep) stillScaling(examined map[*run.MeasuredWindow]*examinedWindow) (
 		return finding, false
 	}
 
-	const minHeldUp = 2 // an idle or slow worker weighs 1 without any queue
+	const minHeldUp = leadOverQueues + 1 // an idle or slow worker has that lead without any queue
 	advice := "try a higher load"
 	if w := examined[top.window]; w.has(reason.RateNotSustained) || (w.cause != nil && w.cause.heldUp >= minHeldUp) {
 		advice = "requests are already held up, though, so try a load between the two, or lift the limit before you go higher"

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -22,7 +23,7 @@ func (w *examinedWindow) rateNotSustained() []reason.Problem {
 	servedPerS := w.value("client_requests") / maybe.Of(w.DurationS)
 	detail := reason.RateNotSustained.Detailf(
 		"%.6g requests a second were offered and %s served: %s, so a longer run would have longer latencies; try %s",
-		*w.RequestRate, threeDigits(servedPerS), backlog, remedy)
+		*w.RequestRate, cli.Number(&servedPerS), backlog, remedy)
 	return []reason.Problem{{Detail: detail}}
 }
 
@@ -41,7 +42,7 @@ func (w *examinedWindow) backlog() (seen, remedy string) {
 	serviceS := running * durationS / w.sent()
 	// A server fills up for as long as one request runs, whatever it can take.
 	filledUpEarly := serviceS <= sendingS/3
-	lastedTooLong := durationS-serviceS > (w.sent()+3*chance) / *w.RequestRate
+	lastedTooLong := durationS-serviceS > w.longestSendingS()
 
 	switch {
 	case waiting.grow() && waiting.last >= chance:
@@ -65,7 +66,12 @@ func (w *examinedWindow) sentTooSlowly() bool {
 	held := thirdsOf(&w.Course.Held, 1)
 	serviceS := w.Course.Held.Mean(0, 1) * maybe.Of(w.DurationS) / w.sent()
 	sendingS := maybe.Of(w.DurationS) - 2*serviceS
-	return sendingS > 1.5*(w.sent()+3*math.Sqrt(w.sent())) / *w.RequestRate && held.last >= held.first/2
+	return sendingS > 1.5*w.longestSendingS() && held.last >= held.first/2
+}
+
+// longestSendingS returns how long random arrivals at the window's rate may take to send all its requests.
+func (w *examinedWindow) longestSendingS() float64 {
+	return (w.sent() + 3*math.Sqrt(w.sent())) / *w.RequestRate
 }
 
 func (w *examinedWindow) keptAtConcurrency() bool {

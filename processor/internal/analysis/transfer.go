@@ -16,7 +16,9 @@ func waitsInTransferQueues(worker *run.Worker) bool {
 
 // transferExplainsWait is for engines that count a request as waiting until its KV cache has arrived.
 func transferExplainsWait(worker *run.Worker) bool {
-	return worker.Role == schema.RoleDecode && usable(worker.Figures, "kv_transfer_time_mean_s") >= usable(worker.Figures, "queue_time_mean_s")/2
+	transferS := usable(worker.Figures, "kv_transfer_time_mean_s")
+	queueS := usable(worker.Figures, "queue_time_mean_s")
+	return worker.Role == schema.RoleDecode && transferS >= queueS/2
 }
 
 func waitsForTransfer(s suspect) bool {
@@ -53,5 +55,5 @@ func (w *examinedWindow) waitingForItself(worker *run.Worker) float64 {
 }
 
 func manyTransfersFail(s suspect) bool {
-	return usable(s.worker.Figures, "kv_transfer_failures") >= minFailedTransfers*s.window.servedPerS()*maybe.Of(s.window.DurationS)
+	return usable(s.worker.Figures, "kv_transfer_failures") >= minFailedTransfers*s.window.served()
 }

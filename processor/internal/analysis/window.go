@@ -104,16 +104,17 @@ func (w *examinedWindow) onlyRoutes(worker *run.Worker) bool {
 func (w *examinedWindow) value(name string) float64 { return usable(w.Figures, name) }
 
 func usable(figures figure.Set, name string) float64 {
-	if grade, _ := figures.GradeOf(name); grade == schema.GradeInvalid {
-		return maybe.Unknown
-	}
-	return figures.Value(name)
+	value, _ := unlessInvalid(figures, name)
+	return value
 }
 
 // servedPerS returns the requests that ended each second.
 func (w *examinedWindow) servedPerS() float64 {
 	return maybe.Or(w.value("server_requests_per_s"), w.value("client_requests_per_s"))
 }
+
+// served returns the requests that ended in the window.
+func (w *examinedWindow) served() float64 { return w.servedPerS() * maybe.Of(w.DurationS) }
 
 // waitingAt returns the mean number in all a worker's queues, or 0 if that is unknown.
 func waitingAt(worker *run.Worker) float64 {

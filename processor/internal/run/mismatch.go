@@ -28,7 +28,8 @@ type Mismatch struct {
 	explained float64
 }
 
-// Mismatch takes "output_tokens", "requests" or "prompt_tokens". It finds none where the difference would only repeat that a window is not valid.
+// Mismatch takes "output_tokens", "requests" or "prompt_tokens".
+// It finds none unless the window and its metrics are valid, since the difference would only repeat that fault.
 func (w *MeasuredWindow) Mismatch(count string) (m Mismatch, found bool) {
 	if !w.Valid || !w.MetricsValid {
 		return m, false

@@ -5,7 +5,8 @@ import (
 	"srtscope/internal/maybe"
 )
 
-// maxEngines is how many engines of one endpoint are told apart. A node has a few dozen at most, and labels that change in every scrape have no end.
+// maxEngines is how many engines of one endpoint are told apart. A node has a few dozen at most.
+// The limit bounds the memory where a server changes its labels in every scrape.
 const maxEngines = 256
 
 // EngineLoad is one engine in one scrape. Under data parallelism an endpoint has several, each with a batch and a queue of its own.
