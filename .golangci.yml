@@ -191,7 +191,11 @@ linters:
         stage-analysis:
           files: ["**/processor/internal/analysis/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/processor/internal/figure, srtscope/processor/internal/run]
+          allow:
+            - srtscope/processor/internal/figure
+            - srtscope/processor/internal/settings
+            - srtscope/processor/internal/run
+            - srtscope/processor/internal/analysis
           deny: *stages
         stage-metric:
           files: ["**/processor/internal/metric/**", "!$test"]

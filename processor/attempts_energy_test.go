@@ -46,14 +46,14 @@ func TestAnEarlierAttemptKeepsItsEnergy(t *testing.T) {
 }
 
 func TestAWindowThatItsClientWroteOutlivesItsResult(t *testing.T) {
-	first := powerkit.New(t, 15, []powerkit.GPU{flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12}).Seal()
+	first := powerkit.New(t, 15, []powerkit.GPU{powerkit.Flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12}).Seal()
 	dir := first.LogDir
 	require.NoError(t, os.Rename(first.Path("power"), first.Path("power.2")))
 	for range 2 {
 		require.NoError(t, powerwindow.KeepResults(first.Path("power.2"), dir))
 	}
 
-	second := powerkit.New(t, 35, []powerkit.GPU{startingAt(20, flickering(300))}, powerkit.Window{Concurrency: 4, From: 22, To: 32})
+	second := powerkit.New(t, 35, []powerkit.GPU{startingAt(20, powerkit.Flickering(300))}, powerkit.Window{Concurrency: 4, From: 22, To: 32})
 	second.Manifest.StartedUnix = epoch + 20
 	require.NoError(t, os.RemoveAll(first.Path("results")))
 	require.NoError(t, os.CopyFS(dir, os.DirFS(second.Seal().LogDir)))
@@ -201,7 +201,7 @@ func TestRequiredPowerGoesByTheWindowsOfAnyAttempt(t *testing.T) {
 }
 
 func TestAPackageFromBeforeAnySidecarIsAnAttempt(t *testing.T) {
-	dir := powerkit.New(t, 15, []powerkit.GPU{flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12}).Seal().LogDir
+	dir := powerkit.New(t, 15, []powerkit.GPU{powerkit.Flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12}).Seal().LogDir
 	sidecarRun{from: 20, to: 35, servers: on("n"), watts: 300}.benchmark(t, dir, load(8, 22, 32, 1))
 
 	p := process(t, dir)

@@ -108,7 +108,7 @@ func (r sidecarRun) benchmark(t *testing.T, dir string, calls ...call) {
 		return
 	}
 
-	gpu := startingAt(r.from, flickering(r.watts))
+	gpu := startingAt(r.from, powerkit.Flickering(r.watts))
 	pkg := powerkit.New(t, r.to, []powerkit.GPU{gpu, gpu})
 	require.NoError(t, os.Rename(pkg.Path("power"), power))
 	pkg.LogDir = dir

@@ -17,7 +17,7 @@ import (
 )
 
 func packageWithOneWindow(t *testing.T) *powerkit.Package {
-	return powerkit.New(t, 15, []powerkit.GPU{flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12})
+	return powerkit.New(t, 15, []powerkit.GPU{powerkit.Flickering(200)}, powerkit.Window{Concurrency: 4, From: 2, To: 12})
 }
 
 // runAgain adds an attempt that runs another load.

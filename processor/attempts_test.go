@@ -162,10 +162,11 @@ func TestAComparisonWarnsOfAMeanOverDifferentAttempts(t *testing.T) {
 	twoWorkers := append(on("n1"), polled{worker: "agg-1", host: "n2"})
 	sidecarRun{from: 20, to: 35, servers: twoWorkers}.benchmark(t, mixed, load(4, 22, 32, 1))
 
-	comparison, err := Compare(t.Context(), twoAttempts(t, false), process(t, mixed).out)
+	out := process(t, mixed).out
+	comparison, err := Compare(t.Context(), twoAttempts(t, false), out)
 	require.NoError(t, err)
 	require.Len(t, comparison.Warnings, 1)
-	assert.Contains(t, comparison.Warnings[0], "c=4 #2 of B: attempt 2 repeats attempt 1 with other settings")
+	assert.Contains(t, comparison.Warnings[0], "c=4 #2 of "+out+": attempt 2 repeats attempt 1 with other settings")
 }
 
 func TestAClientThatOutlivesItsSidecarStaysInThatAttempt(t *testing.T) {

@@ -15,9 +15,6 @@ import (
 	"srtscope/schema"
 )
 
-// measuredAtStart are the settings that a server works out from free memory, and that so differ from one start to the next.
-var measuredAtStart = []string{"num_gpu_blocks", "num_cpu_blocks"}
-
 // seriesByAttempt lists the series that each attempt had.
 type seriesByAttempt struct {
 	ids         map[int][]int32
@@ -87,7 +84,7 @@ func (p *pass) windowSettings(w *window.Window) map[string]string {
 	values, _ := set.Flatten()
 
 	for key, tag := range p.logs.tagsOf(p.logs.sidecarsOf(w)) {
-		if key != nameTag {
+		if key != settings.NameTag {
 			values["the tag "+key] = tag
 		}
 	}
@@ -105,16 +102,11 @@ func (p *pass) windowSettings(w *window.Window) map[string]string {
 func changesBetween(before, after map[string]string) (changes []string) {
 	for _, key := range slices.Sorted(maps.Keys(before)) {
 		now, told := after[key]
-		if told && now != before[key] && !isMeasuredAtStart(key) {
+		if told && now != before[key] && !settings.IsMeasuredAtStart(key) {
 			changes = append(changes, fmt.Sprintf("%s was %s and is %s", key, before[key], now))
 		}
 	}
 	return changes
-}
-
-// isMeasuredAtStart takes a key with or without a role before it.
-func isMeasuredAtStart(key string) bool {
-	return slices.Contains(measuredAtStart, key[strings.LastIndex(key, ".")+1:])
 }
 
 // layoutOf counts the workers of each role, as in "1 prefill + 2 decode".

@@ -2,42 +2,52 @@ package processor
 
 import (
 	"context"
+	"errors"
 
-	"srtscope/processor/internal/analysis"
-	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/analysis/decide"
 	"srtscope/schema"
 )
 
-// Compare matches the points of two runs by concurrency. Each is a processed
-// directory or a log directory; one that is not processed, or has changed since, is processed out of sight.
+// Gate says how much worse than the first a later configuration may be.
+type Gate struct {
+	LimitPercent float64
+	// Figures are names, perhaps short ones such as ttft_p99. By default throughput is gated, and energy where it was measured.
+	Figures []string
+}
+
+// Check reports what is wrong with the gate itself.
+func (g Gate) Check() error {
+	_, err := decide.NewGate(g.LimitPercent, g.Figures)
+	return err
+}
+
+// Compare holds run b against run a, as CompareConfigurations does without a gate.
 func Compare(ctx context.Context, a, b string) (*schema.Comparison, error) {
-	runA, err := readOrProcess(ctx, a)
+	return CompareConfigurations(ctx, []Configuration{{Dirs: []string{a}}, {Dirs: []string{b}}}, nil)
+}
+
+// CompareConfigurations holds each later configuration against the first, point by point.
+// With a gate, the comparison's Failures say where that fails.
+func CompareConfigurations(ctx context.Context, configs []Configuration, gate *Gate) (*schema.Comparison, error) {
+	var checked *decide.Gate
+	var err error
+	if gate != nil {
+		if checked, err = decide.NewGate(gate.LimitPercent, gate.Figures); err != nil {
+			return nil, QueryError{err}
+		}
+	}
+
+	configs, err = settleConfigurations(configs)
 	if err != nil {
 		return nil, err
 	}
-	runB, err := readOrProcess(ctx, b)
+	if len(configs) < 2 {
+		return nil, QueryError{errors.New("a comparison takes two configurations or more, and runs with one NAME are one")}
+	}
+
+	read, err := readConfigurations(ctx, configs, decide.ComparedFigures(checked))
 	if err != nil {
 		return nil, err
 	}
-	return analysis.Compare(runA, runB), nil
-}
-
-// Regressions is the gate of `srt-process compare --max-regression`. It says where run B is
-// worse than A by over a limit, or lacks a figure that is valid in A. If A has none, that fails too.
-func Regressions(comparison *schema.Comparison, limitPercent float64) []string {
-	return analysis.Regressions(comparison, limitPercent)
-}
-
-// readOrProcess returns a Run whose windows are whole. Its tables may be gone.
-func readOrProcess(ctx context.Context, dir string) (*run.Run, error) {
-	r, err := readProcessed(dir)
-	if r != nil || err != nil {
-		return r, err
-	}
-
-	err = processOutOfSight(ctx, Input{Dir: dir}, func(processed *run.Run) error {
-		r = processed
-		return nil
-	})
-	return r, err
+	return decide.Compare(read, checked), nil
 }

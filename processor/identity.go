@@ -13,17 +13,14 @@ import (
 	"srtscope/schema"
 )
 
-// nameTag is the tag that names a run.
-const nameTag = "name"
-
 // name returns the run's tag, else its plan's name, else its path's. Of several sidecars, the last to give one counts.
 func (l *logDir) name() string {
 	var ofTag, ofPlan string
 	for _, sidecar := range l.attempts.Sidecars() {
-		ofTag = cmp.Or(sidecar.Tags[nameTag], ofTag)
+		ofTag = cmp.Or(sidecar.Tags[settings.NameTag], ofTag)
 		ofPlan = cmp.Or(sidecar.Plan.Name, ofPlan)
 	}
-	if given, replaces := l.Tags[nameTag]; replaces {
+	if given, replaces := l.Tags[settings.NameTag]; replaces {
 		ofTag = given
 	}
 	return cmp.Or(ofTag, ofPlan, l.DefaultName, runname.Of(l.Dir))

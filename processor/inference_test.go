@@ -42,9 +42,9 @@ func working(rates map[string]float64, work ...stretch) func(int) string {
 func drawing(work ...stretch) powerkit.GPU {
 	return powerkit.GPU{Roles: []string{"agg"}, Watts: func(second int) float64 {
 		if at := float64(second); secondsOf(work, at+0.01) > secondsOf(work, at) {
-			return flickering(500).Watts(second)
+			return powerkit.Flickering(500).Watts(second)
 		}
-		return flickering(100).Watts(second)
+		return powerkit.Flickering(100).Watts(second)
 	}}
 }
 

@@ -3,8 +3,6 @@ package processor
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 
 	"srtscope/processor/internal/metric"
@@ -42,11 +40,11 @@ func Metric(ctx context.Context, in Input, query MetricQuery) (report *schema.Me
 		return nil
 	}
 
-	r, err := readProcessed(in.Dir)
-	switch isOutput := r != nil && !hasCapture(in.Dir); {
+	stored, err := readStored(in.Dir)
+	switch isOutput := stored.isCurrent() && !hasCapture(in.Dir); {
 	case err != nil:
-	case r != nil && r.HasStats() && !in.changesWindows():
-		err = answer(r)
+	case stored.isCurrent() && stored.HasStats() && !in.changesWindows():
+		err = answer(stored.Run)
 	case isOutput && in.changesWindows():
 		err = fmt.Errorf("%s has tables and no capture, so its windows are settled: for --result, --timezone or --power-dir, give its log directory", in.Dir)
 	case isOutput:
@@ -55,11 +53,6 @@ func Metric(ctx context.Context, in Input, query MetricQuery) (report *schema.Me
 		err = processOutOfSight(ctx, in, answer)
 	}
 	return report, err
-}
-
-func hasCapture(dir string) bool {
-	segments, _ := fs.Glob(os.DirFS(dir), "raw_*.jsonl*") // the pattern is sound
-	return len(segments) > 0
 }
 
 func (in Input) changesWindows() bool {

@@ -73,33 +73,17 @@ func standsAlone(w *window.Window) bool {
 	return w.Status == "" || (w.Result == nil && w.Concurrency == nil)
 }
 
-// byShape takes windows of one load and labels, in order of time. One without a shape joins the first point.
+// byShape takes windows of one load and labels, in order of time.
 func byShape(windows []*window.Window) (points []*point) {
-	var shapeless, alone []*window.Window
-	for _, w := range windows {
-		shape := shapeOf(w)
-		place := slices.IndexFunc(points, func(p *point) bool { return shape.Joins(p.shape) })
-		switch {
-		case standsAlone(w):
-			alone = append(alone, w)
-		case !shape.Known():
-			shapeless = append(shapeless, w)
-		case place < 0:
-			points = append(points, &point{shape: shape, windows: []*window.Window{w}})
-		default:
-			points[place].windows = append(points[place].windows, w)
-		}
+	repeats := slices.DeleteFunc(slices.Clone(windows), standsAlone)
+	for _, group := range run.GroupByShape(repeats, shapeOf) {
+		points = append(points, &point{shape: group.Shape, windows: group.Members})
 	}
 
-	if len(shapeless) > 0 {
-		if len(points) == 0 {
-			points = append(points, &point{shape: shapeOf(shapeless[0])})
+	for _, w := range windows {
+		if standsAlone(w) {
+			points = append(points, &point{shape: shapeOf(w), windows: []*window.Window{w}})
 		}
-		points[0].windows = append(points[0].windows, shapeless...)
-		slices.SortStableFunc(points[0].windows, compareTimes)
-	}
-	for _, w := range alone {
-		points = append(points, &point{shape: shapeOf(w), windows: []*window.Window{w}})
 	}
 	return points
 }

@@ -73,7 +73,7 @@ func TestARateThatWasGivenAsAConcurrencyIsARate(t *testing.T) {
 
 func TestAPackageOfTheFirstReleaseTakesItsRatesFromTheResults(t *testing.T) {
 	const counts = `{"max_concurrency":4,"duration":10,"completed":10,"total_input_tokens":1000,"total_output_tokens":500}`
-	pkg := powerkit.New(t, 15, []powerkit.GPU{flickering(200)}, tenSeconds)
+	pkg := powerkit.New(t, 15, []powerkit.GPU{powerkit.Flickering(200)}, tenSeconds)
 	pkg.Edit("power/windows/c4.json", "{", `{"bounds_source":"command_lifetime","srtscope_result":`+counts+",")
 	testkit.Write(t, pkg.Path("raw_prometheus.jsonl"), every(15, bodies{"agg-0": working(generating, stretch{2.5, 12.5})}))
 	writeResult(t, pkg.Path("results/c4.json"), lasting(10).rate(4), 13)

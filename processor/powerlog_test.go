@@ -26,7 +26,7 @@ func node(watts ...int) string {
 }
 
 func TestALogGivesTheSameFiguresAsAPackageOfItsCurve(t *testing.T) {
-	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("prefill"), {Roles: []string{"decode"}, Watts: flickering(50).Watts}}, tenSeconds).Seal()
+	pkg := powerkit.New(t, 15, []powerkit.GPU{ramp("prefill"), {Roles: []string{"decode"}, Watts: powerkit.Flickering(50).Watts}}, tenSeconds).Seal()
 	fromPackage := process(t, pkg.LogDir)
 
 	fs := files{"gpu.csv": smiLog()}.planning(t, "prefill-0 n 0", "decode-0 n 1")

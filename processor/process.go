@@ -33,6 +33,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 		return nil, err
 	}
 
+	origin := in.origin(out)
 	logs, err := openLogDir(ctx, in)
 	if err != nil {
 		return nil, err
@@ -63,6 +64,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 	}
 
 	r := pass.measure()
+	r.Origin = origin
 	addFindings(r)
 
 	if err := pass.finishTables(r); err != nil {

@@ -49,7 +49,7 @@ func reportOf(t *testing.T, r *run.Run) string {
 
 // contentOf returns all that a Run holds, as text. Its own types do not compare, since unknown is NaN.
 func contentOf(t *testing.T, r *run.Run) string {
-	text := testkit.JSON(t, r.Summary) + testkit.JSON(t, r.Inventory)
+	text := testkit.JSON(t, r.Summary) + testkit.JSON(t, r.Inventory) + testkit.JSON(t, r.Origin)
 	for _, w := range r.Windows {
 		text += testkit.JSON(t, w.WindowRow) + testkit.JSON(t, w.Evidence) + testkit.JSON(t, w.Figures.Rows(schema.FigureRow{}))
 		for _, worker := range w.Workers {

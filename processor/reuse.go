@@ -3,59 +3,82 @@ package processor
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
-	"srtscope/internal/openfile"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
-// readProcessed returns the Run of a processed directory, or of a log directory that has not changed
-// since it was processed. Of any other it returns nil. A Run whose tables are damaged has only its summary.
-func readProcessed(dir string) (*run.Run, error) {
+// storedRun is the tables that a directory has, and how they stand to its other files.
+type storedRun struct {
+	*run.Run
+	processedAt time.Time
+	// damage is set if a table cannot be read, as where Git LFS left pointers. The Run then has only its summary.
+	damage error
+	// changed names a file that differs from the one that was processed.
+	changed string
+	// unproven means that they lie in a log directory, and do not say what they were made from.
+	unproven bool
+}
+
+// isCurrent takes nil.
+func (s *storedRun) isCurrent() bool { return s != nil && s.changed == "" && !s.unproven }
+
+// readStored returns the tables of a processed directory, or those that a log directory has. It returns nil if there are none.
+func readStored(dir string) (found *storedRun, err error) {
 	for _, processed := range []string{filepath.Join(dir, schema.ProcessedDir), dir} {
-		summary, err := run.ReadSummary(processed)
+		stored, err := readTables(processed)
 		if errors.Is(err, run.ErrNotProcessed) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if changedSince(dir, filepath.Join(processed, schema.SummaryFile)) {
-			continue
-		}
 
-		r, err := run.Read(processed, summary)
-		if errors.Is(err, run.ErrDamaged) { // as where Git LFS left pointers
-			return run.OfSummary(summary), nil
+		stored.holdAgainst(dir, processed == dir)
+		if stored.isCurrent() {
+			return stored, nil
 		}
-		return r, err
+		if found == nil {
+			found = stored
+		}
 	}
-	return nil, nil
+	return found, nil
 }
 
-// changedSince reports whether a log directory has changed since a file was written.
-func changedSince(dir, file string) bool {
-	written, err := os.Stat(file)
+func readTables(processed string) (*storedRun, error) {
+	summary, err := run.ReadSummary(processed)
 	if err != nil {
-		return false
+		return nil, err
+	}
+	info, err := os.Stat(filepath.Join(processed, schema.SummaryFile))
+	if err != nil {
+		return nil, err
 	}
 
-	ours := []string{"raw_*.jsonl*", "power/*", "power/windows/*", "power.[0-9]*/*", "windows/*", "results/*"}
-	ours = append(ours, "power*/cpu/*", "cpu_power/*", "cpu_power/nodes/*")
-	for _, pattern := range slices.Concat(ours, saBenchPatterns) {
-		paths, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
-		for _, path := range paths {
-			info, err := openfile.FreshStat(filepath.Join(dir, path))
-			if err == nil && info.ModTime().After(written.ModTime()) {
-				return true
-			}
-		}
+	r, err := run.Read(processed, summary)
+	if errors.Is(err, run.ErrDamaged) {
+		return &storedRun{Run: run.OfSummary(summary), processedAt: info.ModTime(), damage: err}, nil
 	}
-	return false
+	return &storedRun{Run: r, processedAt: info.ModTime()}, err
+}
+
+// holdAgainst sets changed or unproven. Tables that lie in dir itself may have been made from another directory.
+func (s *storedRun) holdAgainst(dir string, inDirItself bool) {
+	switch {
+	case s.Origin == nil:
+		s.unproven = holdsLogs(dir)
+	case !inDirItself || s.Origin.InPlace || holdsLogs(dir):
+		s.changed = changedFile(dir, s.Origin, s.processedAt)
+	}
+}
+
+// holdsLogs reports whether Process would find anything to read in a directory, without flags.
+func holdsLogs(dir string) bool {
+	return slices.ContainsFunc(Input{Dir: dir}.sourceNames(), func(name string) bool { return exists(dir, name) })
 }
 
 // processOutOfSight processes a log directory into a scratch folder. The Run's tables are there only while use runs.

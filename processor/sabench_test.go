@@ -2,7 +2,6 @@ package processor
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -19,7 +18,7 @@ func writeSABench(t *testing.T, folder string, concurrency int, savedAt float64)
 }
 
 func TestWithoutWindowsTheResultsOfSABenchAreFound(t *testing.T) {
-	pkg := powerkit.New(t, 40, []powerkit.GPU{flickering(200)})
+	pkg := powerkit.New(t, 40, []powerkit.GPU{powerkit.Flickering(200)})
 	busyFrom := func(start, second int) int { return 100 * min(max(second-start, 0), 10) }
 	raw(every(40, bodies{"agg-0": func(second int) string {
 		return fmt.Sprintf("vllm:generation_tokens_total %d\n", busyFrom(2, second)+busyFrom(20, second))
@@ -49,14 +48,4 @@ func TestTheResultsOfManyJobsAreNotTakenForOneRun(t *testing.T) {
 	_, err := Process(t.Context(), Input{Dir: outputs}, t.TempDir())
 	require.ErrorContains(t, err, "has no capture")
 	assert.Equal(t, []string{"c=4"}, process(t, filepath.Join(outputs, "1", "logs")).names())
-}
-
-func TestAResultThatCameLaterMakesTheTablesStale(t *testing.T) {
-	dir := raw(every(3, bodies{"agg-0": steady})).write(t)
-	summary := filepath.Join(dir, "summary.json")
-	require.NoError(t, os.WriteFile(summary, nil, 0o666))
-	require.False(t, changedSince(dir, summary))
-
-	writeSABench(t, filepath.Join(dir, "sa-bench"), 4, 1e9)
-	assert.True(t, changedSince(dir, summary))
 }

@@ -141,6 +141,16 @@ func containsSame(paths []string, path string) bool {
 	return slices.ContainsFunc(paths, func(other string) bool { return outfile.Same(other, path) })
 }
 
+// capturePattern matches the files that hold what servers and exporters sent.
+const capturePattern = "raw_*.jsonl*"
+
+func hasCapture(dir string) bool { return len(filesIn(dir, capturePattern)) > 0 }
+
+func isCaptureFile(name string) bool {
+	matched, _ := filepath.Match(capturePattern, name) // the pattern is sound
+	return matched
+}
+
 // filesIn is filepath.Glob for a folder whose own name is no pattern.
 func filesIn(dir, pattern string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(dir), pattern) // a bad pattern matches nothing

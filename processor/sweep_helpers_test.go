@@ -90,7 +90,7 @@ func record(t *testing.T, logDir string, calls ...call) {
 
 // swept returns a log directory with a minute of readings at 200 W, and the windows of the calls.
 func swept(t *testing.T, calls ...call) *powerkit.Package {
-	return sweptWith(t, flickering(200), calls...)
+	return sweptWith(t, powerkit.Flickering(200), calls...)
 }
 
 func sweptWith(t *testing.T, gpu powerkit.GPU, calls ...call) *powerkit.Package {
@@ -104,11 +104,6 @@ func sweptWith(t *testing.T, gpu powerkit.GPU, calls ...call) *powerkit.Package 
 		pkg.Manifest.ExpectedWindows = append(pkg.Manifest.ExpectedWindows, readJSON[schema.Window](t, path).ExpectedWindow)
 	}
 	return pkg.Seal()
-}
-
-// flickering is a GPU whose readings are not stale, and whose mean between any two of them is watts.
-func flickering(watts float64) powerkit.GPU {
-	return powerkit.GPU{Roles: []string{"agg"}, Watts: func(second int) float64 { return watts - 1 + float64(second%2*2) }}
 }
 
 // byWindow lists something of each window, in their order.

@@ -75,9 +75,9 @@ func TestTheGradeOfEnergy(t *testing.T) {
 		from, to float64
 		want     string
 	}{
-		"sound":        {flickering(200), 2, 22, "4000 - - J measured"},
+		"sound":        {powerkit.Flickering(200), 2, 22, "4000 - - J measured"},
 		"stale":        {powerkit.Steady("agg", 200), 2, 22, "4000 4000 4000 J estimated power_readings_stale"},
-		"one reading":  {flickering(200), 2.5, 3.5, "200.5 199 201 J estimated few_power_readings"},
+		"one reading":  {powerkit.Flickering(200), 2.5, 3.5, "200.5 199 201 J estimated few_power_readings"},
 		"all are zero": {powerkit.Steady("agg", 0), 2, 22, "0 0 0 J invalid power_zero"},
 	} {
 		p := process(t, sweptWith(t, c.gpu, around(between(c.from, c.to).rate(2))).LogDir)
@@ -89,7 +89,7 @@ func TestTheGradeOfEnergy(t *testing.T) {
 }
 
 func TestEnergyIsMeasuredWhateverThePackageExpects(t *testing.T) {
-	pkg := powerkit.New(t, 60, []powerkit.GPU{flickering(200)})
+	pkg := powerkit.New(t, 60, []powerkit.GPU{powerkit.Flickering(200)})
 	pkg.Manifest.ExpectedWindows = []schema.ExpectedWindow{{BenchmarkType: "custom", Concurrency: 8}}
 	record(t, pkg.LogDir, around(between(2, 12).concurrency(4)))
 

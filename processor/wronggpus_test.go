@@ -37,7 +37,7 @@ func served(t *testing.T, cards ...card) *powerkit.Package {
 	var gpus []powerkit.GPU
 	workers := bodies{}
 	for _, c := range cards {
-		gpu := powerkit.GPU{Roles: []string{c.role}, Watts: flickering(c.watts).Watts}
+		gpu := powerkit.GPU{Roles: []string{c.role}, Watts: powerkit.Flickering(c.watts).Watts}
 		if c.unchanged {
 			gpu = powerkit.Steady(c.role, c.watts)
 		}
@@ -173,7 +173,7 @@ func TestAReadingThatNoGPUCanGive(t *testing.T) {
 			if second == at {
 				return watts
 			}
-			return flickering(500).Watts(second)
+			return powerkit.Flickering(500).Watts(second)
 		}}
 	}
 

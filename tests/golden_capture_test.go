@@ -12,7 +12,7 @@ import (
 // commands lists every command of the three programs.
 var commands = []string{
 	"srt-capture", "srt-capture run", "srt-capture targets", "srt-capture window",
-	"srt-process", "srt-process power", "srt-process export", "srt-process compare", "srt-process metric",
+	"srt-process", "srt-process power", "srt-process export", "srt-process compare", "srt-process best", "srt-process metric",
 	"srt-process status",
 	"srt-dcgm", "srt-dcgm check",
 }

@@ -184,7 +184,7 @@ func TestCompare(t *testing.T) {
 	t.Parallel()
 	// Each window has 500 output tokens, so its length sets its throughput.
 	build := func(watts float64, windows ...powerkit.Window) *powerkit.Package {
-		return powerkit.New(t, 30, []powerkit.GPU{powerkit.Steady("agg", watts)}, windows...).Seal()
+		return powerkit.New(t, 30, []powerkit.GPU{powerkit.Flickering(watts)}, windows...).Seal()
 	}
 	c4, slow4, c8 := powerkit.Window{Concurrency: 4, From: 1, To: 9}, powerkit.Window{Concurrency: 4, From: 1, To: 11}, powerkit.Window{Concurrency: 8, From: 15, To: 20}
 	a := build(100, c4, c8).LogDir
@@ -197,8 +197,8 @@ func TestCompare(t *testing.T) {
 		{build(110, c4, c8).LogDir, "10", "+10.0%", 0},
 		{build(110, c4, c8).LogDir, "9.9", "J/output token changed by +10.0%", 3},
 		{build(50, slow4, c8).LogDir, "19", "output tokens/s changed by -20.0%", 3},
-		{build(100, c4).LogDir, "50", "valid in A, and in B missing", 3},
-		{build(100, c4, c8).Edit("power/samples.csv", ",100", ",1").LogDir, "50", "in B invalid: samples_digest_mismatch", 3},
+		{build(100, c4).LogDir, "50", "is missing in", 3},
+		{build(100, c4, c8).Edit("power/samples.csv", ",101", ",1").LogDir, "50", "invalid: samples_digest_mismatch", 3},
 	} {
 		p := start(t, "srt-process", "compare", filepath.Join(a, "processed"), c.b, "--max-regression", c.limit).exits(c.status)
 		assert.Contains(t, p.stdout.String()+p.stderr.String(), c.says)
@@ -206,8 +206,7 @@ func TestCompare(t *testing.T) {
 	}
 	stale := build(100, c4, c8)
 	process(t, stale.LogDir)
-	time.Sleep(20 * time.Millisecond) // file times are coarse
-	start(t, "srt-process", "compare", a, stale.Edit("results/c4.json", ":500", ":50").LogDir, "--max-regression", "5").exits(3)
+	start(t, "srt-process", "compare", a, stale.Edit("results/c4.json", ":500", ":450").LogDir, "--max-regression", "5").exits(3)
 
 	points := testkit.Decode[schema.Comparison](t, run(t, "srt-process", "compare", "--json", "--max-regression", "0", build(100, c4).LogDir, a)).Points
 	assert.Equal(t, schema.Change{B: new(100.0), AProblem: new("missing")}, points[1].OutputTokensPerS)

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -11,79 +8,93 @@ import (
 
 	"srtscope/internal/cli"
 	"srtscope/processor"
-	"srtscope/schema"
 )
 
-func compareCommand() *cobra.Command {
-	var (
-		asJSON bool
-		limit  string
-	)
-	cmd := &cobra.Command{
-		Use:   "compare A B [flags]",
-		Short: "Compare the throughput and energy of two runs, by concurrency",
-		Long: `Compare run B with run A, by concurrency: output tokens a second, and joules per
-output token. A and B are log directories or processed ones. A figure that is
-invalid or missing is named, and not compared.`,
-		Example: `  srt-process compare last-week/logs today/logs --max-regression 5`,
-		Args:    cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			gate := cmd.Flags().Changed("max-regression")
-			percent, err := strconv.ParseFloat(strings.TrimSuffix(limit, "%"), 64)
-			if gate && (err != nil || !(percent >= 0)) {
-				return cli.Usagef("--max-regression: expected a percentage such as 5")
-			}
-			if err := checkStreams(checkRuns(processor.Input{}, args...)); err != nil {
-				return err
-			}
+type compareOptions struct {
+	outputFlags
+	limit   string
+	figures []string
+}
 
-			c, err := processor.Compare(cmd.Context(), args[0], args[1])
-			if err != nil {
-				return err
-			}
-			if gate {
-				c.Failures = processor.Regressions(c, percent)
-			}
-			if asJSON {
-				err = cli.PrintJSON(cmd.OutOrStdout(), c)
-			} else {
-				err = printComparison(cmd.OutOrStdout(), c)
-			}
-			if err == nil && len(c.Failures) > 0 {
-				return cli.Exitf(cli.Invalid, "--max-regression: %s", strings.Join(c.Failures, "; "))
-			}
-			return err
-		},
+func compareCommand() *cobra.Command {
+	var opts compareOptions
+	cmd := &cobra.Command{
+		Use:   "compare RUN RUN... [flags]",
+		Short: "Hold configurations against the first: is it a change, or noise?",
+		Long: `Hold each configuration against the first, point by point: throughput, latency and
+energy, and the recorded settings that differ. With two repeats or more on both sides,
+Welch's test tells a change from noise. What is invalid or missing is named, and not compared.
+
+` + runsHelp,
+		Example: `  srt-process compare last-week/logs today/logs
+  srt-process compare 'main=runs/main-*' 'branch=runs/branch-*' --max-regression 5 --markdown
+  srt-process compare old new --gate ttft_p99,output_tokens_per_s --max-regression 10`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: opts.run,
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&limit, "max-regression", "", "exit 3 if a figure is over `PERCENT` worse in B, or valid in A and not in B")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&opts.limit, "max-regression", "",
+		"exit 3 if a gated figure is over `PERCENT` worse and noise does not explain it, or if a point or a figure is lost")
+	flags.StringArrayVar(&opts.figures, "gate", nil,
+		"gate these `FIGURES`, such as ttft_p99,tpot_p50 (default throughput, and energy where it was measured)")
+	opts.addTo(cmd)
 	return cmd
 }
 
-func printComparison(w io.Writer, c *schema.Comparison) error {
-	table := cli.NewTable(w)
-	table.Printf("A is run %s, B is run %s%s\n\n", c.A, c.B, simulated(c.Simulated))
-	table.Printf("CONCURRENCY\tFIGURE\tA\tB\tCHANGE\n")
-	for _, p := range c.Points {
-		printChange(table, p.Concurrency, "output tokens/s", p.OutputTokensPerS)
-		printChange(table, p.Concurrency, "J/output token", p.JoulesPerOutputToken)
+func (o *compareOptions) run(cmd *cobra.Command, args []string) error {
+	gate, err := o.gate(cmd)
+	if err != nil {
+		return err
 	}
-	if len(c.LeftOut) > 0 {
-		table.Printf("\nOnly one point of each concurrency is compared, so these are left out: %s.\n", strings.Join(c.LeftOut, ", "))
-	} else if len(c.Points) == 0 {
-		table.Printf("Neither run has a window.\n")
+	configs, err := parseConfigurations(args)
+	if err != nil {
+		return err
 	}
-	for _, warning := range c.Warnings {
-		table.Printf("\nWARNING: %s\n", warning)
+
+	comparison, err := processor.CompareConfigurations(cmd.Context(), configs, gate)
+	if err != nil {
+		return asUsage(err)
 	}
-	return table.Flush()
+
+	if err := o.print(cmd, comparison, func() *cli.Document { return comparisonDocument(comparison) }); err != nil {
+		return err
+	}
+	return gateError(comparison.Failures)
 }
 
-func printChange(table *cli.Table, concurrency int64, title string, change schema.Change) {
-	valid := new("valid")
-	outcome := fmt.Sprintf("not compared: A %s; B %s", *cmp.Or(change.AProblem, valid), *cmp.Or(change.BProblem, valid))
-	if change.ChangePercent != nil {
-		outcome = fmt.Sprintf("%+.1f%%", *change.ChangePercent)
+// gateError is nil without failures. It is brief, since the output has them all.
+func gateError(failures []string) error {
+	switch len(failures) {
+	case 0:
+		return nil
+	case 1:
+		return cli.Exitf(cli.Invalid, "--max-regression: %s", failures[0])
 	}
-	table.Printf("%d\t%s\t%s\t%s\t%s\n", concurrency, title, cli.Number(change.A), cli.Number(change.B), outcome)
+	return cli.Exitf(cli.Invalid, "--max-regression: %s; and %d more", failures[0], len(failures)-1)
+}
+
+// gate returns nil without --max-regression.
+func (o *compareOptions) gate(cmd *cobra.Command) (*processor.Gate, error) {
+	gate := &processor.Gate{}
+	for _, list := range o.figures {
+		gate.Figures = append(gate.Figures, strings.Split(list, ",")...)
+	}
+	if err := gate.Check(); err != nil {
+		return nil, cli.Usagef("%w", err)
+	}
+
+	switch {
+	case cmd.Flags().Changed("max-regression"):
+	case len(gate.Figures) > 0:
+		return nil, cli.Usagef("--gate needs a limit: give --max-regression too")
+	default:
+		return nil, nil
+	}
+
+	var err error
+	if gate.LimitPercent, err = strconv.ParseFloat(strings.TrimSuffix(o.limit, "%"), 64); err != nil || gate.Check() != nil {
+		return nil, cli.Usagef("--max-regression: expected a percentage such as 5")
+	}
+	return gate, nil
 }

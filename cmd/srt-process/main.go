@@ -21,6 +21,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	root := processCommand()
 	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
+	addUnlessDirectory(root, bestCommand(), os.Args[1:])
 	addUnlessDirectory(root, metricCommand(), os.Args[1:])
 	addUnlessDirectory(root, statusCommand(), os.Args[1:])
 	os.Exit(cli.Execute(ctx, root))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 )
@@ -16,4 +17,26 @@ func Number(v *float64) string {
 		return strconv.FormatFloat(math.Round(*v*1e6)/1e6+0, 'f', -1, 64) // adding 0 turns -0 into 0
 	}
 	return strconv.FormatFloat(*v, 'g', 3, 64)
+}
+
+// Duration shows a time to people.
+func Duration(seconds float64) string {
+	scale, unit := TimeUnit(seconds)
+	return Number(new(scale*seconds)) + unit
+}
+
+// TimeUnit returns the unit in which Duration shows a time, after its space, and how many of it make a second.
+func TimeUnit(seconds float64) (scale float64, unit string) {
+	if seconds < 1 {
+		return 1000, " ms"
+	}
+	return 1, " s"
+}
+
+// PValue shows the outcome of a test, as "p=0.031".
+func PValue(p float64) string {
+	if p < 0.001 {
+		return "p<0.001"
+	}
+	return fmt.Sprintf("p=%.3f", p)
 }

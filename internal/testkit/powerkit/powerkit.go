@@ -30,6 +30,11 @@ func Steady(role string, watts float64) GPU {
 	return GPU{[]string{role}, func(int) float64 { return watts }}
 }
 
+// Flickering is a GPU of the role agg whose readings are not stale, and whose mean between any two of them is watts.
+func Flickering(watts float64) GPU {
+	return GPU{Roles: []string{"agg"}, Watts: func(second int) float64 { return watts - 1 + float64(second%2*2) }}
+}
+
 // Window is a completed window, whose client served 10 requests of 100 input and 50 output tokens.
 type Window struct {
 	Concurrency int

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -147,7 +148,7 @@ func (t *team) slowerPerToken(worker *run.Worker) string {
 
 	if worker.Role != schema.RolePrefill && ownS >= slower*othersS && othersS > 0 {
 		return fmt.Sprintf("%s took %s for each token of a reply, and the median of the other %s workers is %s",
-			worker.Worker, duration(ownS), worker.Role, duration(othersS))
+			worker.Worker, cli.Duration(ownS), worker.Role, cli.Duration(othersS))
 	}
 	return ""
 }

@@ -2,40 +2,63 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
+	"srtscope/processor/internal/figure"
+	"srtscope/processor/internal/run"
 )
 
-// shownPercentiles are those of the terminal and the report, from the highest, with the requests that leave one above each.
+// shownPercentiles are those of the terminal and the report, from the highest.
 var shownPercentiles = []struct {
-	name     string
-	requests float64
-	figures  []string
+	name    string
+	percent float64
+	figures []string
 }{
-	{"99th percentile", 100, []string{"client_ttft_p99_s", "ttft_p99_s"}},
-	{"median", 2, []string{"client_ttft_p50_s", "client_tpot_p50_s", "client_e2e_p50_s"}},
+	{"99th percentile", 99, []string{"client_ttft_p99_s", "ttft_p99_s"}},
+	{"median", 50, []string{"client_ttft_p50_s", "client_tpot_p50_s", "client_e2e_p50_s"}},
 }
 
 // minRequestsPerUser leaves at most half of the requests in the first wave and the last, which meet an empty or an emptying server.
 const minRequestsPerUser = 4
+
+// requestsForSteadyLoad is NaN under a request rate, and without a concurrency.
+func requestsForSteadyLoad(w *run.MeasuredWindow) float64 {
+	if w.RequestRate != nil {
+		return maybe.Unknown
+	}
+	return minRequestsPerUser * maybe.Of(w.Concurrency)
+}
+
+// requestsForPercentile leaves one beyond it. The least and the greatest value, like any other figure, need none.
+func requestsForPercentile(percent float64) float64 {
+	return maybe.Or(math.Round(100/min(percent, 100-percent)), 0)
+}
+
+// HasFewRequestsFor applies the rule of few_requests to one figure.
+func HasFewRequestsFor(w *run.MeasuredWindow, name string) bool {
+	requests := maybe.Of(w.ClientRequests)
+	return requests < requestsForSteadyLoad(w) || requests < requestsForPercentile(figure.Named(name).Percentile)
+}
 
 func (w *examinedWindow) fewRequests() []reason.Problem {
 	requests := w.value("client_requests")
 
 	var purposes []string
 	var needed float64
-	if concurrency := maybe.Of(w.Concurrency); w.RequestRate == nil && requests < minRequestsPerUser*concurrency {
-		purposes = append(purposes, fmt.Sprintf("a steady load of %.0f at a time", concurrency))
-		needed = minRequestsPerUser * concurrency
+	if steady := requestsForSteadyLoad(w.MeasuredWindow); requests < steady {
+		purposes = append(purposes, fmt.Sprintf("a steady load of %d at a time", *w.Concurrency))
+		needed = steady
 	}
 
 	isShown := func(name string) bool { return maybe.Known(w.value(name)) }
 	for _, percentile := range shownPercentiles {
-		if requests < percentile.requests && slices.ContainsFunc(percentile.figures, isShown) {
+		enough := requestsForPercentile(percentile.percent)
+		if requests < enough && slices.ContainsFunc(percentile.figures, isShown) {
 			purposes = append(purposes, "a "+percentile.name)
-			needed = max(needed, percentile.requests)
+			needed = max(needed, enough)
 			break
 		}
 	}

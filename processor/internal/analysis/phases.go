@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 
+	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
@@ -28,13 +29,13 @@ func (w *examinedWindow) timeSpent() string {
 	var parts []string
 	for _, p := range phases {
 		if maybe.Known(p.seconds) && p.seconds >= leastShare*totalS {
-			parts = append(parts, duration(p.seconds)+" "+p.where)
+			parts = append(parts, cli.Duration(p.seconds)+" "+p.where)
 		}
 	}
 
 	sentence := "On average a request spent " + listWithAnd(parts)
 	if transferS := w.value("kv_transfer_time_mean_s"); transferS >= leastShare*totalS {
-		sentence += ", and a KV transfer took " + duration(transferS)
+		sentence += ", and a KV transfer took " + cli.Duration(transferS)
 	}
 	return sentence + "."
 }
@@ -83,5 +84,5 @@ func (w *examinedWindow) timeByClient() string {
 		return ""
 	}
 	return fmt.Sprintf("On average the client waited %s for a first token, and %s for each further one.",
-		duration(firstS), duration(perTokenS))
+		cli.Duration(firstS), cli.Duration(perTokenS))
 }

@@ -3,7 +3,6 @@ package analysis
 import (
 	"strings"
 
-	"srtscope/internal/cli"
 	"srtscope/internal/reason"
 )
 
@@ -14,11 +13,4 @@ func listWithAnd(items []string) string {
 		return reason.ListNames(items)
 	}
 	return strings.Join(items[:last], ", ") + " and " + items[last]
-}
-
-func duration(seconds float64) string {
-	if seconds < 1 {
-		return cli.Number(new(1000*seconds)) + " ms"
-	}
-	return cli.Number(&seconds) + " s"
 }

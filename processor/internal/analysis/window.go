@@ -104,8 +104,10 @@ func (w *examinedWindow) onlyRoutes(worker *run.Worker) bool {
 func (w *examinedWindow) value(name string) float64 { return usable(w.Figures, name) }
 
 func usable(figures figure.Set, name string) float64 {
-	value, _ := unlessInvalid(figures, name)
-	return value
+	if grade, _ := figures.GradeOf(name); grade == schema.GradeInvalid {
+		return maybe.Unknown
+	}
+	return figures.Value(name)
 }
 
 // servedPerS returns the requests that ended each second.

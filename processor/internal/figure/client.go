@@ -96,6 +96,8 @@ func init() {
 			Scope:   Deployment,
 			Source:  Client,
 			Formula: func(f *Facts) float64 { return 1 / f.Value("client_tpot_p50_s") },
+
+			Percentile: 50,
 		},
 	)
 }

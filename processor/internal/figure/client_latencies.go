@@ -44,10 +44,12 @@ func (l clientLatency) figure(name, meaning string, statistic client.Statistic) 
 
 func (l clientLatency) percentile(percent float64) *Figure {
 	statistic := client.Percentile(percent)
+	f := l.figure(string(statistic), fmt.Sprintf("%gth percentile", percent), statistic)
 	if statistic == client.Median {
-		return l.figure("p50", "median", statistic)
+		f = l.figure("p50", "median", statistic)
 	}
-	return l.figure(string(statistic), fmt.Sprintf("%gth percentile", percent), statistic)
+	f.Percentile = percent
+	return f
 }
 
 // otherClientPercentiles returns the figures of a result that are not in the table.

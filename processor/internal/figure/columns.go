@@ -85,6 +85,9 @@ func fromColumns(scope Scope, row any, w *schema.WindowRow) (set Set) {
 	for _, f := range table {
 		low, high := boundColumns(f)
 		entry := Entry{Figure: f, Value: c.get(row, valueColumn(f, w.PowerValid)), Low: c.get(row, low), High: c.get(row, high)}
+		if f.Name == "interactivity_tokens_per_s" { // it has no column, and follows from one
+			entry.Value = 1 / c.get(row, "client_tpot_p50_s")
+		}
 		if f.Scope&scope != 0 && entry.known() {
 			set = append(set, entry)
 		}

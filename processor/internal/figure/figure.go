@@ -24,6 +24,8 @@ type Figure struct {
 	Scope   Scope
 	// Source is what the figure rests on, which decides its grade.
 	Source Source
+	// Percentile is set for a figure that rests on that percentile of the requests.
+	Percentile float64
 
 	// Formula returns NaN, or an infinity, where the figure is unknown. Unknown facts
 	// are NaN and arithmetic passes that on, so most formulas need no check.
@@ -97,15 +99,25 @@ func add(figures ...Figure) {
 
 // Named returns a row of the table. Names stand in the code, so one that is no figure panics.
 func Named(name string) *Figure {
-	f := find(name)
+	f := Find(name)
 	if f == nil {
 		panic(fmt.Sprintf("%q is no figure: see docs/figures.md", name))
 	}
 	return f
 }
 
-// find returns nil for a name that is no figure.
-func find(name string) *Figure {
+// Names returns those of the table's figures that are given for a scope.
+func Names(scope Scope) (names []string) {
+	for _, f := range table {
+		if f.Scope&scope != 0 {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Find returns nil for a name that is no figure.
+func Find(name string) *Figure {
 	if f := byName[name]; f != nil {
 		return f
 	}

@@ -41,5 +41,7 @@ func percentile(stem string, percent int, what string, histogram func(*Facts) st
 		Scope:   Both,
 		Source:  Servers,
 		Amount:  func(f *Facts) stats.Amount { return histogram(f).Quantile(q) },
+
+		Percentile: float64(percent),
 	}
 }

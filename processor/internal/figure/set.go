@@ -93,6 +93,16 @@ func (s Set) Low(name string) float64 { return s.entry(name).Low }
 // High returns the most that a figure's true value can be, or NaN.
 func (s Set) High(name string) float64 { return s.entry(name).High }
 
+// Only returns a set of the named figures, which shares no memory with the others.
+func (s Set) Only(names []string) (kept Set) {
+	for _, entry := range s {
+		if slices.Contains(names, entry.Figure.Name) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
 // Doubted returns the names of the figures whose grade a reason of their own has lowered.
 func (s Set) Doubted(why *reason.Reason) (names []string) {
 	for _, entry := range s {
@@ -122,7 +132,7 @@ func (s Set) Rows(whose schema.FigureRow) []schema.FigureRow {
 
 // AddRow is the inverse of Rows. It passes over a figure that only a later release knows.
 func (s *Set) AddRow(row schema.FigureRow) {
-	f := find(row.Figure)
+	f := Find(row.Figure)
 	if f == nil {
 		return
 	}

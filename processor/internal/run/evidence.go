@@ -27,6 +27,7 @@ type evidenceFile struct {
 
 	Windows []Evidence `json:"windows"` // one for each of the summary's, in the same order
 	Inventory
+	Origin *Origin `json:"origin"`
 }
 
 // Evidence is the cases behind a window's codes.
@@ -69,6 +70,7 @@ func (r *Run) WriteEvidence(w io.Writer) error {
 		RunID:     r.Summary.RunID,
 		Windows:   []Evidence{},
 		Inventory: *r.Inventory,
+		Origin:    r.Origin,
 	}
 	for _, window := range r.Windows {
 		file.Windows = append(file.Windows, window.Evidence)

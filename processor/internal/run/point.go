@@ -30,6 +30,11 @@ func NewShape(requests, inputTokens, outputTokens *float64) Shape {
 // Known reports whether either length is.
 func (s Shape) Known() bool { return maybe.Known(s.Input) || maybe.Known(s.Output) }
 
+// Or takes each length that is unknown from another shape.
+func (s Shape) Or(other Shape) Shape {
+	return Shape{Input: maybe.Or(s.Input, other.Input), Output: maybe.Or(s.Output, other.Output)}
+}
+
 // Joins reports whether a window of this shape belongs with one of the shape first.
 func (s Shape) Joins(first Shape) bool {
 	near := func(own, other float64) bool {

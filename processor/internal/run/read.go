@@ -1,12 +1,14 @@
 package run
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"srtscope/processor/internal/figure"
 	"srtscope/schema"
@@ -19,11 +21,15 @@ var ErrNotProcessed = errors.New("it is not a processed directory")
 func ReadSummary(dir string) (*schema.Summary, error) {
 	path := filepath.Join(dir, schema.SummaryFile)
 	data, err := schema.ReadText(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	if !bytes.Contains(data, []byte(schema.SummaryFormat)) { // a benchmark's own file need not even be JSON
+		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
 	}
 
 	var summary schema.Summary
@@ -37,7 +43,7 @@ func ReadSummary(dir string) (*schema.Summary, error) {
 
 	switch {
 	case decodeErr != nil:
-		return nil, fmt.Errorf("%s: %w", path, decodeErr)
+		return nil, fmt.Errorf("%s: %w: process its log directory again", path, decodeErr)
 	case summary.Format != schema.SummaryFormat:
 		return nil, fmt.Errorf("%s: %w", dir, ErrNotProcessed)
 	}
@@ -113,6 +119,7 @@ func (r *Run) readWorkers() error {
 
 func (r *Run) takeEvidence(file *evidenceFile) {
 	r.Inventory = &file.Inventory
+	r.Origin = file.Origin
 	for i, w := range r.Windows {
 		w.Evidence = file.Windows[i]
 	}

@@ -19,6 +19,8 @@ type Run struct {
 	Windows []*MeasuredWindow
 	// Inventory is nil if the directory has no EvidenceFile. TakeInventory then makes one.
 	Inventory *Inventory
+	// Origin is nil without an EvidenceFile that has one.
+	Origin *Origin
 
 	// Open opens one of the run's tables by its name.
 	Open func(name string) (*os.File, error)

@@ -22,6 +22,9 @@ func upgrade(summary *schema.Summary) {
 	upgradeWindows(summary)
 }
 
+// IsOfFirstRelease reports whether that release processed the window. It took a rate's --concurrency for the load.
+func (w *MeasuredWindow) IsOfFirstRelease() bool { return w.Attempt == nil }
+
 // upgradeWindows works out what the first release did not store of its windows. It knew no rates, labels or failures.
 func upgradeWindows(summary *schema.Summary) {
 	repeats := map[string]int64{}

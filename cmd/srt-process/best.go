@@ -1,0 +1,66 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"srtscope/internal/cli"
+	"srtscope/processor"
+	"srtscope/schema"
+)
+
+type bestOptions struct {
+	outputFlags
+	query processor.BestQuery
+}
+
+func bestCommand() *cobra.Command {
+	var opts bestOptions
+	cmd := &cobra.Command{
+		Use:   "best RUN... [flags]",
+		Short: "Choose the configuration and load that do best within some limits",
+		Long: `Rank the valid points of each shape whose means meet every limit, and mark the frontier
+of throughput against interactivity. The last line is the answer, and says how sure it is.
+It exits 3 if no point qualifies.
+
+` + runsHelp,
+		Example: `  srt-process best runs/*/logs --slo 'ttft_p99<1s' --slo 'tpot_p50<=40ms'
+  srt-process best 'tp4=runs/tp4-*' 'tp8=runs/tp8-*' --by energy
+  srt-process best campaign/* --by cost --gpu-hour 2.5 --kwh 0.12 --markdown`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: opts.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&opts.query.SLO, "slo", nil,
+		"a `LIMIT` that a point must meet, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
+	flags.StringVar(&opts.query.By, "by", schema.ByThroughput, "rank by `WHAT`: throughput per GPU, energy per token or cost per token")
+	flags.Float64Var(&opts.query.GPUHourPrice, "gpu-hour", 0, "the `PRICE` of one GPU for an hour, in any currency")
+	flags.Float64Var(&opts.query.KWhPrice, "kwh", 0, "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
+	opts.addTo(cmd)
+	return cmd
+}
+
+func (o *bestOptions) run(cmd *cobra.Command, args []string) error {
+	configs, err := parseConfigurations(args)
+	if err != nil {
+		return err
+	}
+	ranking, err := processor.Best(cmd.Context(), configs, o.query)
+	if err != nil {
+		return asUsage(err)
+	}
+
+	if err := o.print(cmd, ranking, func() *cli.Document { return rankingDocument(ranking) }); err != nil {
+		return err
+	}
+
+	switch {
+	case slices.ContainsFunc(ranking.Choices, func(c schema.Choice) bool { return c.Found }):
+		return nil
+	case o.asJSON:
+		return cli.Exitf(cli.Invalid, "%s", ranking.Choices[0].Answer)
+	}
+	return cli.Exit(cli.Invalid) // the answer stays the last line
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"srtscope/internal/cli"
+	"srtscope/processor"
+)
+
+// These are what compare and best share.
+
+const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. After NAME=, DIR may be
+a glob: its runs are one configuration, and their windows of one load are repeats.`
+
+// outputFlags choose the form of a decision.
+type outputFlags struct{ asJSON, asMarkdown bool }
+
+func (f *outputFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&f.asMarkdown, "markdown", false, "print Markdown, as for a pull request")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+}
+
+// print takes a decision, and what makes a document of it.
+func (f *outputFlags) print(cmd *cobra.Command, decision any, document func() *cli.Document) error {
+	if f.asJSON {
+		return cli.PrintJSON(cmd.OutOrStdout(), decision)
+	}
+	return document().Write(cmd.OutOrStdout(), f.asMarkdown)
+}
+
+// parseConfigurations takes RUNs. It refuses to go on if the output is redirected onto one of their files.
+func parseConfigurations(args []string) (configs []processor.Configuration, err error) {
+	var all []string
+	for _, arg := range args {
+		name, dirs, err := parseRun(arg)
+		if err != nil {
+			return nil, err
+		}
+		configs = append(configs, processor.Configuration{Name: name, Dirs: dirs})
+		all = append(all, dirs...)
+	}
+	return configs, checkStreams(checkRuns(processor.Input{}, all...))
+}
+
+// asUsage gives an error in the query the exit code of wrong usage.
+func asUsage(err error) error {
+	if errors.As(err, &processor.QueryError{}) {
+		return cli.Usagef("%w", err)
+	}
+	return err
+}
+
+// firstFew keeps a list short.
+func firstFew(items []string) []string {
+	if len(items) <= maxListed {
+		return items
+	}
+	return append(items[:maxListed:maxListed], fmt.Sprintf("and %d more: see --json", len(items)-maxListed))
+}

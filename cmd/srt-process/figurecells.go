@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
+	"srtscope/schema"
+)
+
+// figureCells writes the figures of points into cells, and keeps track of the marks that a legend must explain.
+type figureCells struct {
+	figures map[string]schema.FigureTitle
+
+	hasInterval, hasBounds, hasEstimate, hasFewRequests bool
+}
+
+func newFigureCells(figures []schema.FigureTitle) *figureCells {
+	cells := &figureCells{figures: map[string]schema.FigureTitle{}}
+	for _, f := range figures {
+		cells.figures[f.Name] = f
+	}
+	return cells
+}
+
+// mean gives a figure's mean alone, such as "~1.82".
+func (c *figureCells) mean(name string, f schema.PointFigure) string { return c.cell(name, f, false) }
+
+// withSpread gives it with its interval, as "247 ±3%", or with its bounds, as "~1.82 (1.75-1.9)".
+func (c *figureCells) withSpread(name string, f schema.PointFigure) string {
+	return c.cell(name, f, true)
+}
+
+func (c *figureCells) cell(name string, f schema.PointFigure, withSpread bool) string {
+	if f.Mean == nil {
+		if isGraded(f, schema.GradeInvalid) {
+			return schema.GradeInvalid
+		}
+		return "-"
+	}
+
+	scale, unit := 1.0, ""
+	if c.figures[name].Unit == "s" {
+		scale, unit = cli.TimeUnit(*f.Mean)
+	}
+	text := cli.Number(new(*f.Mean*scale)) + unit
+	if withSpread {
+		text += c.spread(f, scale)
+	}
+
+	if isGraded(f, schema.GradeEstimated) {
+		c.hasEstimate = true
+		text = "~" + text
+	}
+	if f.FewRequests {
+		c.hasFewRequests = true
+		text += "*"
+	}
+	return text
+}
+
+func isGraded(f schema.PointFigure, grade string) bool { return f.Grade != nil && *f.Grade == grade }
+
+// spread takes the factor by which the mean was scaled.
+func (c *figureCells) spread(f schema.PointFigure, scale float64) string {
+	if f.Least != nil {
+		c.hasBounds = true
+		least := cli.Number(new(scale * max(*f.Least, min(*f.Mean, 0)))) // a wide interval may reach below what can be
+		if f.Most == nil {
+			return fmt.Sprintf(" (over %s)", least)
+		}
+		return fmt.Sprintf(" (%s-%s)", least, cli.Number(new(scale**f.Most)))
+	}
+
+	percent := 100 * math.Abs((maybe.Of(f.High)-*f.Mean) / *f.Mean)
+	if !maybe.Known(percent) {
+		return ""
+	}
+	c.hasInterval = true
+	if percent < 10 {
+		return fmt.Sprintf(" ±%.1f%%", percent)
+	}
+	return fmt.Sprintf(" ±%.0f%%", percent)
+}
+
+// legend explains the marks that were used.
+func (c *figureCells) legend() (sentences []string) {
+	if c.hasInterval {
+		sentences = append(sentences, "± is the 95% interval of the mean.")
+	}
+	if c.hasEstimate {
+		sentences = append(sentences, "~ marks an estimate.")
+	}
+	if c.hasBounds {
+		sentences = append(sentences, "The true value lies within the brackets.")
+	}
+	if c.hasFewRequests {
+		sentences = append(sentences, "* marks a figure that rests on too few requests (few_requests).")
+	}
+	return sentences
+}
+
+// shortened keeps the end of a long name, where those of a campaign differ most often.
+func shortened(name string, most int) string {
+	letters := []rune(name)
+	if len(letters) <= most {
+		return name
+	}
+	head := most / 3
+	return strings.TrimSpace(string(letters[:head])) + "…" + string(letters[len(letters)-(most-head-1):])
+}

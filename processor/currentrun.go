@@ -1,0 +1,119 @@
+package processor
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"srtscope/internal/window"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// looseResults are where results are looked for in a directory that has nothing else to read.
+var looseResults = []string{"*.json", "*.jsonl", "results/*.json", "results/*.jsonl"}
+
+// currentRun returns the Run of a directory as it is now, and what a user should know of how it was read.
+// The Run's windows are whole, and its tables may be gone.
+func currentRun(ctx context.Context, dir string) (r *run.Run, warnings []string, err error) {
+	stored, err := readStored(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if stored.isCurrent() {
+		return stored.Run, stored.warnings(dir), nil
+	}
+
+	r, err = processAfresh(ctx, dir, stored)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case stored == nil:
+		return r, nil, nil
+	case stored.changed != "":
+		const outdated = "the tables in %s are out of date, since %s has changed: it was read afresh, " +
+			"without any flag but --result; process it again"
+		return r, []string{fmt.Sprintf(outdated, dir, stored.changed)}, nil
+	case stored.wasProcessedWithFlags(dir, r):
+		return stored.Run, stored.warnings(dir), nil
+	}
+	return r, nil, nil
+}
+
+// processAfresh takes the tables that the directory has, if any, for their globs of --result.
+func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.Run, err error) {
+	in := Input{Dir: dir}
+	if stored != nil && stored.Origin != nil {
+		in.Results = matchingIn(dir, stored.Origin.Results)
+	}
+	if len(in.Results) == 0 && !holdsLogs(dir) {
+		in.Results = matchingIn(dir, looseResults)
+	}
+
+	err = processOutOfSight(ctx, in, func(processed *run.Run) error {
+		r = processed
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	hasResult := func(w *run.MeasuredWindow) bool { return w.ClientDurationS != nil }
+	if len(in.Results) > 0 && !holdsLogs(dir) && !slices.ContainsFunc(r.Windows, hasResult) {
+		return nil, fmt.Errorf("%s has no capture, no window and no result of a client in %s: "+
+			"give a log directory, or process this one with --result first", dir, strings.Join(in.Results, " or "))
+	}
+	return r, nil
+}
+
+// matchingIn returns the globs that match something in dir. Any other would be tried in the working directory.
+func matchingIn(dir string, patterns []string) []string {
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return len(filesIn(dir, pattern)) == 0 })
+}
+
+// wasProcessedWithFlags is for unproven tables. It reports whether they are of the same capture as a fresh Run,
+// hold windows or power that only --result or --power-dir can have given, and are newer than its files.
+func (s *storedRun) wasProcessedWithFlags(dir string, fresh *run.Run) bool {
+	hasMore := completedWindows(s.Run) > completedWindows(fresh) || (s.Summary.Power != nil && fresh.Summary.Power == nil)
+	if !hasMore || s.Summary.RunID != fresh.Summary.RunID {
+		return false
+	}
+
+	names := Input{Dir: dir}.sourceNames()
+	for _, path := range filesIn(dir, "results/*") {
+		names = append(names, window.NameInLogDir(dir, path))
+	}
+	return !slices.ContainsFunc(names, func(name string) bool { return isNewer(filepath.Join(dir, name), s.processedAt, 0) })
+}
+
+func completedWindows(r *run.Run) (count int) {
+	for _, w := range r.Windows {
+		if w.Completed() {
+			count++
+		}
+	}
+	return count
+}
+
+// warnings are those of tables that are used. dir is what the user named.
+func (s *storedRun) warnings(dir string) (warnings []string) {
+	if s.damage != nil {
+		warnings = append(warnings, "only the figures of summary.json are used, since "+s.damage.Error())
+	}
+	if slices.ContainsFunc(s.Windows, (*run.MeasuredWindow).IsOfFirstRelease) {
+		const old = "%s was processed by the first release, which knew no rates or failed requests: process its log directory again"
+		warnings = append(warnings, fmt.Sprintf(old, dir))
+	}
+
+	// Tables that are named themselves are used as they are.
+	logDir := filepath.Dir(filepath.Clean(dir))
+	if filepath.Base(dir) == schema.ProcessedDir && s.Origin != nil && !s.Origin.InPlace {
+		if name := changedFile(logDir, s.Origin, s.processedAt); name != "" {
+			const outdated = "%s may be out of date, since %s has changed: process %s again"
+			warnings = append(warnings, fmt.Sprintf(outdated, dir, name, logDir))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,215 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// candidate is a valid point, with the figures of a Query.
+type candidate struct {
+	*point
+	means    map[string]mean
+	misses   []limit
+	frontier bool
+}
+
+// contest is the candidates of one shape.
+type contest struct {
+	*Query
+	shape      run.Shape
+	candidates []*candidate // those that qualify, from the best, and then the others
+	// throughput is per GPU, unless some candidate has no count of them.
+	throughput string
+	rankedBy   string
+}
+
+// Best ranks the valid points of each shape whose means meet every limit. It refuses to go by a cost that no point can have.
+func Best(configs []*Configuration, q *Query) (*schema.Ranking, error) {
+	candidates := q.candidatesOf(configs)
+	if err := q.checkGPUCount(candidates); err != nil {
+		return nil, err
+	}
+
+	ranking := &schema.Ranking{
+		By:             q.by,
+		SLO:            []schema.SLOLimit{},
+		Simulated:      anySimulated(configs),
+		Configurations: describeAll(configs),
+		Figures:        titlesOf(q.Figures()),
+		Points:         []schema.RankedPoint{},
+		Warnings:       warningsOf(configs),
+	}
+	for _, l := range q.limits {
+		ranking.SLO = append(ranking.SLO, schema.SLOLimit{Text: l.text, Figure: l.figure})
+	}
+
+	shapes := groupByShape(candidates)
+	for i, group := range shapes {
+		c := q.newContest(group)
+		ranking.Points = append(ranking.Points, c.describe(i)...)
+		ranking.Choices = append(ranking.Choices, c.choose(len(shapes) > 1))
+		ranking.Warnings = append(ranking.Warnings, c.warnings()...)
+	}
+	if len(shapes) == 0 {
+		const answer = "No point qualifies: no run has a valid window."
+		ranking.Choices = []schema.Choice{{RankedBy: q.rankedBy(throughput), Answer: answer}}
+	}
+	return ranking, nil
+}
+
+func (q *Query) candidatesOf(configs []*Configuration) (candidates []*candidate) {
+	figures := q.Figures()
+	for _, config := range configs {
+		for _, p := range config.points() {
+			if p.isValid() {
+				candidates = append(candidates, q.newCandidate(p, figures))
+			}
+		}
+	}
+	return candidates
+}
+
+func (q *Query) newCandidate(p *point, figures []string) *candidate {
+	c := &candidate{point: p, means: map[string]mean{}}
+	for _, name := range figures {
+		c.means[name] = p.mean(q.readerOf(name))
+	}
+	for _, l := range q.limits {
+		if !l.isMetBy(c.means[l.figure]) {
+			c.misses = append(c.misses, l)
+		}
+	}
+	return c
+}
+
+func (c *candidate) has(figure string) bool { return c.means[figure].isKnown() }
+
+// String tells the candidate from the others of its shape.
+func (c *candidate) String() string { return c.config + " at " + c.loadName() }
+
+func (q *Query) checkGPUCount(candidates []*candidate) error {
+	hasCount := func(c *candidate) bool { return c.has(gpus) }
+	flag := q.flagThatNeedsCost()
+	if flag == "" || q.prices.GPUHour == 0 || len(candidates) == 0 || slices.ContainsFunc(candidates, hasCount) {
+		return nil
+	}
+	return fmt.Errorf("%s with --gpu-hour needs a count of GPUs, which no run has: "+
+		"record with --gpus, or process with --power-log", flag)
+}
+
+// groupByShape keeps the points of unknown lengths apart, since nothing says that they did the work of any others.
+func groupByShape(candidates []*candidate) []run.ShapeGroup[*candidate] {
+	shapeOf := func(c *candidate) run.Shape { return c.shape }
+	known := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return !c.shape.Known() })
+	unknown := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.shape.Known() })
+	return slices.Concat(run.GroupByShape(unknown, shapeOf), run.GroupByShape(known, shapeOf))
+}
+
+func (q *Query) newContest(group run.ShapeGroup[*candidate]) *contest {
+	c := &contest{Query: q, shape: group.Shape, candidates: group.Members, throughput: throughputPerGPU}
+	if len(c.withoutGPUCount()) > 0 || len(c.lacking(gpus)) == len(c.candidates) {
+		c.throughput = throughput
+	}
+	c.rankedBy = q.rankedBy(c.throughput)
+
+	markFrontier(c.candidates, c.throughput)
+	slices.SortStableFunc(c.candidates, func(a, b *candidate) int {
+		return cmp.Or(trueFirst(c.qualifies(a), c.qualifies(b)), cmp.Compare(c.merit(b), c.merit(a)))
+	})
+	return c
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// merit is higher for a better candidate. It is NaN, which sorts below all, for one that lacks the figure.
+func (c *contest) merit(of *candidate) float64 {
+	return of.means[c.rankedBy].Mean * float64(figureNamed(c.rankedBy).Better)
+}
+
+func (c *contest) qualifies(candidate *candidate) bool {
+	return len(candidate.misses) == 0 && candidate.has(c.rankedBy)
+}
+
+// deciding returns the figure of rank, and those of the limits.
+func (c *contest) deciding() []string {
+	figures := []string{c.rankedBy}
+	for _, l := range c.limits {
+		figures = append(figures, l.figure)
+	}
+	return distinct(figures)
+}
+
+// lacking names the candidates without a figure.
+func (c *contest) lacking(figure string) (names []string) {
+	for _, candidate := range c.candidates {
+		if !candidate.has(figure) {
+			names = append(names, candidate.String())
+		}
+	}
+	return names
+}
+
+// withoutGPUCount names the configurations that have throughput only in all.
+func (c *contest) withoutGPUCount() (configs []string) {
+	for _, candidate := range c.candidates {
+		if candidate.has(throughput) && !candidate.has(throughputPerGPU) {
+			configs = append(configs, candidate.config)
+		}
+	}
+	return distinct(configs)
+}
+
+// warnings tell of what only some candidates lack. If all lack it, the answer says so.
+func (c *contest) warnings() (warnings []string) {
+	if configs := c.withoutGPUCount(); len(configs) > 0 && len(c.lacking(gpus)) < len(c.candidates) {
+		const inAll = "the count of GPUs is unknown in %s, so throughput is taken in all, which favours larger deployments"
+		warnings = append(warnings, fmt.Sprintf(inAll, reason.ListNames(configs)))
+	}
+
+	for _, figure := range c.deciding() {
+		if names := c.lacking(figure); len(names) > 0 && len(names) < len(c.candidates) {
+			warnings = append(warnings, fmt.Sprintf("without a valid %s, these cannot qualify: %s", titleOf(figure), reason.ListNames(names)))
+		}
+	}
+	return warnings
+}
+
+// describe takes the index of the contest's Choice.
+func (c *contest) describe(choice int) (points []schema.RankedPoint) {
+	for i, candidate := range c.candidates {
+		described := schema.RankedPoint{
+			Point:    candidate.point.describe(),
+			Choice:   choice,
+			Repeats:  len(candidate.valid),
+			MeetsSLO: len(candidate.misses) == 0,
+			Frontier: candidate.frontier,
+			Best:     i == 0 && c.qualifies(candidate),
+			Figures:  map[string]schema.PointFigure{},
+		}
+		described.Name = candidate.loadName()
+
+		for _, l := range candidate.misses {
+			described.Misses = append(described.Misses, l.text)
+		}
+		for name, m := range candidate.means {
+			if m.problem() != notMeasured {
+				described.Figures[name] = m.describe()
+			}
+		}
+		points = append(points, described)
+	}
+	return points
+}

@@ -1,0 +1,183 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"srtscope/schema"
+)
+
+// Gate says how much worse than the first a later configuration may be.
+type Gate struct {
+	limitPercent float64
+	// named are the figures that the user chose. Without any, it is the default gate: throughput, and measured energy.
+	named []string
+}
+
+// NewGate takes the names of figures as a user typed them.
+func NewGate(limitPercent float64, typed []string) (*Gate, error) {
+	if !(limitPercent >= 0) {
+		return nil, errors.New("--max-regression: expected a percentage such as 5")
+	}
+
+	g := &Gate{limitPercent: limitPercent}
+	for _, name := range typed {
+		f, err := findFigure(strings.TrimSpace(name))
+		if err != nil {
+			return nil, fmt.Errorf("--gate: %w", err)
+		}
+		if f.Better == 0 {
+			return nil, fmt.Errorf("--gate: %s is neither better nor worse when it rises: name a figure that is, from docs/figures.md", name)
+		}
+		g.named = append(g.named, f.Name)
+	}
+	g.named = distinct(g.named)
+	return g, nil
+}
+
+// names takes a nil Gate.
+func (g *Gate) names(figure string) bool { return g != nil && slices.Contains(g.named, figure) }
+
+func (g *Gate) isDefault() bool { return len(g.named) == 0 }
+
+func (g *Gate) covers(figure string) bool {
+	return g.names(figure) || (g.isDefault() && (figure == throughput || figure == energy))
+}
+
+// judgement is the gate's on one later configuration.
+type judgement struct {
+	*Gate
+	*matching
+	failures []string
+	warnings []string
+}
+
+func (g *Gate) judge(m *matching, changes []*change) *judgement {
+	j := &judgement{Gate: g, matching: m}
+	for _, p := range m.base {
+		if p.isValid() {
+			j.checkPoint(p)
+		}
+	}
+
+	for _, c := range changes {
+		if g.covers(c.figure) && c.pair.isValid() {
+			j.checkChange(c)
+		}
+	}
+
+	j.checkBaseline()
+	return j
+}
+
+func (j *judgement) failf(format string, args ...any) {
+	j.failures = append(j.failures, fmt.Sprintf(format, args...))
+}
+
+func (j *judgement) warnf(format string, args ...any) {
+	j.warnings = append(j.warnings, fmt.Sprintf(format, args...))
+}
+
+// checkPoint takes a valid point of the first configuration.
+func (j *judgement) checkPoint(base *point) {
+	switch other := j.match[base]; {
+	case other == nil:
+		j.failf("%s", j.whyUnmatched(base, j.otherName))
+	case !other.isValid():
+		j.failf("%s", pair{base, other}.whyInvalid())
+	case len(base.metricsFaults()) == 0 && len(other.metricsFaults()) > 0:
+		j.failf("at %s, the metrics of %s are %s", base.name(), j.otherName, invalidBy(other.metricsFaults()))
+	}
+}
+
+// metricsFaults returns none if the metrics of any valid repeat are valid, or were not captured.
+func (p *point) metricsFaults() (codes []string) {
+	for _, w := range p.valid {
+		if !hasFaultyMetrics(w) {
+			return nil
+		}
+		codes = append(codes, w.MetricsReasons...)
+	}
+	return distinct(codes)
+}
+
+func (j *judgement) checkChange(c *change) {
+	const rounding = 1e-9 // exactly the limit passes
+	isPastLimit := c.worsePercent() > j.limitPercent+rounding
+
+	switch loss := j.lossIn(c); {
+	case !c.base.isKnown():
+		j.warnf("at %s, %s is not gated, since in %s it is %s", c.pair.name(), titleOf(c.figure), j.baseName, c.base.problem())
+	case j.isDefault() && c.figure == energy && c.base.grade != schema.GradeMeasured:
+		j.warnOfEstimate(c, isPastLimit)
+	case loss != "":
+		c.failsGate = true
+		j.failf("at %s, %s is valid in %s, and in %s %s", c.pair.name(), titleOf(c.figure), j.baseName, j.otherName, loss)
+	case isPastLimit && c.verdict() == schema.VerdictWithinNoise:
+		c.isExcusedByNoise = true
+		j.warnf("%s, which is past the limit, but noise may explain it: run more repeats", c)
+	case isPastLimit:
+		c.failsGate = true
+		j.failf("%s", c)
+	}
+}
+
+// lossIn says what the later configuration has in place of a figure that will do, or is "".
+// The default gate asks as much of it as the first release did.
+func (j *judgement) lossIn(c *change) string {
+	switch {
+	case !c.other.isKnown():
+		return c.other.problem()
+	case !j.isDefault():
+		return ""
+	case c.figure == throughput:
+		if own := newChange(c.pair, clientThroughput); own.base.isKnown() && !own.other.isKnown() {
+			return "only the servers' rate"
+		}
+		return ""
+	case c.other.grade != schema.GradeMeasured:
+		return "only an estimate"
+	}
+
+	// A faulty list of windows clears power_valid, and leaves the energy measured.
+	if strict := strictChange(strictEnergy, c.pair.base, c.pair.other, missing); strict.A != nil && strict.B == nil {
+		return *strict.BProblem
+	}
+	return ""
+}
+
+func (j *judgement) warnOfEstimate(c *change, isPastLimit bool) {
+	const remedy = "to gate it, give --gate " + throughput + "," + energy
+	if isPastLimit {
+		j.warnf("%s, which is past the limit, but it is an estimate in %s: %s", c, j.baseName, remedy)
+	} else {
+		j.warnf("energy is not gated where it is an estimate in %s: %s", j.baseName, remedy)
+	}
+}
+
+// checkBaseline fails a gate that the first configuration gives nothing to compare with.
+func (j *judgement) checkBaseline() {
+	if !slices.ContainsFunc(j.base, (*point).isValid) {
+		j.failf("%s has no valid point, so nothing could be compared", j.baseName)
+		return
+	}
+
+	for _, name := range j.named {
+		hasFigure := func(p *point) bool { return p.mean(readerOf(name)).isKnown() }
+		if !slices.ContainsFunc(j.base, hasFigure) {
+			j.failf("no point of %s has a valid %s, so nothing could be compared", j.baseName, shortName(name))
+		}
+	}
+
+	if j.isDefault() && !slices.ContainsFunc(j.base, (*point).isSoundBaseline) {
+		j.failf("no point of %s has measured energy, or the client's throughput without a fault in the metrics, "+
+			"so nothing sound could be compared: measure it again, or name figures with --gate", j.baseName)
+	}
+}
+
+func (p *point) isSoundBaseline() bool {
+	hasThroughput := p.mean(readerOf(clientThroughput)).isKnown() && len(p.metricsFaults()) == 0
+	return hasThroughput || p.mean(readerOf(energy)).grade == schema.GradeMeasured
+}

@@ -1,0 +1,147 @@
+package decide
+
+import (
+	"math"
+	"strings"
+
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/analysis/student"
+	"srtscope/schema"
+)
+
+// mean is one figure of a point, over the repeats in which it is valid.
+type mean struct {
+	student.Sample
+	// low and high are the interval, or the bounds of a single repeat. They may be NaN.
+	low, high float64
+	// lowBound and highBound are the means of the repeats' bounds. Without any, both are Mean; an open end is infinite.
+	lowBound, highBound float64
+	hasBounds           bool
+
+	grade       string // "" if no repeat has the figure
+	reasons     []string
+	fewRequests bool
+	// isOpenEnded means that of some repeat only a lower bound is known, as past a histogram's last bucket.
+	isOpenEnded bool
+}
+
+func (p *point) mean(figure reader) mean {
+	var usable []reading
+	var m mean
+	for _, w := range p.windows {
+		switch r := figure(w); {
+		case !w.Valid:
+		case r.grade == "":
+		case r.grade == schema.GradeInvalid:
+			m.invalidate(r.reasons)
+		case !maybe.Known(r.value):
+			m.isOpenEnded = true
+		default:
+			usable = append(usable, r)
+		}
+	}
+	if !p.isValid() {
+		m.invalidate(p.whyNotValid())
+	}
+
+	if len(usable) > 0 && !m.isOpenEnded { // the mean of the others would be too low
+		return meanOf(usable)
+	}
+	m.Sample = student.Of(nil)
+	m.low, m.high = maybe.Unknown, maybe.Unknown
+	return m
+}
+
+func (p *point) whyNotValid() (codes []string) {
+	for _, w := range p.windows {
+		codes = append(codes, whyNotValid(w)...)
+	}
+	return distinct(codes)
+}
+
+func (m *mean) invalidate(reasons []string) {
+	m.grade = schema.GradeInvalid
+	m.reasons = distinct(append(m.reasons, reasons...))
+}
+
+func meanOf(readings []reading) mean {
+	m := mean{grade: schema.GradeMeasured}
+	var values []float64
+	for _, r := range readings {
+		values = append(values, r.value)
+		m.grade = worseGrade(m.grade, r.grade)
+		m.fewRequests = m.fewRequests || r.fewRequests
+
+		low, high := r.bounds()
+		m.hasBounds = m.hasBounds || maybe.Known(r.low)
+		m.lowBound += low / float64(len(readings))
+		m.highBound += maybe.Or(high, math.Inf(1)) / float64(len(readings))
+	}
+
+	m.Sample = student.Of(values)
+	m.low, m.high = m.Interval()
+	if m.N == 1 {
+		m.low, m.high = readings[0].low, readings[0].high
+	}
+	return m
+}
+
+func (m mean) isKnown() bool { return m.N > 0 }
+
+// span returns all that the true mean may be, by the interval and by the bounds. With neither, it is the mean itself.
+func (m mean) span() (least, most float64) {
+	least, most = maybe.Or(m.low, m.Mean), maybe.Or(m.high, m.Mean)
+	if m.hasBounds {
+		return min(least, m.lowBound), max(most, m.highBound)
+	}
+	return least, most
+}
+
+func (m mean) spans(value float64) bool {
+	least, most := m.span()
+	return least <= value && value <= most
+}
+
+// boundsOverlap goes by the figures' own bounds. An interval is none: that of two repeats would excuse nearly anything.
+func (m mean) boundsOverlap(other mean) bool {
+	return (m.hasBounds || other.hasBounds) && m.lowBound <= other.highBound && other.lowBound <= m.highBound
+}
+
+// problem says why there is no mean, or is "".
+func (m mean) problem() string {
+	switch {
+	case m.isKnown():
+		return ""
+	case m.isOpenEnded:
+		return "past the last bucket of the servers' histogram"
+	case m.grade == schema.GradeInvalid:
+		return invalidBy(m.reasons)
+	}
+	return notMeasured
+}
+
+const notMeasured = "not measured"
+
+func invalidBy(codes []string) string {
+	return strings.TrimSuffix("invalid: "+strings.Join(codes, ", "), ": ")
+}
+
+func (m mean) describe() schema.PointFigure {
+	described := schema.PointFigure{
+		N:           m.N,
+		Mean:        maybe.Ptr(m.Mean),
+		Low:         maybe.Ptr(m.low),
+		High:        maybe.Ptr(m.high),
+		Problem:     m.problem(),
+		FewRequests: m.fewRequests,
+	}
+	if m.grade != "" {
+		described.Grade = new(m.grade)
+	}
+	if m.hasBounds {
+		least, most := m.span()
+		described.Least = maybe.Ptr(least)
+		described.Most = maybe.Ptr(most)
+	}
+	return described
+}

@@ -1,0 +1,86 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
+)
+
+// notes give the numbers behind the answer of a contest that has a winner, as sentences.
+func (c *contest) notes() (sentences []string) {
+	var clauses []string
+	runnerUp := c.runnerUp()
+	if runnerUp != nil {
+		clauses = append(clauses, "the runner-up, "+c.standing(runnerUp))
+	}
+	if rival := c.bestOfAnotherConfiguration(); rival != nil && rival != runnerUp {
+		clauses = append(clauses, "the best of another configuration, "+c.standing(rival))
+	}
+
+	for _, l := range c.closeLimits() {
+		span := spanText(c.winner().means[l.figure], l.figure)
+		clauses = append(clauses, fmt.Sprintf("the winner's %s may be %s, so it may in truth miss %s", titleOf(l.figure), span, l.text))
+	}
+	if names := c.betterNearMisses(); len(names) > 0 {
+		const near = "these rank higher, and miss the limits by less than their intervals: "
+		clauses = append(clauses, near+reason.ListNames(names))
+	}
+	if titles := c.restingOnFewRequests(); len(titles) > 0 {
+		clauses = append(clauses, fmt.Sprintf("the winner had few requests for its %s: run it for longer", strings.Join(titles, " and ")))
+	}
+
+	for _, clause := range clauses {
+		sentences = append(sentences, cli.Sentence(clause))
+	}
+	return sentences
+}
+
+// standing says how a candidate that qualifies stands to the winner.
+func (c *contest) standing(other *candidate) string {
+	own := c.winner().means[c.rankedBy]
+	text := fmt.Sprintf("%s, has %s", other, c.score(other))
+
+	if least, most := own.span(); least < most {
+		where := "outside"
+		if own.spans(other.means[c.rankedBy].Mean) {
+			where = "within"
+		}
+		text += fmt.Sprintf(", %s the winner's interval of %s", where, spanText(own, c.rankedBy))
+	}
+	if p := c.pValueAgainst(other); maybe.Known(p) {
+		text += " (" + cli.PValue(p) + ")"
+	}
+	return text
+}
+
+func spanText(m mean, figure string) string {
+	least, most := m.span()
+	if !maybe.Known(most) {
+		return quantity(max(least, 0), figure) + " or more"
+	}
+	return quantity(max(least, 0), figure) + " to " + quantity(most, figure)
+}
+
+func (c *contest) bestOfAnotherConfiguration() *candidate {
+	for _, candidate := range c.candidates {
+		if c.qualifies(candidate) && candidate.config != c.winner().config {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// betterNearMisses names the candidates that would win, and that more repeats may show to meet the limits.
+func (c *contest) betterNearMisses() (names []string) {
+	for _, candidate := range c.candidates {
+		isClearMiss := func(l limit) bool { return !l.liesWithin(candidate.means[l.figure]) }
+		if c.merit(candidate) > c.merit(c.winner()) && !slices.ContainsFunc(candidate.misses, isClearMiss) {
+			names = append(names, candidate.String())
+		}
+	}
+	return names
+}

@@ -1,0 +1,74 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"srtscope/internal/reason"
+	"srtscope/schema"
+)
+
+// sumUp gives a comparison's answer. gate may be nil.
+func sumUp(changes []*change, gate *Gate, failures []string) string {
+	switch {
+	case gate == nil:
+		return sumUpVerdicts(changes)
+	case len(failures) == 1:
+		return fitting("The gate fails: "+failures[0]+".", "The gate fails, for one reason.")
+	case len(failures) > 1:
+		return fmt.Sprintf("The gate fails, for %d reasons.", len(failures))
+	}
+
+	excused := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !c.isExcusedByNoise })
+	if len(excused) > 0 {
+		const unsure = "The gate passes, but only because noise may explain %s past %g%%: run more repeats."
+		return fmt.Sprintf(unsure, reason.HowMany(len(excused), "change"), gate.limitPercent)
+	}
+	return fmt.Sprintf("The gate passes: no gated figure is over %g%% worse.", gate.limitPercent)
+}
+
+func sumUpVerdicts(changes []*change) string {
+	byVerdict := map[string][]*change{}
+	for _, c := range changes {
+		byVerdict[c.verdict()] = append(byVerdict[c.verdict()], c)
+	}
+	compared := len(changes) - len(byVerdict[schema.VerdictInvalid])
+	if compared == 0 {
+		return "Nothing could be compared."
+	}
+
+	wasTested := func(c *change) bool { return !math.IsNaN(c.pValue()) }
+	if untested := byVerdict[schema.VerdictUntested]; len(untested) > 0 && !slices.ContainsFunc(changes, wasTested) {
+		return sumUpUntested(untested)
+	}
+
+	var counts []string
+	for _, verdict := range []string{schema.VerdictWorse, schema.VerdictBetter, schema.VerdictWithinNoise, schema.VerdictUntested} {
+		if count := len(byVerdict[verdict]); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, strings.ReplaceAll(verdict, "_", " ")))
+		}
+	}
+	tally := fmt.Sprintf("Of %s compared: %s.", reason.HowMany(compared, "figure"), strings.Join(counts, ", "))
+
+	worse := byVerdict[schema.VerdictWorse]
+	if len(worse) == 0 {
+		return tally
+	}
+	return fitting(fmt.Sprintf("Worse in %d of %d figures; the most: %s.", len(worse), compared, largest(worse)), tally)
+}
+
+func sumUpUntested(untested []*change) string {
+	const plain = "Nothing was tested: that takes two repeats on each side."
+
+	if largest(untested).percent() == 0 {
+		return plain
+	}
+	return fitting(fmt.Sprintf("Without repeats nothing was tested; %s.", largest(untested)), plain)
+}
+
+func largest(changes []*change) *change {
+	return slices.MaxFunc(changes, func(a, b *change) int { return cmp.Compare(math.Abs(a.percent()), math.Abs(b.percent())) })
+}
