@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"srtscope/internal/window"
 	"srtscope/processor/internal/run"
@@ -48,8 +47,11 @@ func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.R
 	if stored != nil && stored.Origin != nil {
 		in.Results = matchingIn(dir, stored.Origin.Results)
 	}
-	if len(in.Results) == 0 && !holdsLogs(dir) {
-		in.Results = matchingIn(dir, looseResults)
+	hasOnlyResults := isDir(dir) && !holdsLogs(dir)
+	if hasOnlyResults && len(in.Results) == 0 {
+		if in.Results = matchingIn(dir, looseResults); len(in.Results) == 0 {
+			return nil, noRunError(dir)
+		}
 	}
 
 	err = processOutOfSight(ctx, in, func(processed *run.Run) error {
@@ -61,11 +63,15 @@ func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.R
 	}
 
 	hasResult := func(w *run.MeasuredWindow) bool { return w.ClientDurationS != nil }
-	if len(in.Results) > 0 && !holdsLogs(dir) && !slices.ContainsFunc(r.Windows, hasResult) {
-		return nil, fmt.Errorf("%s has no capture, no window and no result of a client in %s: "+
-			"give a log directory, or process this one with --result first", dir, strings.Join(in.Results, " or "))
+	if hasOnlyResults && !slices.ContainsFunc(r.Windows, hasResult) {
+		return nil, noRunError(dir)
 	}
 	return r, nil
+}
+
+func noRunError(dir string) error {
+	return fmt.Errorf("%s has no tables, capture, window or client's result: for the runs in it, give %s; "+
+		"for results deeper in it, process it with --result first", dir, filepath.Join(dir, "*"))
 }
 
 // matchingIn returns the globs that match something in dir. Any other would be tried in the working directory.

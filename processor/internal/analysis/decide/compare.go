@@ -65,8 +65,8 @@ func changesOf(m *matching, gate *Gate) (changes []*change) {
 	for _, p := range m.pairs() {
 		for _, name := range shownFigures(gate) {
 			c := newChange(p, name)
-			repeatsThroughput := name == throughputPerGPU && !p.differInGPUs() && !gate.names(name)
-			if !c.isAbsent() && !repeatsThroughput {
+			repeatsThroughput := name == throughputPerGPU && !p.differInGPUs()
+			if gate.names(name) || (!c.isAbsent() && !repeatsThroughput) {
 				changes = append(changes, c)
 			}
 		}

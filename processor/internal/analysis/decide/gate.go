@@ -42,28 +42,37 @@ func (g *Gate) names(figure string) bool { return g != nil && slices.Contains(g.
 
 func (g *Gate) isDefault() bool { return len(g.named) == 0 }
 
-func (g *Gate) covers(figure string) bool {
-	return g.names(figure) || (g.isDefault() && (figure == throughput || figure == energy))
+func (g *Gate) figures() []string {
+	if g.isDefault() {
+		return []string{throughput, energy}
+	}
+	return g.named
 }
 
 // judgement is the gate's on one later configuration.
 type judgement struct {
 	*Gate
 	*matching
+	// inBase has the gated figures that are valid at some point of the first configuration.
+	inBase map[string]bool
+
 	failures []string
 	warnings []string
 }
 
 func (g *Gate) judge(m *matching, changes []*change) *judgement {
-	j := &judgement{Gate: g, matching: m}
+	j := &judgement{Gate: g, matching: m, inBase: map[string]bool{}}
 	for _, p := range m.base {
 		if p.isValid() {
 			j.checkPoint(p)
 		}
+		for _, name := range g.figures() {
+			j.inBase[name] = j.inBase[name] || p.mean(readerOf(name)).isKnown()
+		}
 	}
 
 	for _, c := range changes {
-		if g.covers(c.figure) && c.pair.isValid() {
+		if j.inBase[c.figure] && c.pair.isValid() {
 			j.checkChange(c)
 		}
 	}
@@ -165,8 +174,7 @@ func (j *judgement) checkBaseline() {
 	}
 
 	for _, name := range j.named {
-		hasFigure := func(p *point) bool { return p.mean(readerOf(name)).isKnown() }
-		if !slices.ContainsFunc(j.base, hasFigure) {
+		if !j.inBase[name] {
 			j.failf("no point of %s has a valid %s, so nothing could be compared", j.baseName, shortName(name))
 		}
 	}
