@@ -142,7 +142,7 @@ func TestLongNamesAndManyLimitsKeepTo100Columns(t *testing.T) {
 
 	compared := run(t, append([]string{"srt-process", "compare"}, runs...)...)
 	ranked := run(t, append([]string{
-		"srt-process", "best", "--by", "cost", "--gpu-hour", "2", "--slo", "ttft_p99<1s,tpot_p50<1s,client_failed_requests<=0",
+		"srt-process", "best", "--by", "cost", "--gpu-hour", "2", "--slo", "ttft_p99<1s,tpot_p50<1s,client_requests>=100",
 		"--slo", "client_total_tokens_per_s>1,joules_per_successful_query<1000,output_tokens_per_s_per_user>1",
 	}, runs...)...)
 

@@ -88,10 +88,7 @@ func worthShowing(points []schema.RankedPoint) (shown []schema.RankedPoint) {
 }
 
 func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy string, cells *figureCells) *cli.Grid {
-	deciding := []string{rankedBy}
-	for _, limit := range limits {
-		deciding = appendNew(deciding, limit.Figure)
-	}
+	deciding := decidingFigures(points, limits, rankedBy)
 	figures := slices.Clone(deciding)
 	for _, name := range spareFigures {
 		if slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Figures[name].Grade != nil }) {
@@ -119,6 +116,20 @@ func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy 
 		grid.Row(append(row, pointNote(p))...)
 	}
 	return grid
+}
+
+// decidingFigures has the limits that are missed before the others, since the last columns may find no room.
+func decidingFigures(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy string) []string {
+	figures := []string{rankedBy}
+	for _, limit := range limits {
+		if slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return slices.Contains(p.Misses, limit.Text) }) {
+			figures = appendNew(figures, limit.Figure)
+		}
+	}
+	for _, limit := range limits {
+		figures = appendNew(figures, limit.Figure)
+	}
+	return figures
 }
 
 func missMark(p schema.RankedPoint, figure string, limits []schema.SLOLimit) string {

@@ -61,49 +61,40 @@ func (c *contest) winnerWordings() []string {
 	choose := fmt.Sprintf("choose %s", c.winner())
 	scored := fmt.Sprintf("%s, for %s", choose, c.score(c.winner()))
 
-	runnerUp := "the runner-up"
-	named := runnerUp
-	if c.runnerUp() != nil {
-		named = c.runnerUp().String()
+	unnamed, brief := c.sureness("the runner-up")
+	named := unnamed
+	if runnerUp := c.runnerUp(); runnerUp != nil {
+		named, _ = c.sureness(runnerUp.String())
 	}
-	closeLimit := ""
-	if limits := c.closeLimits(); len(limits) > 0 {
-		closeLimit = "the limit " + limits[0].text
-	}
-
-	return []string{
-		scored + c.sureness(named, closeLimit),
-		scored + c.sureness(runnerUp, closeLimit),
-		choose + c.sureness(runnerUp, closeLimit),
-		choose + c.sureness(runnerUp, "a limit"),
-	}
+	return []string{scored + named, scored + unnamed, choose + unnamed, choose + brief}
 }
 
-// sureness ends the answer with the gravest doubt, or with why there is none. It takes what to call the runner-up and a close limit.
-func (c *contest) sureness(runnerUp, closeLimit string) string {
-	own := c.winner().means[c.rankedBy]
-	isTied := c.runnerUp() != nil && own.spans(c.runnerUp().means[c.rankedBy].Mean)
-	hasCloseLimit := len(c.closeLimits()) > 0
+// sureness ends the answer with the gravest doubt, or with why there is none. It takes what to call the runner-up.
+func (c *contest) sureness(runnerUpName string) (full, brief string) {
+	runnerUp := c.runnerUp()
+	isTied := runnerUp != nil && c.winner().means[c.rankedBy].spans(runnerUp.means[c.rankedBy].Mean)
+	limits := c.closeLimits()
 
 	switch {
-	case isTied && hasCloseLimit:
-		return fmt.Sprintf(", but %s and %s lie within its interval", runnerUp, closeLimit)
+	case isTied && len(limits) > 0:
+		full = fmt.Sprintf(", but %s and the limit %s lie within its interval", runnerUpName, limits[0].text)
+		return full, ", but it may tie, or miss a limit"
 	case isTied:
-		return fmt.Sprintf(", but %s lies within its interval", runnerUp)
-	case hasCloseLimit:
-		return fmt.Sprintf(", but %s lies within its interval", closeLimit)
+		return fmt.Sprintf(", but %s lies within its interval", runnerUpName), ", but it may be a tie"
+	case len(limits) > 0:
+		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
 	case c.hasOneRepeat():
-		return ", but one repeat cannot show how sure that is"
-	case c.runnerUp() != nil && c.leadMayBeNoise(c.runnerUp()):
-		return fmt.Sprintf(", but noise may explain its lead over %s", runnerUp)
+		return ", but one repeat cannot show how sure that is", ", but it has only one repeat"
+	case runnerUp != nil && c.leadMayBeNoise(runnerUp):
+		return ", but noise may explain its lead over " + runnerUpName, ", but its lead may be noise"
 	case len(c.restingOnFewRequests()) > 0:
-		return ", but that rests on few requests"
-	case c.runnerUp() == nil:
-		return ": no other point qualifies"
-	case c.runnerUp().means[c.rankedBy].N == 1:
-		return fmt.Sprintf(": it is ahead of the one repeat of %s", runnerUp)
+		return ", but that rests on few requests", ", but it had few requests"
+	case runnerUp == nil:
+		return ": no other point qualifies", ": only it qualifies"
+	case runnerUp.means[c.rankedBy].N == 1:
+		return ": it is ahead of the one repeat of " + runnerUpName, ": it is ahead of one repeat"
 	}
-	return fmt.Sprintf(": it is clearly ahead of %s", runnerUp)
+	return ": it is clearly ahead of " + runnerUpName, ": it is clearly ahead"
 }
 
 func (c *contest) leadMayBeNoise(over *candidate) bool {
