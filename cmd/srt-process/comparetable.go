@@ -21,7 +21,7 @@ func comparisonDocument(c *schema.Comparison) *cli.Document {
 		changes[change.Config] = append(changes[change.Config], change)
 	}
 	for _, other := range c.Configurations[1:] {
-		doc.Heading(fmt.Sprintf("%s against %s%s", withRuns(other), withRuns(base), simulated(c.Simulated)))
+		doc.Heading(fmt.Sprintf("%s against %s%s%s", other.Name, base.Name, simulated(c.Simulated), runCounts(other, base)))
 		if len(changes[other.Name]) == 0 {
 			doc.Paragraph("They have no valid point in common.")
 		} else {
@@ -53,11 +53,12 @@ func ofComparedPoints(c *schema.Comparison) []schema.FigureChange {
 	})
 }
 
-func withRuns(config schema.Configuration) string {
-	if len(config.Runs) == 1 {
-		return config.Name
+// runCounts shows what a glob has matched.
+func runCounts(other, base schema.Configuration) string {
+	if len(other.Runs) == 1 && len(base.Runs) == 1 {
+		return ""
 	}
-	return fmt.Sprintf("%s (%d runs)", config.Name, len(config.Runs))
+	return fmt.Sprintf(": %s against %d", reason.HowMany(len(other.Runs), "run"), len(base.Runs))
 }
 
 // changesGrid takes those of one configuration.

@@ -49,7 +49,10 @@ func (c *contest) standing(other *candidate) string {
 		if own.spans(other.means[c.rankedBy].Mean) {
 			where = "within"
 		}
-		text += fmt.Sprintf(", %s the winner's interval of %s", where, spanText(own, c.rankedBy))
+		text += fmt.Sprintf(", %s the winner's interval", where)
+		if quantity(least, c.rankedBy) != quantity(most, c.rankedBy) {
+			text += " of " + spanText(own, c.rankedBy)
+		}
 	}
 	if p := c.pValueAgainst(other); maybe.Known(p) {
 		text += " (" + cli.PValue(p) + ")"
