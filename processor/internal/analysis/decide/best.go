@@ -191,7 +191,7 @@ func (c *contest) warnings() (warnings []string) {
 func (c *contest) describe(choice int) (points []schema.RankedPoint) {
 	for i, candidate := range c.candidates {
 		described := schema.RankedPoint{
-			Point:    candidate.point.describe(),
+			Point:    candidate.describe(),
 			Choice:   choice,
 			Repeats:  len(candidate.valid),
 			MeetsSLO: len(candidate.misses) == 0,

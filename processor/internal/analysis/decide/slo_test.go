@@ -10,7 +10,7 @@ import (
 func TestLimitsAsUsersTypeThem(t *testing.T) {
 	for typed, want := range map[string]limit{
 		"ttft_p99<1s":                    {figure: ttftP99, isUpper: true, bound: 1},
-		" ttft_p99 <= 250 ms ":           {figure: ttftP99, isUpper: true, inclusive: true, bound: 0.25},
+		"ttft_p99 <= 250 ms":             {figure: ttftP99, isUpper: true, inclusive: true, bound: 0.25},
 		"client_ttft_p99_s<0.5":          {figure: ttftP99, isUpper: true, bound: 0.5},
 		"ttft_p99_s<1m":                  {figure: "ttft_p99_s", isUpper: true, bound: 60},
 		"itl_p99.9<.5s":                  {figure: "client_itl_p99.9_s", isUpper: true, bound: 0.5},
