@@ -64,9 +64,21 @@ func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.R
 
 	hasResult := func(w *run.MeasuredWindow) bool { return w.ClientDurationS != nil }
 	if hasOnlyResults && !slices.ContainsFunc(r.Windows, hasResult) {
-		return nil, noRunError(dir)
+		return nil, noResultError(dir, r)
 	}
 	return r, nil
+}
+
+// noResultError says why the first of a directory's files is no result, if the Run knows.
+func noResultError(dir string, r *run.Run) error {
+	for _, w := range r.Windows {
+		for _, problem := range w.Problems {
+			if problem.Code == schema.WindowIncomplete {
+				return fmt.Errorf("%s has no tables, capture or window, and no result that can be read: %s", dir, problem.Message)
+			}
+		}
+	}
+	return noRunError(dir)
 }
 
 func noRunError(dir string) error {

@@ -200,6 +200,18 @@ func TestAFolderOfResultsAloneIsARun(t *testing.T) {
 	throughputs, _, _ := current(t, dir)
 	assert.Equal(t, "50 100", throughputs)
 
-	_, _, err := currentRun(t.Context(), files{"package.json": `{"name": "x"}`}.write(t))
+	_, _, err := currentRun(t.Context(), t.TempDir())
 	assert.ErrorContains(t, err, "has no tables, capture, window or client's result")
+}
+
+func TestAFileThatIsNoResultIsNamedWithTheCause(t *testing.T) {
+	t.Parallel()
+	dir := files{"cut.json": `{"duration": 10, "comple`}.write(t)
+	_, _, err := currentRun(t.Context(), dir)
+	require.ErrorContains(t, err, filepath.Join(dir, "cut.json"))
+
+	testkit.Write(t, filepath.Join(dir, "c4.json"), testkit.JSON(t, lasting(10).concurrency(4)))
+	ranking, err := Best(t.Context(), []Configuration{{Dirs: []string{dir}}}, BestQuery{})
+	require.NoError(t, err)
+	assert.Contains(t, ranking.Warnings[0], filepath.Join(dir, "cut.json"))
 }

@@ -4,6 +4,8 @@ package schema
 type Configuration struct {
 	Name string             `json:"name"`
 	Runs []ConfigurationRun `json:"runs"`
+	// Simulated means that any of the runs is.
+	Simulated bool `json:"simulated"`
 }
 
 // ConfigurationRun is one run of a Configuration.

@@ -65,7 +65,7 @@ func TestGoldenDecisions(t *testing.T) {
 
 	s.run("srt-process compare" + both)
 	s.run("srt-process compare" + both + " --gate tpot_p50,ttft_p99 --max-regression 10 --markdown")
-	s.run("srt-process compare runs/big-3 runs/big-2 runs/big-1 --max-regression 10")
+	s.run("srt-process compare tp=4=runs/big-3 runs/big-2 runs/big-1 --max-regression 10")
 	s.run("srt-process best" + both + " --slo 'ttft_p99<1s'")
 	s.run("srt-process best" + both + " --by cost --gpu-hour 2 --kwh 0.2 --slo 'interactivity_tokens_per_s>=50' --markdown")
 	s.run("srt-process best" + both + " --by energy --slo 'ttft_p99<50ms'")
@@ -80,6 +80,10 @@ func TestGoldenDecisions(t *testing.T) {
 		"compare runs/big-1 'other=runs/huge-*'",
 		"compare runs/big-1 runs/huge-1",
 		"best runs",
+		"best 'runs/big-*'",
+		"best runs/big-1/results/c8.json",
+		"best 'big=runs/big-1/results/*'",
+		"best" + both + " --gpu-hour '$2.5'",
 		"best" + both + " --slo 'ttft_p99<200'",
 		"best" + both + " --slo ttft_p99",
 		"best" + both + " --gpu-hour -2",
@@ -152,6 +156,7 @@ func TestLongNamesAndManyLimitsKeepTo100Columns(t *testing.T) {
 			assert.LessOrEqual(t, utf8.RuneCountInString(line), 100, line)
 		}
 	}
+	assert.Contains(t, ranked, "There is no room for ")
 }
 
 func TestADirectoryCalledBestIsStillProcessed(t *testing.T) {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -36,10 +39,23 @@ It exits 3 if no point qualifies.
 	flags.StringArrayVar(&opts.query.SLO, "slo", nil,
 		"a `LIMIT` that a point must meet, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
 	flags.StringVar(&opts.query.By, "by", schema.ByThroughput, "rank by `WHAT`: throughput per GPU, energy per token or cost per token")
-	flags.Float64Var(&opts.query.GPUHourPrice, "gpu-hour", 0, "the `PRICE` of one GPU for an hour, in any currency")
-	flags.Float64Var(&opts.query.KWhPrice, "kwh", 0, "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
+	flags.Var(priceFlag{&opts.query.GPUHourPrice}, "gpu-hour", "the `PRICE` of one GPU for an hour, in any currency")
+	flags.Var(priceFlag{&opts.query.KWhPrice}, "kwh", "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
 	opts.addTo(cmd)
 	return cmd
+}
+
+// priceFlag is a number whose error says how to write one.
+type priceFlag struct{ price *float64 }
+
+func (f priceFlag) Type() string   { return "price" }
+func (f priceFlag) String() string { return fmt.Sprint(*f.price) }
+
+func (f priceFlag) Set(text string) (err error) {
+	if *f.price, err = strconv.ParseFloat(text, 64); err != nil {
+		return errors.New("expected a number such as 2.5, without a currency")
+	}
+	return nil
 }
 
 func (o *bestOptions) run(cmd *cobra.Command, args []string) error {

@@ -16,7 +16,6 @@ import (
 var spareFigures = []string{
 	"output_tokens_per_s_per_gpu",
 	"interactivity_tokens_per_s",
-	schema.CostFigure,
 	"joules_per_output_token",
 	"client_ttft_p99_s",
 	"output_tokens_per_s",
@@ -48,7 +47,7 @@ func rankingDocument(r *schema.Ranking) *cli.Document {
 			continue
 		}
 
-		doc.Heading(rankingHeading(r, choice, len(points), cells))
+		doc.Heading(rankingHeading(r, choice, points, cells))
 		shown := worthShowing(points)
 		doc.Grid(pointsGrid(shown, r.SLO, choice.RankedBy, cells))
 		if hidden := len(points) - len(shown); hidden > 0 {
@@ -63,9 +62,12 @@ func rankingDocument(r *schema.Ranking) *cli.Document {
 	return doc
 }
 
-func rankingHeading(r *schema.Ranking, choice schema.Choice, points int, cells *figureCells) string {
-	heading := fmt.Sprintf("%s with %s%s, by %s",
-		reason.HowMany(points, "point"), choice.Shape, simulated(r.Simulated), cells.figures[choice.RankedBy].Title)
+func rankingHeading(r *schema.Ranking, choice schema.Choice, points []schema.RankedPoint, cells *figureCells) string {
+	hasSimulatedPoint := func(c schema.Configuration) bool {
+		return c.Simulated && slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Config == c.Name })
+	}
+	mark := simulated(slices.ContainsFunc(r.Configurations, hasSimulatedPoint))
+	heading := fmt.Sprintf("%s with %s%s, by %s", reason.HowMany(len(points), "point"), choice.Shape, mark, cells.figures[choice.RankedBy].Title)
 
 	var limits []string
 	for _, limit := range r.SLO {
@@ -89,7 +91,11 @@ func worthShowing(points []schema.RankedPoint) (shown []schema.RankedPoint) {
 
 func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy string, cells *figureCells) *cli.Grid {
 	deciding := decidingFigures(points, limits, rankedBy)
-	figures := slices.Clone(deciding)
+	asked := slices.Clone(deciding)
+	if cells.isPriced() {
+		asked = appendNew(asked, schema.CostFigure)
+	}
+	figures := slices.Clone(asked)
 	for _, name := range spareFigures {
 		if slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Figures[name].Grade != nil }) {
 			figures = appendNew(figures, name)
@@ -98,8 +104,11 @@ func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy 
 
 	grid := &cli.Grid{Header: []string{"POINT", "N"}}
 	for i, name := range figures {
-		if i > 0 {
+		switch {
+		case i >= len(asked):
 			grid.Spare = slices.Insert(grid.Spare, 0, len(grid.Header))
+		case i > 0:
+			grid.Wanted = slices.Insert(grid.Wanted, 0, len(grid.Header))
 		}
 		grid.Header = append(grid.Header, cmp.Or(shortHeaders[name], strings.ToUpper(cells.figures[name].Title)))
 	}
@@ -161,14 +170,17 @@ func rankingLegend(r *schema.Ranking, cells *figureCells) (sentences []string) {
 	}
 
 	sentences = append([]string{"N counts the repeats. Tokens are output tokens."}, cells.legend()...)
-	if _, isPriced := cells.figures[schema.CostFigure]; isPriced {
+	if cells.isPriced() {
 		sentences = append(sentences, "COST/M is that of a million tokens.")
 	}
 	if slices.ContainsFunc(r.Points, func(p schema.RankedPoint) bool { return !p.MeetsSLO }) {
 		sentences = append(sentences, "! marks a figure that misses its limit.")
 	}
 	if slices.ContainsFunc(r.Points, func(p schema.RankedPoint) bool { return p.Frontier }) {
-		sentences = append(sentences, "No point beats one on the frontier in both throughput and tokens a second per user.")
+		sentences = append(sentences, "A point is on the frontier if no other has both more throughput and more tokens/s PER USER.")
+	}
+	if len(r.Configurations) > 1 && eachHasOneRun(r.Configurations) {
+		sentences = append(sentences, repeatsHint)
 	}
 	return sentences
 }

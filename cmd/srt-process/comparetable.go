@@ -21,14 +21,15 @@ func comparisonDocument(c *schema.Comparison) *cli.Document {
 		changes[change.Config] = append(changes[change.Config], change)
 	}
 	for _, other := range c.Configurations[1:] {
-		doc.Heading(fmt.Sprintf("%s against %s%s%s", other.Name, base.Name, simulated(c.Simulated), runCounts(other, base)))
+		mark := simulated(other.Simulated || base.Simulated)
+		doc.Heading(fmt.Sprintf("%s against %s%s%s", other.Name, base.Name, mark, runCounts(other, base)))
 		if len(changes[other.Name]) == 0 {
 			doc.Paragraph("They have no valid point in common.")
 		} else {
 			doc.Grid(changesGrid(changes[other.Name], base.Name, cells))
 		}
 	}
-	doc.Paragraph(append(cells.legend(), verdictLegend(shown)...)...)
+	doc.Paragraph(append(cells.legend(), verdictLegend(shown, c.Configurations)...)...)
 
 	doc.List("Not compared", firstFew(slices.Concat(uncomparedPoints(c), uncomparedFigures(shown, base.Name, cells))))
 	addSettings(doc, c)
@@ -125,7 +126,7 @@ func verdictText(c schema.FigureChange) string {
 	return text
 }
 
-func verdictLegend(changes []schema.FigureChange) (sentences []string) {
+func verdictLegend(changes []schema.FigureChange, configs []schema.Configuration) (sentences []string) {
 	verdicts := map[string]bool{}
 	for _, c := range changes {
 		verdicts[c.Verdict] = true
@@ -133,6 +134,9 @@ func verdictLegend(changes []schema.FigureChange) (sentences []string) {
 
 	if verdicts[schema.VerdictUntested] {
 		sentences = append(sentences, "A test takes two repeats on each side.")
+		if eachHasOneRun(configs) {
+			sentences = append(sentences, repeatsHint)
+		}
 	}
 	if verdicts[schema.VerdictBetter] || verdicts[schema.VerdictWorse] {
 		sentences = append(sentences, "Of figures that did not change, one in twenty is called better or worse by chance.")
@@ -171,8 +175,12 @@ func uncomparedFigures(changes []schema.FigureChange, baseName string, cells *fi
 		points[cause] = appendNew(points[cause], change.Name)
 	}
 	for _, change := range changes {
-		add(change, baseName, change.Base.Problem)
-		add(change, change.Config, change.Other.Problem)
+		if change.Base.Problem == change.Other.Problem {
+			add(change, baseName+" and "+change.Config, change.Base.Problem)
+		} else {
+			add(change, baseName, change.Base.Problem)
+			add(change, change.Config, change.Other.Problem)
+		}
 	}
 
 	for _, cause := range causes {

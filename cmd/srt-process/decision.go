@@ -3,17 +3,26 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
 	"srtscope/processor"
+	"srtscope/schema"
 )
 
 // These are what compare and best share.
 
 const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. After NAME=, DIR may be
 a glob: its runs are one configuration, and their windows of one load are repeats.`
+
+// repeatsHint is for output in which each run was a configuration of its own.
+const repeatsHint = "Runs count as repeats if they share a name, as in 'big=runs/big-*'."
+
+func eachHasOneRun(configs []schema.Configuration) bool {
+	return !slices.ContainsFunc(configs, func(c schema.Configuration) bool { return len(c.Runs) > 1 })
+}
 
 // outputFlags choose the form of a decision.
 type outputFlags struct{ asJSON, asMarkdown bool }

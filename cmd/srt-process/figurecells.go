@@ -25,6 +25,11 @@ func newFigureCells(figures []schema.FigureTitle) *figureCells {
 	return cells
 }
 
+func (c *figureCells) isPriced() bool {
+	_, hasCost := c.figures[schema.CostFigure]
+	return hasCost
+}
+
 // mean gives a figure's mean alone, such as "~1.82".
 func (c *figureCells) mean(name string, f schema.PointFigure) string { return c.cell(name, f, false) }
 
@@ -41,10 +46,7 @@ func (c *figureCells) cell(name string, f schema.PointFigure, withSpread bool) s
 		return "-"
 	}
 
-	scale, unit := 1.0, ""
-	if c.figures[name].Unit == "s" {
-		scale, unit = cli.TimeUnit(*f.Mean)
-	}
+	scale, unit := cli.Scale(*f.Mean, c.figures[name].Unit)
 	text := cli.Number(new(*f.Mean*scale)) + unit
 	if withSpread {
 		text += c.spread(f, scale)

@@ -74,15 +74,27 @@ func TestLinesBreakAtTheWidthAndAnAnswerNever(t *testing.T) {
 func TestAGridDropsSpareColumnsAndThenGivesALongNameItsOwnLine(t *testing.T) {
 	cell := func(letter string) string { return strings.Repeat(letter, 28) }
 	grid := &Grid{Header: []string{"NAME", "A", "B", "C"}, Spare: []int{3, 2}}
-	grid.Row("short", cell("a"), cell("b"), cell("c"))
+	grid.Row("a short name", cell("a"), cell("b"), cell("c"))
 	grid.Row(strings.Repeat("n", 41), "1", "2", "3")
 
 	lines := grid.text()
 	require.Len(t, lines, 4)
-	assert.Equal(t, "short  "+cell("a")+"  "+cell("b"), lines[1])
+	assert.Equal(t, "a short name  "+cell("a")+"  "+cell("b"), lines[1])
 	assert.Equal(t, strings.Repeat("n", 41), lines[2])
 	assert.Equal(t, []string{"1", "2"}, strings.Fields(lines[3]))
 	assert.Contains(t, grid.markdown()[2], cell("c"), "Markdown has no width to keep to")
+}
+
+func TestAGridKeepsWantedColumnsBeforeNamesAndTellsOfThoseThatGo(t *testing.T) {
+	cell := strings.Repeat("x", 28)
+	grid := &Grid{Header: []string{"NAME", "A", "B", "C", "D"}, Wanted: []int{4, 3, 2}}
+	grid.Row("a short name", cell, cell, cell, cell)
+
+	lines := grid.text()
+	require.Len(t, lines, 4)
+	assert.Equal(t, []string{"NAME", "A", "B", "C"}, strings.Fields(lines[0]))
+	assert.Equal(t, "a short name", lines[1])
+	assert.Equal(t, "There is no room for D: see --markdown.", lines[3])
 }
 
 func TestMarkupStaysText(t *testing.T) {

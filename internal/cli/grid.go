@@ -10,6 +10,8 @@ type Grid struct {
 	Header []string
 	// Spare lists the columns that a terminal may go without, in the order in which they go until the rest fit.
 	Spare []int
+	// Wanted lists those that go next, if they would not fit even beside no names. A line then tells of them.
+	Wanted []int
 
 	rows []gridRow
 }
@@ -76,6 +78,16 @@ func (g *Grid) text() (lines []string) {
 		}
 		lines = append(lines, strings.TrimRight(strings.Join(padded, gap), " "))
 	}
+
+	var leftOut []string
+	for _, wanted := range slices.Backward(g.Wanted) {
+		if widths[wanted] == 0 {
+			leftOut = append(leftOut, g.Header[wanted])
+		}
+	}
+	if len(leftOut) > 0 {
+		lines = append(lines, wrap("There is no room for "+strings.Join(leftOut, ", ")+": see --markdown.", "", "")...)
+	}
 	return lines
 }
 
@@ -115,18 +127,27 @@ func (g *Grid) fit(rows [][]string) []int {
 		}
 		return room
 	}
-	for _, spare := range g.Spare {
-		if roomForNames() < min(widths[0], roomyNames) {
-			widths[spare] = 0
+	leaveOutUntil := func(room int, optional []int) {
+		for _, column := range optional {
+			if roomForNames() < room {
+				widths[column] = 0
+			}
 		}
 	}
+	leaveOutUntil(longestName(rows, roomyNames), g.Spare)
+	leaveOutUntil(columns(g.Header[0]), g.Wanted)
 
-	room := roomForNames()
-	widths[0] = len(indent)
+	widths[0] = longestName(rows, roomForNames())
+	return widths
+}
+
+// longestName returns the width of the longest that fits into some room.
+func longestName(rows [][]string, room int) int {
+	longest := len(indent)
 	for _, cells := range rows {
 		if columns(cells[0]) <= room {
-			widths[0] = max(widths[0], columns(cells[0]))
+			longest = max(longest, columns(cells[0]))
 		}
 	}
-	return widths
+	return longest
 }

@@ -21,16 +21,21 @@ func Number(v *float64) string {
 
 // Duration shows a time to people.
 func Duration(seconds float64) string {
-	scale, unit := TimeUnit(seconds)
-	return Number(new(scale*seconds)) + unit
+	factor, suffix := Scale(seconds, "s")
+	return Number(new(factor*seconds)) + suffix
 }
 
-// TimeUnit returns the unit in which Duration shows a time, after its space, and how many of it make a second.
-func TimeUnit(seconds float64) (scale float64, unit string) {
-	if seconds < 1 {
+// Scale returns the factor by which a value of a figure is shown, and what follows the number. Only a time and a share have either.
+func Scale(value float64, unit string) (factor float64, suffix string) {
+	switch {
+	case unit == "s" && value < 1:
 		return 1000, " ms"
+	case unit == "s":
+		return 1, " s"
+	case unit == "share":
+		return 100, "%"
 	}
-	return 1, " s"
+	return 1, ""
 }
 
 // PValue shows the outcome of a test, as "p=0.031".

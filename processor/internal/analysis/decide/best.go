@@ -38,7 +38,7 @@ func Best(configs []*Configuration, q *Query) (*schema.Ranking, error) {
 	ranking := &schema.Ranking{
 		By:             q.by,
 		SLO:            []schema.SLOLimit{},
-		Simulated:      anySimulated(configs),
+		Simulated:      slices.ContainsFunc(configs, (*Configuration).isSimulated),
 		Configurations: describeAll(configs),
 		Figures:        titlesOf(q.Figures()),
 		Points:         []schema.RankedPoint{},

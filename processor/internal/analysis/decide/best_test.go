@@ -157,6 +157,7 @@ func TestTheAnswerSaysHowSureItIs(t *testing.T) {
 		", but the limit ttft_p99<1s lies within its interval.": {timed(99, 0.8, 0.9, 0.99), timed(80, 0.1, 0.1)},
 		", but noise may explain its lead over b at c=8.":       {steady, scattered},
 		", but one repeat cannot show how sure that is.":        {timed(100, 0.5), timed(80, 0.1, 0.1)},
+		", but it has only 3 valid repeats of 4.":               {append(steady, few.failing()), timed(80, 0.1, 0.1)},
 		", but that rests on few requests.":                     {[]window{few, few}, timed(80, 0.1, 0.1)},
 	} {
 		answer := fastest(t, "ttft_p99<1s", named("a", c.winner...), named("b", c.other...)).Choices[0].Answer
@@ -169,6 +170,25 @@ func TestTheAnswerSaysHowSureItIs(t *testing.T) {
 		"The runner-up, b at c=8, has 98 output tokens/s, within the winner's interval of 97.5 to 102.",
 		"The winner's TTFT p99 may be 661 ms to 1.13 s, so it may in truth miss ttft_p99<1s.",
 	}, choice.Notes)
+}
+
+func TestAWinnerWhoseRateWasNotSustainedIsDoubted(t *testing.T) {
+	overloaded := at(8, 100).rate(4).changed(func(row *schema.WindowRow) { row.WindowID = new("late") })
+	a := named("a", at(8, 100).rate(4), overloaded)
+	a.runs[0].Summary.Findings = []schema.Finding{{Code: "rate_not_sustained", WindowID: new("late")}}
+
+	choice := fastest(t, "", a).Choices[0]
+	assert.Equal(t, "Choose a at c=8 rate=4, for 100 output tokens/s, but the servers did not sustain that rate.", choice.Answer)
+	assert.Contains(t, choice.Notes[0], "rate_not_sustained")
+}
+
+func TestNumbersThatDifferNeverLookAlike(t *testing.T) {
+	assert.Contains(t, fastest(t, "ttft_p99<1.5s", named("a", at(8, 1).with(ttftP99, 1.502))).Choices[0].Answer, "with 1.502 s.")
+	assert.Contains(t, fastest(t, "kv_usage_max<90%", named("a", at(8, 1).with("kv_usage_max", 0.95))).Choices[0].Answer, "with 95%.")
+
+	// With 2 degrees of freedom, t is 4.302653, so the interval is 512 ±0.248414.
+	notes := fastest(t, "", named("a", repeats(511.9, 512, 512.1)...), named("b", at(8, 511.6))).Choices[0].Notes
+	assert.Equal(t, "The runner-up, b at c=8, has 511.6 output tokens/s, outside the winner's interval of 511.752 to 512.248.", notes[0])
 }
 
 func TestTheNotesTellOfOtherConfigurationsAndNearMisses(t *testing.T) {
@@ -189,8 +209,9 @@ func TestWithoutAWinnerTheNearestPointAndItsLimitAreNamed(t *testing.T) {
 		"ttft_p99<50ms": "the nearest, big at c=8, misses ttft_p99<50ms with 100 ms.",
 		"ttft_p99<450ms output_tokens_per_s>1700":      "the nearest, big at c=32, misses ttft_p99<450ms with 500 ms.",
 		"ttft_p99<90ms interactivity_tokens_per_s>=85": "the nearest, big at c=8, misses ttft_p99<90ms with 100 ms, and 1 more.",
-		"ttft_p99<=0s": "the nearest, big at c=8, misses ttft_p99<=0s with 100 ms.",
-		"e2e_p99<1s":   "the nearest, small at c=64, misses e2e_p99<1s, since it lacks that figure.",
+		"client_total_tokens_per_s>1":                  "the nearest, small at c=64, lacks the figure of client_total_tokens_per_s>1.",
+		"ttft_p99<=0s":                                 "the nearest, big at c=8, misses ttft_p99<=0s with 100 ms.",
+		"e2e_p99<1s":                                   "the nearest, small at c=64, misses e2e_p99<1s, since it lacks that figure.",
 	} {
 		ranking := fastest(t, limits, campaign()...)
 		assert.Equal(t, "No point qualifies: "+answer, ranking.Choices[0].Answer)
@@ -208,11 +229,12 @@ func TestAQueryThatCannotBeAnsweredIsNamed(t *testing.T) {
 		by, limit string
 		prices    Prices
 	}{
-		"--by speed: expected throughput, energy or cost": {"speed", "e2e_p50<1s", Prices{}},
-		"--by cost needs a price":                         {"cost", "e2e_p50<1s", Prices{}},
-		"--slo " + cost + "<1 needs a price":              {"", cost + "<1", Prices{}},
-		"--gpu-hour -1: a price":                          {"", "e2e_p50<1s", Prices{GPUHour: -1}},
-		"--kwh NaN: a price":                              {"", "e2e_p50<1s", Prices{KWh: math.NaN()}},
+		"--by speed: expected throughput, energy or cost":   {"speed", "e2e_p50<1s", Prices{}},
+		"--slo e2e_p50<1,5s: a comma stands between limits": {"", "e2e_p50<1,5s", Prices{}},
+		"--by cost needs a price":                           {"cost", "e2e_p50<1s", Prices{}},
+		"--slo " + cost + "<1 needs a price":                {"", cost + "<1", Prices{}},
+		"--gpu-hour -1: a price":                            {"", "e2e_p50<1s", Prices{GPUHour: -1}},
+		"--kwh NaN: a price":                                {"", "e2e_p50<1s", Prices{KWh: math.NaN()}},
 	} {
 		_, err := NewQuery(c.by, []string{c.limit}, c.prices)
 		require.ErrorContains(t, err, says)

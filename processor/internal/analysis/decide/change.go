@@ -16,6 +16,7 @@ type change struct {
 	base, other mean
 
 	// These are set by a Gate.
+	isGated          bool
 	failsGate        bool
 	isExcusedByNoise bool
 }

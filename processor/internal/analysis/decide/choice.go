@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"srtscope/internal/cli"
-	"srtscope/internal/maybe"
 	"srtscope/processor/internal/analysis/student"
 	"srtscope/schema"
 )
@@ -42,10 +41,10 @@ func (c *contest) runnerUp() *candidate {
 	return c.candidates[1]
 }
 
-// score gives a candidate's figure of rank, such as "384 tokens/s per GPU".
-func (c *contest) score(of *candidate) string {
+// score gives a candidate's figure of rank, such as "384 tokens/s per GPU". It takes the values that a reader will hold it against.
+func (c *contest) score(of *candidate, beside ...float64) string {
 	m := of.means[c.rankedBy]
-	number := cli.Number(&m.Mean)
+	number := quantity(m.Mean, c.rankedBy, beside...)
 	if m.grade == schema.GradeEstimated {
 		number = "~" + number
 	}
@@ -83,6 +82,10 @@ func (c *contest) sureness(runnerUpName string) (full, brief string) {
 		return fmt.Sprintf(", but %s lies within its interval", runnerUpName), ", but it may be a tie"
 	case len(limits) > 0:
 		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
+	case c.winner().isOverloaded:
+		return ", but the servers did not sustain that rate", ", but its rate was not sustained"
+	case c.winner().invalidRepeats() > 0:
+		return ", but it has " + c.winner().validShare(), ", but not every repeat was valid"
 	case c.hasOneRepeat():
 		return ", but one repeat cannot show how sure that is", ", but it has only one repeat"
 	case runnerUp != nil && c.leadMayBeNoise(runnerUp):
@@ -138,17 +141,18 @@ func (c *contest) nearestWordings() []string {
 	})
 	worst := slices.MaxFunc(nearest.misses, func(a, b limit) int { return cmp.Compare(nearest.missBy(a), nearest.missBy(b)) })
 
-	misses := fmt.Sprintf("%sthe nearest, %s, misses %s", none, nearest, worst.text)
-	how := ", since it lacks that figure"
-	if value := nearest.means[worst.figure].Mean; maybe.Known(value) {
-		how = " with " + quantity(value, worst.figure)
-	}
-
 	others := ""
 	if count := len(nearest.misses) - 1; count > 0 {
 		others = fmt.Sprintf(", and %d more", count)
 	}
-	return []string{misses + how + others, misses + others}
+
+	subject := fmt.Sprintf("%sthe nearest, %s, ", none, nearest)
+	misses := subject + "misses " + worst.text
+	if !nearest.has(worst.figure) {
+		return []string{misses + ", since it lacks that figure" + others, subject + "lacks the figure of " + worst.text}
+	}
+	value := quantity(nearest.means[worst.figure].Mean, worst.figure, worst.bound)
+	return []string{misses + " with " + value + others, misses + others}
 }
 
 func (c *candidate) missBy(l limit) float64 { return l.missedBy(c.means[l.figure]) }

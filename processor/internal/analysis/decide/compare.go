@@ -24,7 +24,7 @@ func Compare(configs []*Configuration, gate *Gate) *schema.Comparison {
 	comparison := &schema.Comparison{
 		A:              configs[0].members[0].RunID,
 		B:              configs[1].members[0].RunID,
-		Simulated:      anySimulated(configs),
+		Simulated:      slices.ContainsFunc(configs, (*Configuration).isSimulated),
 		Configurations: describeAll(configs),
 		Figures:        titlesOf(shownFigures(gate)),
 		Changes:        []schema.FigureChange{},

@@ -200,3 +200,31 @@ func TestACopyOfARunCountsWithAWarning(t *testing.T) {
 	require.Len(t, c.Warnings, 1)
 	assert.Contains(t, c.Warnings[0], "looks like a copy")
 }
+
+func TestRepeatsOfDifferentModelsInOneRunAreTold(t *testing.T) {
+	of := func(model string) window {
+		return at(8, 100).changed(func(row *schema.WindowRow) { row.Model = &model })
+	}
+
+	assert.Empty(t, compare(named("a", of("small"), of("small")), named("b", of("large"))).Warnings)
+	assert.Equal(t,
+		[]string{"in a, windows of different models count as repeats: small, large; give each model a directory of its own"},
+		compare(named("a", of("small"), of("large")), named("b", of("large"))).Warnings)
+}
+
+func TestLengthsOfOneShapeThatDifferByOver5PercentAreTold(t *testing.T) {
+	old := named("old", at(8, 100))
+
+	assert.Empty(t, compare(old, named("new", at(8, 100).shape(105, 50))).Warnings)
+	assert.Equal(t,
+		[]string{"at c=8, other lengths may explain a change: in=100 out=50 in old, and in=100 out=47 in new"},
+		compare(old, named("new", at(8, 100).shape(100, 47))).Warnings)
+}
+
+func TestTheAnswerDoesNotHideALargeChangeInTheNoise(t *testing.T) {
+	old := named("old", repeats(80, 120)...)
+
+	assert.Equal(t, "Of 1 figure compared: 1 within noise.", compare(old, named("new", repeats(70, 110)...)).Answer)
+	assert.Equal(t, "Nothing is surely worse, but at c=8, output tokens/s changed by -45.0% in new.",
+		compare(old, named("new", repeats(35, 75)...)).Answer)
+}

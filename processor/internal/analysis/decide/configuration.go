@@ -4,7 +4,6 @@ package decide
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,6 +19,8 @@ type Configuration struct {
 	figures  []string
 	members  []*member
 	warnings []string
+	// overloaded tells the members' windows whose request rate was not sustained.
+	overloaded map[*run.MeasuredWindow]bool
 }
 
 // member is what a decision needs of one run. It is small, so that a campaign fits into memory.
@@ -33,7 +34,7 @@ type member struct {
 
 // NewConfiguration returns one without runs. It keeps only the named figures of those that are added.
 func NewConfiguration(name string, figures []string) *Configuration {
-	return &Configuration{name: name, figures: figures}
+	return &Configuration{name: name, figures: figures, overloaded: map[*run.MeasuredWindow]bool{}}
 }
 
 // Add takes a run, and what its reader has to say of it.
@@ -47,17 +48,26 @@ func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 	c.members = append(c.members, m)
 	c.warnings = append(c.warnings, warnings...)
 
+	overloaded := overloadedWindows(r)
 	for _, w := range r.Windows {
 		kept := &run.MeasuredWindow{WindowRow: w.WindowRow, Figures: w.Figures.Only(c.figures)}
 		kept.NamedConcurrency = w.NamedConcurrency
 		m.windows = append(m.windows, kept)
 
-		for _, problem := range w.Problems {
-			if problem.Code == reason.AttemptsDiffer.Code {
-				c.warnings = append(c.warnings, fmt.Sprintf("%s of %s: %s (%s)", w.Name, dir, problem.Message, problem.Code))
-			}
+		c.overloaded[kept] = w.WindowID != nil && overloaded[*w.WindowID]
+		c.warnings = append(c.warnings, warningsOfWindow(w, dir)...)
+	}
+}
+
+// overloadedWindows returns the ids of those whose request rate was not sustained.
+func overloadedWindows(r *run.Run) map[string]bool {
+	ids := map[string]bool{}
+	for _, finding := range r.Summary.Findings {
+		if finding.Code == reason.RateNotSustained.Code && finding.WindowID != nil {
+			ids[*finding.WindowID] = true
 		}
 	}
+	return ids
 }
 
 // inOrderOfTime returns the runs so that the points do not depend on how they were named. Those without a time come last.
@@ -74,7 +84,7 @@ func (c *Configuration) inOrderOfTime() []*member {
 
 func describeAll(configs []*Configuration) (described []schema.Configuration) {
 	for _, c := range configs {
-		config := schema.Configuration{Name: c.name}
+		config := schema.Configuration{Name: c.name, Simulated: c.isSimulated()}
 		for _, m := range c.members {
 			config.Runs = append(config.Runs, m.ConfigurationRun)
 		}
@@ -83,7 +93,6 @@ func describeAll(configs []*Configuration) (described []schema.Configuration) {
 	return described
 }
 
-func anySimulated(configs []*Configuration) bool {
-	isSimulated := func(m *member) bool { return m.simulated }
-	return slices.ContainsFunc(configs, func(c *Configuration) bool { return slices.ContainsFunc(c.members, isSimulated) })
+func (c *Configuration) isSimulated() bool {
+	return slices.ContainsFunc(c.members, func(m *member) bool { return m.simulated })
 }

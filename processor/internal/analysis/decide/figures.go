@@ -54,6 +54,9 @@ func titleOf(name string) string {
 	if parts := clientLatency.FindStringSubmatch(name); parts != nil {
 		return strings.ToUpper(parts[1]) + " " + parts[2]
 	}
+	if clientLatency.MatchString("client_" + name) {
+		return "servers' " + titleOf("client_"+name)
+	}
 	return cmp.Or(titles[name], name)
 }
 
@@ -95,12 +98,16 @@ var everydayWords = map[string]string{
 	"latency":    "ttft_p99",
 }
 
+// resultKey matches a latency as clients' results spell it, such as p99_ttft_ms, and captures its two parts.
+var resultKey = regexp.MustCompile(`^(p\d+|mean)_(ttft|tpot|itl|e2e).*`)
+
 // nearNames returns first the names that hold what was typed, and then those that take the fewest edits.
 func nearNames(typed string, names []string) []string {
 	const listed = 4
 	const longest = 100 // bounds the work
 
 	typed = strings.ToLower(typed[:min(len(typed), longest)])
+	typed = resultKey.ReplaceAllString(strings.TrimSuffix(typed, "_ms"), "${2}_$1")
 	typed = cmp.Or(everydayWords[typed], typed)
 
 	distances := map[string]int{}

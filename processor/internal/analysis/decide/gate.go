@@ -78,6 +78,9 @@ func (g *Gate) judge(m *matching, changes []*change) *judgement {
 	}
 
 	j.checkBaseline()
+	if g.isDefault() {
+		j.warnOfLatency(changes)
+	}
 	return j
 }
 
@@ -112,22 +115,33 @@ func (p *point) metricsFaults() (codes []string) {
 	return distinct(codes)
 }
 
-func (j *judgement) checkChange(c *change) {
+func (g *Gate) isPastLimit(c *change) bool {
 	const rounding = 1e-9 // exactly the limit passes
-	isPastLimit := c.worsePercent() > j.limitPercent+rounding
+	return c.worsePercent() > g.limitPercent+rounding
+}
 
-	switch loss := j.lossIn(c); {
+func (j *judgement) checkChange(c *change) {
+	switch {
 	case !c.base.isKnown():
 		j.warnf("at %s, %s is not gated, since in %s it is %s", c.pair.name(), titleOf(c.figure), j.baseName, c.base.problem())
 	case j.isDefault() && c.figure == energy && c.base.grade != schema.GradeMeasured:
-		j.warnOfEstimate(c, isPastLimit)
+		j.warnOfEstimate(c)
+	default:
+		j.holdToLimit(c)
+	}
+}
+
+func (j *judgement) holdToLimit(c *change) {
+	c.isGated = true
+
+	switch loss := j.lossIn(c); {
 	case loss != "":
 		c.failsGate = true
 		j.failf("at %s, %s is valid in %s, and in %s %s", c.pair.name(), titleOf(c.figure), j.baseName, j.otherName, loss)
-	case isPastLimit && c.verdict() == schema.VerdictWithinNoise:
+	case j.isPastLimit(c) && c.verdict() == schema.VerdictWithinNoise:
 		c.isExcusedByNoise = true
 		j.warnf("%s, which is past the limit, but noise may explain it: run more repeats", c)
-	case isPastLimit:
+	case j.isPastLimit(c):
 		c.failsGate = true
 		j.failf("%s", c)
 	}
@@ -157,12 +171,27 @@ func (j *judgement) lossIn(c *change) string {
 	return ""
 }
 
-func (j *judgement) warnOfEstimate(c *change, isPastLimit bool) {
+func (j *judgement) warnOfEstimate(c *change) {
 	const remedy = "to gate it, give --gate " + throughput + "," + energy
-	if isPastLimit {
+	if j.isPastLimit(c) {
 		j.warnf("%s, which is past the limit, but it is an estimate in %s: %s", c, j.baseName, remedy)
 	} else {
 		j.warnf("energy is not gated where it is an estimate in %s: %s", j.baseName, remedy)
+	}
+}
+
+// warnOfLatency tells of the largest change that would fail the gate, if that took latencies.
+func (j *judgement) warnOfLatency(changes []*change) {
+	var slower []*change
+	for _, c := range changes {
+		if slices.Contains(latencies, c.figure) && j.isPastLimit(c) && c.verdict() != schema.VerdictWithinNoise {
+			slower = append(slower, c)
+		}
+	}
+
+	if len(slower) > 0 {
+		worst := largest(slower)
+		j.warnf("%s, but latency is gated only on request: give --gate %s,%s", worst, throughput, shortName(worst.figure))
 	}
 }
 
@@ -175,7 +204,7 @@ func (j *judgement) checkBaseline() {
 
 	for _, name := range j.named {
 		if !j.inBase[name] {
-			j.failf("no point of %s has a valid %s, so nothing could be compared", j.baseName, shortName(name))
+			j.failf("no point of %s has a valid %s, so the gate has nothing to compare", j.baseName, shortName(name))
 		}
 	}
 

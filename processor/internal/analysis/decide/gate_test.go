@@ -50,7 +50,7 @@ func TestTheDefaultGate(t *testing.T) {
 		"exactly at the limit": {old: measured, later: one(at(8, 95).joules(1.05))},
 		"slower":               {old: one(sound), later: repeats(94.9), failure: "at c=8, output tokens/s changed by -5.1% in new"},
 		"hungrier":             {old: measured, later: one(sound.joules(1.051)), failure: "J/output token changed by +5.1%"},
-		"only more latency":    {old: one(sound.with(ttftP99, 1)), later: one(sound.with(ttftP99, 9))},
+		"only more latency":    {old: one(sound.with(ttftP99, 1)), later: one(sound.with(ttftP99, 9)), warning: "+800.0% in new, but latency"},
 
 		"surely slower":           {old: repeats(99, 100, 101), later: repeats(89, 90, 91), failure: "changed by -10.0%"},
 		"surely a little slower":  {old: repeats(99.9, 100, 100.1), later: repeats(96.9, 97, 97.1)},
@@ -81,6 +81,20 @@ func TestTheDefaultGate(t *testing.T) {
 		"but has measured energy too": {old: one(sound.withGap().joules(1)), later: one(sound.withGap().joules(1))},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t) })
+	}
+}
+
+func TestAGateThatPassesSaysWhatItRestsOn(t *testing.T) {
+	sound := at(8, 100)
+	failed := sound.failing()
+
+	for answer, c := range map[string]gateCase{
+		": no point is over 5% worse in output tokens/s.":                          {old: one(sound), later: one(sound.joules(1))},
+		": no point is over 5% worse in output tokens/s or J/output token.":        {old: one(sound.joules(1)), later: one(sound.joules(1))},
+		", but new at c=8 has only 1 valid repeat of 3.":                           {old: one(sound), later: []window{failed, sound, failed}},
+		", but only because noise may explain 1 change past 5%: run more repeats.": {old: repeats(80, 120), later: repeats(60, 100)},
+	} {
+		assert.Equal(t, "The gate passes"+answer, gated(t, c.old, c.later).Answer)
 	}
 }
 
@@ -122,13 +136,15 @@ func TestARepeatPastTheLastBucketLeavesNoMean(t *testing.T) {
 	within := at(8, 100).with("ttft_p99_s", 1)
 	beyond := at(8, 100).withRow(schema.FigureRow{Figure: "ttft_p99_s", Low: new(60.0), Grade: schema.GradeMeasured})
 
-	gateCase{old: one(within), later: []window{within, beyond}, failure: "past the last bucket"}.check(t, "ttft_p99_s")
+	gateCase{old: one(within), later: []window{within, beyond}, failure: "servers' TTFT p99 is valid in old, and in new past the last bucket"}.check(t, "ttft_p99_s")
 }
 
 func TestAGateRefusesFiguresThatItCannotJudge(t *testing.T) {
 	for typed, says := range map[string]string{
 		"ttft_p9x":     `"ttft_p9x" is no figure: the nearest are ttft_p90, ttft_p99,`,
 		"TTFT":         "the nearest are ttft_p50, ttft_p90, ttft_p99, ttft_mean",
+		"ttft_p99_ms":  "the nearest are ttft_p99,",
+		"p99_tpot_ms":  "the nearest are tpot_p99,",
 		"throughput":   "the nearest are output_tokens_per_s,",
 		"":             `"" is no figure`,
 		"running":      "running is neither better nor worse",

@@ -84,14 +84,26 @@ func (p pair) haveOneShape() bool {
 	return p.other.shape.Or(p.base.shape).Joins(p.base.shape.Or(p.other.shape))
 }
 
-// warnings tell of valid points that are compared although a length is known on one side only.
+// warnings tell of valid points that are compared although a length is known on one side only, or differs.
 func (m *matching) warnings() (warnings []string) {
 	for _, p := range m.pairs() {
-		if p.isValid() && !p.other.shape.Joins(p.base.shape) {
+		switch {
+		case !p.isValid():
+		case !p.other.shape.Joins(p.base.shape):
 			warnings = append(warnings, fmt.Sprintf("%s may have another shape: %s", p.name(), p.shapes()))
+		case p.lengthsDiffer():
+			warnings = append(warnings, fmt.Sprintf("at %s, other lengths may explain a change: %s", p.name(), p.shapes()))
 		}
 	}
 	return warnings
+}
+
+// lengthsDiffer goes by 5%, which can move a figure by as much as a usual gate allows.
+func (p pair) lengthsDiffer() bool {
+	const tolerance = 0.05
+
+	differ := func(base, other float64) bool { return math.Abs(other-base) > tolerance*base }
+	return differ(p.base.shape.Input, p.other.shape.Input) || differ(p.base.shape.Output, p.other.shape.Output)
 }
 
 func (p pair) isValid() bool { return p.base.isValid() && p.other.isValid() }

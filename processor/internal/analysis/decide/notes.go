@@ -22,8 +22,14 @@ func (c *contest) notes() (sentences []string) {
 	}
 
 	for _, l := range c.closeLimits() {
-		span := spanText(c.winner().means[l.figure], l.figure)
+		span := spanText(c.winner().means[l.figure], l.figure, l.bound)
 		clauses = append(clauses, fmt.Sprintf("the winner's %s may be %s, so it may in truth miss %s", titleOf(l.figure), span, l.text))
+	}
+	if c.winner().isOverloaded {
+		clauses = append(clauses, "the winner's rate was not sustained (rate_not_sustained), so a longer run would have longer latencies")
+	}
+	if c.winner().invalidRepeats() > 0 {
+		clauses = append(clauses, "the winner has "+c.winner().validShare())
 	}
 	if names := c.betterNearMisses(); len(names) > 0 {
 		const near = "these rank higher, and miss the limits by less than their intervals: "
@@ -42,30 +48,33 @@ func (c *contest) notes() (sentences []string) {
 // standing says how a candidate that qualifies stands to the winner.
 func (c *contest) standing(other *candidate) string {
 	own := c.winner().means[c.rankedBy]
-	text := fmt.Sprintf("%s, has %s", other, c.score(other))
+	value := other.means[c.rankedBy].Mean
+	least, most := own.span()
+	text := fmt.Sprintf("%s, has %s", other, c.score(other, least, most))
 
-	if least, most := own.span(); least < most {
+	if least < most {
 		where := "outside"
-		if own.spans(other.means[c.rankedBy].Mean) {
+		if own.spans(value) {
 			where = "within"
 		}
-		text += fmt.Sprintf(", %s the winner's interval", where)
-		if quantity(least, c.rankedBy) != quantity(most, c.rankedBy) {
-			text += " of " + spanText(own, c.rankedBy)
-		}
+		text += fmt.Sprintf(", %s the winner's interval of %s", where, spanText(own, c.rankedBy, value))
 	}
 	if p := c.pValueAgainst(other); maybe.Known(p) {
-		text += " (" + cli.PValue(p) + ")"
+		text += "; Welch's test gives " + cli.PValue(p)
 	}
 	return text
 }
 
-func spanText(m mean, figure string) string {
+// spanText takes the value that a reader will hold the span against.
+func spanText(m mean, figure string, beside float64) string {
 	least, most := m.span()
+	least = max(least, 0)
+
+	from := quantity(least, figure, most, beside)
 	if !maybe.Known(most) {
-		return quantity(max(least, 0), figure) + " or more"
+		return from + " or more"
 	}
-	return quantity(max(least, 0), figure) + " to " + quantity(most, figure)
+	return from + " to " + quantity(most, figure, least, beside)
 }
 
 func (c *contest) bestOfAnotherConfiguration() *candidate {

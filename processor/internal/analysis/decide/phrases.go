@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"strconv"
 	"unicode/utf8"
 
 	"srtscope/internal/cli"
@@ -16,10 +17,17 @@ func fitting(wordings ...string) string {
 	return wordings[len(wordings)-1]
 }
 
-// quantity gives a value of a figure. Only a time has its unit, since the titles of the others tell it.
-func quantity(value float64, figure string) string {
-	if figureNamed(figure).Unit == seconds {
-		return cli.Duration(value)
+// quantity gives a value of a figure. Only a time and a share have their unit, since the titles of the others tell it.
+// It has more digits than usual if another value that stands beside it would else look the same.
+func quantity(value float64, figure string, beside ...float64) string {
+	const moreDigits = 6
+
+	scale, unit := cli.Scale(value, figureNamed(figure).Unit)
+	number := cli.Number(new(scale * value))
+	for _, other := range beside {
+		if other != value && cli.Number(new(scale*other)) == number {
+			return strconv.FormatFloat(scale*value, 'g', moreDigits, 64) + unit
+		}
 	}
-	return cli.Number(&value)
+	return number + unit
 }

@@ -2,11 +2,13 @@ package decide
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -43,6 +45,8 @@ type point struct {
 	valid   []*run.MeasuredWindow
 	// hasSiblings means that only its shape tells it from another point of its configuration.
 	hasSiblings bool
+	// isOverloaded means that a valid repeat did not sustain its request rate.
+	isOverloaded bool
 }
 
 // points groups the windows of all runs by the rule that holds within one, and returns the points in order of load.
@@ -59,13 +63,15 @@ func (c *Configuration) points() (points []*point) {
 	for _, l := range slices.SortedFunc(maps.Keys(byLoad), load.compare) {
 		groups := run.GroupByShape(byLoad[l], (*run.MeasuredWindow).Shape)
 		for _, group := range groups {
+			valid := (&run.Point{Windows: group.Members}).Valid()
 			points = append(points, &point{
-				config:      c.name,
-				load:        l,
-				shape:       group.Shape,
-				windows:     group.Members,
-				valid:       (&run.Point{Windows: group.Members}).Valid(),
-				hasSiblings: len(groups) > 1,
+				config:       c.name,
+				load:         l,
+				shape:        group.Shape,
+				windows:      group.Members,
+				valid:        valid,
+				hasSiblings:  len(groups) > 1,
+				isOverloaded: slices.ContainsFunc(valid, func(w *run.MeasuredWindow) bool { return c.overloaded[w] }),
 			})
 		}
 	}
@@ -80,6 +86,13 @@ func knowsItsLoad(w *run.MeasuredWindow) bool {
 func (p *point) first() *run.MeasuredWindow { return p.windows[0] }
 
 func (p *point) isValid() bool { return len(p.valid) > 0 }
+
+func (p *point) invalidRepeats() int { return len(p.windows) - len(p.valid) }
+
+// validShare gives a phrase such as "only 1 valid repeat of 5".
+func (p *point) validShare() string {
+	return fmt.Sprintf("only %s of %d", reason.HowMany(len(p.valid), "valid repeat"), len(p.windows))
+}
 
 // loadName is the point's name without its shape.
 func (p *point) loadName() string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"srtscope/internal/maybe"
 	"srtscope/schema"
@@ -32,13 +31,11 @@ func NewQuery(by string, typedLimits []string, prices Prices) (*Query, error) {
 	}
 
 	for _, list := range typedLimits {
-		for typed := range strings.SplitSeq(list, ",") {
-			l, err := parseLimit(typed)
-			if err != nil {
-				return nil, fmt.Errorf("--slo %s: %w", list, err)
-			}
-			q.limits = append(q.limits, l)
+		limits, err := parseLimits(list)
+		if err != nil {
+			return nil, fmt.Errorf("--slo %s: %w", list, err)
 		}
+		q.limits = append(q.limits, limits...)
 	}
 
 	if flag := q.flagThatNeedsCost(); flag != "" && !prices.given() {

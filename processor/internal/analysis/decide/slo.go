@@ -31,8 +31,25 @@ type limit struct {
 var (
 	limitParts = regexp.MustCompile(`^([^<>=]+)([<>]=?)([^<>=]+)$`)
 	// amountParts cuts a number from its unit.
-	amountParts = regexp.MustCompile(`^((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(.*)$`)
+	amountParts   = regexp.MustCompile(`^((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(.*)$`)
+	commaInNumber = regexp.MustCompile(`\d,\d`)
 )
+
+// parseLimits takes one, or several with commas between them.
+func parseLimits(list string) (limits []limit, err error) {
+	if commaInNumber.MatchString(list) {
+		return nil, errors.New("a comma stands between limits: write a number without one, as in 1.5 or 1500")
+	}
+
+	for typed := range strings.SplitSeq(list, ",") {
+		l, err := parseLimit(typed)
+		if err != nil {
+			return nil, err
+		}
+		limits = append(limits, l)
+	}
+	return limits, nil
+}
 
 func parseLimit(typed string) (l limit, err error) {
 	l.text = strings.Join(strings.Fields(typed), "")

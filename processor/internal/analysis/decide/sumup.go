@@ -22,12 +22,31 @@ func sumUp(changes []*change, gate *Gate, failures []string) string {
 		return fmt.Sprintf("The gate fails, for %d reasons.", len(failures))
 	}
 
+	return sumUpPass(changes, gate)
+}
+
+// sumUpPass gives the gravest doubt, or else what was gated.
+func sumUpPass(changes []*change, gate *Gate) string {
 	excused := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !c.isExcusedByNoise })
 	if len(excused) > 0 {
 		const unsure = "The gate passes, but only because noise may explain %s past %g%%: run more repeats."
 		return fmt.Sprintf(unsure, reason.HowMany(len(excused), "change"), gate.limitPercent)
 	}
-	return fmt.Sprintf("The gate passes: no gated figure is over %g%% worse.", gate.limitPercent)
+
+	var titles []string
+	for _, c := range changes {
+		if other := c.pair.other; c.isGated && other.invalidRepeats() > c.pair.base.invalidRepeats() {
+			lost := fmt.Sprintf("The gate passes, but %s at %s has %s.", other.config, c.pair.name(), other.validShare())
+			return fitting(lost, "The gate passes, but it leaves out repeats that are not valid.")
+		}
+		if c.isGated {
+			titles = append(titles, titleOf(c.figure))
+		}
+	}
+	return fitting(
+		fmt.Sprintf("The gate passes: no point is over %g%% worse in %s.", gate.limitPercent, strings.Join(distinct(titles), " or ")),
+		fmt.Sprintf("The gate passes: no gated figure is over %g%% worse.", gate.limitPercent),
+	)
 }
 
 func sumUpVerdicts(changes []*change) string {
@@ -53,11 +72,20 @@ func sumUpVerdicts(changes []*change) string {
 	}
 	tally := fmt.Sprintf("Of %s compared: %s.", reason.HowMany(compared, "figure"), strings.Join(counts, ", "))
 
-	worse := byVerdict[schema.VerdictWorse]
-	if len(worse) == 0 {
-		return tally
+	if worse := byVerdict[schema.VerdictWorse]; len(worse) > 0 {
+		return fitting(fmt.Sprintf("Worse in %d of %d figures; the most: %s.", len(worse), compared, largest(worse)), tally)
 	}
-	return fitting(fmt.Sprintf("Worse in %d of %d figures; the most: %s.", len(worse), compared, largest(worse)), tally)
+	if suspects := muchWorse(changes); len(suspects) > 0 {
+		const unsure = "Nothing is surely worse, but "
+		return fitting(fmt.Sprintf("%s%s.", unsure, largest(suspects)), unsure+"some changes are large: run more repeats.")
+	}
+	return tally
+}
+
+// muchWorse returns the changes that are too large to pass over in silence, even if noise may explain them.
+func muchWorse(changes []*change) []*change {
+	const percent = 10
+	return slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !(c.worsePercent() > percent) })
 }
 
 func sumUpUntested(untested []*change) string {

@@ -15,11 +15,25 @@ func warningsOf(configs []*Configuration) (warnings []string) {
 		warnings = append(warnings, c.warnings...)
 		for _, m := range c.members {
 			warnings = append(warnings, m.leftOutWindows()...)
+			warnings = append(warnings, m.mixedModels()...)
 		}
 		warnings = append(warnings, c.copies()...)
 		warnings = append(warnings, c.unlikeRuns()...)
 	}
 	return distinct(warnings)
+}
+
+// warningsOfWindow passes on the problems whose codes alone would not tell what to do.
+func warningsOfWindow(w *run.MeasuredWindow, dir string) (warnings []string) {
+	for _, problem := range w.Problems {
+		switch {
+		case problem.Code == reason.AttemptsDiffer.Code:
+			warnings = append(warnings, fmt.Sprintf("%s of %s: %s (%s)", w.Name, dir, problem.Message, problem.Code))
+		case problem.Code == reason.WindowIncomplete.Code && !knowsItsLoad(w):
+			warnings = append(warnings, fmt.Sprintf("%s of %s: %s", w.Name, dir, problem.Message))
+		}
+	}
+	return warnings
 }
 
 func (m *member) leftOutWindows() []string {
@@ -47,6 +61,24 @@ func whyNotValid(w *run.MeasuredWindow) []string {
 		return codes
 	}
 	return []string{reason.WindowIncomplete.Code}
+}
+
+// mixedModels warns of points of one run whose repeats asked for different models. Between runs, unlikeRuns does.
+func (m *member) mixedModels() (warnings []string) {
+	for _, p := range (&run.Run{Windows: m.windows}).Points() {
+		var models []string
+		for _, w := range p.Valid() {
+			if w.Model != nil {
+				models = append(models, *w.Model)
+			}
+		}
+
+		if models = distinct(models); len(models) > 1 {
+			const mixed = "in %s, windows of different models count as repeats: %s; give each model a directory of its own"
+			warnings = append(warnings, fmt.Sprintf(mixed, m.Dir, reason.ListNames(models)))
+		}
+	}
+	return warnings
 }
 
 // copies warns of runs that are the same measurement. Each still counts, since only the user can be sure of that.
