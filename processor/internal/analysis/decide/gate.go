@@ -191,7 +191,7 @@ func (j *judgement) warnOfLatency(changes []*change) {
 
 	if len(slower) > 0 {
 		worst := largest(slower)
-		j.warnf("%s, but latency is gated only on request: give --gate %s,%s", worst, throughput, shortName(worst.figure))
+		j.warnf("%s, but latency is gated only if --gate names it, as %s", worst, shortName(worst.figure))
 	}
 }
 
