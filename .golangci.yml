@@ -116,6 +116,7 @@ linters:
             - srtscope/internal/buildinfo
             - srtscope/internal/cli
             - srtscope/internal/client
+            - srtscope/internal/distinct
             - srtscope/internal/engine
             - srtscope/internal/exposition
             - srtscope/internal/hostname

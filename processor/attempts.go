@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
@@ -128,7 +129,7 @@ func (l *logDir) unverifiedWarnings() (warnings []string) {
 		if len(causes) == 0 {
 			causes = []string{start + ": it came from srt-slurm's variables alone, so workers may be missing; give srt-capture --recipe"}
 		}
-		warnings = appendNew(warnings, causes...)
+		warnings = distinct.Append(warnings, causes...)
 	}
 	return warnings
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"srtscope/internal/window"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -33,21 +32,25 @@ func currentRun(ctx context.Context, dir string) (r *run.Run, warnings []string,
 		return r, nil, nil
 	case stored.changed != "":
 		const outdated = "the tables in %s are out of date, since %s has changed: it was read afresh, " +
-			"without any flag but --result; process it again"
+			"without tags or any file outside it; process it again"
 		return r, []string{fmt.Sprintf(outdated, dir, stored.changed)}, nil
-	case stored.wasProcessedWithFlags(dir, r):
+	case stored.agreesWith(r, dir) && stored.knowsMoreThan(r, dir):
 		return stored.Run, stored.warnings(dir), nil
 	}
 	return r, nil, nil
 }
 
-// processAfresh takes the tables that the directory has, if any, for their globs of --result.
+// processAfresh takes the tables that the directory has, if any, for the flags that made them.
 func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.Run, err error) {
 	in := Input{Dir: dir}
-	if stored != nil && stored.Origin != nil {
-		in.Results = matchingIn(dir, stored.Origin.Results)
-	}
 	hasOnlyResults := isDir(dir) && !holdsLogs(dir)
+	switch {
+	case stored == nil:
+	case stored.Origin != nil:
+		in = inputOf(dir, stored.Origin)
+	case !hasOnlyResults:
+		in.Results = stored.namedResults(dir)
+	}
 	if hasOnlyResults && len(in.Results) == 0 {
 		if in.Results = matchingIn(dir, looseResults); len(in.Results) == 0 {
 			return nil, noRunError(dir)
@@ -84,35 +87,6 @@ func noResultError(dir string, r *run.Run) error {
 func noRunError(dir string) error {
 	return fmt.Errorf("%s has no tables, capture, window or client's result: for the runs in it, give %s; "+
 		"for results deeper in it, process it with --result first", dir, filepath.Join(dir, "*"))
-}
-
-// matchingIn returns the globs that match something in dir. Any other would be tried in the working directory.
-func matchingIn(dir string, patterns []string) []string {
-	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return len(filesIn(dir, pattern)) == 0 })
-}
-
-// wasProcessedWithFlags is for unproven tables. It reports whether they are of the same capture as a fresh Run,
-// hold windows or power that only --result or --power-dir can have given, and are newer than its files.
-func (s *storedRun) wasProcessedWithFlags(dir string, fresh *run.Run) bool {
-	hasMore := completedWindows(s.Run) > completedWindows(fresh) || (s.Summary.Power != nil && fresh.Summary.Power == nil)
-	if !hasMore || s.Summary.RunID != fresh.Summary.RunID {
-		return false
-	}
-
-	names := Input{Dir: dir}.sourceNames()
-	for _, path := range filesIn(dir, "results/*") {
-		names = append(names, window.NameInLogDir(dir, path))
-	}
-	return !slices.ContainsFunc(names, func(name string) bool { return isNewer(filepath.Join(dir, name), s.processedAt, 0) })
-}
-
-func completedWindows(r *run.Run) (count int) {
-	for _, w := range r.Windows {
-		if w.Completed() {
-			count++
-		}
-	}
-	return count
 }
 
 // warnings are those of tables that are used. dir is what the user named.

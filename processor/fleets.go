@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/engine"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
@@ -152,6 +153,6 @@ func (l *logDir) warnOfUnplannedGPUs() {
 		if slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower && p.attempt == a.Number }) {
 			warning = fmt.Sprintf("the energy leaves out %s, whose GPUs were not in the plan", workers)
 		}
-		l.warnings = appendNew(l.warnings, warning)
+		l.warnings = distinct.Append(l.warnings, warning)
 	}
 }

@@ -1,6 +1,7 @@
 package processor
 
 import (
+	"srtscope/internal/distinct"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/settings"
@@ -31,7 +32,7 @@ func loggedModels(l *logDir) (models []string) {
 	for _, w := range l.windows {
 		for _, card := range l.log.countedIn(w).cards {
 			if card.Model != "" {
-				models = appendNew(models, card.Model)
+				models = distinct.Append(models, card.Model)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/engine"
 	"srtscope/internal/hostname"
 	"srtscope/internal/maybe"
@@ -149,7 +150,7 @@ func hostOf(sidecar *attempts.Sidecar) string {
 func (h *hostReadings) warnings() (warnings []string) {
 	for _, t := range h.targets {
 		if t.raplReadInPart {
-			warnings = appendNew(warnings, t.label+" could read only some of its RAPL zones, so those scrapes give no CPU energy: "+engine.RAPLRemedy)
+			warnings = distinct.Append(warnings, t.label+" could read only some of its RAPL zones, so those scrapes give no CPU energy: "+engine.RAPLRemedy)
 		}
 	}
 	return warnings
@@ -197,7 +198,7 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 
 	verdict := host.Judge(evidence)
 	for _, note := range slices.Concat(verdict.CPUs.Notes, verdict.Nodes.Notes) {
-		m.summary.Notes = appendNew(m.summary.Notes, note)
+		m.summary.Notes = distinct.Append(m.summary.Notes, note)
 	}
 	return verdict
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/runname"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/settings"
@@ -31,7 +32,7 @@ func (l *logDir) tagsOf(sidecars []*attempts.Sidecar) map[string]string {
 	values := map[string][]string{}
 	for _, sidecar := range sidecars {
 		for key, value := range sidecar.Tags {
-			values[key] = appendNew(values[key], value)
+			values[key] = distinct.Append(values[key], value)
 		}
 	}
 

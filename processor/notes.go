@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -96,7 +97,7 @@ func doubtNote(r *run.Run, why *reason.Reason) string {
 	var names []string
 	doubted := windowsWith(r, func(w *run.MeasuredWindow) bool {
 		figures := w.Figures.Doubted(why)
-		names = appendNew(names, figures...)
+		names = distinct.Append(names, figures...)
 		return len(figures) > 0
 	})
 	return noteOn(doubted, fmt.Sprintf("%s: %s (%s)", strings.Join(names, ", "), why.Detail().Message, why.Code))

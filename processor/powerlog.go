@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
@@ -167,7 +168,7 @@ func (p *powerLog) everCounted() (fleet energy.Fleet) {
 func (p *powerLog) leftOutNotes() (notes []string) {
 	for _, choice := range p.choices {
 		if len(choice.notPlanned) > 0 {
-			notes = appendNew(notes, "the plan does not have "+reason.ListNames(choice.notPlanned)+
+			notes = distinct.Append(notes, "the plan does not have "+reason.ListNames(choice.notPlanned)+
 				", and so the energy does not: to choose, use --gpus")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
@@ -115,7 +116,7 @@ func newPowerReport(faults []schema.Detail, windows []schema.PowerWindow) *schem
 		Windows:          append([]schema.PowerWindow{}, windows...),
 	}
 	for _, w := range windows {
-		report.Warnings = appendNew(report.Warnings, w.Warnings...)
+		report.Warnings = distinct.Append(report.Warnings, w.Warnings...)
 	}
 	return report
 }

@@ -61,7 +61,9 @@ func readTables(processed string) (*storedRun, error) {
 
 	r, err := run.Read(processed, summary)
 	if errors.Is(err, run.ErrDamaged) {
-		return &storedRun{Run: run.OfSummary(summary), processedAt: info.ModTime(), damage: err}, nil
+		r = run.OfSummary(summary)
+		r.Origin = run.ReadOrigin(processed, summary)
+		return &storedRun{Run: r, processedAt: info.ModTime(), damage: err}, nil
 	}
 	return &storedRun{Run: r, processedAt: info.ModTime()}, err
 }
@@ -70,7 +72,7 @@ func readTables(processed string) (*storedRun, error) {
 func (s *storedRun) holdAgainst(dir string, inDirItself bool) {
 	switch {
 	case s.Origin == nil:
-		s.unproven = holdsLogs(dir)
+		s.unproven = holdsMeasurement(dir) || len(s.namedResults(dir)) > 0
 	case !inDirItself || s.Origin.InPlace || holdsLogs(dir):
 		s.changed = changedFile(dir, s.Origin, s.processedAt)
 	}

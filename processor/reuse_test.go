@@ -52,7 +52,9 @@ func current(t *testing.T, dir string) (throughputs string, reused bool, warning
 
 func TestTablesAreStaleWhateverTheTimeOfTheFileThatChanged(t *testing.T) {
 	t.Parallel()
-	original := processInPlace(t, Input{Dir: smallRun(t)})
+	original := smallRun(t)
+	powerkit.Window{Concurrency: 8, From: 13, To: 14}.Write(t, original)
+	processInPlace(t, Input{Dir: original})
 	remove := func(t *testing.T, path string) { require.NoError(t, os.Remove(path)) }
 	add := func(t *testing.T, path string) { testkit.Age(t, testkit.Write(t, path, "{}"), time.Hour) }
 
@@ -107,7 +109,76 @@ func TestTablesOutliveACopyAndWhatWasRemovedToSaveSpace(t *testing.T) {
 	assert.True(t, reused)
 }
 
-func TestAnEditInTheMiddleOfALargeFileIsToldByItsTime(t *testing.T) {
+// forgetOrigin makes a log directory's tables like those of the first release.
+func forgetOrigin(t *testing.T, dir string) string {
+	require.NoError(t, os.Remove(filepath.Join(dir, "processed", "srtscope-evidence.json")))
+	return dir
+}
+
+func TestTablesOutliveEachKindOfFileWithOrWithoutAnOrigin(t *testing.T) {
+	t.Parallel()
+	logs := powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds).Seal().LogDir
+	raw(every(15, bodies{"agg-0": steady})).writeInto(t, logs)
+	testkit.Write(t, filepath.Join(logs, "scrape_errors.jsonl"), "")
+	processInPlace(t, Input{Dir: logs})
+
+	for _, removed := range []string{"raw_prometheus.jsonl", "power/samples.csv", "results", "raw_prometheus.jsonl power results"} {
+		for _, dir := range []string{copyOf(t, logs), forgetOrigin(t, copyOf(t, logs))} {
+			for name := range strings.FieldsSeq(removed) {
+				require.NoError(t, os.RemoveAll(filepath.Join(dir, name)))
+			}
+			_, reused, _ := current(t, dir)
+			assert.True(t, reused, removed)
+		}
+	}
+}
+
+func TestResultsAloneAreSeenToChangeHoweverTheyWereNamed(t *testing.T) {
+	t.Parallel()
+	slower := testkit.JSON(t, lasting(20).concurrency(4))
+	withGlob := func(dir string) string {
+		return processInPlace(t, Input{Dir: dir, Results: []string{"results/*.json"}})
+	}
+
+	for name, prepare := range map[string]func(dir string){
+		"the tables have no origin": func(dir string) { forgetOrigin(t, withGlob(dir)) },
+		"a table is damaged": func(dir string) {
+			testkit.Write(t, filepath.Join(withGlob(dir), "processed", "figures.parquet"), "junk")
+		},
+		"the shell expanded the glob": func(dir string) {
+			monday := filepath.Join(dir, "results", "monday.json")
+			require.NoError(t, os.Rename(filepath.Join(dir, "results", "c4.json"), monday))
+			processInPlace(t, Input{Dir: dir, Results: []string{monday}})
+			require.NoError(t, os.Remove(monday))
+		},
+		"the directory was named by a link": func(dir string) {
+			link := filepath.Join(t.TempDir(), "link")
+			require.NoError(t, os.Symlink(dir, link))
+			processInPlace(t, Input{Dir: link, Results: []string{filepath.Join(dir, "results", "*.json")}})
+		},
+	} {
+		dir := files{"results/c4.json": testkit.JSON(t, lasting(10).concurrency(4))}.write(t)
+		prepare(dir)
+		testkit.Age(t, testkit.Write(t, filepath.Join(dir, "results", "c4.json"), slower), time.Hour)
+
+		throughputs, _, _ := current(t, dir)
+		assert.Equal(t, "25", throughputs, name)
+	}
+}
+
+func TestStaleTablesLendTheirPowerLogs(t *testing.T) {
+	t.Parallel()
+	dir := files{"gpu.csv": oneGPU(300), "c4.json": testkit.JSON(t, between(2, 12).concurrency(4))}.write(t)
+	logs := PowerLogs{Files: []string{"node-1=" + filepath.Join(dir, "*.csv")}}
+	processInPlace(t, Input{Dir: dir, Results: []string{"c4.json"}, Zone: time.FixedZone("+09:00", 9*3600), PowerLogs: logs})
+
+	testkit.Write(t, filepath.Join(dir, "gpu.csv"), oneGPU(600))
+	r, _, err := currentRun(t.Context(), dir)
+	require.NoError(t, err)
+	assert.Equal(t, "6000", shown(r.Windows[0].TotalGPUEnergyJ))
+}
+
+func TestALargeFileThatIsNewerThanTheTablesIsReadWhole(t *testing.T) {
 	t.Parallel()
 	dir := smallRun(t)
 	path := filepath.Join(dir, "results", "c4.json")
@@ -115,13 +186,16 @@ func TestAnEditInTheMiddleOfALargeFileIsToldByItsTime(t *testing.T) {
 	editKeepingTime(t, path, `"completed":10,`, padding+`"completed":10,`+padding)
 	processInPlace(t, Input{Dir: dir})
 
-	editKeepingTime(t, path, `"completed":10`, `"completed":20`)
-	later := time.Now().Add(time.Hour)
-	require.NoError(t, os.Chtimes(path, later, later))
+	changedOnceNewer := func() string {
+		testkit.Age(t, path, -time.Hour)
+		stored, err := readStored(dir)
+		require.NoError(t, err)
+		return stored.changed
+	}
+	assert.Empty(t, changedOnceNewer(), "a copy is newer too")
 
-	stored, err := readStored(dir)
-	require.NoError(t, err)
-	assert.Equal(t, "results/c4.json", stored.changed)
+	editKeepingTime(t, path, `"completed":10`, `"completed":20`)
+	assert.Equal(t, "results/c4.json", changedOnceNewer())
 }
 
 func TestTablesInTheLogDirectoryItselfAreHeldAgainstIt(t *testing.T) {
@@ -155,10 +229,7 @@ func TestStaleTablesLendTheirGlobsOfResults(t *testing.T) {
 
 func TestTablesThatDoNotSayTheirOriginCountOnlyIfFlagsGaveThemMore(t *testing.T) {
 	t.Parallel()
-	withoutOrigin := func(in Input) string {
-		require.NoError(t, os.Remove(filepath.Join(processInPlace(t, in), "processed", "srtscope-evidence.json")))
-		return in.Dir
-	}
+	withoutOrigin := func(in Input) string { return forgetOrigin(t, processInPlace(t, in)) }
 
 	plain := withoutOrigin(Input{Dir: smallRun(t)})
 	editKeepingTime(t, filepath.Join(plain, "results", "c4.json"), ":500", ":250")
@@ -168,12 +239,18 @@ func TestTablesThatDoNotSayTheirOriginCountOnlyIfFlagsGaveThemMore(t *testing.T)
 	dir := smallRun(t)
 	testkit.Write(t, filepath.Join(dir, "results", "extra.json"), testkit.JSON(t, between(13, 14).concurrency(8)))
 	flagged := withoutOrigin(Input{Dir: dir, Results: []string{"results/extra.json"}})
-	throughputs, _, _ = current(t, flagged)
+	throughputs, reused, _ := current(t, flagged)
 	assert.Equal(t, "50 500", throughputs)
+	assert.True(t, reused)
+
+	slower := copyOf(t, flagged)
+	editKeepingTime(t, filepath.Join(slower, "results", "extra.json"), ":500", ":250")
+	throughputs, _, _ = current(t, slower)
+	assert.Equal(t, "50 250", throughputs)
 
 	editKeepingTime(t, filepath.Join(flagged, "raw_prometheus.jsonl"), "agg-0", "agg-1")
-	throughputs, _, _ = current(t, flagged)
-	assert.Equal(t, "50", throughputs, "it is another capture now")
+	_, reused, _ = current(t, flagged)
+	assert.False(t, reused, "it is another capture now")
 }
 
 func TestASummaryThatIsNotOursIsPassedOver(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 )
@@ -53,7 +54,7 @@ func (l *logDir) saBenchNote() string {
 	var patterns []string
 	for _, path := range l.foundResults {
 		folder := filepath.Dir(window.NameInLogDir(l.Dir, path))
-		patterns = appendNew(patterns, filepath.Join(folder, saBenchResult))
+		patterns = distinct.Append(patterns, filepath.Join(folder, saBenchResult))
 	}
 	return "no window was recorded, so they were made from sa-bench's results: " + reason.ListNames(patterns)
 }

@@ -146,11 +146,6 @@ const capturePattern = "raw_*.jsonl*"
 
 func hasCapture(dir string) bool { return len(filesIn(dir, capturePattern)) > 0 }
 
-func isCaptureFile(name string) bool {
-	matched, _ := filepath.Match(capturePattern, name) // the pattern is sound
-	return matched
-}
-
 // filesIn is filepath.Glob for a folder whose own name is no pattern.
 func filesIn(dir, pattern string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(dir), pattern) // a bad pattern matches nothing

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
@@ -54,15 +55,15 @@ func (v *verdicts) settle(w *run.MeasuredWindow, problems []reason.Problem) {
 	var codes, spoiling []string
 	for _, problem := range problems {
 		why := reason.Of(problem.Code)
-		codes = appendNew(codes, problem.Code)
+		codes = distinct.Append(codes, problem.Code)
 		if why.Spoils {
 			spoiling = append(spoiling, problem.Code)
 		}
 
 		if why.Servers == reason.Invalidates {
-			w.MetricsReasons = appendNew(w.MetricsReasons, problem.Code)
+			w.MetricsReasons = distinct.Append(w.MetricsReasons, problem.Code)
 		} else if !why.Spoils {
-			w.Warnings = appendNew(w.Warnings, problem.Code)
+			w.Warnings = distinct.Append(w.Warnings, problem.Code)
 		}
 	}
 	w.MetricsValid = len(w.MetricsReasons) == 0
@@ -71,11 +72,11 @@ func (v *verdicts) settle(w *run.MeasuredWindow, problems []reason.Problem) {
 	v.gradeEnergy(codes)
 	v.settlePower(&w.WindowRow)
 	w.PowerDetails = v.powerDetails()
-	w.Reasons = appendNew(slices.Clone(w.MetricsReasons), slices.Concat(w.PowerReasons, spoiling)...)
+	w.Reasons = distinct.Append(slices.Clone(w.MetricsReasons), slices.Concat(w.PowerReasons, spoiling)...)
 }
 
 func (v *verdicts) gradeEnergy(problems []string) {
-	codes := appendNew(schema.Codes(v.power.Limits...), problems...)
+	codes := distinct.Append(schema.Codes(v.power.Limits...), problems...)
 	v.energyGrade, v.energyReasons = figure.EnergyGrade(codes)
 	if !v.power.Use.Known() {
 		v.energyGrade = schema.GradeInvalid
@@ -94,10 +95,10 @@ func (v *verdicts) settlePower(row *schema.WindowRow) {
 		row.PowerReasons = []string{}
 	case v.window.Afterwards || v.fromLog:
 		v.powerValid = false
-		row.PowerReasons = appendNew(slices.Clone(contract.Reasons), v.energyReasons...)
+		row.PowerReasons = distinct.Append(slices.Clone(contract.Reasons), v.energyReasons...)
 	default: // what the contract says of the package's own windows is nothing to this one
 		v.powerValid = false
-		row.PowerReasons = appendNew(schema.Codes(v.power.Limits...), v.energyReasons...)
+		row.PowerReasons = distinct.Append(schema.Codes(v.power.Limits...), v.energyReasons...)
 	}
 	row.PowerValid = v.powerValid
 
@@ -116,7 +117,7 @@ func basisOf(limits []schema.Detail) string {
 	var bases []string
 	for _, limit := range limits {
 		if basis := reason.Of(limit.Code).Basis; basis != "" {
-			bases = appendNew(bases, basis)
+			bases = distinct.Append(bases, basis)
 		}
 	}
 	return strings.Join(bases, ",")
@@ -147,14 +148,4 @@ func (v *verdicts) powerDetails() []schema.Detail {
 func (v *verdicts) addTo(facts *figure.Facts) {
 	facts.PowerValid = v.powerValid
 	facts.EnergyIsEstimate = len(v.power.Limits) > 0 || (v.energyGrade != schema.GradeMeasured && !v.powerValid)
-}
-
-// appendNew appends the codes that the list lacks.
-func appendNew(list []string, codes ...string) []string {
-	for _, code := range codes {
-		if !slices.Contains(list, code) {
-			list = append(list, code)
-		}
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/schema"
 )
@@ -93,12 +94,12 @@ func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy 
 	deciding := decidingFigures(points, limits, rankedBy)
 	asked := slices.Clone(deciding)
 	if cells.isPriced() {
-		asked = appendNew(asked, schema.CostFigure)
+		asked = distinct.Append(asked, schema.CostFigure)
 	}
 	figures := slices.Clone(asked)
 	for _, name := range spareFigures {
 		if slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Figures[name].Grade != nil }) {
-			figures = appendNew(figures, name)
+			figures = distinct.Append(figures, name)
 		}
 	}
 
@@ -117,7 +118,7 @@ func pointsGrid(points []schema.RankedPoint, limits []schema.SLOLimit, rankedBy 
 	for _, p := range points {
 		row := []string{p.Config + " at " + p.Name, strconv.Itoa(p.Repeats)}
 		for _, name := range deciding {
-			row = append(row, cells.withSpread(name, p.Figures[name])+missMark(p, name, limits))
+			row = append(row, cells.withSpread(name, p.Figures[name], p.Repeats)+missMark(p, name, limits))
 		}
 		for _, name := range figures[len(deciding):] {
 			row = append(row, cells.mean(name, p.Figures[name]))
@@ -132,11 +133,11 @@ func decidingFigures(points []schema.RankedPoint, limits []schema.SLOLimit, rank
 	figures := []string{rankedBy}
 	for _, limit := range limits {
 		if slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return slices.Contains(p.Misses, limit.Text) }) {
-			figures = appendNew(figures, limit.Figure)
+			figures = distinct.Append(figures, limit.Figure)
 		}
 	}
 	for _, limit := range limits {
-		figures = appendNew(figures, limit.Figure)
+		figures = distinct.Append(figures, limit.Figure)
 	}
 	return figures
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/schema"
 )
@@ -42,7 +43,7 @@ func addSettings(doc *cli.Document, c *schema.Comparison) {
 func recordedValues(setting schema.DifferingSetting, configs []schema.Configuration) (values []string) {
 	for _, config := range configs {
 		if value := setting.Values[config.Name]; value != nil {
-			values = appendNew(values, *value)
+			values = distinct.Append(values, *value)
 		}
 	}
 	return values
@@ -68,11 +69,4 @@ func settingLine(setting schema.DifferingSetting, values []string, configs []sch
 		parts = append(parts, "not recorded in "+reason.ListNames(lacking))
 	}
 	return setting.Key + ": " + strings.Join(firstFew(parts), "; ")
-}
-
-func appendNew(list []string, text string) []string {
-	if slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/schema"
 )
@@ -83,7 +84,7 @@ func changesGrid(changes []schema.FigureChange, baseName string, cells *figureCe
 	return grid
 }
 
-// addPoint gives a figure its count of repeats where that is less than the point's.
+// addPoint takes the changes of one point.
 func addPoint(grid *cli.Grid, changes []schema.FigureChange, cells *figureCells) {
 	var baseRepeats, otherRepeats int
 	for _, c := range changes {
@@ -92,15 +93,9 @@ func addPoint(grid *cli.Grid, changes []schema.FigureChange, cells *figureCells)
 	}
 	grid.TitleRow(changes[0].Name, reason.HowMany(baseRepeats, "repeat"), reason.HowMany(otherRepeats, "repeat"))
 
-	cell := func(name string, f schema.PointFigure, repeats int) string {
-		if f.N > 0 && f.N < repeats {
-			return fmt.Sprintf("%s n=%d", cells.withSpread(name, f), f.N)
-		}
-		return cells.withSpread(name, f)
-	}
 	for _, c := range changes {
-		base := cell(c.Figure, c.Base, baseRepeats)
-		other := cell(c.Figure, c.Other, otherRepeats)
+		base := cells.withSpread(c.Figure, c.Base, baseRepeats)
+		other := cells.withSpread(c.Figure, c.Other, otherRepeats)
 		grid.Row(cells.figures[c.Figure].Title, base, other, percentText(c.ChangePercent), verdictText(c))
 	}
 }
@@ -170,9 +165,9 @@ func uncomparedFigures(changes []schema.FigureChange, baseName string, cells *fi
 			return
 		}
 		cause := fmt.Sprintf("in %s, %s", config, problem)
-		causes = appendNew(causes, cause)
-		titles[cause] = appendNew(titles[cause], cells.figures[change.Figure].Title)
-		points[cause] = appendNew(points[cause], change.Name)
+		causes = distinct.Append(causes, cause)
+		titles[cause] = distinct.Append(titles[cause], cells.figures[change.Figure].Title)
+		points[cause] = distinct.Append(points[cause], change.Name)
 	}
 	for _, change := range changes {
 		if change.Base.Problem == change.Other.Problem {

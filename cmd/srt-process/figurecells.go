@@ -34,7 +34,11 @@ func (c *figureCells) isPriced() bool {
 func (c *figureCells) mean(name string, f schema.PointFigure) string { return c.cell(name, f, false) }
 
 // withSpread gives it with its interval, as "247 ±3%", or with its bounds, as "~1.82 (1.75-1.9)".
-func (c *figureCells) withSpread(name string, f schema.PointFigure) string {
+// It adds its count of repeats where that is less than the point's.
+func (c *figureCells) withSpread(name string, f schema.PointFigure, repeats int) string {
+	if f.N > 0 && f.N < repeats {
+		return fmt.Sprintf("%s n=%d", c.cell(name, f, true), f.N)
+	}
 	return c.cell(name, f, true)
 }
 
@@ -96,7 +100,7 @@ func (c *figureCells) legend() (sentences []string) {
 		sentences = append(sentences, "~ marks an estimate.")
 	}
 	if c.hasBounds {
-		sentences = append(sentences, "The true value lies within the brackets.")
+		sentences = append(sentences, "Brackets hold the bounds and, with repeats, the 95% interval.")
 	}
 	if c.hasFewRequests {
 		sentences = append(sentences, "* marks a figure that rests on too few requests (few_requests).")

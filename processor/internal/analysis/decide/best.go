@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
@@ -55,6 +56,7 @@ func Best(configs []*Configuration, q *Query) (*schema.Ranking, error) {
 		ranking.Choices = append(ranking.Choices, c.choose(len(shapes) > 1))
 		ranking.Warnings = append(ranking.Warnings, c.warnings()...)
 	}
+	ranking.Warnings = distinct.Of(ranking.Warnings)
 	if len(shapes) == 0 {
 		const answer = "No point qualifies: no run has a valid window."
 		ranking.Choices = []schema.Choice{{RankedBy: q.rankedBy(throughput), Answer: answer}}
@@ -103,7 +105,12 @@ func (q *Query) checkGPUCount(candidates []*candidate) error {
 }
 
 // groupByShape keeps the points of unknown lengths apart, since nothing says that they did the work of any others.
+// It starts from the shortest, so that the groups do not depend on the order of the arguments.
 func groupByShape(candidates []*candidate) []run.ShapeGroup[*candidate] {
+	slices.SortStableFunc(candidates, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(a.shape.Input, b.shape.Input), cmp.Compare(a.shape.Output, b.shape.Output))
+	})
+
 	shapeOf := func(c *candidate) run.Shape { return c.shape }
 	known := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return !c.shape.Known() })
 	unknown := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.shape.Known() })
@@ -149,7 +156,7 @@ func (c *contest) deciding() []string {
 	for _, l := range c.limits {
 		figures = append(figures, l.figure)
 	}
-	return distinct(figures)
+	return distinct.Of(figures)
 }
 
 // lacking names the candidates without a figure.
@@ -169,10 +176,10 @@ func (c *contest) withoutGPUCount() (configs []string) {
 			configs = append(configs, candidate.config)
 		}
 	}
-	return distinct(configs)
+	return distinct.Of(configs)
 }
 
-// warnings tell of what only some candidates lack. If all lack it, the answer says so.
+// warnings tell of what some candidates lack, and of work that is not quite the same.
 func (c *contest) warnings() (warnings []string) {
 	if configs := c.withoutGPUCount(); len(configs) > 0 && len(c.lacking(gpus)) < len(c.candidates) {
 		const inAll = "the count of GPUs is unknown in %s, so throughput is taken in all, which favours larger deployments"
@@ -184,7 +191,23 @@ func (c *contest) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("without a valid %s, these cannot qualify: %s", titleOf(figure), reason.ListNames(names)))
 		}
 	}
+	if c.prices.given() && len(c.lacking(cost)) == len(c.candidates) {
+		warnings = append(warnings, "no point has a cost: --gpu-hour needs a count of GPUs, and --kwh their power")
+	}
+	if names := c.ofOtherLengths(); len(names) > 0 {
+		warnings = append(warnings, fmt.Sprintf("other lengths than %s may explain the rank of %s", c.shape, reason.ListNames(names)))
+	}
 	return warnings
+}
+
+// ofOtherLengths names the candidates whose lengths differ from those of the contest, with theirs.
+func (c *contest) ofOtherLengths() (names []string) {
+	for _, candidate := range c.candidates {
+		if lengthsDiffer(c.shape, candidate.shape) {
+			names = append(names, fmt.Sprintf("%s (%s)", candidate, candidate.shape))
+		}
+	}
+	return names
 }
 
 // describe takes the index of the contest's Choice.

@@ -68,6 +68,8 @@ func TestCostNeedsOnlyWhatHasAPriceAndHasItsDoubts(t *testing.T) {
 	assert.Equal(t, "2", shown(costOf(at(8, 1000).with(watts, 2000), Prices{KWh: 3.6}).Mean))
 	assert.Nil(t, costOf(counted, both).Mean, "unknown power is not free")
 
+	assert.Contains(t, best(t, "", nil, both, named("a", counted)).Warnings[0], "no point has a cost")
+
 	estimate := costOf(counted.estimating(watts, 2000, 1000, 2500), both)
 	assert.Equal(t, "3 2 3.5", shown(estimate.Mean, estimate.Low, estimate.High))
 	assert.Equal(t, new("estimated"), estimate.Grade)
@@ -109,6 +111,17 @@ func TestEachShapeHasItsOwnBest(t *testing.T) {
 	assert.Equal(t, []string{"a c=8", "b c=8"}, where(ranking, isBest))
 	require.Len(t, ranking.Choices, 2)
 	assert.Contains(t, ranking.Choices[1].Answer, "For in=1000 out=50, choose b at c=8")
+}
+
+func TestShapesDoNotDependOnTheOrderOfTheArguments(t *testing.T) {
+	short := named("short", at(8, 500).shape(100, 100))
+	middle := named("middle", at(8, 600).shape(100, 125))
+	long := named("long", at(8, 700).shape(100, 160))
+
+	for _, ranking := range []*schema.Ranking{fastest(t, "", short, middle, long), fastest(t, "", middle, long, short)} {
+		assert.Equal(t, []string{"middle c=8", "long c=8"}, where(ranking, isBest))
+		assert.Equal(t, []string{"other lengths than in=100 out=100 may explain the rank of middle at c=8 (in=100 out=125)"}, ranking.Warnings)
+	}
 }
 
 func TestWhatIsInvalidOrLackingNeverWins(t *testing.T) {
@@ -158,6 +171,7 @@ func TestTheAnswerSaysHowSureItIs(t *testing.T) {
 		", but noise may explain its lead over b at c=8.":       {steady, scattered},
 		", but one repeat cannot show how sure that is.":        {timed(100, 0.5), timed(80, 0.1, 0.1)},
 		", but it has only 3 valid repeats of 4.":               {append(steady, few.failing()), timed(80, 0.1, 0.1)},
+		", but it has only 3 valid repeats of 5.":               {append(steady, at(8, 100), at(8, 100)), timed(80, 0.1, 0.1)},
 		", but that rests on few requests.":                     {[]window{few, few}, timed(80, 0.1, 0.1)},
 	} {
 		answer := fastest(t, "ttft_p99<1s", named("a", c.winner...), named("b", c.other...)).Choices[0].Answer

@@ -16,9 +16,10 @@ type change struct {
 	base, other mean
 
 	// These are set by a Gate.
-	isGated          bool
-	failsGate        bool
-	isExcusedByNoise bool
+	isGated             bool
+	failsGate           bool
+	isExcusedByNoise    bool
+	isExcusedAsEstimate bool
 }
 
 func newChange(p pair, figure string) *change {

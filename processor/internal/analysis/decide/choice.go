@@ -84,9 +84,9 @@ func (c *contest) sureness(runnerUpName string) (full, brief string) {
 		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
 	case c.winner().isOverloaded:
 		return ", but the servers did not sustain that rate", ", but its rate was not sustained"
-	case c.winner().invalidRepeats() > 0:
-		return ", but it has " + c.winner().validShare(), ", but not every repeat was valid"
-	case c.hasOneRepeat():
+	case c.fewestRepeats() < len(c.winner().windows):
+		return ", but it has " + c.winner().validShare(c.fewestRepeats()), ", but not every repeat was valid"
+	case c.fewestRepeats() == 1:
 		return ", but one repeat cannot show how sure that is", ", but it has only one repeat"
 	case runnerUp != nil && c.leadMayBeNoise(runnerUp):
 		return ", but noise may explain its lead over " + runnerUpName, ", but its lead may be noise"
@@ -108,8 +108,13 @@ func (c *contest) pValueAgainst(other *candidate) float64 {
 	return student.Welch(c.winner().means[c.rankedBy].Sample, other.means[c.rankedBy].Sample)
 }
 
-func (c *contest) hasOneRepeat() bool {
-	return slices.ContainsFunc(c.deciding(), func(figure string) bool { return c.winner().means[figure].N == 1 })
+// fewestRepeats returns the least that any of the winner's deciding figures rests on.
+func (c *contest) fewestRepeats() int {
+	fewest := len(c.winner().valid)
+	for _, figure := range c.deciding() {
+		fewest = min(fewest, c.winner().means[figure].N)
+	}
+	return fewest
 }
 
 // restingOnFewRequests returns the titles of the winner's deciding figures that do.

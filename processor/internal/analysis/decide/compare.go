@@ -3,6 +3,7 @@ package decide
 import (
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/schema"
 )
 
@@ -16,7 +17,7 @@ func shownFigures(gate *Gate) []string {
 	if gate != nil {
 		names = append(names, gate.named...)
 	}
-	return distinct(names)
+	return distinct.Of(names)
 }
 
 // Compare holds each later configuration against the first. It takes at least two, and gate may be nil.
@@ -55,8 +56,8 @@ func Compare(configs []*Configuration, gate *Gate) *schema.Comparison {
 	for _, c := range all {
 		comparison.Changes = append(comparison.Changes, c.describe())
 	}
-	comparison.Warnings = distinct(comparison.Warnings)
-	comparison.Failures = distinct(comparison.Failures)
+	comparison.Warnings = distinct.Of(comparison.Warnings)
+	comparison.Failures = distinct.Of(comparison.Failures)
 	comparison.Answer = sumUp(all, gate, comparison.Failures)
 	return comparison
 }

@@ -228,3 +228,8 @@ func TestTheAnswerDoesNotHideALargeChangeInTheNoise(t *testing.T) {
 	assert.Equal(t, "Nothing is surely worse, but at c=8, output tokens/s changed by -45.0% in new.",
 		compare(old, named("new", repeats(35, 75)...)).Answer)
 }
+
+func TestWithoutRepeatsTheAnswerNamesALargeLossBeforeALargerGain(t *testing.T) {
+	c := compare(named("old", at(8, 100).with(ttftP99, 1)), named("new", at(8, 50).with(ttftP99, 0.1)))
+	assert.Contains(t, c.Answer, "output tokens/s changed by -50.0%")
+}

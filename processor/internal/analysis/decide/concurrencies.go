@@ -29,7 +29,7 @@ func byConcurrency(m *matching) (compared []schema.ComparedPoint, leftOut []stri
 
 		a, b := onlyPoint(inBase[concurrency]), onlyPoint(inOther[concurrency])
 		whyNoB := missing
-		if a != nil && b != nil && m.match[a] != b && a.isValid() && !b.onlyFailed() {
+		if a != nil && b != nil && m.match[a] != b && a.isBaseline() && !b.onlyFailed() {
 			if slices.Contains(m.alike[a], b) {
 				whyNoB = "another shape: " + shapeName(b.shape)
 			}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -33,7 +35,7 @@ func NewGate(limitPercent float64, typed []string) (*Gate, error) {
 		}
 		g.named = append(g.named, f.Name)
 	}
-	g.named = distinct(g.named)
+	g.named = distinct.Of(g.named)
 	return g, nil
 }
 
@@ -63,7 +65,7 @@ type judgement struct {
 func (g *Gate) judge(m *matching, changes []*change) *judgement {
 	j := &judgement{Gate: g, matching: m, inBase: map[string]bool{}}
 	for _, p := range m.base {
-		if p.isValid() {
+		if p.isBaseline() {
 			j.checkPoint(p)
 		}
 		for _, name := range g.figures() {
@@ -92,7 +94,12 @@ func (j *judgement) warnf(format string, args ...any) {
 	j.warnings = append(j.warnings, fmt.Sprintf(format, args...))
 }
 
-// checkPoint takes a valid point of the first configuration.
+// isBaseline is false for a point that is not valid or that served nothing, since no other need match that.
+func (p *point) isBaseline() bool {
+	return p.isValid() && p.mean(readerOf(throughput)).grade != schema.GradeInvalid
+}
+
+// checkPoint takes one of the first configuration.
 func (j *judgement) checkPoint(base *point) {
 	switch other := j.match[base]; {
 	case other == nil:
@@ -101,7 +108,13 @@ func (j *judgement) checkPoint(base *point) {
 		j.failf("%s", pair{base, other}.whyInvalid())
 	case len(base.metricsFaults()) == 0 && len(other.metricsFaults()) > 0:
 		j.failf("at %s, the metrics of %s are %s", base.name(), j.otherName, invalidBy(other.metricsFaults()))
+	case base.hasValidMetrics() && !other.hasValidMetrics():
+		j.warnf("%s has the servers' metrics and %s has no capture, so a restart or other traffic would go unseen there", j.baseName, j.otherName)
 	}
+}
+
+func (p *point) hasValidMetrics() bool {
+	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return w.MetricsValid })
 }
 
 // metricsFaults returns none if the metrics of any valid repeat are valid, or were not captured.
@@ -112,7 +125,7 @@ func (p *point) metricsFaults() (codes []string) {
 		}
 		codes = append(codes, w.MetricsReasons...)
 	}
-	return distinct(codes)
+	return distinct.Of(codes)
 }
 
 func (g *Gate) isPastLimit(c *change) bool {
@@ -124,11 +137,19 @@ func (j *judgement) checkChange(c *change) {
 	switch {
 	case !c.base.isKnown():
 		j.warnf("at %s, %s is not gated, since in %s it is %s", c.pair.name(), titleOf(c.figure), j.baseName, c.base.problem())
-	case j.isDefault() && c.figure == energy && c.base.grade != schema.GradeMeasured:
+	case j.isDefault() && c.figure == energy && !c.base.isMeasured:
 		j.warnOfEstimate(c)
+	case j.isDefault() && c.figure == energy && c.isLostToOldRules():
+		j.warnf("at %s, energy is not gated, since neither side has power_valid", c.pair.name())
 	default:
 		j.holdToLimit(c)
 	}
+}
+
+// isLostToOldRules is for energy. The first release stored none without power_valid, where this one may measure it.
+func (c *change) isLostToOldRules() bool {
+	strict, _ := c.pair.base.strictMean(strictEnergy)
+	return strict == nil && !c.other.isKnown() && c.pair.other.first().IsOfFirstRelease()
 }
 
 func (j *judgement) holdToLimit(c *change) {
@@ -160,7 +181,7 @@ func (j *judgement) lossIn(c *change) string {
 			return "only the servers' rate"
 		}
 		return ""
-	case c.other.grade != schema.GradeMeasured:
+	case !c.other.isMeasured:
 		return "only an estimate"
 	}
 
@@ -174,6 +195,7 @@ func (j *judgement) lossIn(c *change) string {
 func (j *judgement) warnOfEstimate(c *change) {
 	const remedy = "to gate it, give --gate " + throughput + "," + energy
 	if j.isPastLimit(c) {
+		c.isExcusedAsEstimate = true
 		j.warnf("%s, which is past the limit, but it is an estimate in %s: %s", c, j.baseName, remedy)
 	} else {
 		j.warnf("energy is not gated where it is an estimate in %s: %s", j.baseName, remedy)
@@ -216,5 +238,5 @@ func (j *judgement) checkBaseline() {
 
 func (p *point) isSoundBaseline() bool {
 	hasThroughput := p.mean(readerOf(clientThroughput)).isKnown() && len(p.metricsFaults()) == 0
-	return hasThroughput || p.mean(readerOf(energy)).grade == schema.GradeMeasured
+	return hasThroughput || p.mean(readerOf(energy)).isMeasured
 }

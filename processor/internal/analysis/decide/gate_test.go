@@ -43,6 +43,8 @@ func TestTheDefaultGate(t *testing.T) {
 	estimate := func(value float64) []window { return one(sound.estimating(energy, value, value-0.01, value+0.01)) }
 	outsidePackage := sound.with(energy, 1).changed(func(row *schema.WindowRow) { row.PowerReasons = []string{schema.WindowDuplicate} })
 	stale := func(value float64) []window { return one(sound.joules(value).estimating(energy, value, value, value)) }
+	ofFirstRelease := sound.withInvalid(energy, 1, schema.WindowDuplicate).changed(func(row *schema.WindowRow) { row.Attempt = nil })
+	captured := sound.changed(func(row *schema.WindowRow) { row.MetricsValid = true })
 	const leftOut = "is left out"
 
 	for name, c := range map[string]gateCase{
@@ -57,22 +59,28 @@ func TestTheDefaultGate(t *testing.T) {
 		"perhaps slower":          {old: repeats(80, 100, 120), later: repeats(70, 90, 110), warning: "run more repeats"},
 		"slower in a lone repeat": {old: repeats(90, 110), later: repeats(50), failure: "changed by -50.0%"},
 
-		"energy is lost":            {old: measured, later: one(sound), failure: "is valid in old, and in new not measured"},
-		"energy becomes estimated":  {old: measured, later: estimate(1), failure: "in new only an estimate"},
-		"power_valid is lost":       {old: measured, later: one(outsidePackage), failure: schema.WindowDuplicate},
-		"energy is gained":          {old: one(sound), later: measured},
-		"an estimate is not gated":  {old: estimate(1), later: estimate(1), warning: "energy is not gated"},
-		"nor when it is much worse": {old: estimate(1), later: estimate(2), warning: "changed by +100.0% in new, which is past the limit"},
-		"nor with power_valid":      {old: stale(1), later: stale(2), warning: "it is an estimate in old"},
+		"energy is lost":                 {old: measured, later: one(sound), failure: "is valid in old, and in new not measured"},
+		"energy becomes estimated":       {old: measured, later: estimate(1), failure: "in new only an estimate"},
+		"power_valid is lost":            {old: measured, later: one(outsidePackage), failure: schema.WindowDuplicate},
+		"energy is gained":               {old: one(sound), later: measured},
+		"an estimate is not gated":       {old: estimate(1), later: estimate(1), warning: "energy is not gated"},
+		"nor when it is much worse":      {old: estimate(1), later: estimate(2), warning: "changed by +100.0% in new, which is past the limit"},
+		"nor with power_valid":           {old: stale(1), later: stale(2), warning: "it is an estimate in old"},
+		"one estimate among the first's": {old: append(stale(1), measured...), later: one(sound.joules(2)), failure: "changed by +100.0%"},
+		"one among the other's":          {old: measured, later: append(stale(1), measured...)},
+		"old tables of the same run":     {old: one(outsidePackage), later: one(ofFirstRelease), warning: "neither side has power_valid"},
+		"old tables of a faulty run":     {old: measured, later: one(ofFirstRelease), failure: schema.WindowDuplicate},
 
 		"a point is missing":    {old: []window{sound, at(16, 1)}, later: one(sound), failure: "c=16 of old is missing in new"},
 		"a point is added":      {old: one(sound), later: []window{sound, at(16, 1)}},
 		"another shape":         {old: one(sound), later: one(sound.shape(100, 10)), failure: "c=8 has another shape"},
 		"other labels":          {old: one(sound), later: one(sound.labelled("warm")), failure: "is missing in new"},
 		"a point turns invalid": {old: measured, later: one(sound.failing()), failure: "in new invalid: requests_failed", warning: leftOut},
+		"it served nothing":     {old: []window{sound, at(16, 0)}, later: one(sound)},
 		"it never was valid":    {old: []window{sound, at(16, 1).failing()}, later: one(sound), warning: leftOut},
 
 		"the metrics turn invalid":    {old: one(sound), later: one(sound.withGap()), failure: "metrics of new are invalid: scrape_gap"},
+		"the other has no capture":    {old: one(captured), later: one(sound), warning: "new has no capture"},
 		"but not in every repeat":     {old: one(sound), later: []window{sound.withGap(), sound}},
 		"the client's rate is lost":   {old: one(sound), later: one(sound.without(clientThroughput)), failure: "only the servers' rate"},
 		"the first has no window":     {later: one(sound), failure: "nothing could be compared", warning: "old has no window"},
@@ -87,11 +95,13 @@ func TestTheDefaultGate(t *testing.T) {
 func TestAGateThatPassesSaysWhatItRestsOn(t *testing.T) {
 	sound := at(8, 100)
 	failed := sound.failing()
+	estimate := func(value float64) []window { return one(sound.estimating(energy, value, value, value)) }
 
 	for answer, c := range map[string]gateCase{
 		": no point is over 5% worse in output tokens/s.":                          {old: one(sound), later: one(sound.joules(1))},
 		": no point is over 5% worse in output tokens/s or J/output token.":        {old: one(sound.joules(1)), later: one(sound.joules(1))},
 		", but new at c=8 has only 1 valid repeat of 3.":                           {old: one(sound), later: []window{failed, sound, failed}},
+		", but it leaves out an estimate of energy that is over 5% worse.":         {old: estimate(1), later: estimate(2)},
 		", but only because noise may explain 1 change past 5%: run more repeats.": {old: repeats(80, 120), later: repeats(60, 100)},
 	} {
 		assert.Equal(t, "The gate passes"+answer, gated(t, c.old, c.later).Answer)

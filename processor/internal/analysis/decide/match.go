@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"srtscope/internal/maybe"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -91,7 +92,7 @@ func (m *matching) warnings() (warnings []string) {
 		case !p.isValid():
 		case !p.other.shape.Joins(p.base.shape):
 			warnings = append(warnings, fmt.Sprintf("%s may have another shape: %s", p.name(), p.shapes()))
-		case p.lengthsDiffer():
+		case lengthsDiffer(p.base.shape, p.other.shape):
 			warnings = append(warnings, fmt.Sprintf("at %s, other lengths may explain a change: %s", p.name(), p.shapes()))
 		}
 	}
@@ -99,11 +100,11 @@ func (m *matching) warnings() (warnings []string) {
 }
 
 // lengthsDiffer goes by 5%, which can move a figure by as much as a usual gate allows.
-func (p pair) lengthsDiffer() bool {
+func lengthsDiffer(a, b run.Shape) bool {
 	const tolerance = 0.05
 
 	differ := func(base, other float64) bool { return math.Abs(other-base) > tolerance*base }
-	return differ(p.base.shape.Input, p.other.shape.Input) || differ(p.base.shape.Output, p.other.shape.Output)
+	return differ(a.Input, b.Input) || differ(a.Output, b.Output)
 }
 
 func (p pair) isValid() bool { return p.base.isValid() && p.other.isValid() }

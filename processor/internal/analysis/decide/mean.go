@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/analysis/student"
 	"srtscope/schema"
@@ -21,6 +22,8 @@ type mean struct {
 	grade       string // "" if no repeat has the figure
 	reasons     []string
 	fewRequests bool
+	// isMeasured means that some repeat is no estimate, whatever the grade of them all.
+	isMeasured bool
 	// isOpenEnded means that of some repeat only a lower bound is known, as past a histogram's last bucket.
 	isOpenEnded bool
 }
@@ -56,12 +59,12 @@ func (p *point) whyNotValid() (codes []string) {
 	for _, w := range p.windows {
 		codes = append(codes, whyNotValid(w)...)
 	}
-	return distinct(codes)
+	return distinct.Of(codes)
 }
 
 func (m *mean) invalidate(reasons []string) {
 	m.grade = schema.GradeInvalid
-	m.reasons = distinct(append(m.reasons, reasons...))
+	m.reasons = distinct.Of(append(m.reasons, reasons...))
 }
 
 func meanOf(readings []reading) mean {
@@ -70,6 +73,7 @@ func meanOf(readings []reading) mean {
 	for _, r := range readings {
 		values = append(values, r.value)
 		m.grade = worseGrade(m.grade, r.grade)
+		m.isMeasured = m.isMeasured || r.grade == schema.GradeMeasured
 		m.fewRequests = m.fewRequests || r.fewRequests
 
 		low, high := r.bounds()

@@ -28,8 +28,8 @@ func (c *contest) notes() (sentences []string) {
 	if c.winner().isOverloaded {
 		clauses = append(clauses, "the winner's rate was not sustained (rate_not_sustained), so a longer run would have longer latencies")
 	}
-	if c.winner().invalidRepeats() > 0 {
-		clauses = append(clauses, "the winner has "+c.winner().validShare())
+	if valid := c.fewestRepeats(); valid < len(c.winner().windows) {
+		clauses = append(clauses, "the winner has "+c.winner().validShare(valid))
 	}
 	if names := c.betterNearMisses(); len(names) > 0 {
 		const near = "these rank higher, and miss the limits by less than their intervals: "

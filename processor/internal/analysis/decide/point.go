@@ -90,8 +90,8 @@ func (p *point) isValid() bool { return len(p.valid) > 0 }
 func (p *point) invalidRepeats() int { return len(p.windows) - len(p.valid) }
 
 // validShare gives a phrase such as "only 1 valid repeat of 5".
-func (p *point) validShare() string {
-	return fmt.Sprintf("only %s of %d", reason.HowMany(len(p.valid), "valid repeat"), len(p.windows))
+func (p *point) validShare(valid int) string {
+	return fmt.Sprintf("only %s of %d", reason.HowMany(valid, "valid repeat"), len(p.windows))
 }
 
 // loadName is the point's name without its shape.

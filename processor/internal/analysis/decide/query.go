@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
@@ -73,7 +74,7 @@ func (q *Query) Figures() []string {
 	for _, l := range q.limits {
 		names = append(names, l.figure)
 	}
-	return distinct(names)
+	return distinct.Of(names)
 }
 
 func (q *Query) readerOf(name string) reader {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/settings"
@@ -43,7 +44,7 @@ func (c *Configuration) settingValues() map[string][]string {
 		}
 	}
 	for key := range values {
-		values[key] = distinct(values[key])
+		values[key] = distinct.Of(values[key])
 	}
 	return values
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/schema"
 )
@@ -33,10 +34,14 @@ func sumUpPass(changes []*change, gate *Gate) string {
 		return fmt.Sprintf(unsure, reason.HowMany(len(excused), "change"), gate.limitPercent)
 	}
 
+	if slices.ContainsFunc(changes, func(c *change) bool { return c.isExcusedAsEstimate }) {
+		return fmt.Sprintf("The gate passes, but it leaves out an estimate of energy that is over %g%% worse.", gate.limitPercent)
+	}
+
 	var titles []string
 	for _, c := range changes {
 		if other := c.pair.other; c.isGated && other.invalidRepeats() > c.pair.base.invalidRepeats() {
-			lost := fmt.Sprintf("The gate passes, but %s at %s has %s.", other.config, c.pair.name(), other.validShare())
+			lost := fmt.Sprintf("The gate passes, but %s at %s has %s.", other.config, c.pair.name(), other.validShare(len(other.valid)))
 			return fitting(lost, "The gate passes, but it leaves out repeats that are not valid.")
 		}
 		if c.isGated {
@@ -44,7 +49,7 @@ func sumUpPass(changes []*change, gate *Gate) string {
 		}
 	}
 	return fitting(
-		fmt.Sprintf("The gate passes: no point is over %g%% worse in %s.", gate.limitPercent, strings.Join(distinct(titles), " or ")),
+		fmt.Sprintf("The gate passes: no point is over %g%% worse in %s.", gate.limitPercent, strings.Join(distinct.Of(titles), " or ")),
 		fmt.Sprintf("The gate passes: no gated figure is over %g%% worse.", gate.limitPercent),
 	)
 }
@@ -91,10 +96,15 @@ func muchWorse(changes []*change) []*change {
 func sumUpUntested(untested []*change) string {
 	const plain = "Nothing was tested: that takes two repeats on each side."
 
-	if largest(untested).percent() == 0 {
+	notable := largest(untested)
+	if suspects := muchWorse(untested); len(suspects) > 0 {
+		notable = largest(suspects)
+	}
+
+	if notable.percent() == 0 {
 		return plain
 	}
-	return fitting(fmt.Sprintf("Without repeats nothing was tested; %s.", largest(untested)), plain)
+	return fitting(fmt.Sprintf("Without repeats nothing was tested; %s.", notable), plain)
 }
 
 func largest(changes []*change) *change {

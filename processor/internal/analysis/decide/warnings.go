@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -20,7 +21,7 @@ func warningsOf(configs []*Configuration) (warnings []string) {
 		warnings = append(warnings, c.copies()...)
 		warnings = append(warnings, c.unlikeRuns()...)
 	}
-	return distinct(warnings)
+	return distinct.Of(warnings)
 }
 
 // warningsOfWindow passes on the problems whose codes alone would not tell what to do.
@@ -73,7 +74,7 @@ func (m *member) mixedModels() (warnings []string) {
 			}
 		}
 
-		if models = distinct(models); len(models) > 1 {
+		if models = distinct.Of(models); len(models) > 1 {
 			const mixed = "in %s, windows of different models count as repeats: %s; give each model a directory of its own"
 			warnings = append(warnings, fmt.Sprintf(mixed, m.Dir, reason.ListNames(models)))
 		}
@@ -99,16 +100,4 @@ func (c *Configuration) copies() (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// distinct keeps the first of each text.
-func distinct(texts []string) (kept []string) {
-	seen := map[string]bool{}
-	for _, text := range texts {
-		if !seen[text] {
-			seen[text] = true
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

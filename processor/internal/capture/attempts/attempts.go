@@ -9,6 +9,7 @@ import (
 	"sort"
 	"time"
 
+	"srtscope/internal/distinct"
 	"srtscope/schema"
 )
 
@@ -142,7 +143,7 @@ func Plan(sidecars []*Sidecar) schema.Plan {
 	for _, s := range sidecars {
 		plans = append(plans, &s.names.plan)
 	}
-	plans = distinct(plans) // shards have one between them
+	plans = distinct.Of(plans) // shards have one between them
 	if len(plans) == 1 {
 		return *plans[0]
 	}
@@ -154,14 +155,5 @@ func Plan(sidecars []*Sidecar) schema.Plan {
 		sum.JobGPUs = append(sum.JobGPUs, plan.JobGPUs...)
 		sum.Concurrencies = append(sum.Concurrencies, plan.Concurrencies...)
 	}
-	return schema.Plan{Targets: distinct(sum.Targets), GPUs: distinct(sum.GPUs), JobGPUs: sum.JobGPUs, Concurrencies: distinct(sum.Concurrencies)}
-}
-
-func distinct[T comparable](list []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(list, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	return schema.Plan{Targets: distinct.Of(sum.Targets), GPUs: distinct.Of(sum.GPUs), JobGPUs: sum.JobGPUs, Concurrencies: distinct.Of(sum.Concurrencies)}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/schema"
 )
 
@@ -55,7 +56,7 @@ func (s *Sidecar) Renamed() (workers []string) {
 			workers = append(workers, t.Worker)
 		}
 	}
-	return distinct(workers)
+	return distinct.Of(workers)
 }
 
 // namer gives each server of an attempt one name of its own. The sidecar that started first keeps its names.
