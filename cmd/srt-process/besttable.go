@@ -68,7 +68,8 @@ func rankingHeading(r *schema.Ranking, choice schema.Choice, points []schema.Ran
 		return c.Simulated && slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Config == c.Name })
 	}
 	mark := simulated(slices.ContainsFunc(r.Configurations, hasSimulatedPoint))
-	heading := fmt.Sprintf("%s with %s%s, by %s", reason.HowMany(len(points), "point"), choice.Shape, mark, cells.figures[choice.RankedBy].Title)
+	count := reason.HowMany(len(points), "point")
+	heading := fmt.Sprintf("%s with %s%s, by %s", count, choice.Shape, mark, cells.figures[choice.RankedBy].Title)
 
 	var limits []string
 	for _, limit := range r.SLO {

@@ -111,11 +111,12 @@ func TestAGateThatPassesSaysWhatItRestsOn(t *testing.T) {
 func TestAGateOnNamedFigures(t *testing.T) {
 	latency := func(seconds float64) []window { return one(at(8, 100).with(ttftP99, seconds)) }
 	for name, c := range map[string]gateCase{
-		"more latency":         {old: latency(1), later: latency(1.06), failure: "TTFT p99 changed by +6.0%"},
-		"less latency":         {old: latency(1), later: latency(0.5)},
-		"only less throughput": {old: latency(1), later: one(at(8, 10).with(ttftP99, 1))},
-		"the figure is lost":   {old: latency(1), later: repeats(100), failure: "and in new not measured"},
-		"neither has it":       {old: repeats(100), later: repeats(100), failure: "no point of old has a valid ttft_p99"},
+		"more latency":                            {old: latency(1), later: latency(1.06), failure: "TTFT p99 changed by +6.0%"},
+		"less latency":                            {old: latency(1), later: latency(0.5)},
+		"only less throughput":                    {old: latency(1), later: one(at(8, 10).with(ttftP99, 1))},
+		"the figure is lost":                      {old: latency(1), later: repeats(100), failure: "and in new not measured"},
+		"neither has it":                          {old: repeats(100), later: repeats(100), failure: "no point of old has a valid ttft_p99"},
+		"only a point that served nothing has it": {old: one(at(16, 0).with(ttftP99, 1)), later: latency(1), failure: "no gated figure"},
 		"a point lacks it": {
 			old:     append(latency(1), at(16, 1)),
 			later:   append(latency(1), at(16, 1)),
@@ -146,7 +147,8 @@ func TestARepeatPastTheLastBucketLeavesNoMean(t *testing.T) {
 	within := at(8, 100).with("ttft_p99_s", 1)
 	beyond := at(8, 100).withRow(schema.FigureRow{Figure: "ttft_p99_s", Low: new(60.0), Grade: schema.GradeMeasured})
 
-	gateCase{old: one(within), later: []window{within, beyond}, failure: "servers' TTFT p99 is valid in old, and in new past the last bucket"}.check(t, "ttft_p99_s")
+	const failure = "servers' TTFT p99 is valid in old, and in new past the last bucket"
+	gateCase{old: one(within), later: []window{within, beyond}, failure: failure}.check(t, "ttft_p99_s")
 }
 
 func TestAGateRefusesFiguresThatItCannotJudge(t *testing.T) {

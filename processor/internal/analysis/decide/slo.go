@@ -55,7 +55,8 @@ func parseLimit(typed string) (l limit, err error) {
 	l.text = strings.Join(strings.Fields(typed), "")
 	parts := limitParts.FindStringSubmatch(l.text)
 	if parts == nil {
-		return l, errors.New("expected a figure, one of < <= > >= and a value, in quotes so that the shell leaves it alone, as in 'ttft_p99<1s'")
+		return l, errors.New("expected a figure, one of < <= > >= and a value, " +
+			"in quotes so that the shell leaves it alone, as in 'ttft_p99<1s'")
 	}
 	name, relation, amount := parts[1], parts[2], parts[3]
 

@@ -22,7 +22,6 @@ func sumUp(changes []*change, gate *Gate, failures []string) string {
 	case len(failures) > 1:
 		return fmt.Sprintf("The gate fails, for %d reasons.", len(failures))
 	}
-
 	return sumUpPass(changes, gate)
 }
 
@@ -40,12 +39,15 @@ func sumUpPass(changes []*change, gate *Gate) string {
 
 	var titles []string
 	for _, c := range changes {
-		if other := c.pair.other; c.isGated && other.invalidRepeats() > c.pair.base.invalidRepeats() {
-			lost := fmt.Sprintf("The gate passes, but %s at %s has %s.", other.config, c.pair.name(), other.validShare(len(other.valid)))
-			return fitting(lost, "The gate passes, but it leaves out repeats that are not valid.")
+		if !c.isGated {
+			continue
 		}
-		if c.isGated {
-			titles = append(titles, titleOf(c.figure))
+		titles = append(titles, titleOf(c.figure))
+
+		if other := c.pair.other; other.invalidRepeats() > c.pair.base.invalidRepeats() {
+			share := other.validShare(len(other.valid))
+			lost := fmt.Sprintf("The gate passes, but %s at %s has %s.", other.config, c.pair.name(), share)
+			return fitting(lost, "The gate passes, but it leaves out repeats that are not valid.")
 		}
 	}
 	return fitting(

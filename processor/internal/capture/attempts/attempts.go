@@ -155,5 +155,10 @@ func Plan(sidecars []*Sidecar) schema.Plan {
 		sum.JobGPUs = append(sum.JobGPUs, plan.JobGPUs...)
 		sum.Concurrencies = append(sum.Concurrencies, plan.Concurrencies...)
 	}
-	return schema.Plan{Targets: distinct.Of(sum.Targets), GPUs: distinct.Of(sum.GPUs), JobGPUs: sum.JobGPUs, Concurrencies: distinct.Of(sum.Concurrencies)}
+	return schema.Plan{
+		Targets:       distinct.Of(sum.Targets),
+		GPUs:          distinct.Of(sum.GPUs),
+		JobGPUs:       sum.JobGPUs,
+		Concurrencies: distinct.Of(sum.Concurrencies),
+	}
 }
