@@ -249,7 +249,8 @@ func TestTablesThatDoNotSayTheirOriginCountOnlyIfFlagsGaveThemMore(t *testing.T)
 	assert.Equal(t, "50 250", throughputs)
 
 	editKeepingTime(t, filepath.Join(flagged, "raw_prometheus.jsonl"), "agg-0", "agg-1")
-	_, reused, _ = current(t, flagged)
+	throughputs, reused, _ = current(t, flagged)
+	assert.Equal(t, "50 500", throughputs)
 	assert.False(t, reused, "it is another capture now")
 }
 
@@ -278,7 +279,11 @@ func TestAFolderOfResultsAloneIsARun(t *testing.T) {
 	assert.Equal(t, "50 100", throughputs)
 
 	_, _, err := currentRun(t.Context(), t.TempDir())
-	assert.ErrorContains(t, err, "has no tables, capture, window or client's result")
+	require.ErrorContains(t, err, "has no tables, capture, window or client's result")
+
+	_, _, err = currentRun(t.Context(), files{"package.json": `{"name": "x"}`}.write(t))
+	require.ErrorContains(t, err, "has no tables, capture or window, and no result that can be read")
+	assert.ErrorContains(t, err, "package.json")
 }
 
 func TestAFileThatIsNoResultIsNamedWithTheCause(t *testing.T) {
