@@ -150,7 +150,8 @@ func hostOf(sidecar *attempts.Sidecar) string {
 func (h *hostReadings) warnings() (warnings []string) {
 	for _, t := range h.targets {
 		if t.raplReadInPart {
-			warnings = distinct.Append(warnings, t.label+" could read only some of its RAPL zones, so those scrapes give no CPU energy: "+engine.RAPLRemedy)
+			const inPart = " could read only some of its RAPL zones, so those scrapes give no CPU energy: "
+			warnings = distinct.Append(warnings, t.label+inPart+engine.RAPLRemedy)
 		}
 	}
 	return warnings

@@ -49,11 +49,12 @@ func (s *storedRun) agreesWith(fresh *run.Run, dir string) bool {
 		return false
 	}
 
+	storedWindows := withClientRate(s.Run)
 	for _, w := range withClientRate(fresh) {
 		isSameRun := func(stored *run.MeasuredWindow) bool {
 			return !differ(stored.ClientOutputTokensPerS, w.ClientOutputTokensPerS) && !differ(stored.ClientTTFTP99S, w.ClientTTFTP99S)
 		}
-		if !slices.ContainsFunc(withClientRate(s.Run), isSameRun) {
+		if !slices.ContainsFunc(storedWindows, isSameRun) {
 			return false
 		}
 	}

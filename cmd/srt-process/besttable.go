@@ -64,10 +64,12 @@ func rankingDocument(r *schema.Ranking) *cli.Document {
 }
 
 func rankingHeading(r *schema.Ranking, choice schema.Choice, points []schema.RankedPoint, cells *figureCells) string {
-	hasSimulatedPoint := func(c schema.Configuration) bool {
-		return c.Simulated && slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return p.Config == c.Name })
+	isSimulated := map[string]bool{}
+	for _, config := range r.Configurations {
+		isSimulated[config.Name] = config.Simulated
 	}
-	mark := simulated(slices.ContainsFunc(r.Configurations, hasSimulatedPoint))
+	mark := simulated(slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return isSimulated[p.Config] }))
+
 	count := reason.HowMany(len(points), "point")
 	heading := fmt.Sprintf("%s with %s%s, by %s", count, choice.Shape, mark, cells.figures[choice.RankedBy].Title)
 

@@ -82,7 +82,7 @@ func (c *contest) sureness(runnerUpName string) (full, brief string) {
 		return fmt.Sprintf(", but %s lies within its interval", runnerUpName), ", but it may be a tie"
 	case len(limits) > 0:
 		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
-	case c.winner().isOverloaded:
+	case c.winner().isOverloaded():
 		return ", but the servers did not sustain that rate", ", but its rate was not sustained"
 	case c.fewestRepeats() < len(c.winner().windows):
 		return ", but it has " + c.winner().validShare(c.fewestRepeats()), ", but not every repeat was valid"

@@ -19,8 +19,6 @@ type Configuration struct {
 	figures  []string
 	members  []*member
 	warnings []string
-	// overloaded tells the members' windows whose request rate was not sustained.
-	overloaded map[*run.MeasuredWindow]bool
 }
 
 // member is what a decision needs of one run. It is small, so that a campaign fits into memory.
@@ -34,7 +32,7 @@ type member struct {
 
 // NewConfiguration returns one without runs. It keeps only the named figures of those that are added.
 func NewConfiguration(name string, figures []string) *Configuration {
-	return &Configuration{name: name, figures: figures, overloaded: map[*run.MeasuredWindow]bool{}}
+	return &Configuration{name: name, figures: figures}
 }
 
 // Add takes a run, and what its reader has to say of it.
@@ -52,9 +50,11 @@ func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 	for _, w := range r.Windows {
 		kept := &run.MeasuredWindow{WindowRow: w.WindowRow, Figures: w.Figures.Only(c.figures)}
 		kept.NamedConcurrency = w.NamedConcurrency
+		if w.WindowID != nil && overloaded[*w.WindowID] {
+			kept.Problems = []reason.Problem{{Detail: reason.RateNotSustained.Detail()}}
+		}
 		m.windows = append(m.windows, kept)
 
-		c.overloaded[kept] = w.WindowID != nil && overloaded[*w.WindowID]
 		c.warnings = append(c.warnings, warningsOfWindow(w, dir)...)
 	}
 }

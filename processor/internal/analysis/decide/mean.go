@@ -64,7 +64,7 @@ func (p *point) whyNotValid() (codes []string) {
 
 func (m *mean) invalidate(reasons []string) {
 	m.grade = schema.GradeInvalid
-	m.reasons = distinct.Of(append(m.reasons, reasons...))
+	m.reasons = distinct.Append(m.reasons, reasons...)
 }
 
 func meanOf(readings []reading) mean {

@@ -45,8 +45,6 @@ type point struct {
 	valid   []*run.MeasuredWindow
 	// hasSiblings means that only its shape tells it from another point of its configuration.
 	hasSiblings bool
-	// isOverloaded means that a valid repeat did not sustain its request rate.
-	isOverloaded bool
 }
 
 // points groups the windows of all runs by the rule that holds within one, and returns the points in order of load.
@@ -63,15 +61,13 @@ func (c *Configuration) points() (points []*point) {
 	for _, l := range slices.SortedFunc(maps.Keys(byLoad), load.compare) {
 		groups := run.GroupByShape(byLoad[l], (*run.MeasuredWindow).Shape)
 		for _, group := range groups {
-			valid := (&run.Point{Windows: group.Members}).Valid()
 			points = append(points, &point{
-				config:       c.name,
-				load:         l,
-				shape:        group.Shape,
-				windows:      group.Members,
-				valid:        valid,
-				hasSiblings:  len(groups) > 1,
-				isOverloaded: slices.ContainsFunc(valid, func(w *run.MeasuredWindow) bool { return c.overloaded[w] }),
+				config:      c.name,
+				load:        l,
+				shape:       group.Shape,
+				windows:     group.Members,
+				valid:       (&run.Point{Windows: group.Members}).Valid(),
+				hasSiblings: len(groups) > 1,
 			})
 		}
 	}
@@ -86,6 +82,12 @@ func knowsItsLoad(w *run.MeasuredWindow) bool {
 func (p *point) first() *run.MeasuredWindow { return p.windows[0] }
 
 func (p *point) isValid() bool { return len(p.valid) > 0 }
+
+// isOverloaded reports whether a valid repeat did not sustain its request rate.
+func (p *point) isOverloaded() bool {
+	isUnsustained := func(problem reason.Problem) bool { return problem.Code == reason.RateNotSustained.Code }
+	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return slices.ContainsFunc(w.Problems, isUnsustained) })
+}
 
 func (p *point) invalidRepeats() int { return len(p.windows) - len(p.valid) }
 

@@ -90,9 +90,15 @@ func sumUpVerdicts(changes []*change) string {
 }
 
 // muchWorse returns the changes that are too large to pass over in silence, even if noise may explain them.
-func muchWorse(changes []*change) []*change {
+func muchWorse(changes []*change) (large []*change) {
 	const percent = 10
-	return slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !(c.worsePercent() > percent) })
+
+	for _, c := range changes {
+		if c.worsePercent() > percent {
+			large = append(large, c)
+		}
+	}
+	return large
 }
 
 func sumUpUntested(untested []*change) string {

@@ -21,7 +21,7 @@ func warningsOf(configs []*Configuration) (warnings []string) {
 		warnings = append(warnings, c.copies()...)
 		warnings = append(warnings, c.unlikeRuns()...)
 	}
-	return distinct.Of(warnings)
+	return warnings
 }
 
 // warningsOfWindow passes on the problems whose codes alone would not tell what to do.
