@@ -23,6 +23,15 @@ func ListNamesUpTo(names []string, limit int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 }
 
+// ListWithAnd gives "a, b and c". Of many, it names the first few.
+func ListWithAnd(items []string) string {
+	last := len(items) - 1
+	if last < 1 || len(items) > MaxNamed {
+		return ListNames(items)
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
 // Clock gives a Unix time in UTC, to a tenth of a second.
 func Clock(unix float64) string {
 	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")

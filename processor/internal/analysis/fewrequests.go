@@ -67,6 +67,6 @@ func (w *examinedWindow) fewRequests() []reason.Problem {
 		return nil
 	}
 	detail := reason.FewRequests.Detailf("the client completed %s, too few for %s: try at least %.0f",
-		reason.HowMany(requests, "request"), listWithAnd(purposes), needed)
+		reason.HowMany(requests, "request"), reason.ListWithAnd(purposes), needed)
 	return []reason.Problem{{Detail: detail}}
 }

@@ -144,7 +144,7 @@ func (g *limitGroup) sentence() string {
 	for _, w := range g.windows {
 		names = append(names, w.Name)
 	}
-	where := listWithAnd(names)
+	where := reason.ListWithAnd(names)
 	example := g.example()
 
 	var verdict string
@@ -182,7 +182,7 @@ func (w *examinedWindow) evidence() string {
 		seen = w.cause.seen(first)
 	}
 	if others := w.cause.furtherWorkers(); len(others) > 0 {
-		seen += "; likewise " + listWithAnd(others)
+		seen += "; likewise " + reason.ListWithAnd(others)
 	}
 	return seen
 }

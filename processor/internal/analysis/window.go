@@ -33,7 +33,7 @@ type sighting struct {
 func examine(r *run.Run) (windows []*examinedWindow) {
 	engines := enginesOf(r)
 	for _, measured := range r.Windows {
-		w := &examinedWindow{MeasuredWindow: measured, engines: engines, teams: teamsOf(measured)}
+		w := newExaminedWindow(measured, engines)
 		w.add(w.repeatedProblems(), w.mismatch(), w.batchLimits(), w.Apply(reason.Findings), w.imbalances())
 		w.addThrottling()
 		w.add(w.clientBound(), w.rateNotSustained())
@@ -42,6 +42,10 @@ func examine(r *run.Run) (windows []*examinedWindow) {
 		windows = append(windows, w)
 	}
 	return windows
+}
+
+func newExaminedWindow(measured *run.MeasuredWindow, engines map[string]*engine.Engine) *examinedWindow {
+	return &examinedWindow{MeasuredWindow: measured, engines: engines, teams: teamsOf(measured)}
 }
 
 func enginesOf(r *run.Run) map[string]*engine.Engine {

@@ -63,7 +63,7 @@ func FaultOfScrapes(timesNS []int64, startNS, endNS int64) *reason.Reason {
 	}
 
 	for i := afterStart; i <= last; i++ {
-		if secondsBefore(i) > maxGap*pace.IntervalS() {
+		if secondsBefore(i) > MaxGapIntervals*pace.IntervalS() {
 			return reason.ScrapeGap
 		}
 	}

@@ -154,7 +154,7 @@ func (p *process) notBracketed(w *window.Window) []schema.Detail {
 func gaps(who string, s *Server, w *window.Window) []schema.Detail {
 	coverage := s.windows[w].coverage
 	intervalS := s.intervalS(w.EndNS)
-	if coverage.LongestS <= maxGap*intervalS {
+	if coverage.LongestS <= MaxGapIntervals*intervalS {
 		return nil
 	}
 	return []schema.Detail{reason.ScrapeGap.Detailf("%s has no scrape for %.1f s, from %s; its interval is %.3g s",

@@ -75,7 +75,7 @@ func (p *process) lastReading(w *window.Window, atNS int64) (*serverWindow, queu
 	for _, s := range p.servers {
 		seen := s.windows[w]
 		next := sort.Search(len(seen.queues), func(i int) bool { return seen.queues[i].timestampNS > atNS })
-		if next > 0 && float64(atNS-seen.queues[next-1].timestampNS)/1e9 <= maxGap*s.intervalS(atNS) {
+		if next > 0 && float64(atNS-seen.queues[next-1].timestampNS)/1e9 <= MaxGapIntervals*s.intervalS(atNS) {
 			return seen, seen.queues[next-1]
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"srtscope/processor/internal/signals"
 )
 
-// maxGap is three intervals, and a little for the jitter of two missed ticks.
-const maxGap = 3.05
+// MaxGapIntervals is three intervals, and a little for the jitter of two missed ticks.
+const MaxGapIntervals = 3.05
 
 // Servers follows the servers of one pass over a capture.
 type Servers struct {
@@ -158,7 +158,7 @@ func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bo
 	}
 	server.justEnded = server.justEnded[:0]
 
-	maxGapS := maxGap * server.intervalS(point.TimestampNS)
+	maxGapS := MaxGapIntervals * server.intervalS(point.TimestampNS)
 	for w := range ss.windows.touching(point.FromNS(), point.TimestampNS, server.lastAttempt) {
 		interval := NewInterval(point.FromNS(), point.TimestampNS, w)
 		seen := server.in(w)

@@ -16,15 +16,33 @@ type candidate struct {
 	means    map[string]mean
 	misses   []limit
 	frontier bool
+	// tieBreak orders those of equal merit alike under all limits.
+	tieBreak int
 }
 
 // Best ranks the valid points of each shape whose means meet every limit. It refuses to go by a cost that no point can have.
 func Best(configs []*Configuration, q *Query) (*schema.Ranking, error) {
+	contests, err := q.contestsOf(configs)
+	if err != nil {
+		return nil, err
+	}
+	return q.rankingOf(configs, contests), nil
+}
+
+// contestsOf returns one for each shape.
+func (q *Query) contestsOf(configs []*Configuration) (contests []*contest, err error) {
 	candidates := q.candidatesOf(configs)
 	if err := q.checkGPUCount(candidates); err != nil {
 		return nil, err
 	}
 
+	for _, group := range groupByShape(candidates) {
+		contests = append(contests, q.newContest(group))
+	}
+	return contests, nil
+}
+
+func (q *Query) rankingOf(configs []*Configuration, contests []*contest) *schema.Ranking {
 	ranking := &schema.Ranking{
 		By:             q.by,
 		SLO:            []schema.SLOLimit{},
@@ -38,19 +56,17 @@ func Best(configs []*Configuration, q *Query) (*schema.Ranking, error) {
 		ranking.SLO = append(ranking.SLO, schema.SLOLimit{Text: l.text, Figure: l.figure})
 	}
 
-	shapes := groupByShape(candidates)
-	for i, group := range shapes {
-		c := q.newContest(group)
+	for i, c := range contests {
 		ranking.Points = append(ranking.Points, c.describe(i)...)
-		ranking.Choices = append(ranking.Choices, c.choose(len(shapes) > 1))
+		ranking.Choices = append(ranking.Choices, c.choose(len(contests) > 1))
 		ranking.Warnings = append(ranking.Warnings, c.warnings()...)
 	}
 	ranking.Warnings = distinct.Of(ranking.Warnings)
-	if len(shapes) == 0 {
+	if len(contests) == 0 {
 		const answer = "No point qualifies: no run has a valid window."
 		ranking.Choices = []schema.Choice{{RankedBy: q.rankedBy(throughput), Answer: answer}}
 	}
-	return ranking, nil
+	return ranking
 }
 
 func (q *Query) candidatesOf(configs []*Configuration) (candidates []*candidate) {

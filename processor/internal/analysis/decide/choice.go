@@ -20,15 +20,20 @@ func (c *contest) choose(withShape bool) schema.Choice {
 		wordings = c.winnerWordings
 	}
 
+	choice.Answer = c.answer(withShape, wordings()...)
+	return choice
+}
+
+// answer makes a sentence of the first wording that fits.
+func (c *contest) answer(withShape bool, wordings ...string) string {
 	var sentences []string
-	for _, clause := range wordings() {
+	for _, clause := range wordings {
 		if withShape {
-			clause = "for " + choice.Shape + ", " + clause
+			clause = "for " + shapeName(c.shape) + ", " + clause
 		}
 		sentences = append(sentences, cli.Sentence(clause))
 	}
-	choice.Answer = fitting(sentences...)
-	return choice
+	return fitting(sentences...)
 }
 
 func (c *contest) winner() *candidate { return c.candidates[0] }

@@ -29,10 +29,18 @@ func (q *Query) newContest(group run.ShapeGroup[*candidate]) *contest {
 	c.rankedBy = q.rankedBy(c.throughput)
 
 	markFrontier(c.candidates, c.throughput)
-	slices.SortStableFunc(c.candidates, func(a, b *candidate) int {
-		return cmp.Or(trueFirst(c.qualifies(a), c.qualifies(b)), cmp.Compare(c.merit(b), c.merit(a)))
+	for place, candidate := range c.candidates {
+		candidate.tieBreak = place
+	}
+	slices.SortFunc(c.candidates, func(a, b *candidate) int {
+		return cmp.Or(trueFirst(c.qualifies(a), c.qualifies(b)), c.compareMerit(a, b))
 	})
 	return c
+}
+
+// compareMerit puts the better candidate first.
+func (c *contest) compareMerit(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(c.merit(b), c.merit(a)), cmp.Compare(a.tieBreak, b.tieBreak))
 }
 
 func trueFirst(a, b bool) int {

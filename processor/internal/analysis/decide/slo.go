@@ -109,10 +109,11 @@ func parseTime(amount string) (float64, error) {
 	return duration.Seconds(), nil
 }
 
+// rounding is the share by which a mean may differ from a limit and still equal it, since milliseconds become seconds inexactly.
+const rounding = 1e-12
+
 // isMetBy is false for a point that lacks the figure.
 func (l limit) isMetBy(m mean) bool {
-	const rounding = 1e-12 // milliseconds become seconds inexactly
-
 	if math.Abs(m.Mean-l.bound) <= rounding*l.bound {
 		return l.inclusive
 	}

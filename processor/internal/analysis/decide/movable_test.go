@@ -1,0 +1,131 @@
+package decide
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"srtscope/schema"
+)
+
+func decided(t *testing.T, by string, limits []string, configs ...config) *Decision {
+	query, err := NewQuery(by, limits, Prices{})
+	require.NoError(t, err)
+	decision, err := Decide(configurations(configs, query.Figures()), query)
+	require.NoError(t, err)
+	return decision
+}
+
+func outcomeAt(outcomes []Outcome, limitS float64) (found Outcome) {
+	for _, outcome := range outcomes {
+		if outcome.FromS <= limitS {
+			found = outcome
+		}
+	}
+	return found
+}
+
+func winnerOf(d *Decision, outcome Outcome) string {
+	if outcome.Winner == NoWinner {
+		return "none"
+	}
+	return d.Points[outcome.Winner].Config + " " + d.Points[outcome.Winner].Name
+}
+
+func TestTheChoiceChangesAsTheLimitPassesEachMean(t *testing.T) {
+	d := decided(t, "", nil, campaign()...)
+	require.Len(t, d.Movable, 1, "no point has another latency")
+	movable := d.Movable[0]
+	assert.Equal(t, "ttft_p99<=", movable.Prefix)
+
+	// Per GPU, big has 160 and 450 at 0.1 and 0.5 s, and small 250, 500 and 600 at 0.2, 0.9 and 3 s.
+	for limitS, want := range map[float64]string{
+		0.09: "none", 0.1: "big c=8", 0.2: "small c=8", 0.49: "small c=8", 0.5: "big c=32", 0.9: "small c=32", 100: "small c=64",
+	} {
+		assert.Equal(t, want, winnerOf(d, outcomeAt(movable.Outcomes[0], limitS)), limitS)
+	}
+	assert.Equal(t, "No point qualifies: the nearest, big at c=8, has a TTFT p99 of 100 ms.", movable.Outcomes[0][0].Answer)
+}
+
+func TestAMovedLimitKeepsItsRelationAndTheOtherLimits(t *testing.T) {
+	d := decided(t, "", []string{"ttft_p99<=2s", "interactivity_tokens_per_s>=30", "ttft_p99<1s"}, campaign()...)
+	movable := d.Movable[0]
+	assert.Equal(t, "ttft_p99<", movable.Prefix)
+	assert.Equal(t, 1.0, movable.GivenS)
+	assert.Equal(t, []string{"interactivity_tokens_per_s>=30"}, movable.Fixed)
+
+	for limitS, want := range map[float64]string{0.1: "none", 0.5: "small c=8", 0.9: "small c=8", 0.91: "small c=32", 100: "small c=32"} {
+		assert.Equal(t, want, winnerOf(d, outcomeAt(movable.Outcomes[0], limitS)), limitS)
+	}
+}
+
+// randomCampaign has few distinct values, so that there are ties and limits that equal a mean.
+func randomCampaign(random *rand.Rand) (configs []config) {
+	for _, name := range []string{"a", "b", "c"} {
+		var windows []window
+		for _, concurrency := range []int64{4, 8, 16} {
+			length := float64(100 + 900*random.IntN(2))
+			for range 1 + random.IntN(3) {
+				tokensPerS := float64(100 * (1 + random.IntN(4)))
+				ttftS := float64(1+random.IntN(8)) / 10
+				windows = append(windows, measured(concurrency, tokensPerS, 2, 1000, ttftS, float64(random.IntN(50))).shape(length, 50))
+			}
+		}
+		configs = append(configs, named(name, windows...))
+	}
+	return configs
+}
+
+func TestEveryOutcomeEqualsTheBestUnderThatLimit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 40 {
+		configs := randomCampaign(random)
+		by := []string{schema.ByThroughput, schema.ByEnergy}[round%2]
+		given := [][]string{nil, {"ttft_p99<300ms", "interactivity_tokens_per_s>10"}}[round/2%2]
+		d := decided(t, by, given, configs...)
+
+		for limitMS := 50; limitMS <= 3000; limitMS += 50 {
+			requireOutcomesEqualBest(t, d, configs, limitMS)
+		}
+	}
+}
+
+func requireOutcomesEqualBest(t *testing.T, d *Decision, configs []config, limitMS int) {
+	movable := d.Movable[0]
+	text := fmt.Sprintf("%s%dms", movable.Prefix, limitMS)
+	limitS := float64(limitMS) / 1000
+	ranking := best(t, d.By, append([]string{text}, movable.Fixed...), Prices{}, configs...)
+
+	for i, choice := range ranking.Choices {
+		outcome := outcomeAt(movable.Outcomes[i], limitS)
+		winners := where(ranking, func(p schema.RankedPoint) bool { return p.Best && p.Choice == i })
+		require.Equal(t, append(winners, "none")[0], winnerOf(d, outcome), text)
+		if !choice.Found {
+			continue
+		}
+
+		// A longer name for the limit may make the answer take a shorter wording, so the notes show the doubts.
+		mayMiss := func(notes []string, limit string) bool {
+			return slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, "miss "+limit+".") })
+		}
+		require.Equal(t, mayMiss(choice.Notes, text), mayMiss(outcome.Notes, "on TTFT p99"), text)
+
+		runnerUp := func(notes []string) []string {
+			return slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return !strings.HasPrefix(note, "The runner-up") })
+		}
+		require.Equal(t, strings.Join(runnerUp(choice.Notes), ""), strings.Join(runnerUp(outcome.Notes), ""), text)
+	}
+
+	meeting := 0
+	for _, fromS := range movable.MetFromS {
+		if fromS <= limitS {
+			meeting++
+		}
+	}
+	require.Len(t, where(ranking, func(p schema.RankedPoint) bool { return p.MeetsSLO }), meeting, text)
+}
