@@ -213,6 +213,7 @@ linters:
             - srtscope/processor/internal/stats
             - srtscope/processor/internal/figure
             - srtscope/processor/internal/run
+            - srtscope/processor/internal/analysis
             - srtscope/processor/internal/report
           deny: *stages
         after-the-run:

@@ -17,9 +17,13 @@ type BestQuery struct {
 	KWhPrice     float64
 }
 
+func (q BestQuery) prices() decide.Prices {
+	return decide.Prices{GPUHour: q.GPUHourPrice, KWh: q.KWhPrice}
+}
+
 // Best ranks the valid points of each shape whose means meet every limit.
 func Best(ctx context.Context, configs []Configuration, query BestQuery) (*schema.Ranking, error) {
-	checked, err := decide.NewQuery(query.By, query.SLO, decide.Prices{GPUHour: query.GPUHourPrice, KWh: query.KWhPrice})
+	checked, err := decide.NewQuery(query.By, query.SLO, query.prices())
 	if err != nil {
 		return nil, QueryError{err}
 	}

@@ -244,7 +244,7 @@ func TestCPUsAndNodesBesideTheGPUs(t *testing.T) {
 	assert.Equal(t, "19.8 20.2", shown(both.Low, both.High), "19 whole intervals lie inside, and 21 touch it")
 	assert.Contains(t, p.Notes, "CPU energy: 2000 J at c=4, 4 J/token, 20 with the GPUs")
 	assert.Contains(t, p.Notes, "energy of the whole nodes: ~20000 J at c=4, ~40 J/token")
-	assert.Regexp(t, `(?s)CPU and node energy.*<td>2000 <span class="note">1900–2100</span>`, testkit.Read(t, p.out, "report.html"))
+	assert.Regexp(t, `(?s)CPU and node energy.*>2000</td><td>1900–2100</td>`, testkit.Read(t, p.out, "report.html"))
 
 	run.hosts[1].body = bmcOf(300)
 	p = run.process(t)

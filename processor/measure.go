@@ -67,7 +67,7 @@ func (m *measurer) window(w *window.Window, gpus *deployedGPUs, power energy.Ver
 	}
 	shared := noteOtherTraffic(measured)
 	gradeAndFill(measured, verdicts.energyReasons)
-	if shared && hasEnergyGrade(measured, schema.GradeMeasured) { // only now, since the joules themselves stay measured
+	if shared && measured.HasEnergyGrade(schema.GradeMeasured) { // only now, since the joules themselves stay measured
 		measured.EnergyGrade = new(schema.GradeEstimated)
 	}
 	return measured

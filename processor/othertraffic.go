@@ -25,15 +25,11 @@ func noteOtherTraffic(w *run.MeasuredWindow) (found bool) {
 		tokens.Servers, tokens.Client)
 	low := w.Figures.Low("joules_per_output_token")
 	high := w.Figures.High("joules_per_output_token")
-	if maybe.Known(low+high) && !hasEnergyGrade(w, schema.GradeInvalid) {
+	if maybe.Known(low+high) && !w.HasEnergyGrade(schema.GradeInvalid) {
 		seen += fmt.Sprintf(", and an output token cost between %s and %s J", cli.Number(&low), cli.Number(&high))
 	}
 
 	w.Problems = append(w.Problems, reason.Problem{Detail: reason.OtherTraffic.Detailf("%s", seen)})
 	w.Warnings = append(w.Warnings, reason.OtherTraffic.Code)
 	return true
-}
-
-func hasEnergyGrade(w *run.MeasuredWindow, grade string) bool {
-	return w.EnergyGrade != nil && *w.EnergyGrade == grade
 }

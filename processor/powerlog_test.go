@@ -69,7 +69,7 @@ func TestEveryWindowOfASweepGetsItsEnergy(t *testing.T) {
 	p := processInput(t, in)
 	assert.ElementsMatch(t, []string{"5000 measured", "2000 measured", "10000 measured", "- invalid"}, p.energies())
 	assert.Equal(t, []string{"c=8 has no valid power: measurement_window_not_bracketed"}, p.PowerShortfalls)
-	assert.Contains(t, testkit.Read(t, p.out, "report.html"), `"label":"GPUs of gpu.csv"`, "GPUs without a worker are drawn too")
+	assert.Contains(t, testkit.Read(t, p.out, "report.html"), `"label":"GPU 0 of gpu.csv"`, "GPUs without a worker are drawn too")
 }
 
 func TestWhichGPUsOfALogCount(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -99,7 +98,7 @@ func TestRestartsAndChangedIntervalsAreReadBack(t *testing.T) {
 	server := readBack(t, p.out).Inventory.Servers[0]
 	assert.Equal(t, []run.Restart{{TimestampNS: ns(2)}}, server.Restarts)
 	assert.Equal(t, []run.Interval{{IntervalS: 1}, {SinceNS: ns(3), IntervalS: 2}}, server.Intervals)
-	assert.Equal(t, "4 1 - - - 0.5 0.5 0.5 - - - 0.25", shown(p.line()[1:]...), "nothing spans the two attempts; 2 s is no gap at the later interval, and 4 s is")
+	assert.Equal(t, "4 1 - - - 0.5 0.5 0.5 - - - 0.25", shown(p.page().line("agg-output", "agg-0")[1:]...), "nothing spans the two attempts; 2 s is no gap at the later interval, and 4 s is")
 }
 
 func TestThePowerOfEachAttemptIsDrawnAndReadBack(t *testing.T) {
@@ -111,7 +110,7 @@ func TestThePowerOfEachAttemptIsDrawnAndReadBack(t *testing.T) {
 	later := oneGPU(8, 10, 300)
 	require.NoError(t, os.Rename(oneGPU(0, 2, 200).Path("power"), later.Path("power.2")))
 
-	assert.Equal(t, "200 200 200 - - - - - 300 300 300", shown(process(t, later.LogDir).line()...))
+	assert.Equal(t, "200 200 200 - - - - - 300 300 300", shown(process(t, later.LogDir).page().line("agg-power", "agg-0")...))
 	requireSameWhenReadBack(t, Input{Dir: later.LogDir})
 	requireSameWhenReadBack(t, Input{Dir: twoAttempts(t, true)})
 }
@@ -150,12 +149,33 @@ func TestADirectoryOfTheFirstReleaseGivesARun(t *testing.T) {
 
 // That release stored neither the planned interval nor the collector's ticks.
 func TestTheTablesOfTheFirstReleaseGiveItsTimelines(t *testing.T) {
-	timelines := regexp.MustCompile(`"roles":\[.*"Power per GPU.*"points":`)
 	dir := released("processed", "healthy")
+	then := dataOf[struct {
+		Roles []struct {
+			Role   string
+			Charts []struct {
+				Title string
+				Lines []struct {
+					Label  string
+					Values []*float64
+				}
+			}
+		}
+	}](t, testkit.Read(t, dir, "report.html"))
+	now := pageOf(t, reportOf(t, readBack(t, dir)))
 
-	then := timelines.FindString(testkit.Read(t, dir, "report.html"))
-	require.NotEmpty(t, then)
-	assert.Equal(t, then, timelines.FindString(reportOf(t, readBack(t, dir))))
+	// The first word of each title then is the id now.
+	compared := 0
+	for _, role := range then.Roles {
+		for _, chart := range role.Charts {
+			id := role.Role + "-" + strings.ToLower(strings.Fields(chart.Title)[0])
+			for _, line := range chart.Lines {
+				assert.Equal(t, shown(line.Values...), shown(now.line(id, line.Label)...), id)
+				compared++
+			}
+		}
+	}
+	assert.Greater(t, compared, 15)
 }
 
 func TestFilesThatAnEarlierReleaseLeftBehindAreNotBelieved(t *testing.T) {
@@ -174,7 +194,7 @@ func TestASummaryAloneIsEnoughToCompare(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, comparison.Points, 3)
 	assert.Equal(t, "0 0", shown(comparison.Points[0].OutputTokensPerS.ChangePercent, comparison.Points[0].JoulesPerOutputToken.ChangePercent))
-	assert.Contains(t, reportOf(t, readBack(t, alone)), "By load")
+	assert.Contains(t, reportOf(t, readBack(t, alone)), `<table id="windows">`)
 }
 
 func TestADamagedFileIsNamedWithItsRemedy(t *testing.T) {

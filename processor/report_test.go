@@ -2,34 +2,20 @@ package processor
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/powerkit"
 )
-
-func (p processed) report() string { return testkit.Read(p.t, p.out, "report.html") }
-
-// line returns the first line of the report's first chart.
-func (p processed) line() (values []*float64) {
-	data := regexp.MustCompile(`id="data">(.*?)</script>`).FindStringSubmatch(p.report())[1]
-	return testkit.Decode[struct {
-		Roles []struct {
-			Charts []struct{ Lines []struct{ Values []*float64 } }
-		}
-	}](p.t, data).Roles[0].Charts[0].Lines[0].Values
-}
 
 func TestTheReportSaysWhatIsMissing(t *testing.T) {
 	silent := raw(scrape(0, "agg-0", "vllm:num_requests_running NaN\n"))
 	silent["scrape_errors.jsonl"] = failure(0, "agg-1", "refused")
 	report := process(t, silent.write(t)).report()
-	for _, want := range []string{"No windows", "No power was measured", "Only one scrape", "agg-1 never answered"} {
+	for _, want := range []string{"No windows", "No power was measured", "Only one scrape", "never answered: refused"} {
 		assert.Contains(t, report, want)
 	}
 	assert.Contains(t, process(t, powerkit.New(t, 15, []powerkit.GPU{ramp("agg")}, tenSeconds).Seal().LogDir).report(), "No metrics")
@@ -54,10 +40,10 @@ func TestChartsKeepGapsAndPeaks(t *testing.T) {
 		}
 		return "vllm:num_requests_running 1\n"
 	}
-	assert.Equal(t, "1 1 - 1 99 1", shown(process(t, raw(every(5, bodies{"agg-0": body})).write(t)).line()...))
+	assert.Equal(t, "1 1 - 1 99 1", shown(process(t, raw(every(5, bodies{"agg-0": body})).write(t)).page().line("agg-running", "agg-0")...))
 
-	thinned := process(t, raw(every(10_000, bodies{"agg-0": body})).write(t)).line()
-	require.LessOrEqual(t, len(thinned), 2004)
+	thinned := process(t, raw(every(10_000, bodies{"agg-0": body})).write(t)).page().line("agg-running", "agg-0")
+	require.LessOrEqual(t, len(thinned), 4004)
 	assert.Equal(t, 2, strings.Count(shown(thinned...), "99"))
 	assert.Equal(t, 1, strings.Count(shown(thinned...), "-"))
 }

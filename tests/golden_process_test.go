@@ -74,7 +74,7 @@ func checkRun(t *testing.T, name, logDir, flags string) {
 func reportText(t *testing.T, page string) string {
 	parts := regexp.MustCompile(`(?s)<body>\n(.*)<footer.*id="data">(.*?)</script>`).FindStringSubmatch(page)
 	require.NotNil(t, parts)
-	return parts[1] + regexp.MustCompile(`\{"(role|title|worker|label)"`).ReplaceAllString(parts[2], "\n$0") + "\n"
+	return parts[1] + regexp.MustCompile(`\{"(id|subject|name|config|window|from)"|"(plot|outcomes)":`).ReplaceAllString(parts[2], "\n$0") + "\n"
 }
 
 func TestGoldenSchemas(t *testing.T) {

@@ -34,15 +34,19 @@ It exits 3 if no point qualifies.
 		Args: cobra.MinimumNArgs(1),
 		RunE: opts.run,
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringArrayVar(&opts.query.SLO, "slo", nil,
-		"a `LIMIT` that a point must meet, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
-	flags.StringVar(&opts.query.By, "by", schema.ByThroughput, "rank by `WHAT`: throughput per GPU, energy per token or cost per token")
-	flags.Var(priceFlag{&opts.query.GPUHourPrice}, "gpu-hour", "the `PRICE` of one GPU for an hour, in any currency")
-	flags.Var(priceFlag{&opts.query.KWhPrice}, "kwh", "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
 	opts.addTo(cmd)
 	return cmd
+}
+
+func (o *bestOptions) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&o.query.SLO, "slo", nil,
+		"a `LIMIT` that a point must meet, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
+	flags.StringVar(&o.query.By, "by", schema.ByThroughput, "rank by `WHAT`: throughput per GPU, energy per token or cost per token")
+	flags.Var(priceFlag{&o.query.GPUHourPrice}, "gpu-hour", "the `PRICE` of one GPU for an hour, in any currency")
+	flags.Var(priceFlag{&o.query.KWhPrice}, "kwh", "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
+	o.outputFlags.addTo(cmd)
 }
 
 // priceFlag is a number whose error says how to write one.

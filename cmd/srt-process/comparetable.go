@@ -96,22 +96,12 @@ func addPoint(grid *cli.Grid, changes []schema.FigureChange, cells *figureCells)
 	for _, c := range changes {
 		base := cells.withSpread(c.Figure, c.Base, baseRepeats)
 		other := cells.withSpread(c.Figure, c.Other, otherRepeats)
-		grid.Row(cells.figures[c.Figure].Title, base, other, percentText(c.ChangePercent), verdictText(c))
+		grid.Row(cells.figures[c.Figure].Title, base, other, cli.Change(c.ChangePercent), verdictText(c))
 	}
-}
-
-func percentText(percent *float64) string {
-	if percent == nil {
-		return "-"
-	}
-	return strings.Replace(fmt.Sprintf("%+.1f%%", *percent), "-0.0%", "+0.0%", 1)
 }
 
 func verdictText(c schema.FigureChange) string {
-	text := strings.ReplaceAll(c.Verdict, "_", " ")
-	if c.Verdict == schema.VerdictInvalid {
-		text = "not compared"
-	}
+	text := cli.Verdict(c.Verdict)
 	if c.PValue != nil {
 		text += " (" + cli.PValue(*c.PValue) + ")"
 	}

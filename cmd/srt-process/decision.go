@@ -12,7 +12,7 @@ import (
 	"srtscope/schema"
 )
 
-// These are what compare and best share.
+// These are what compare, best and report share.
 
 const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. After NAME=, DIR may be
 a glob: its runs are one configuration, and their windows of one load are repeats.`
@@ -43,16 +43,23 @@ func (f *outputFlags) print(cmd *cobra.Command, decision any, document func() *c
 
 // parseConfigurations takes RUNs. It refuses to go on if the output is redirected onto one of their files.
 func parseConfigurations(args []string) (configs []processor.Configuration, err error) {
-	var all []string
 	for _, arg := range args {
 		name, dirs, err := parseRun(arg)
 		if err != nil {
 			return nil, err
 		}
 		configs = append(configs, processor.Configuration{Name: name, Dirs: dirs})
-		all = append(all, dirs...)
 	}
-	return configs, checkStreams(checkRuns(processor.Input{}, all...))
+	return configs, checkStreams(checkConfigurations(configs))
+}
+
+// checkConfigurations returns a check of a path against all their runs.
+func checkConfigurations(configs []processor.Configuration) func(path string) error {
+	var dirs []string
+	for _, config := range configs {
+		dirs = append(dirs, config.Dirs...)
+	}
+	return checkRuns(processor.Input{}, dirs...)
 }
 
 // asUsage gives an error in the query the exit code of wrong usage.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"srtscope/internal/cli"
 	"srtscope/internal/outfile"
 	"srtscope/processor"
-	"srtscope/schema"
 )
 
 func exportCommand() *cobra.Command {
@@ -32,8 +30,8 @@ func exportCommand() *cobra.Command {
 			if err := checkStreams(checkRuns(input.in, args[0])); err != nil {
 				return err
 			}
-			if hasNameOfSegment(output) || hasNameOfSegment(outfile.RealPath(output)) {
-				return cli.Usagef("-o %s has the name of a capture's file: choose another", output)
+			if err := checkNoSegment(output); err != nil {
+				return err
 			}
 
 			in, erase := input.input(cmd, args[0])
@@ -57,10 +55,4 @@ func exportCommand() *cobra.Command {
 	flags.StringVarP(&output, "output", "o", "", "write to `FILE` (default standard output)")
 	input.addTo(cmd)
 	return cmd
-}
-
-// hasNameOfSegment holds in any folder, since that may be another run's log directory.
-func hasNameOfSegment(path string) bool {
-	_, isSegment := schema.ParseSegment(filepath.Base(path))
-	return isSegment
 }

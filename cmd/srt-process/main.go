@@ -23,6 +23,7 @@ func main() {
 	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
 	addUnlessDirectory(root, bestCommand(), os.Args[1:])
 	addUnlessDirectory(root, metricCommand(), os.Args[1:])
+	addUnlessDirectory(root, reportCommand(), os.Args[1:])
 	addUnlessDirectory(root, statusCommand(), os.Args[1:])
 	os.Exit(cli.Execute(ctx, root))
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/outfile"
 	"srtscope/processor"
+	"srtscope/schema"
 )
 
 // checkStreams refuses to run if the shell has redirected standard output or standard error onto an input.
@@ -15,6 +17,16 @@ func checkStreams(check func(path string) error) error {
 		return cli.Exit(cli.Failed) // even the message would spoil that file
 	}
 	return check(os.Stdout.Name())
+}
+
+// checkNoSegment refuses an -o in any folder, since that may be another run's log directory.
+func checkNoSegment(output string) error {
+	for _, path := range []string{output, outfile.RealPath(output)} {
+		if _, isSegment := schema.ParseSegment(filepath.Base(path)); isSegment {
+			return cli.Usagef("-o %s has the name of a capture's file: choose another", output)
+		}
+	}
+	return nil
 }
 
 // checkRuns returns a check of a path against each of the directories, read as in says.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
+
+	"srtscope/schema"
 )
 
 // Number shows a figure to people: whole from 100 up, else to three digits. An unknown one is a dash.
@@ -36,6 +39,22 @@ func Scale(value float64, unit string) (factor float64, suffix string) {
 		return 100, "%"
 	}
 	return 1, ""
+}
+
+// Change shows one in percent, with its sign. An unknown one is a dash.
+func Change(percent *float64) string {
+	if percent == nil {
+		return "-"
+	}
+	return strings.Replace(fmt.Sprintf("%+.1f%%", *percent), "-0.0%", "+0.0%", 1)
+}
+
+// Verdict shows that on a change, in words.
+func Verdict(verdict string) string {
+	if verdict == schema.VerdictInvalid {
+		return "not compared"
+	}
+	return strings.ReplaceAll(verdict, "_", " ")
 }
 
 // PValue shows the outcome of a test, as "p=0.031".

@@ -62,6 +62,11 @@ func (f File) Write(fill func(io.Writer) error) error {
 	return f.replace(path, fill)
 }
 
+// IsStdout reports whether the file is the standard output, by any name, which then has room for nothing else.
+func (f File) IsStdout() bool {
+	return f.Path == "" || f.Path == "-" || Same(f.Path, os.Stdout.Name())
+}
+
 func (f File) replace(path string, fill func(io.Writer) error) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("%s cannot be written: %w: make its folder first", f.Path, err)

@@ -46,6 +46,14 @@ type Worker struct {
 // Completed reports whether the client ran to its end.
 func (w *MeasuredWindow) Completed() bool { return text(w.Status) == schema.WindowCompleted }
 
+// HasFaultyMetrics tells metrics that are not valid from those that were not captured.
+func (w *MeasuredWindow) HasFaultyMetrics() bool {
+	return !w.MetricsValid && !reason.OnlyAbsence(w.MetricsReasons)
+}
+
+// HasEnergyGrade is false of every grade if power was not measured.
+func (w *MeasuredWindow) HasEnergyGrade(grade string) bool { return text(w.EnergyGrade) == grade }
+
 // Apply returns what rules of the reason table see in the deployment's figures, and then in each worker's.
 func (w *MeasuredWindow) Apply(rules func(reason.Facts) []schema.Detail) (seen []reason.Problem) {
 	durationS := maybe.Of(w.DurationS)

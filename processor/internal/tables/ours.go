@@ -46,10 +46,13 @@ func IsOurs(path string) bool {
 	case ".parquet":
 		return isOurTable(file, size)
 	case ".html":
-		return startsWith(file, htmlStart)
+		return IsOurPage(file)
 	}
 	return startsWith(file, jsonStart)
 }
+
+// IsOurPage reports whether a file starts as our reports do.
+func IsOurPage(file io.Reader) bool { return startsWith(file, htmlStart) }
 
 func startsWith(file io.Reader, start *regexp.Regexp) bool {
 	head, err := io.ReadAll(io.LimitReader(file, 512))

@@ -58,7 +58,7 @@ func read(w *run.MeasuredWindow, name string) reading {
 // hasFaultyEnergy tells energy that faulty readings left without a value from energy that was not measured.
 func hasFaultyEnergy(w *run.MeasuredWindow, name string) bool {
 	isEnergy := name == energy || name == watts
-	return isEnergy && w.EnergyGrade != nil && *w.EnergyGrade == schema.GradeInvalid
+	return isEnergy && w.HasEnergyGrade(schema.GradeInvalid)
 }
 
 // bounds returns the value itself for a figure that has none.

@@ -2,7 +2,7 @@ package timeline
 
 import (
 	"math"
-	"strconv"
+	"slices"
 
 	"srtscope/internal/maybe"
 )
@@ -13,6 +13,8 @@ type Line struct {
 	buckets []bucket // nil until it has a value
 	lastNS  int64
 	last    float64
+
+	encoded []byte
 }
 
 type bucket struct {
@@ -30,8 +32,8 @@ func (l *Line) Add(ns int64, value, maxGapS float64) {
 	if !maybe.Known(float64(float32(value))) {
 		return
 	}
-	if l.buckets == nil {
-		l.buckets = make([]bucket, l.grid.buckets)
+	if l.IsEmpty() {
+		l.allocate()
 	}
 
 	if maybe.Known(l.last) {
@@ -40,6 +42,27 @@ func (l *Line) Add(ns int64, value, maxGapS float64) {
 	l.buckets[l.grid.bucket(ns)].add(float32(value))
 	l.lastNS = ns
 	l.last = value
+}
+
+// Hold takes a value that stands for a stretch of time, apart from the one before.
+func (l *Line) Hold(fromNS, toNS int64, value float64) {
+	l.Add(fromNS, value, 0)
+	l.Add(toNS, value, math.Inf(1))
+}
+
+// IsEmpty reports whether the line has no value.
+func (l *Line) IsEmpty() bool { return l.buckets == nil }
+
+// IsZero reports whether the line has no value but 0.
+func (l *Line) IsZero() bool {
+	return !slices.ContainsFunc(l.buckets, func(b bucket) bool { return b.low != 0 || b.high != 0 })
+}
+
+func (l *Line) allocate() {
+	g := l.grid
+	g.shrinkBy(float64((len(g.filled)+1)*g.buckets) / maxBuckets)
+	g.filled = append(g.filled, l)
+	l.buckets = make([]bucket, g.buckets)
 }
 
 // bridge holds the last value up to a time, or marks the gap before it.
@@ -57,6 +80,32 @@ func (l *Line) bridge(ns int64, maxGapS float64) {
 	}
 }
 
+// merge makes one bucket of each count, after the grid has widened.
+func (l *Line) merge(count int) {
+	merged := make([]bucket, l.grid.buckets)
+	previous := -1 // the last that was filled, of the merged ones
+	afterGap := false
+	for i, b := range l.buckets {
+		if !b.filled {
+			afterGap = true
+			continue
+		}
+
+		place := i / count
+		if afterGap && previous >= 0 && place-previous <= 1 {
+			merged[previous].gapFollows = true
+		}
+		first, second := b.inOrder()
+		merged[place].add(first)
+		merged[place].add(second)
+		merged[place].gapFollows = merged[place].gapFollows || b.gapFollows
+
+		previous = place
+		afterGap = false
+	}
+	l.buckets = merged
+}
+
 func (b *bucket) add(value float32) {
 	switch {
 	case !b.filled:
@@ -72,52 +121,21 @@ func (b *bucket) add(value float32) {
 	}
 }
 
-// points returns the bucket's two values in the order in which they are drawn.
+func (b bucket) inOrder() (first, second float32) {
+	if b.highCameFirst {
+		return b.high, b.low
+	}
+	return b.low, b.high
+}
+
+// points returns the bucket's two values in the order in which they are drawn. Unless it is thinned, only the first is.
 func (b bucket) points(thinned bool) (first, second float64) {
-	low, high := float64(b.low), float64(b.high)
 	switch {
 	case !b.filled:
 		return maybe.Unknown, maybe.Unknown
-	case b.gapFollows:
-		return high, maybe.Unknown
-	case b.highCameFirst || !thinned:
-		return high, low
+	case b.gapFollows || !thinned:
+		return float64(b.high), maybe.Unknown
 	}
-	return low, high
-}
-
-// Values returns a value for each of the grid's Seconds, or nil if the line has none.
-func (l *Line) Values() (values Values) {
-	for _, b := range l.buckets {
-		first, second := b.points(l.grid.thinned)
-		values = append(values, first)
-		if l.grid.thinned {
-			values = append(values, second)
-		}
-	}
-	return values
-}
-
-// Values is numbers for a chart. In JSON they are short, and unknown ones are null.
-type Values []float64
-
-// MarshalJSON implements json.Marshaler.
-func (vs Values) MarshalJSON() ([]byte, error) {
-	out := []byte{'['}
-	for i, v := range vs {
-		if i > 0 {
-			out = append(out, ',')
-		}
-
-		size := math.Abs(v)
-		switch {
-		case !maybe.Known(v):
-			out = append(out, "null"...)
-		case size >= 1000 && size < 1e9:
-			out = strconv.AppendFloat(out, v, 'f', 0, 64)
-		default:
-			out = strconv.AppendFloat(out, v, 'g', 4, 64)
-		}
-	}
-	return append(out, ']'), nil
+	earlier, later := b.inOrder()
+	return float64(earlier), float64(later)
 }

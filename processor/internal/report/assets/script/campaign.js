@@ -1,0 +1,123 @@
+// The page of a campaign. Each choice was made beforehand, for every value of a limit: this only looks it up.
+
+import { Curves } from "./curves.js";
+import { append, byID, find, findAll, pageData } from "./dom.js";
+import { rounded } from "./format.js";
+import { LimitControls, toMilliseconds } from "./limit.js";
+import { equipTables } from "./tables.js";
+import { followTheme } from "./theme.js";
+
+class CampaignPage {
+  /** @param {CampaignData} campaign */
+  constructor(campaign) {
+    this.campaign = campaign;
+    this.givenLimits = [...byID("limits").childNodes];
+
+    const { plot } = campaign;
+    this.curves = new Curves(plot);
+    for (const shape of new Set(plot.curves.map((curve) => curve.shape))) {
+      const series = plot.series.filter(({ points }) => plot.points[points[0]].shape === shape);
+      this.curves.addLegend(byID(`curve-legend-${shape}`), series);
+    }
+
+    this.show(campaign.given, campaign.meets);
+    this.controls = campaign.limits.length > 0 ? new LimitControls(campaign, (limit, ms) => this.move(limit, ms)) : null;
+  }
+
+  /**
+   * Takes null for no limit.
+   * @type {(limit: MovableLimit, ms: Maybe) => void}
+   */
+  move(limit, ms) {
+    this.curves.emphasis.limit = { figure: limit.figure, ms };
+    if (ms === (limit.given === null ? null : toMilliseconds(limit.given))) {
+      byID("limits").replaceChildren(...this.givenLimits);
+      this.show(this.campaign.given, this.campaign.meets);
+      return;
+    }
+
+    // Without its limit, a figure that the command line limits must still be known.
+    const seconds = ms === null ? Number.MAX_VALUE : ms / 1000;
+    const outcomes = limit.outcomes.map((ofShape) => ofShape.findLast((outcome) => outcome.from <= seconds) ?? ofShape[0]);
+    const meets = limit.metFrom.map((from) => from !== null && from <= seconds);
+    showLimits(ms === null ? limit.fixed : [`${limit.prefix}${ms}ms`, ...limit.fixed]);
+    this.show(outcomes, meets);
+  }
+
+  /** @type {(outcomes: Outcome[], meets: boolean[]) => void} */
+  show(outcomes, meets) {
+    // What is above the slider changes its height, and must not move it from under the pointer.
+    const anchor = byID("limits");
+    const top = anchor.getBoundingClientRect().top;
+    for (const [shape, outcome] of outcomes.entries()) {
+      this.showChoice(byID(`choice-${shape}`), outcome);
+    }
+    if (document.activeElement?.matches("#limit-controls *")) {
+      scrollBy(0, anchor.getBoundingClientRect().top - top);
+    }
+
+    const winners = outcomes.map((outcome) => outcome.winner);
+    showStandings(winners, meets);
+    this.curves.emphasize({ winners, meets });
+  }
+
+  /** @type {(element: HTMLElement, outcome: Outcome) => void} */
+  showChoice(element, outcome) {
+    const { plot, shown } = this.campaign;
+    /** @type {Point | undefined} */
+    const winner = plot.points[outcome.winner];
+    element.dataset.winner = winner ? `${winner.config} at ${winner.name}` : "";
+
+    const lead = find(".lead", HTMLElement, element);
+    lead.textContent = outcome.answer;
+    lead.classList.toggle("doubtful", !winner);
+
+    const figures = find(".figures", HTMLElement, element);
+    figures.replaceChildren();
+    for (const name of shown) {
+      const value = winner?.values[name];
+      if (value) {
+        const pair = append(figures, "div");
+        append(pair, "dt", "", plot.axes[name].title);
+        append(pair, "dd", value.estimate ? "estimated" : "", rounded(value.mean));
+      }
+    }
+
+    const reasons = find(".reasons", HTMLElement, element);
+    reasons.replaceChildren();
+    for (const note of outcome.notes ?? []) {
+      append(reasons, "li", "", note);
+    }
+  }
+}
+
+/**
+ * Gives them as the flags with which `srt-process best` makes the same choice.
+ * @type {(limits: string[]) => void}
+ */
+function showLimits(limits) {
+  const element = byID("limits");
+  element.textContent = limits.length === 0 ? "None." : "";
+  for (const limit of limits) {
+    append(element, "code", "", `--slo '${limit}'`);
+    element.append(" ");
+  }
+  append(element, "span", "tag", "moved");
+}
+
+/** @type {(winners: number[], meets: boolean[]) => void} */
+function showStandings(winners, meets) {
+  for (const row of findAll("tr[id^=point-]")) {
+    const place = Number(row.id.replace("point-", ""));
+    const isChosen = winners.includes(place);
+    row.classList.toggle("chosen", isChosen);
+    row.classList.toggle("misses", !meets[place]);
+
+    const standing = meets[place] ? "meets limits" : "misses a limit";
+    find(".standing", HTMLElement, row).textContent = isChosen ? "chosen" : standing;
+  }
+}
+
+followTheme();
+equipTables();
+new CampaignPage(/** @type {CampaignData} */ (pageData()));

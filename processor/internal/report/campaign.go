@@ -1,0 +1,139 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"srtscope/internal/buildinfo"
+	"srtscope/internal/distinct"
+	"srtscope/internal/reason"
+	"srtscope/processor/internal/analysis/decide"
+	"srtscope/processor/internal/report/chart"
+	"srtscope/processor/internal/report/table"
+	"srtscope/schema"
+)
+
+// Limits that keep the page of 100 runs under 5 MB. `best --json` and `compare --json` have everything.
+const (
+	maxShapes    = 20
+	maxPointRows = 1000
+	maxListed    = 100
+	// maxOutcomes bounds the further latencies whose limits can be moved. The first always can.
+	maxOutcomes = 2000
+)
+
+// Campaign is the decision on some configurations.
+type Campaign struct {
+	*decide.Decision
+	Prices decide.Prices
+	// Comparison is nil if there is only one configuration.
+	Comparison *schema.Comparison
+}
+
+// campaignView is what campaign.html shows.
+type campaignView struct {
+	Campaign
+	Name    string
+	Program schema.Program
+	Setup   string
+
+	Shapes []shapeView
+	// OtherChoices are those of the shapes for which the page has no room.
+	OtherChoices []schema.Choice
+
+	Changes, Settings, Runs *table.Table
+	NotCompared, Doubts     listed
+
+	Data campaignData
+}
+
+// shapeView is the points that did the same work, among which one is chosen.
+type shapeView struct {
+	schema.Choice
+	Place  int
+	Curves []chart.Curve
+	Points *table.Table
+}
+
+// listed is the first of many sentences.
+type listed struct {
+	Shown []string
+	More  int
+}
+
+func firstOf(items []string) listed {
+	items = distinct.Of(items)
+	shown := min(len(items), maxListed)
+	return listed{Shown: items[:shown], More: len(items) - shown}
+}
+
+// WriteCampaign renders the page of a campaign.
+func WriteCampaign(w io.Writer, c Campaign) error {
+	shapes := min(len(c.Choices), maxShapes)
+	v := campaignView{
+		Campaign:     c,
+		Name:         c.name(),
+		Program:      buildinfo.Program("srt-process"),
+		Setup:        c.setup(),
+		OtherChoices: c.Choices[shapes:],
+		Runs:         table.Runs(c.Configurations),
+		Doubts:       firstOf(c.Warnings),
+		Data:         newCampaignData(c.Decision, shapes),
+	}
+
+	for place, choice := range c.Choices[:shapes] {
+		isOfOtherShape := func(curve chart.Curve) bool { return *curve.Shape != place }
+		v.Shapes = append(v.Shapes, shapeView{
+			Choice: choice,
+			Place:  place,
+			Curves: slices.DeleteFunc(slices.Clone(v.Data.Plot.Curves), isOfOtherShape),
+			Points: table.Points(c.Ranking, place, maxPointRows/shapes),
+		})
+	}
+	if c.Comparison != nil {
+		v.addComparison()
+	}
+	return pages.ExecuteTemplate(w, "campaign.html", v)
+}
+
+func (v *campaignView) addComparison() {
+	v.Changes = table.Changes(v.Comparison)
+	v.Settings = table.DifferingSettings(v.Comparison)
+	v.Doubts = firstOf(slices.Concat(v.Warnings, v.Comparison.Warnings))
+
+	var messages []string
+	for _, point := range v.Comparison.NotCompared {
+		messages = append(messages, point.Message)
+	}
+	v.NotCompared = firstOf(messages)
+}
+
+func (c Campaign) name() string {
+	const named = 3
+	if len(c.Configurations) > named {
+		return fmt.Sprintf("%d configurations", len(c.Configurations))
+	}
+
+	var names []string
+	for _, config := range c.Configurations {
+		names = append(names, config.Name)
+	}
+	return reason.ListWithAnd(names)
+}
+
+// setup says what was measured, and what it is ranked by.
+func (c Campaign) setup() string {
+	runs := 0
+	for _, config := range c.Configurations {
+		runs += len(config.Runs)
+	}
+	goal := map[string]string{
+		schema.ByThroughput: "the most throughput",
+		schema.ByEnergy:     "the least energy per token",
+		schema.ByCost:       "the lowest cost per token",
+	}[c.By]
+
+	return fmt.Sprintf("%s in %s gave %s. The choice is the one with %s, among those that meet every limit.",
+		reason.HowMany(len(c.Configurations), "configuration"), reason.HowMany(runs, "run"), reason.HowMany(len(c.Points), "valid point"), goal)
+}

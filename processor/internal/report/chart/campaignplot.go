@@ -1,0 +1,63 @@
+package chart
+
+import (
+	"fmt"
+
+	"srtscope/schema"
+)
+
+// OfCampaign gives each of a ranking's first shapes its curves. limited names the latency whose limit the reader can move, or is "".
+func OfCampaign(ranking *schema.Ranking, shapes int, limited string) *Plot {
+	p := newPlot(ranking)
+	for i, ranked := range ranking.Points {
+		p.Points[i].Config = ranked.Config
+	}
+
+	colours := map[string]int{}
+	for place, config := range ranking.Configurations {
+		colours[config.Name] = place
+	}
+
+	type lineOwner struct {
+		config string
+		shape  int
+	}
+	earlierLines := map[lineOwner]int{}
+	keys, places := sweepsOf(ranking)
+	for _, key := range keys {
+		owner := lineOwner{key.config, key.shape}
+		colour := colours[key.config]
+		name := words(key.config, sweepName(key, keys))
+		p.Series = append(p.Series, Series{Name: name, Colour: colour, Style: colour + earlierLines[owner], Points: places[key]})
+		earlierLines[owner]++
+	}
+
+	for shape := range shapes {
+		p.addCurvesOfShape(ranking, shape, limited)
+	}
+	return p
+}
+
+func (p *Plot) addCurvesOfShape(ranking *schema.Ranking, shape int, limited string) {
+	add := func(name string, curve Curve) {
+		curve.ID = fmt.Sprintf("curve-%s-%d", name, shape)
+		curve.Shape = &shape
+		p.addCurve(curve)
+	}
+
+	y := throughputOf(ranking, shape)
+	add("interactivity", Curve{Title: ByInteractivity.title, X: interactivity, Y: y, Frontier: true})
+	add("limit", Curve{Title: "What is ranked against the limited latency", X: limited, Y: ranking.Choices[shape].RankedBy, FollowsLimit: true})
+	add("energy", Curve{Title: ByEnergy.title, X: energy, Y: y})
+	add("cost", Curve{Title: "Cost against interactivity", X: interactivity, Y: schema.CostFigure})
+}
+
+// throughputOf returns the figure that the frontier of a shape goes by: per GPU, unless a point has throughput only in all.
+func throughputOf(ranking *schema.Ranking, shape int) string {
+	for _, p := range ranking.Points {
+		if p.Choice == shape && p.Figures[throughput].Mean != nil && p.Figures[throughputPerGPU].Mean == nil {
+			return throughput
+		}
+	}
+	return throughputPerGPU
+}

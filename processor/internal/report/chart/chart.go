@@ -1,0 +1,159 @@
+// Package chart makes the charts of the report: the data that the page's script draws, and the bars that need no script.
+// It also gives the links that lead to them.
+package chart
+
+import (
+	"math"
+
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/report/timeline"
+	"srtscope/processor/internal/run"
+	"srtscope/schema"
+)
+
+// The bytes of the timelines. With the requests and the tables, the page stays under 5 MB.
+const (
+	serverBytes = 1_600_000
+	gpuBytes    = 1_000_000
+)
+
+// Charts are all those of one run. Their JSON is what the page's script reads; times in it are seconds since StartUnix.
+type Charts struct {
+	StartUnix float64 `json:"startUnix"`
+	LengthS   float64 `json:"length"`
+	Windows   []Span  `json:"windows"`
+
+	Sections []*Section  `json:"sections"`
+	Requests []*Requests `json:"requests"`
+	Plot     *Plot       `json:"plot"`
+
+	Phases *Bars `json:"-"`
+	// Bars are those that links lead to.
+	Bars []*Bars `json:"-"`
+
+	run     *run.Run
+	ranking *schema.Ranking
+	startNS int64
+	servers *timeline.Grid
+	gpus    *timeline.Grid
+}
+
+// Span is a window on the time axis.
+type Span struct {
+	Name  string   `json:"name"`
+	FromS *float64 `json:"from"`
+	ToS   *float64 `json:"to"`
+	// Doubt is "" if the window and its metrics are sound.
+	Doubt string `json:"doubt,omitempty"`
+}
+
+// Read makes a run's charts. ranking has the run's points. Finish must follow the last call of Links.
+func Read(r *run.Run, ranking *schema.Ranking) (*Charts, error) {
+	inventory, err := r.TakeInventory()
+	if err != nil {
+		return nil, err
+	}
+
+	c := newCharts(r, inventory)
+	if err := c.readServers(inventory.Servers); err != nil {
+		return nil, err
+	}
+	if err := c.readGPUs(inventory.GPUs); err != nil {
+		return nil, err
+	}
+	if err := c.readRequests(); err != nil {
+		return nil, err
+	}
+
+	for _, w := range r.Windows {
+		c.Windows = append(c.Windows, c.spanOf(w))
+	}
+	c.ranking = ranking
+	c.Plot = plotOfRun(r, ranking)
+	c.Phases = phaseBars(r)
+	return c, nil
+}
+
+func newCharts(r *run.Run, inventory *run.Inventory) *Charts {
+	startNS, endNS := extent(r, inventory.GPUs)
+
+	const gpuIntervalS = 1
+	serverIntervalS := math.Inf(1)
+	for _, server := range inventory.Servers {
+		serverIntervalS = min(serverIntervalS, maybe.Or(server.IntervalS(startNS), serverIntervalS))
+	}
+	if len(inventory.GPUs) > 0 || !maybe.Known(serverIntervalS) { // each worker's power is drawn with its signals
+		serverIntervalS = min(serverIntervalS, gpuIntervalS)
+	}
+
+	return &Charts{
+		StartUnix: float64(startNS/1e6) / 1e3,
+		LengthS:   float64((endNS-startNS)/1e6) / 1e3,
+		Windows:   []Span{},
+		Sections:  []*Section{},
+		Requests:  []*Requests{},
+		run:       r,
+		startNS:   startNS,
+		servers:   timeline.NewGrid(startNS, endNS, serverIntervalS),
+		gpus:      timeline.NewGrid(startNS, endNS, gpuIntervalS),
+	}
+}
+
+// extent returns the time of all scrapes and power readings, else that of the windows, else 0.
+func extent(r *run.Run, gpus []run.GPU) (startNS, endNS int64) {
+	startNS, endNS = math.MaxInt64, math.MinInt64
+	include := func(fromNS, toNS *int64) {
+		if fromNS != nil && toNS != nil {
+			startNS = min(startNS, *fromNS)
+			endNS = max(endNS, *toNS)
+		}
+	}
+
+	include(r.Summary.StartNS, r.Summary.EndNS)
+	for _, gpu := range gpus {
+		include(&gpu.FirstNS, &gpu.LastNS)
+	}
+	if startNS > endNS {
+		for _, w := range r.Windows {
+			include(w.StartNS, w.EndNS)
+		}
+	}
+
+	if startNS > endNS {
+		return 0, 0
+	}
+	return startNS, endNS
+}
+
+// seconds gives a time as the page has it, to a millisecond.
+func (c *Charts) seconds(ns int64) float64 { return math.Round(float64(ns-c.startNS)/1e6) / 1e3 }
+
+func (c *Charts) spanOf(w *run.MeasuredWindow) Span {
+	span := Span{Name: w.Name}
+	if isPlaced(w) {
+		span.FromS = new(c.seconds(*w.StartNS))
+		span.ToS = new(c.seconds(*w.EndNS))
+	}
+
+	switch {
+	case !w.Valid:
+		span.Doubt = "not valid"
+	case w.HasFaultyMetrics():
+		span.Doubt = "metrics not valid"
+	}
+	return span
+}
+
+func isPlaced(w *run.MeasuredWindow) bool { return w.StartNS != nil && w.EndNS != nil }
+
+// Finish puts the charts in order, and thins the timelines to the room that the page has for them.
+func (c *Charts) Finish() {
+	c.servers.Fit(serverBytes)
+	c.gpus.Fit(gpuBytes)
+	c.arrangeSections()
+
+	c.Phases.finish()
+	for _, bars := range c.Bars {
+		bars.fill(c.run)
+	}
+}

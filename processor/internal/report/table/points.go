@@ -1,0 +1,98 @@
+package table
+
+import (
+	"fmt"
+	"math"
+
+	"srtscope/internal/maybe"
+	"srtscope/processor/internal/report/chart"
+	"srtscope/schema"
+)
+
+// placedPoint is one of a ranking's points, with its place there.
+type placedPoint struct {
+	schema.RankedPoint
+	place int
+}
+
+// Points has those of one shape, from the best, up to some number of them.
+func Points(ranking *schema.Ranking, shape, most int) *Table {
+	var points []placedPoint
+	for place, p := range ranking.Points {
+		if p.Choice == shape {
+			points = append(points, placedPoint{p, place})
+		}
+	}
+
+	columns := []column[placedPoint]{
+		{title: "Configuration", cell: func(p placedPoint) Cell { return text(p.Config) }},
+		{title: "Load", further: windowName.further, cell: func(p placedPoint) Cell { return loadCell(p.Point) }},
+		{title: "Standing", cell: standing},
+		{title: "Frontier", cell: frontier},
+		{title: "Repeats", cell: func(p placedPoint) Cell { return number(float64(p.Repeats)) }},
+	}
+	for _, f := range ranking.Figures {
+		title, scale := chart.Unit(f)
+		columns = append(columns, column[placedPoint]{
+			title:   title,
+			further: []string{title + ", low", title + ", high", title + ", grade"},
+			cell:    func(p placedPoint) Cell { return meanCell(p.Figures[f.Name], scale) },
+		})
+	}
+
+	t := build(fmt.Sprint("points-", shape), "points", points, most, columns)
+	for i := range t.Rows {
+		t.Rows[i].ID = fmt.Sprint("point-", points[i].place)
+	}
+	return t
+}
+
+func loadCell(p schema.Point) Cell {
+	return text(p.Name).with(bound(maybe.Of(p.Concurrency)), bound(maybe.Of(p.RequestRate)))
+}
+
+// standing is rewritten by the page's script when the limit moves, in the same words.
+func standing(p placedPoint) Cell {
+	cell := text("meets limits")
+	switch {
+	case p.Best:
+		cell = text("chosen")
+	case !p.MeetsSLO:
+		cell = text("misses a limit")
+	}
+	cell.Mark = "standing"
+	return cell
+}
+
+func frontier(p placedPoint) Cell {
+	if p.Frontier {
+		return text("yes")
+	}
+	return text("")
+}
+
+func meanCell(f schema.PointFigure, scale float64) Cell {
+	if f.Mean == nil {
+		if f.Grade != nil && *f.Grade == schema.GradeInvalid {
+			return Cell{Text: schema.GradeInvalid, Mark: "no-mean"}.with("", "", *f.Grade)
+		}
+		return Cell{Text: unknown}
+	}
+
+	low, high := chart.SpanOf(f)
+	cell := number(scale**f.Mean).graded(*f.Grade).with(bound(scale*low), bound(scale*high), *f.Grade)
+
+	percent := 100 * math.Abs((high-*f.Mean) / *f.Mean)
+	switch {
+	case f.Least != nil:
+		cell.Aside = rangeText(scale*low, scale*high)
+	case percent >= 10:
+		cell.Aside = fmt.Sprintf("±%.0f%%", percent)
+	case percent > 0:
+		cell.Aside = fmt.Sprintf("±%.1f%%", percent)
+	}
+	if f.FewRequests {
+		cell.Aside += "*"
+	}
+	return cell
+}
