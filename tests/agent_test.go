@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"srtscope/internal/sim"
 	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/standin"
 	"srtscope/schema"
@@ -254,7 +253,7 @@ func requireTrueEnergy(t *testing.T, n gpuNode, source string) {
 
 	w := power(t, 0, dir).Windows[0]
 	from, to := schema.Unix(*w.StartNS), schema.Unix(*w.EndNS)
-	want := sim.EnergyJ(0, from, to) + sim.EnergyJ(1, from, to)
+	want := standin.EnergyJ(0, from, to) + standin.EnergyJ(1, from, to)
 	t.Logf("%.1f J, true %.1f J", *w.TotalGPUEnergyJ, want)
 	assert.InEpsilon(t, want, *w.TotalGPUEnergyJ, 0.01)
 	assert.Equal(t, source == "nvml", slices.Contains(w.Warnings, "power_source_nvml"))

@@ -17,13 +17,18 @@ import (
 	"srtscope/internal/sim"
 	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/powerkit"
+	"srtscope/internal/testkit/standin"
 	"srtscope/schema"
 )
 
 // twoNodes serves the exporters of two simulated nodes with two GPUs each, and
 // returns the flags that describe them. Request number hang to the second hangs for 10 s.
 func twoNodes(t *testing.T, hang int64) []string {
-	exporters := sim.New([]sim.Place{{Role: "prefill", Host: "127.0.0.1"}, {Role: "decode", Host: "127.0.0.2"}}, sim.Healthy).Exporters
+	return []string{"--gpus", "prefill=127.0.0.1:0,1", "--gpus", "decode=127.0.0.2:0,1", "--power-port", serveExporters(t, hang, 2, 2)}
+}
+
+// serveExporters serves stand-in exporters on 127.0.0.1 and 127.0.0.2, with so many GPUs on each, and returns their port.
+func serveExporters(t *testing.T, hang int64, gpus ...int) string {
 	hosts := []string{"127.0.0.1", "127.0.0.2"}
 	listeners, err := sim.Listen(hosts, 0)
 	require.NoError(t, err)
@@ -37,12 +42,12 @@ func twoNodes(t *testing.T, hang int64) []string {
 				case <-r.Context().Done():
 				}
 			}
-			exporters[host].ServeHTTP(w, r)
+			standin.Exporter{Host: host, GPUs: gpus[i]}.ServeHTTP(w, r)
 		})}
 		go func() { _ = server.Serve(listeners[i]) }()
 		t.Cleanup(func() { server.Close() })
 	}
-	return []string{"--gpus", "prefill=127.0.0.1:0,1", "--gpus", "decode=127.0.0.2:0,1", "--power-port", fmt.Sprint(sim.Port(listeners[0]))}
+	return fmt.Sprint(sim.Port(listeners[0]))
 }
 
 // sweep returns a command that runs a window for each "CONCURRENCY:SECONDS". Its client only waits.
@@ -80,7 +85,7 @@ func TestALiveRunSurvivesAHungRequest(t *testing.T) {
 	require.Len(t, report.Windows, 2)
 	for _, w := range report.Windows {
 		from, to := schema.Unix(*w.StartNS), schema.Unix(*w.EndNS)
-		want := 2 * (sim.EnergyJ(0, from, to) + sim.EnergyJ(1, from, to))
+		want := 2 * (standin.EnergyJ(0, from, to) + standin.EnergyJ(1, from, to))
 		assert.InEpsilon(t, want, *w.TotalGPUEnergyJ, 0.01)
 		t.Logf("%.1f J, true %.1f J", *w.TotalGPUEnergyJ, want)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"srtscope/internal/sim"
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/standin"
 	"srtscope/schema"
 )
 
@@ -70,7 +70,7 @@ func inSlurm(t *testing.T, dir, commands string, deployments ...string) string {
 	return output
 }
 
-// requireEnergy holds a window's energy against the curve of the simulated GPUs, of which each node uses its first two.
+// requireEnergy holds a window's energy against the curve of the stand-in GPUs, of which each node uses its first two.
 func requireEnergy(t *testing.T, w schema.WindowRow, nodes int, grade string) {
 	t.Helper()
 	requireEnergyOf(t, w, slices.Repeat([]int{0, 1}, nodes), grade)
@@ -90,7 +90,7 @@ func requireEnergyOf(t *testing.T, w schema.WindowRow, indexes []int, grade stri
 	to := float64(*w.EndNS) / 1e9
 	want := 0.0
 	for _, index := range indexes {
-		want += sim.EnergyJ(index, from, to)
+		want += standin.EnergyJ(index, from, to)
 	}
 	// A reading may be a second old, and in that time the curve moves by under 4%. A missing GPU is 14% or more.
 	assert.InEpsilon(t, want, *joules, 0.04, w.Name)

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"srtscope/internal/sim"
 	"srtscope/internal/testkit"
+	"srtscope/internal/testkit/standin"
 	"srtscope/schema"
 )
 
@@ -33,6 +33,7 @@ type detailedResult struct {
 }
 
 // sweepSimulation runs the loads under --require-power, all through one result file. It returns what that held after each.
+// The power is the stand-in exporters', whose energy is known for any span of time.
 func sweepSimulation(t *testing.T, dir string, loads ...simulatedLoad) (results []detailedResult) {
 	path := filepath.Join(dir, "results", "result.json")
 	copies := t.TempDir()
@@ -43,8 +44,8 @@ func sweepSimulation(t *testing.T, dir string, loads ...simulatedLoad) (results 
 		fmt.Fprintf(&script, "cp %s %s/%d\n", path, copies, i)
 	}
 
-	sidecar := `srt-capture run $SIM_JOB --min-free 0 --interval 500ms --require-power --log-dir "$0" -- sh -ec "$1"`
-	run(t, "srt-sim", "serve", "--", "sh", "-c", sidecar, dir, script.String())
+	sidecar := `srt-capture run $SIM_JOB --min-free 0 --interval 500ms --require-power --power-port "$2" --log-dir "$0" -- sh -ec "$1"`
+	run(t, "srt-sim", "serve", "--power-port", "-1", "--", "sh", "-c", sidecar, dir, script.String(), serveExporters(t, 0, 2, 4))
 
 	for i := range loads {
 		text := testkit.Read(t, copies, fmt.Sprint(i))
@@ -95,7 +96,7 @@ func TestASweepThroughOneResultFileIsMeasured(t *testing.T) {
 			from := zeroUnix + results[i].StartTimes[0]
 			wantJ := 0.0
 			for _, index := range simulatedGPUs {
-				wantJ += sim.EnergyJ(index, from, from+results[i].Duration)
+				wantJ += standin.EnergyJ(index, from, from+results[i].Duration)
 			}
 
 			energy := deploymentFigure(t, dir, w, "total_gpu_energy_j")

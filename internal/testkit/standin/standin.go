@@ -1,5 +1,6 @@
 // Package standin builds stand-ins for NVIDIA's libraries, so that the real
 // bindings run without a GPU. testdata/gpus.h says how they behave.
+// It also has an exporter of the same GPUs, and their true energy.
 package standin
 
 import (

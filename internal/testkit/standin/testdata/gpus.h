@@ -8,7 +8,7 @@
 // With hang0, the library's calls about GPU 0 do not return. With wedged0 the
 // driver's do not, which stops DCGM's one sampling thread for every GPU.
 //
-// Power follows the curve of the simulated deployment, by minor number. With the
+// Power follows the same curve as in ../curve.go, by minor number. With the
 // file "step" it goes from 100 to 700 W, a second and a half after the library
 // is loaded, and reads as a trailing 1 s average. With "miscount" the energy
 // counters run 10% fast, and with "reset" they start again at that same moment.
