@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -28,8 +31,14 @@ import (
 	"srtscope/scraper"
 )
 
+// simulation is a recorded sweep of the simulated deployment.
+type simulation struct {
+	logDir string
+	trueJ  []float64 // the energy of each load, by the GPUs' counters at its bounds
+}
+
 // simulate sweeps concurrencies. The wall clock jumps by step, 5 s in.
-func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies ...int) string {
+func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies ...int) simulation {
 	var loads []sim.Load
 	for _, concurrency := range concurrencies {
 		loads = append(loads, sim.Load{Concurrency: concurrency, Duration: 10 * time.Second})
@@ -38,13 +47,14 @@ func simulate(t *testing.T, fault sim.Fault, step time.Duration, concurrencies .
 }
 
 // simulateLoads runs the simulated deployment under the real sidecar, on the virtual clock. A load's seed also shifts it against the scrapes.
-func simulateLoads(t *testing.T, fault sim.Fault, step time.Duration, loads []sim.Load) string {
+func simulateLoads(t *testing.T, fault sim.Fault, step time.Duration, loads []sim.Load) simulation {
 	var concurrencies []int
 	for i, load := range loads {
 		concurrencies = append(concurrencies, cmp.Or(load.Concurrency, i+1))
 	}
 
 	dir := t.TempDir()
+	var trueJ []float64
 	synctest.Test(t, func(t *testing.T) {
 		deployment := sim.New([]sim.Place{{Role: "frontend", Host: "a"}, {Role: "prefill", Host: "a"}, {Role: "decode", Host: "b"}, {Role: "decode", Host: "b"}}, fault)
 		network, job := sim.Network{}, launcher.Job{Getenv: func(string) string { return "" }, Concurrencies: fmt.Sprint(concurrencies)}
@@ -80,8 +90,11 @@ func simulateLoads(t *testing.T, fault sim.Fault, step time.Duration, loads []si
 		for i, load := range loads {
 			concurrency := concurrencies[i]
 			time.Sleep(time.Duration(1300+load.Seed*137%1000) * time.Millisecond)
+			beforeJ := countedJ(t, deployment)
 			run, err := sim.Benchmark(t.Context(), &http.Client{Transport: network}, "http://a:8000", load)
 			require.NoError(t, err)
+			trueJ = append(trueJ, countedJ(t, deployment)-beforeJ)
+
 			path := testkit.Write(t, filepath.Join(dir, "results", fmt.Sprintf("c%d.json", concurrency)), testkit.JSON(t, run.WithBounds()))
 			require.NoError(t, (&dcgm.Window{Dir: filepath.Join(dir, "power", "windows"), Concurrency: concurrency, ResultFile: path}).Complete())
 		}
@@ -89,25 +102,44 @@ func simulateLoads(t *testing.T, fault sim.Fault, step time.Duration, loads []si
 		signals <- syscall.SIGTERM
 		require.NoError(t, <-done)
 	})
-	return dir
+	return simulation{logDir: dir, trueJ: trueJ}
 }
 
-func trueEnergy(w schema.WindowRow) (joules float64) {
-	for _, index := range []int{0, 1, 0, 1, 2, 3} {
-		joules += sim.EnergyJ(index, schema.Unix(*w.StartNS), schema.Unix(*w.EndNS))
+// countedJ adds up the energy counters of the deployment's GPUs, which are exact to the millijoule.
+func countedJ(t *testing.T, deployment *sim.Deployment) (joules float64) {
+	for _, exporter := range deployment.Exporters {
+		response := httptest.NewRecorder()
+		exporter.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		parser := expfmt.NewTextParser(model.UTF8Validation)
+		families, err := parser.TextToMetricFamilies(response.Body)
+		require.NoError(t, err)
+
+		for _, gpu := range families["DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION"].GetMetric() {
+			joules += gpu.GetCounter().GetValue() / 1000
+		}
 	}
 	return joules
 }
 
+// assertTrueEnergy allows for what readings a second apart miss of the window's edges. The power nears each new
+// level with a time constant of 0.5 s, so trapezoids lose up to 0.5 coth(1) - 0.5 = 0.16 s of the rise from rest.
+// If the last reading is b seconds before the end, they lose b²/2 (1 - e^(2b-2)) of the fall, which is up to 0.12 s.
+func assertTrueEnergy(t *testing.T, trueJ float64, w schema.WindowRow) {
+	const restW = 6 * 100
+	riseW := trueJ / *w.DurationS - restW
+	assert.InDelta(t, trueJ, *w.TotalGPUEnergyJ, (0.16+0.12)*riseW, w.Name)
+}
+
 func TestAHealthyRunHasOnlyItsPlateau(t *testing.T) {
-	p := process(t, simulate(t, sim.Healthy, 0, 1, 8, 32, 64))
+	sweep := simulate(t, sim.Healthy, 0, 1, 8, 32, 64)
+	p := process(t, sweep.logDir)
 	require.Equal(t, []string{"throughput_plateau"}, p.found())
 	assert.EqualValues(t, 32, *p.Findings[0].Concurrency)
 	assert.Empty(t, p.Warnings)
 	assert.True(t, p.Simulated)
-	for _, w := range p.Windows {
+	for i, w := range p.Windows {
 		assert.True(t, w.MetricsValid && w.PowerValid && w.Simulated)
-		assert.InEpsilon(t, trueEnergy(w), *w.TotalGPUEnergyJ, 0.002)
+		assertTrueEnergy(t, sweep.trueJ[i], w)
 		// A request gets at most 200 tokens a second, and the two decode workers make 3200. If the share f
 		// of an interval is inside the window, f of its tokens count: the loss, f(1-f), is at most a quarter at each bound.
 		rate := min(200*float64(*w.Concurrency), 3200)
@@ -115,6 +147,12 @@ func TestAHealthyRunHasOnlyItsPlateau(t *testing.T) {
 		assert.Equal(t, "0.25", shown(w.CacheHitRate))
 		assert.True(t, *w.TTFTP50LowS <= *w.ClientTTFTP50S && *w.ClientTTFTP50S <= *w.TTFTP50HighS)
 	}
+
+	// One user keeps two of the six GPUs at 250 W, for 1000 W in all at most. With 64, the four that decode take over 600 W each.
+	one, most := p.Windows[0], p.Windows[3]
+	assert.Less(t, *one.TotalGPUEnergyJ / *one.DurationS, 1000.0)
+	assert.Greater(t, *most.TotalGPUEnergyJ / *most.DurationS, 4*600.0+2*100)
+	assert.Less(t, *most.JoulesPerOutputToken, *one.JoulesPerOutputToken)
 }
 
 func TestEachFaultIsFoundOnItsWorker(t *testing.T) {
@@ -136,9 +174,18 @@ func TestEachFaultIsFoundOnItsWorker(t *testing.T) {
 	}
 	for _, fault := range sim.Faults {
 		t.Run(string(fault), func(t *testing.T) {
-			p := process(t, simulate(t, fault, 0, 32))
+			p := process(t, simulate(t, fault, 0, 32).logDir)
 			assert.ElementsMatch(t, want[fault], p.found())
+			assertPowerIsPlausible(t, p)
 		})
+	}
+}
+
+// assertPowerIsPlausible holds under every fault, since none of them is one of the readings.
+func assertPowerIsPlausible(t *testing.T, p processed) {
+	for _, w := range p.Windows {
+		assert.True(t, w.PowerValid, "%s: %v", w.Name, w.Reasons)
+		assert.NotRegexp(t, "power_|energy_counter_|gpu_", strings.Join(w.Warnings, " "), w.Name)
 	}
 }
 
@@ -175,11 +222,12 @@ func TestEachScenarioLeadsWithItsOwnLimit(t *testing.T) {
 				for i := range loads {
 					loads[i].Seed = seed + 1
 				}
-				p := process(t, simulateLoads(t, scenario.Fault, 0, loads))
+				p := process(t, simulateLoads(t, scenario.Fault, 0, loads).logDir)
 
 				workers := slices.Sorted(slices.Values(p.Limits[0].Workers))
 				assert.Equal(t, want[scenario.Name], strings.Join(slices.Concat(p.limits(), workers), " "), "seed %d: %v", seed+1, p.Limits)
 				assertShowsOnlyItsOwn(t, scenario, p)
+				assertPowerIsPlausible(t, p)
 			}
 		})
 	}
@@ -208,8 +256,9 @@ func TestAHealthyScenarioHasNoLimitAtAnyLoad(t *testing.T) {
 			loads = append(loads, load)
 		}
 
-		p := process(t, simulateLoads(t, sim.Healthy, 0, loads))
+		p := process(t, simulateLoads(t, sim.Healthy, 0, loads).logDir)
 		assert.Equal(t, slices.Repeat([]string{"-"}, len(loads)), p.limits(), "seed %d: %v", seed+1, p.Limits)
+		assertPowerIsPlausible(t, p)
 		for _, code := range []string{"batch_limit", "client_bound", "rate_not_sustained", "client_server_mismatch"} {
 			assert.Empty(t, p.windowsWith(code), "seed %d: %v", seed+1, p.Findings)
 		}
@@ -217,21 +266,23 @@ func TestAHealthyScenarioHasNoLimitAtAnyLoad(t *testing.T) {
 }
 
 func TestStrayTrafficMakesEnergyPerTokenAnEstimate(t *testing.T) {
-	p := process(t, simulate(t, sim.StrayTraffic, 0, 32))
+	sweep := simulate(t, sim.StrayTraffic, 0, 32)
+	p := process(t, sweep.logDir)
 	w := p.Windows[0]
 	assert.Contains(t, p.warnings(), "someone else shared the GPUs")
 	assert.Equal(t, new("estimated"), w.EnergyGrade)
+	assertTrueEnergy(t, sweep.trueJ[0], w)
 
 	// The other client adds half as many requests.
 	perToken := p.figuresOf(w)["joules_per_output_token"]
 	assert.Equal(t, "estimated", perToken.Grade)
-	assert.InEpsilon(t, trueEnergy(w) / *w.ClientOutputTokens, *perToken.High, 0.002)
-	assert.InEpsilon(t, trueEnergy(w)/(1.5**w.ClientOutputTokens), *perToken.Low, 0.05)
+	assert.InEpsilon(t, *w.TotalGPUEnergyJ / *w.ClientOutputTokens, *perToken.High, 1e-9)
+	assert.InEpsilon(t, *w.TotalGPUEnergyJ/(1.5**w.ClientOutputTokens), *perToken.Low, 0.05)
 }
 
 func TestAClockStepFlagsTheWindowsItTouches(t *testing.T) {
 	for _, step := range []time.Duration{-time.Second, 500 * time.Millisecond} {
-		p := process(t, simulate(t, sim.Healthy, step, 2, 4))
+		p := process(t, simulate(t, sim.Healthy, step, 2, 4).logDir)
 		assert.Equal(t, []string{"clock_step"}, p.Windows[0].MetricsReasons, step)
 		assert.Contains(t, p.Windows[0].Warnings, "clock_step", step)
 		assert.True(t, p.Windows[1].MetricsValid && p.Windows[1].PowerValid, step)

@@ -80,7 +80,7 @@ func TestStatusFollowsTheSimulatedDeployment(t *testing.T) {
 	s := status(t, dir, 0)
 	assert.Equal(t, schema.CaptureFinished, s.State)
 	assert.True(t, s.Simulated)
-	assert.InDelta(t, 4*500, *s.TotalGPUPowerW, 4*60)
+	assert.InDelta(t, 4*100, *s.TotalGPUPowerW, 4*2, "four GPUs at rest, with their ripple")
 	assert.Equal(t, 0.0, *s.Targets[2].Running)
 
 	lines := strings.Split(strings.TrimSpace(watching.exits(0).stdout.String()), "\n")

@@ -1,7 +1,7 @@
 // Package sim is a simulated Dynamo deployment with vLLM workers, for the demo
-// and for tests. Its counters follow from the requests it serves and its power
-// from a formula, so tests know the true answer. It keeps time by sleeping, and
-// therefore also runs on the virtual clock of testing/synctest.
+// and for tests. Its counters and its GPUs' power follow from the requests it
+// serves, and its energy counters are exact, so tests know the true answer. It keeps
+// time by sleeping, and therefore also runs on the virtual clock of testing/synctest.
 package sim
 
 import (
@@ -76,7 +76,8 @@ type Deployment struct {
 // New builds a deployment. It needs a frontend, a prefill and a decode worker to serve requests.
 func New(places []Place, fault Fault) *Deployment {
 	d := &Deployment{Exporters: map[string]http.Handler{}, fault: fault, started: time.Now(), workers: map[string][]*worker{}}
-	counts, gpus := map[string]int{}, map[string][]gpu{}
+	counts := map[string]int{}  // by role
+	gpus := map[string][]*gpu{} // by host
 	for _, place := range places {
 		s := Server{Place: place, Worker: fmt.Sprintf("%s-%d", place.Role, counts[place.Role])}
 		counts[place.Role]++
@@ -86,9 +87,10 @@ func New(places []Place, fault Fault) *Deployment {
 			w := newWorker(d, place.Role, s.Worker)
 			s.Handler, d.workers[place.Role] = w, append(d.workers[place.Role], w)
 			for i := range gpusPerWorker {
-				index := len(gpus[place.Host])
-				s.GPUs = append(s.GPUs, index)
-				gpus[place.Host] = append(gpus[place.Host], gpu{index: index, slowedBy: d.slowedBy(s.Worker, i)})
+				g := newGPU(len(gpus[place.Host]), place.Role, d.conditionOf(s.Worker, i))
+				s.GPUs = append(s.GPUs, g.index)
+				w.gpus = append(w.gpus, g)
+				gpus[place.Host] = append(gpus[place.Host], g)
 			}
 		}
 		d.Servers = append(d.Servers, s)
@@ -103,16 +105,15 @@ func (d *Deployment) strikes(fault Fault, worker, victim string) bool {
 	return d.fault == fault && worker == victim
 }
 
-// slowedBy returns the driver's reasons for the clock of a worker's nth GPU.
-func (d *Deployment) slowedBy(worker string, n int) float64 {
-	const powerCap, thermalSlowdown = 0x4, 0x40
+// conditionOf returns the condition of a worker's nth GPU.
+func (d *Deployment) conditionOf(worker string, n int) condition {
 	switch {
 	case d.strikes(PowerCap, worker, "decode-0"):
-		return powerCap
+		return capped
 	case d.strikes(ThrottledGPU, worker, "decode-0") && n == 0:
-		return thermalSlowdown
+		return badlyCooled
 	}
-	return 0
+	return sound
 }
 
 // registry is one server's metrics, marked as simulated.

@@ -22,6 +22,7 @@ const (
 type worker struct {
 	deployment *Deployment
 	name       string
+	gpus       []*gpu
 
 	slots       chan struct{}
 	kvRequests  int // how many fill the KV cache
@@ -122,7 +123,7 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 	w.slots <- struct{}{}
 	w.waiting.Add(-1)
 	queued := time.Since(arrived)
-	if w.running.Add(1) > int64(w.kvRequests) {
+	if w.addRunning(1) > int64(w.kvRequests) {
 		w.metrics.Load().preemption.Inc()
 	}
 	w.metrics.Load().prompt.Add(float64(promptTokens))
@@ -140,7 +141,7 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 		last = observeToken(i, last, m.firstToken, m.betweenTokens)
 		emit()
 	}
-	w.running.Add(-1)
+	w.addRunning(-1)
 	<-w.slots
 	m := w.metrics.Load()
 	m.finished.Inc()
@@ -148,6 +149,14 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 	m.prefillTime.Observe((firstTokenAt.Sub(arrived) - queued).Seconds())
 	m.decodeTime.Observe(time.Since(firstTokenAt).Seconds())
 	m.endToEnd.Observe(time.Since(arrived).Seconds())
+}
+
+// addRunning changes the batch, and with it the load of the GPUs. It returns the new size.
+func (w *worker) addRunning(requests int) int64 {
+	for _, g := range w.gpus {
+		g.addRunning(requests)
+	}
+	return w.running.Add(int64(requests))
 }
 
 // receiveKV counts the wait for the link as part of the transfer, as transfers that share a real one all take longer.
