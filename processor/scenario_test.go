@@ -140,9 +140,9 @@ func TestAHealthyRunHasOnlyItsPlateau(t *testing.T) {
 	for i, w := range p.Windows {
 		assert.True(t, w.MetricsValid && w.PowerValid && w.Simulated)
 		assertTrueEnergy(t, sweep.trueJ[i], w)
-		// A request gets at most 200 tokens a second, and the two decode workers make 3200. If the share f
+		// A request gets at most 250 tokens a second, and the two decode workers make 3200. If the share f
 		// of an interval is inside the window, f of its tokens count: the loss, f(1-f), is at most a quarter at each bound.
-		rate := min(200*float64(*w.Concurrency), 3200)
+		rate := min(250*float64(*w.Concurrency), 3200)
 		assert.InDelta(t, *w.ClientOutputTokens, *w.ServerOutputTokens, rate/2)
 		assert.Equal(t, "0.25", shown(w.CacheHitRate))
 		assert.True(t, *w.TTFTP50LowS <= *w.ClientTTFTP50S && *w.ClientTTFTP50S <= *w.TTFTP50HighS)

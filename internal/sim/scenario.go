@@ -15,7 +15,7 @@ type Scenario struct {
 
 const scenarioLoadTime = 10 * time.Second
 
-// Scenarios lists them all. A healthy deployment serves 100 requests a second.
+// Scenarios lists them all. A healthy deployment serves nearly 100 requests a second.
 var Scenarios = []Scenario{
 	{Name: "healthy", Shows: "throughput_plateau", Fault: Healthy, Loads: concurrencies(4, 32, 64)},
 	{Name: "short-sweep", Shows: "still_scaling", Fault: Healthy, Loads: concurrencies(4, 8)},

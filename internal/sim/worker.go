@@ -11,13 +11,6 @@ import (
 	"srtscope/schema"
 )
 
-// A decode step takes stepTime up to fullBatch requests and then grows with
-// them, so a worker's throughput stops growing at 1600 tokens a second.
-const (
-	stepTime  = 5 * time.Millisecond
-	fullBatch = 8
-)
-
 // worker is a vLLM engine under Dynamo.
 type worker struct {
 	deployment *Deployment
@@ -76,7 +69,7 @@ func newWorker(d *Deployment, role, name string) *worker {
 
 	switch {
 	case d.fault == BatchLimit && role == schema.RoleDecode:
-		w.slots = make(chan struct{}, fullBatch)
+		w.slots = make(chan struct{}, 8)
 	case d.strikes(SlowTransfer, name, "decode-1"):
 		w.transferTime = 30 * time.Millisecond
 	case d.strikes(PowerCap, name, "decode-0"):
@@ -179,7 +172,7 @@ func (w *worker) prefill(promptTokens int) {
 
 func (w *worker) decode(promptTokens, outputTokens int, emit func()) {
 	w.serve(promptTokens, 0, outputTokens, func() time.Duration {
-		return stepTime * time.Duration(w.slowdown*max(w.running.Load(), fullBatch)) / fullBatch
+		return time.Duration(w.slowdown) * decodeStep(w.running.Load(), len(w.gpus))
 	}, emit)
 }
 

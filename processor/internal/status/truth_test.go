@@ -1,6 +1,7 @@
 package status
 
 import (
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -52,7 +53,7 @@ func TestTheSimulatedDeploymentShowsItsTrueRate(t *testing.T) {
 	require.Len(t, s.Targets, 3)
 	assert.True(t, s.Simulated)
 
-	const saturated = 8 / 0.005 // a full batch for each step
+	saturated := 32 / math.Hypot(0.004, 32*0.000625) // a token for each request in each step
 	frontend, decode := s.Targets[0], s.Targets[2]
 	assert.InEpsilon(t, saturated, *decode.OutputTokensPerS, 0.01)
 	assert.InEpsilon(t, saturated, *frontend.OutputTokensPerS, 0.01)
