@@ -5,6 +5,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -48,12 +49,18 @@ const (
 	faultStart = 3500 * time.Millisecond
 	faultEnd   = 8500 * time.Millisecond
 
-	gpusPerWorker = 2
-	model         = "simulated"
+	model = "simulated"
 )
 
 // Place is where one server is to run.
-type Place struct{ Role, Host string }
+type Place struct {
+	Role, Host string
+	// TensorParallel is the number of a worker's GPUs; 0 means DefaultTensorParallel.
+	TensorParallel int
+}
+
+// DefaultTensorParallel is the number of GPUs that the scenarios' workers have.
+const DefaultTensorParallel = 2
 
 // Server is a frontend or a worker.
 type Server struct {
@@ -86,7 +93,7 @@ func New(places []Place, fault Fault) *Deployment {
 		} else {
 			w := newWorker(d, place.Role, s.Worker)
 			s.Handler, d.workers[place.Role] = w, append(d.workers[place.Role], w)
-			for i := range gpusPerWorker {
+			for i := range cmp.Or(place.TensorParallel, DefaultTensorParallel) {
 				g := newGPU(len(gpus[place.Host]), place.Role, d.conditionOf(s.Worker, i))
 				s.GPUs = append(s.GPUs, g.index)
 				w.gpus = append(w.gpus, g)

@@ -27,7 +27,7 @@ srt-capture and srt-sim must be on PATH. These are the scenarios, and the findin
 			}
 
 			const record = `exec srt-capture run $SIM_JOB --power --tag "name=$0" --log-dir "$1" -- sh -ec "$2" sweep "$1"`
-			opts := serveOptions{listen: defaultServers, fault: string(scenario.Fault)}
+			opts := serveOptions{listen: defaultServers, fault: string(scenario.Fault), decodeTP: sim.DefaultTensorParallel}
 			return opts.run(cmd, []string{"sh", "-c", record, scenario.Name, args[1], sweepScript(scenario, seed)})
 		},
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +23,11 @@ type serveOptions struct {
 	listen    []string
 	powerPort int
 	fault     string
+	decodeTP  int
 }
+
+// maxTensorParallel is the number of GPUs in a common node.
+const maxTensorParallel = 8
 
 var defaultServers = []string{"frontend=127.0.0.1:0", "prefill=127.0.0.1:0", "decode=127.0.0.2:0", "decode=127.0.0.2:0"}
 
@@ -39,6 +44,7 @@ the frontend in SIM_URL, and the flags that describe the deployment to srt-captu
 	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "servers, as `ROLE=HOST:PORT`")
 	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "port of the GPU exporters; 0 picks one, -1 serves none")
 	cmd.Flags().StringVar(&opts.fault, "fault", "", fmt.Sprint("one of ", sim.Faults))
+	cmd.Flags().IntVar(&opts.decodeTP, "decode-tp", sim.DefaultTensorParallel, "give each decode worker `N` GPUs")
 	return cmd
 }
 
@@ -64,6 +70,10 @@ func serve(opts serveOptions) (env []string, err error) {
 	if opts.fault != "" && !slices.Contains(sim.Faults, sim.Fault(opts.fault)) {
 		return nil, cli.Usagef("--fault: expected one of %v", sim.Faults)
 	}
+	if opts.decodeTP < 1 || opts.decodeTP > maxTensorParallel {
+		return nil, cli.Usagef("--decode-tp: expected 1 to %d", maxTensorParallel)
+	}
+
 	var places []sim.Place
 	var ports []int
 	for _, flag := range opts.listen {
@@ -79,7 +89,12 @@ func serve(opts serveOptions) (env []string, err error) {
 		if !resolved.IP.IsLoopback() {
 			return nil, cli.Usagef("%s is not a loopback address", host)
 		}
-		places = append(places, sim.Place{Role: role, Host: host})
+
+		place := sim.Place{Role: role, Host: host}
+		if role == schema.RoleDecode {
+			place.TensorParallel = opts.decodeTP
+		}
+		places = append(places, place)
 		ports = append(ports, resolved.Port)
 	}
 
@@ -97,7 +112,7 @@ func serve(opts serveOptions) (env []string, err error) {
 		if s.Role == schema.RoleFrontend {
 			env = append(env, "SIM_URL=http://"+address.String())
 		} else {
-			job = append(job, fmt.Sprintf("--gpus %s=%s:%d,%d", s.Role, s.Host, s.GPUs[0], s.GPUs[1]))
+			job = append(job, fmt.Sprintf("--gpus %s=%s:%s", s.Role, s.Host, commaList(s.GPUs)))
 		}
 	}
 	if opts.powerPort >= 0 && len(deployment.Exporters) > 0 {
@@ -112,6 +127,14 @@ func serve(opts serveOptions) (env []string, err error) {
 		job = append(job, fmt.Sprint("--power-port ", sim.Port(listeners[0])))
 	}
 	return append(env, "SIM_JOB="+strings.Join(job, " ")), nil
+}
+
+func commaList(numbers []int) string {
+	var texts []string
+	for _, number := range numbers {
+		texts = append(texts, strconv.Itoa(number))
+	}
+	return strings.Join(texts, ",")
 }
 
 // serveOn serves until the program ends.
