@@ -42,7 +42,7 @@ dist:
 
 demo: static sim
 	rm -rf demo
-	PATH='$(abspath $(BIN))':"$$PATH" srt-sim serve -- examples/demo.sh demo
+	PATH='$(abspath $(BIN))':"$$PATH" examples/demo-campaign.sh demo
 
 test:
 	go test -count=1 -timeout 15m $(TESTFLAGS) ./...

@@ -1,6 +1,6 @@
 #!/bin/sh
-# The demo: sweep the simulated deployment under the sidecar, then process the capture.
-# `make demo` runs it under `srt-sim serve`, which puts the --target and --gpus flags in SIM_JOB.
+# A demo of one run: sweep the simulated deployment under the sidecar, then process the capture.
+# Run it as `srt-sim serve -- examples/demo.sh DIR`, which puts the --target and --gpus flags in SIM_JOB.
 set -eu
 export LOGS="$1" CONC_LIST="2 8 32 64"
 
