@@ -61,4 +61,5 @@ done
 
 echo
 set -- "tp2=$dir/tp2" "tp4=$dir/tp4" --slo "$slo" --gpu-hour 2.5 --kwh 0.12
+srt-process report "$@" -o "$dir/report.html"
 srt-process best "$@"
