@@ -82,6 +82,8 @@ bench:
 lint:
 	go vet -tags $(TAGS) ./...
 	golangci-lint run --build-tags $(TAGS) ./...
+	biome ci --error-on-warnings
+	tsc --project .
 
 apidiff:
 	scripts/apidiff.sh

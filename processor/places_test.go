@@ -81,6 +81,7 @@ func TestTheTablesOfScrapesKeepSrtSlurmsAddresses(t *testing.T) {
 	assert.Equal(t, "500 1000", p.allFigures().values("decode-0", "output_tokens", "gpu_energy_j"))
 	assert.Contains(t, slices.Collect(maps.Keys(p.stats())), "decode-0 "+tokensTotal)
 	assert.Equal(t, []string{"decode_queue decode-0"}, p.found())
-	assert.Contains(t, p.report(), `"worker":"decode-0","label":"decode-0 at `+address)
+	assert.Equal(t, "9", shown(p.page().line("decode-waiting", "decode-0")[0]))
+	assert.Regexp(t, `>decode-0</td><td class="text">http://`+address, p.report(), "the table of targets joins the two names")
 	requireSameWhenReadBack(t, Input{Dir: dir})
 }

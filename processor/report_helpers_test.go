@@ -66,7 +66,7 @@ func (p processed) page() *page { return pageOf(p.t, p.report()) }
 func pageOf(t *testing.T, text string) *page {
 	p := dataOf[page](t, text)
 	p.t = t
-	p.html, _, _ = strings.Cut(text[strings.Index(text, "<body>"):], "<footer")
+	p.html = regexp.MustCompile(`(?s)<body>.*</main>`).FindString(text)
 	return &p
 }
 

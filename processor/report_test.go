@@ -61,3 +61,69 @@ func TestTheReportOfManyTargetsIsSmall(t *testing.T) {
 	}
 	assert.Less(t, len(process(t, raw(every(2100, all)).write(t)).report()), 5_000_000)
 }
+
+func TestAnOutageIsMarkedAndGivesNoRate(t *testing.T) {
+	body := func(second int) string {
+		if second > 2 && second < 8 {
+			return ""
+		}
+		return rising(map[string]float64{tokensTotal: 10})(second)
+	}
+	restarting := func(second int) string { return rising(map[string]float64{tokensTotal: 10})(second % 6) }
+	stopping := func(second int) string {
+		if second > 4 {
+			return ""
+		}
+		return body(0)
+	}
+	p := process(t, raw(every(10, bodies{"agg-0": body, "agg-1": restarting, "agg-2": stopping})).write(t)).page()
+
+	assert.Equal(t, "- 10 10 - - - - - - 10 10", shown(p.line("agg-output", "agg-0")...))
+	assert.ElementsMatch(t, []mark{{"agg-0", 2, new(8.0)}, {"agg-1", 6, nil}, {"agg-2", 4, new(10.0)}}, p.Sections[0].Marks)
+}
+
+func TestEachGPUHasItsClockAndThrottling(t *testing.T) {
+	readings := map[string]float64{"DCGM_FI_DEV_SM_CLOCK": 1200, "DCGM_FI_DEV_GPU_TEMP": 88, "DCGM_FI_DEV_CLOCKS_EVENT_REASONS": 0x40}
+	p := process(t, raw(every(2, bodies{"agg-0": steady})).withGPU(t, "agg-0", 2, readings).write(t)).page()
+
+	const gpu = "GPU 0 of gpu-n (agg-0)"
+	assert.Equal(t, "1200 1200 1200", shown(p.line("gpu-clock", gpu)...))
+	assert.Equal(t, "88 88 88", shown(p.line("gpu-temperature", gpu)...))
+	assert.Equal(t, "1 1 1", shown(p.line("gpu-throttling", gpu)...))
+}
+
+func TestRequestsAreDrawnByTheirStartWithTheQueueThatTheyMet(t *testing.T) {
+	counters := working(map[string]float64{tokensTotal: 40}, stretch{2.5, 12.5})
+	body := func(second int) string { return counters(second) + fmt.Sprintln("vllm:num_requests_waiting", second) }
+	dir := raw(every(20, bodies{"agg-0": body})).write(t)
+	const markup = "<img src=x>"
+	record(t, dir, call{from: 1, to: 13, result: fourRequests.with(result{"errors": []string{"", "", "", markup}})})
+
+	p := process(t, dir)
+	requests := p.page().Requests[0]
+	assert.True(t, requests.Timed)
+	assert.InDeltaSlice(t, []float64{2.5, 6, 7.5, 12.1}, requests.X, 0.05)
+	assert.Equal(t, "100 200 - 400", shown(requests.TTFT...))
+	assert.Equal(t, "2 6 7 12", shown(requests.Waiting...))
+	assert.Equal(t, []int{2}, requests.FailedAt)
+	assert.NotContains(t, p.report(), markup)
+}
+
+func TestRequestsWithoutStartsAreDrawnInTheClientsOrder(t *testing.T) {
+	requests := process(t, swept(t, around(threeRequests)).LogDir).page().Requests[0]
+	assert.False(t, requests.Timed)
+	assert.Equal(t, []float64{1, 2, 3}, requests.X)
+	assert.Equal(t, "140 380 400", shown(requests.E2E...))
+}
+
+func TestThePhasesOfARequestAreDrawnToScale(t *testing.T) {
+	rates := map[string]float64{tokensTotal: 50, "vllm:request_success_total": 1}
+	for phase, seconds := range map[string]float64{"queue": 1, "prefill": 0.5, "decode": 2.5} {
+		rates["vllm:request_"+phase+"_time_seconds_sum"] = seconds
+		rates["vllm:request_"+phase+"_time_seconds_count"] = 1
+	}
+	p, _ := inWindow(t, raw(every(15, bodies{"agg-0": rising(rates)})))
+
+	assert.Equal(t, "1 s in the queue 500 ms in prefill 2.5 s in decode", p.page().text(`id="bars-phases".*?</svg>(.*?)</p>`))
+	assert.Regexp(t, `x="0.00%" width="25.00%".*x="25.00%" width="12.50%".*x="37.50%" width="62.50%"`, p.page().html)
+}

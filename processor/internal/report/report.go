@@ -52,7 +52,7 @@ func Write(w io.Writer, r *run.Run) error {
 		Servers:      table.Servers(r),
 		Hosts:        table.Hosts(r),
 		SettingTable: table.Settings(r.Summary),
-		TargetTable:  table.Targets(r.Summary),
+		TargetTable:  table.Targets(r),
 	}
 	v.Workers, v.MoreWorkers = table.Workers(r)
 	if charts.StartUnix != 0 {

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
@@ -56,6 +58,17 @@ func (s Server) Name() (role, worker string) {
 		return s.Role, s.Worker
 	}
 	return stats.RoleOfWorker(s.KnownAs), s.KnownAs
+}
+
+// WorkerOf returns the name under which the figures have a target, or "" if it is no server of the Inventory.
+func (r *Run) WorkerOf(target schema.TargetSummary) string {
+	for _, server := range cmp.Or(r.Inventory, &Inventory{}).Servers {
+		if server.URL == target.URL && server.Worker == target.Worker {
+			_, worker := server.Name()
+			return worker
+		}
+	}
+	return ""
 }
 
 // IntervalS returns the time that should lie between the server's scrapes.

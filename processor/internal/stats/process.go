@@ -169,8 +169,8 @@ func oddCounters(who string, s *Server, w *window.Window) []schema.Detail {
 	case s.Interleaved:
 		return []schema.Detail{reason.WorkerInterleaved.Detailf("the counters of %s go back and forth, as when several processes answer in turn", who)}
 	case seen.restarts > 0:
-		return []schema.Detail{reason.TargetRestarted.Detailf("%s restarted: its counters fell in %d scrapes, first %s",
-			who, seen.restarts, timeIn(w, seen.firstRestartNS))}
+		return []schema.Detail{reason.TargetRestarted.Detailf("%s restarted: its counters fell in %s, first %s",
+			who, reason.HowMany(int(seen.restarts), "scrape"), timeIn(w, seen.firstRestartNS))}
 	default:
 		return seen.odditiesOf(who)
 	}

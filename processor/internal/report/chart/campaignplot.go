@@ -38,6 +38,8 @@ func OfCampaign(ranking *schema.Ranking, shapes int, limited string) *Plot {
 	return p
 }
 
+var rankedNouns = map[string]string{schema.ByThroughput: "Throughput", schema.ByEnergy: "Energy", schema.ByCost: "Cost"}
+
 func (p *Plot) addCurvesOfShape(ranking *schema.Ranking, shape int, limited string) {
 	add := func(name string, curve Curve) {
 		curve.ID = fmt.Sprintf("curve-%s-%d", name, shape)
@@ -47,7 +49,7 @@ func (p *Plot) addCurvesOfShape(ranking *schema.Ranking, shape int, limited stri
 
 	y := throughputOf(ranking, shape)
 	add("interactivity", Curve{Title: ByInteractivity.title, X: interactivity, Y: y, Frontier: true})
-	add("limit", Curve{Title: "What is ranked against the limited latency", X: limited, Y: ranking.Choices[shape].RankedBy, FollowsLimit: true})
+	add("limit", Curve{Title: rankedNouns[ranking.By] + " against the limited latency", X: limited, Y: ranking.Choices[shape].RankedBy, FollowsLimit: true})
 	add("energy", Curve{Title: ByEnergy.title, X: energy, Y: y})
 	add("cost", Curve{Title: "Cost against interactivity", X: interactivity, Y: schema.CostFigure})
 }

@@ -130,9 +130,13 @@ func (c *Charts) seconds(ns int64) float64 { return math.Round(float64(ns-c.star
 
 func (c *Charts) spanOf(w *run.MeasuredWindow) Span {
 	span := Span{Name: w.Name}
-	if isPlaced(w) {
+	switch {
+	case isPlaced(w):
 		span.FromS = new(c.seconds(*w.StartNS))
 		span.ToS = new(c.seconds(*w.EndNS))
+	case w.StartNS != nil && !w.Completed():
+		span.FromS = new(c.seconds(*w.StartNS))
+		span.ToS = new(max(*span.FromS, c.nextStartS(*w.StartNS)))
 	}
 
 	switch {
@@ -142,6 +146,17 @@ func (c *Charts) spanOf(w *run.MeasuredWindow) Span {
 		span.Doubt = "metrics not valid"
 	}
 	return span
+}
+
+// nextStartS is the latest that a window which never ended can have run: until the next began, or the run ended.
+func (c *Charts) nextStartS(afterNS int64) float64 {
+	nextS := c.LengthS
+	for _, w := range c.run.Windows {
+		if w.StartNS != nil && *w.StartNS > afterNS {
+			nextS = min(nextS, c.seconds(*w.StartNS))
+		}
+	}
+	return nextS
 }
 
 func isPlaced(w *run.MeasuredWindow) bool { return w.StartNS != nil && w.EndNS != nil }

@@ -42,7 +42,6 @@ func (c *Charts) Links(at Place, kinds ...Kind) (links []Link) {
 	return links
 }
 
-// links gives one for each section whose chart has the place's worker or, if it has none, any line.
 func (kind *TimelineKind) links(c *Charts, at Place) (links []Link) {
 	if at.Window != NoWindow && !c.isOnTimelines(at.Window) {
 		return nil
@@ -56,25 +55,41 @@ func (kind *TimelineKind) links(c *Charts, at Place) (links []Link) {
 		link.AtS = new(c.seconds(at.AtNS))
 	}
 
-	var titles []string
-	for _, s := range c.Sections {
+	sections := kind.sectionsShowing(c, link.Subject)
+	for _, s := range sections {
+		s.byKind[kind].linked = true
+		link.Chart = s.byKind[kind].ID
+		if len(sections) > 1 {
+			link.Text = kind.title + " at " + s.Title
+		}
+		links = append(links, link)
+	}
+	return links
+}
+
+// sectionsShowing takes a subject, or "" for the deployment. That is the workers that generate tokens, and any others that had a queue.
+func (kind *TimelineKind) sectionsShowing(c *Charts, subject string) []*Section {
+	var all, chosen []*Section
+	for _, s := range slices.SortedFunc(slices.Values(c.Sections), compareSections) {
 		if kind.ofWindow != nil {
 			c.drawWindows(s, kind)
 		}
-		if t := s.byKind[kind]; t != nil && t.shows(link.Subject) {
-			t.linked = true
-			link.Chart = t.ID
-			links = append(links, link)
-			titles = append(titles, s.Title)
+		t := s.byKind[kind]
+		if t == nil || !t.shows(subject) {
+			continue
+		}
+
+		all = append(all, s)
+		generates := s.role == schema.RoleDecode || s.role == schema.RoleAgg
+		if subject != "" || generates || (kind == Waiting && !t.isZero()) {
+			chosen = append(chosen, s)
 		}
 	}
 
-	if len(links) > 1 {
-		for i := range links {
-			links[i].Text += ", " + titles[i]
-		}
+	if len(chosen) == 0 {
+		return all
 	}
-	return links
+	return chosen
 }
 
 func (c *Charts) isOnTimelines(window int) bool {
@@ -86,7 +101,8 @@ func (c *Charts) isOnTimelines(window int) bool {
 func (t *Timeline) shows(subject string) bool {
 	return slices.ContainsFunc(t.Lines, func(l Line) bool {
 		isOwn := subject == "" || l.Subject == subject || l.Worker == subject
-		return isOwn && !l.Values.IsEmpty() && !(t.kind.rare && l.Values.IsZero())
+		isBlank := l.Values.IsEmpty() || (t.kind.rare && l.Values.IsZero())
+		return isOwn && !isBlank
 	})
 }
 

@@ -16,6 +16,8 @@ type Mark struct {
 	Subject string   `json:"subject"`
 	FromS   float64  `json:"from"`
 	ToS     *float64 `json:"to"`
+
+	restartNS int64
 }
 
 func (m Mark) isRestart() bool { return m.ToS == nil }
@@ -38,10 +40,20 @@ func (c *Charts) marksOf(worker string) (marks []Mark) {
 	return marks
 }
 
-// OutageEndsAt reports whether an outage of the place's worker touches its window, and ends at a time.
-func (c *Charts) OutageEndsAt(at Place, ns int64) bool {
+// RestartEndingOutage returns the time of a restart that ends an outage of the place's worker, in its window. Without one it is 0.
+func (c *Charts) RestartEndingOutage(at Place) (ns int64) {
+	if at.Window == NoWindow {
+		return 0
+	}
+
 	span := c.Windows[at.Window]
-	return slices.ContainsFunc(c.marksOf(at.Worker), func(m Mark) bool {
-		return !m.isRestart() && *m.ToS == c.seconds(ns) && m.FromS <= maybe.Of(span.ToS) && *m.ToS >= maybe.Of(span.FromS)
-	})
+	marks := c.marksOf(at.Worker)
+	for _, outage := range marks {
+		touches := outage.FromS <= maybe.Of(span.ToS) && maybe.Of(outage.ToS) >= maybe.Of(span.FromS)
+		endsIt := func(m Mark) bool { return m.isRestart() && m.FromS == maybe.Of(outage.ToS) }
+		if place := slices.IndexFunc(marks, endsIt); touches && place >= 0 {
+			return marks[place].restartNS
+		}
+	}
+	return 0
 }

@@ -62,7 +62,7 @@ func phasePart(where string, seconds float64) Part {
 
 // phasesByServers gives a KV transfer a bar of its own, since it overlaps a queue.
 func phasesByServers(w *run.MeasuredWindow, phases []analysis.Phase) []Bar {
-	const leastS = 0.00005 // less is only the time that it takes to pass an empty queue
+	const leastS = 0.0001 // less is only the time that it takes to pass an empty queue
 
 	var whole Bar
 	for _, phase := range phases {
@@ -73,7 +73,7 @@ func phasesByServers(w *run.MeasuredWindow, phases []analysis.Phase) []Bar {
 	bars := []Bar{whole}
 
 	const figure = "kv_transfer_time_mean_s"
-	if grade, _ := w.Figures.GradeOf(figure); grade == schema.GradeMeasured {
+	if grade, _ := w.Figures.GradeOf(figure); grade == schema.GradeMeasured && w.Figures.Value(figure) >= leastS {
 		transfer := phasePart(analysis.InTransferQueue, w.Figures.Value(figure))
 		transfer.Text = cli.Duration(transfer.value) + " for a KV transfer, which overlaps a queue"
 		bars = append(bars, Bar{transfer})

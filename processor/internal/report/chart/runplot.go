@@ -49,6 +49,11 @@ func plotOfRun(r *run.Run, ranking *schema.Ranking) *Plot {
 	return p
 }
 
+// HasInteractivity reports whether any curve shows it.
+func (p *Plot) HasInteractivity() bool {
+	return slices.ContainsFunc(p.Curves, func(c Curve) bool { return c.X == interactivity })
+}
+
 func invalidPoint(w *run.MeasuredWindow, figures []schema.FigureTitle) Point {
 	point := Point{Name: w.Name, Repeats: 1, Invalid: true, Values: loadValues(w.Concurrency, w.RequestRate)}
 	for _, f := range figures {
@@ -65,7 +70,8 @@ func (kind *CurveKind) links(c *Charts, at Place) []Link {
 		return nil
 	}
 
-	place := PointOf(c.run.Windows[at.Window], c.ranking)
+	w := c.run.Windows[at.Window]
+	place := slices.IndexFunc(c.ranking.Points, func(p schema.RankedPoint) bool { return IsOfPoint(w, p.Point) })
 	if place < 0 {
 		return nil
 	}
@@ -78,12 +84,10 @@ func (kind *CurveKind) links(c *Charts, at Place) []Link {
 	return []Link{{Text: kind.title, Chart: kind.id, Window: at.Window, Point: &place}}
 }
 
-// PointOf returns the place of a window's point among those of its run's ranking, or -1 if it is not valid.
-func PointOf(w *run.MeasuredWindow, ranking *schema.Ranking) int {
-	load := run.LoadText(w.Concurrency, w.RequestRate)
-	return slices.IndexFunc(ranking.Points, func(p schema.RankedPoint) bool {
-		shape := run.Shape{Input: maybe.Of(p.InputLength), Output: maybe.Of(p.OutputLength)}
-		fits := w.Shape().Joins(shape) || !w.Shape().Known()
-		return w.Valid && fits && run.LoadText(p.Concurrency, p.RequestRate) == load && maps.Equal(p.Labels, w.Labels)
-	})
+// IsOfPoint reports whether a window is one of the valid repeats of a point.
+func IsOfPoint(w *run.MeasuredWindow, p schema.Point) bool {
+	shape := run.Shape{Input: maybe.Of(p.InputLength), Output: maybe.Of(p.OutputLength)}
+	hasShape := w.Shape().Joins(shape) || !w.Shape().Known()
+	hasLoad := run.LoadText(w.Concurrency, w.RequestRate) == run.LoadText(p.Concurrency, p.RequestRate)
+	return w.Valid && hasShape && hasLoad && maps.Equal(w.Labels, p.Labels)
 }

@@ -109,15 +109,18 @@ func (c *Charts) arrangeSections() {
 	}
 	c.Sections = slices.DeleteFunc(c.Sections, func(s *Section) bool { return len(s.Timelines) == 0 })
 
-	slices.SortFunc(c.Sections, func(a, b *Section) int {
-		switch schema.RoleGPU {
-		case a.role:
-			return 1
-		case b.role:
-			return -1
-		}
-		return stats.CompareRoles(a.role, b.role)
-	})
+	slices.SortFunc(c.Sections, compareSections)
+}
+
+// compareSections puts the GPUs last.
+func compareSections(a, b *Section) int {
+	switch schema.RoleGPU {
+	case a.role:
+		return 1
+	case b.role:
+		return -1
+	}
+	return stats.CompareRoles(a.role, b.role)
 }
 
 func (s *Section) arrange() {
@@ -158,7 +161,11 @@ func compareLines(a, b LineName) int {
 
 func (t *Timeline) isWorthShowing() bool {
 	if t.kind.rare {
-		return slices.ContainsFunc(t.Lines, func(l Line) bool { return !l.Values.IsZero() })
+		return !t.isZero()
 	}
 	return len(t.Lines) > 0 && (t.linked || t.kind.ofWindow == nil)
+}
+
+func (t *Timeline) isZero() bool {
+	return !slices.ContainsFunc(t.Lines, func(l Line) bool { return !l.Values.IsZero() })
 }

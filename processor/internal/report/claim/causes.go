@@ -3,9 +3,7 @@ package claim
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
@@ -29,14 +27,18 @@ type group struct {
 	further []string
 	// remedy takes the place of its reason's.
 	remedy string
+	// countsAs may be the reason of one of those other cases, which does more harm than its own.
+	countsAs *reason.Reason
 }
+
+func (g *group) gravestReason() *reason.Reason { return cmp.Or(g.countsAs, reasonOf(g.told().Code)) }
 
 // causes tells each once. The doubts bear on trust, and come from the gravest.
 func (t *teller) causes() (doubts, findings []*Claim) {
 	groups := groupByCause(slices.Concat(t.problems(), t.findings()))
 	groups = t.joinRestarts(groups)
 	groups = append(groups, t.otherWarnings(groups)...)
-	slices.SortStableFunc(groups, func(a, b *group) int { return t.gravity(b) - t.gravity(a) })
+	slices.SortStableFunc(groups, func(a, b *group) int { return b.gravity() - a.gravity() })
 
 	for _, g := range groups[:min(len(groups), 2*maxListed)] {
 		if g.cause.doubts || !g.told().isFinding {
@@ -46,16 +48,6 @@ func (t *teller) causes() (doubts, findings []*Claim) {
 		}
 	}
 	return doubts, findings
-}
-
-// codeInWarning captures the code that the warning of a reason has in brackets.
-var codeInWarning = regexp.MustCompile(`\(([a-z_]+)\)(?:; likewise in .*|; there are more like it)?$`)
-
-func codeOfWarning(warning string) string {
-	if found := codeInWarning.FindStringSubmatch(warning); found != nil {
-		return found[1]
-	}
-	return ""
 }
 
 // problems returns the windows' cases of the codes that the run warns of. The others only follow from those, or say what was not measured.
@@ -105,15 +97,12 @@ func (t *teller) restartOutsideWindows(worker string) int64 {
 }
 
 func groupByCause(cases []sighting) (groups []*group) {
-	byKey := map[schema.Detail]*group{}
+	byKey := map[string]*group{}
 	for _, s := range cases {
 		c := causeOf(s.Code, s.isOfPower)
-		key := schema.Detail{Code: c.codes[0]}
-		switch {
-		case reason.Of(s.Code).Apart:
-			key = s.Detail
-		case reasonOf(s.Code) == reason.Queue: // each role's has another cause
-			key.Code = s.Code
+		key := c.codes[0]
+		if reasonOf(s.Code) == reason.Queue { // each role's has another cause
+			key = s.Code
 		}
 
 		if byKey[key] == nil {
@@ -146,78 +135,29 @@ func (t *teller) joinRestarts(groups []*group) []*group {
 	}
 
 	down := outages.told().at
+	backNS := t.charts.RestartEndingOutage(down)
+	if backNS == 0 {
+		return groups
+	}
+
+	back := reason.Clock(float64(backNS) / 1e9)
+	outages.further = append(outages.further, fmt.Sprintf("It was down, and came back restarted at %s.", back))
+	outages.remedy = reason.Restart.Remedy
 	restarts.cases = slices.DeleteFunc(restarts.cases, func(s sighting) bool {
-		endsIt := s.at.Worker == down.Worker && s.at.AtNS != 0 && down.Window != chart.NoWindow && t.charts.OutageEndsAt(down, s.at.AtNS)
-		if endsIt {
-			at := reason.Clock(float64(s.at.AtNS) / 1e9)
-			outages.further = append(outages.further, fmt.Sprintf("It was down, and came back restarted at %s.", at))
-			outages.remedy = reason.Restart.Remedy
+		isThatOne := s.at.Worker == down.Worker && (s.at.AtNS == backNS || s.at.Window == down.Window)
+		if isThatOne && s.Code == reason.TargetRestarted.Code {
+			outages.countsAs = reason.TargetRestarted
 		}
-		return endsIt
+		return isThatOne
 	})
 	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.cases) == 0 })
 }
 
-// otherWarnings gives a group for each warning that is of no window. It adds a target's lost scrapes to the outage that they make.
-func (t *teller) otherWarnings(told []*group) (groups []*group) {
-	isTold := map[string]bool{}
-	for _, g := range told {
-		for _, s := range g.cases {
-			isTold[s.Code] = true
-		}
-	}
-	outages := groupOf(told, outage)
-
-	for _, warning := range t.Summary.Warnings {
-		code := codeOfWarning(warning)
-		target, rest := t.targetOf(warning)
-		at := chart.Place{Window: chart.NoWindow, Worker: t.nameOf(target)}
-		isInOutage := func(s sighting) bool { return s.at.Worker == at.Worker }
-
-		switch {
-		case isTold[code]:
-		case outages != nil && strings.HasPrefix(rest, "lost ") && slices.ContainsFunc(outages.cases, isInOutage):
-			if isInOutage(outages.told()) {
-				outages.further = append(outages.further, sentence("In all it "+rest))
-			}
-		default:
-			detail := schema.Detail{Code: code, Message: strings.TrimSuffix(warning, " ("+code+")")}
-			g := &group{cause: causeOf(code, target.Role == schema.RoleGPU), cases: []sighting{{Detail: detail, at: at}}}
-			if code == "" && target.Worker == "" {
-				g.cause.charts = nil
-			}
-			groups = append(groups, g)
-		}
-	}
-	return groups
-}
-
-// targetOf returns the target of which a warning tells, and what it says of it. Both are empty for any other warning.
-func (t *teller) targetOf(warning string) (target schema.TargetSummary, rest string) {
-	for _, target := range t.Summary.Targets {
-		if rest, isOwn := strings.CutPrefix(warning, target.Worker+" at "+target.URL+" "); isOwn {
-			return target, rest
-		}
-	}
-	return target, ""
-}
-
-// nameOf returns that by which the charts know a server, or "" for any other target.
-func (t *teller) nameOf(target schema.TargetSummary) string {
-	for _, server := range cmp.Or(t.Inventory, &run.Inventory{}).Servers {
-		if server.URL == target.URL && server.Worker == target.Worker {
-			_, name := server.Name()
-			return name
-		}
-	}
-	return ""
-}
-
 // gravity is higher for a cause that spoils more.
-func (t *teller) gravity(g *group) int {
+func (g *group) gravity() int {
 	const few, finding, warning, disagreement, invalidating, spoiling = 0, 1, 2, 3, 4, 5
 
-	switch why := reason.Of(g.told().Code); {
+	switch why := g.gravestReason(); {
 	case why.Spoils:
 		return spoiling
 	case max(why.Servers, why.Client, why.Energy) == reason.Invalidates:
@@ -230,63 +170,4 @@ func (t *teller) gravity(g *group) int {
 		return finding
 	}
 	return warning
-}
-
-func (t *teller) claimOf(g *group) *Claim {
-	told := g.told()
-	why := reasonOf(told.Code)
-	c := &Claim{Code: told.Code, Effect: effectOf(why)}
-
-	// A message may end in the reason's remedy, or in one of its own.
-	seen, hasRemedy := strings.CutSuffix(told.Message, ": "+why.Remedy)
-	if hasRemedy || why.Brief || (told.isFinding && !g.cause.advises) {
-		c.Remedy = capitalized(cmp.Or(g.remedy, why.Remedy))
-	}
-	if !told.isFinding && told.at.Window != chart.NoWindow {
-		seen = fmt.Sprintf("In %s, %s", t.Windows[told.at.Window].Name, seen)
-	}
-	c.Text = strings.Join(append([]string{sentence(seen)}, g.further...), " ")
-
-	var places []chart.Place
-	for _, s := range g.cases {
-		places = append(places, s.at)
-	}
-	return t.link(c, t.chartsOf(g.cause, told.at), told.at, places...)
-}
-
-func (t *teller) chartsOf(c *cause, at chart.Place) []chart.Kind {
-	if c != mismatch || at.Window == chart.NoWindow {
-		return c.charts
-	}
-	for _, counted := range mismatchCharts {
-		if _, differs := t.Windows[at.Window].Mismatch(counted.count); differs {
-			return append([]chart.Kind{counted.chart}, c.charts...)
-		}
-	}
-	return c.charts
-}
-
-func effectOf(why *reason.Reason) string {
-	if why.Spoils {
-		return "So the window is not valid."
-	}
-
-	var effects []string
-	if why.Client == reason.Invalidates {
-		effects = append(effects, "the client's figures are invalid")
-	}
-	if why.Servers == reason.Invalidates {
-		effects = append(effects, "the servers' figures are invalid")
-	}
-	switch why.Energy {
-	case reason.Invalidates:
-		effects = append(effects, "the energy is invalid")
-	case reason.Estimates:
-		effects = append(effects, "the energy is at best an estimate")
-	}
-
-	if len(effects) == 0 {
-		return ""
-	}
-	return "So " + reason.ListWithAnd(effects) + "."
 }

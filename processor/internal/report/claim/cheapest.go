@@ -55,7 +55,7 @@ func (t *teller) cheapestClaim(place int, name string) *Claim {
 	winner := t.ranking.Points[place]
 	sentences := []string{describeService(name, winner), describeSpan(winner)}
 
-	next := "No other load has a valid energy."
+	next := "No other load competes with it."
 	if place+1 < len(t.ranking.Points) {
 		if other := t.ranking.Points[place+1]; other.Choice == winner.Choice && other.Figures[energy].Mean != nil {
 			next = describeRunnerUp(winner, other)
@@ -63,8 +63,12 @@ func (t *teller) cheapestClaim(place int, name string) *Claim {
 	}
 	sentences = slices.DeleteFunc(append(sentences, next), func(s string) bool { return s == "" })
 
+	window := slices.IndexFunc(t.Windows, func(w *run.MeasuredWindow) bool { return chart.IsOfPoint(w, winner.Point) })
+	if window >= 0 && !countsAgree(t.Windows[window]) {
+		sentences = append(sentences, "All this goes by the client's counts, with which the servers disagree.")
+	}
+
 	c := &Claim{Text: strings.Join(sentences, " ")}
-	window := slices.IndexFunc(t.Windows, func(w *run.MeasuredWindow) bool { return chart.PointOf(w, t.ranking) == place })
 	return t.link(c, []chart.Kind{chart.ByEnergy, chart.GPUPower}, chart.Place{Window: window})
 }
 

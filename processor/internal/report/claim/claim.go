@@ -167,8 +167,14 @@ func (t *teller) describe(at, other chart.Place) string {
 	return strings.Join(parts, " in ")
 }
 
-// sentence ends a message with a full stop. It leaves its first letter, which may be that of a name.
-func sentence(message string) string { return strings.TrimSuffix(message, ".") + "." }
+// sentence ends a message with a full stop. It leaves any first word but an article, since that may be a name.
+func sentence(message string) string {
+	message = strings.TrimSuffix(message, ".")
+	if first, _, _ := strings.Cut(message, " "); first == "the" || first == "a" {
+		return cli.Sentence(message)
+	}
+	return message + "."
+}
 
 // capitalized is for a clause that begins with a word of ours.
 func capitalized(clause string) string {

@@ -86,7 +86,7 @@ var (
 	ofServers = []chart.Kind{chart.Work, chart.Running}
 	ofPower   = []chart.Kind{chart.GPUPower}
 	ofHosts   = []chart.Kind{chart.HostEnergy, chart.GPUPower}
-	ofClient  = []chart.Kind{chart.ClientRequests}
+	ofClient  = []chart.Kind{chart.ClientRequests, chart.Running}
 )
 
 // causeOf takes a code, and whether the power readings raised it.

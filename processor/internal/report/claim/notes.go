@@ -20,7 +20,11 @@ func (t *teller) notes() (estimates, others []*Claim) {
 			continue
 		}
 
-		c.Text = sentence("In " + strings.TrimSuffix(note, ": "+says) + ", " + says)
+		where := strings.TrimSuffix(note, ": "+says)
+		if len(windows) == len(t.Windows) && len(windows) > 1 {
+			where = "every window"
+		}
+		c.Text = sentence("In " + where + ", " + says)
 		if strings.Contains(says, "energy is an estimate") {
 			estimates = append(estimates, t.link(c, []chart.Kind{chart.GPUPower, chart.Running}, windows[0], windows...))
 		} else {

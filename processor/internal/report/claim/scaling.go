@@ -38,7 +38,7 @@ func (t *teller) whereItStops() string {
 	case stops != "":
 		return fmt.Sprintf("Throughput stops growing at %s.", stops)
 	case grows != "":
-		return fmt.Sprintf("Throughput still grows at %s, the highest load.", grows)
+		return fmt.Sprintf("Throughput still grows at %s, the highest valid load.", grows)
 	case len(t.ranking.Points) == 1:
 		return "One load cannot show where throughput stops growing."
 	}

@@ -28,11 +28,11 @@ func (t *teller) deployment() string {
 	var text string
 	switch {
 	case servers != "" && model != "":
-		text = fmt.Sprintf("The model %s ran on %s", model, servers)
+		text = fmt.Sprintf("The model “%s” ran on %s", model, servers)
 	case servers != "":
 		text = "The deployment had " + servers
 	case model != "":
-		text = "The model was " + model
+		text = fmt.Sprintf("The model was “%s”", model)
 	case gpus != "":
 		return "The deployment had " + gpus + "."
 	default:
@@ -53,7 +53,7 @@ func (t *teller) servers() string {
 		if !schema.IsServerRole(target.Role) {
 			continue
 		}
-		workers[target.Role] = append(workers[target.Role], cmp.Or(t.nameOf(target), target.Worker))
+		workers[target.Role] = append(workers[target.Role], cmp.Or(t.WorkerOf(target), target.Worker))
 		if target.Engine != nil {
 			engines = distinct.Append(engines, *target.Engine)
 		}

@@ -25,12 +25,16 @@ func (t *teller) trust() Answer {
 	}
 
 	if faults := t.faults(valid); len(faults) > 0 {
-		return Answer{Lead: "Only in part: " + strings.Join(faults, "; ") + ".", Tone: doubtful}
+		verdict := "Only in part: "
+		if !slices.ContainsFunc(valid, countsAgree) {
+			verdict = "Not until this is explained: "
+		}
+		return Answer{Lead: verdict + strings.Join(faults, "; ") + ".", Tone: doubtful}
 	}
 
 	soundParts := []string{allValid(len(valid))}
 	if !slices.ContainsFunc(valid, lacksComparedCounts) {
-		soundParts = append(soundParts, "the client and the servers agree")
+		soundParts = append(soundParts, "the servers' counts match the client's")
 	}
 	if !slices.ContainsFunc(valid, func(w *run.MeasuredWindow) bool { return !hasMeasuredEnergy(w) }) {
 		soundParts = append(soundParts, "the energy is measured")
@@ -38,7 +42,7 @@ func (t *teller) trust() Answer {
 	lead := "Yes: " + reason.ListWithAnd(soundParts) + "."
 
 	if caveats := t.caveats(valid); len(caveats) > 0 {
-		return Answer{Lead: lead + " But " + reason.ListWithAnd(caveats) + ".", Tone: caveat}
+		return Answer{Lead: lead + " But " + strings.Join(caveats, ", and ") + ".", Tone: caveat}
 	}
 	return Answer{Lead: lead, Tone: sound}
 }
@@ -110,6 +114,11 @@ func worstMismatch(windows []*run.MeasuredWindow) (percent float64, count string
 	return percent, count
 }
 
+func countsAgree(w *run.MeasuredWindow) bool {
+	_, count := worstMismatch([]*run.MeasuredWindow{w})
+	return count == ""
+}
+
 // lacksComparedCounts is also true if input tokens differ, which is no fault, and no agreement either.
 func lacksComparedCounts(w *run.MeasuredWindow) bool {
 	_, inputDiffers := w.Mismatch("prompt_tokens")
@@ -127,7 +136,7 @@ func (t *teller) caveats(valid []*run.MeasuredWindow) (clauses []string) {
 			clause += " in " + t.name(estimated)
 		}
 		if percent := largestError(estimated); maybe.Known(percent) {
-			clause += fmt.Sprintf(", good to within %.0f%%", math.Ceil(percent))
+			clause += fmt.Sprintf(" (to within %.0f%%)", math.Ceil(percent))
 		}
 		clauses = append(clauses, clause)
 	}

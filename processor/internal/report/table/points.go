@@ -68,7 +68,7 @@ func frontier(p placedPoint) Cell {
 	if p.Frontier {
 		return text("yes")
 	}
-	return text("")
+	return text("no")
 }
 
 func meanCell(f schema.PointFigure, scale float64) Cell {

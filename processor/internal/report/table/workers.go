@@ -53,10 +53,10 @@ func Workers(r *run.Run) (tables []*Table, more int) {
 }
 
 // Targets lists what was scraped.
-func Targets(s *schema.Summary) *Table {
+func Targets(r *run.Run) *Table {
 	type target = schema.TargetSummary
-	return build("targets", "targets", s.Targets, maxTargets, []column[target]{
-		{title: "Worker", cell: func(t target) Cell { return text(t.Worker) }},
+	return build("targets", "targets", r.Summary.Targets, maxTargets, []column[target]{
+		{title: "Worker", cell: func(t target) Cell { return text(cmp.Or(r.WorkerOf(t), t.Worker)) }},
 		{title: "URL", cell: func(t target) Cell { return text(t.URL) }},
 		{title: "Engine", cell: func(t target) Cell { return text(*cmp.Or(t.Engine, new(""))) }},
 		{title: "Scrapes", cell: func(t target) Cell { return number(float64(t.Scrapes)) }},

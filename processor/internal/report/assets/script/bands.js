@@ -30,7 +30,8 @@ function hatch(pen, box, gap, slant) {
 export function drawWindows(chart, windows) {
   drawOn(chart, (pen, area) => {
     let labelledUpTo = -Infinity;
-    for (const [place, span] of windows.entries()) {
+    const inOrderOfTime = windows.toSorted((a, b) => Number(a.from) - Number(b.from));
+    for (const [place, span] of inOrderOfTime.entries()) {
       const box = band(chart, area, span.from ?? NaN, span.to ?? NaN);
       if (!(box.width > 0)) {
         continue;

@@ -1,7 +1,7 @@
 // The names beside a curve's points. A name stands only where no other point could be taken for its own.
 
 import { font, strokeThrough, writeWithHalo } from "./figure.js";
-import { themed } from "./theme.js";
+import { canvasColour, themed } from "./theme.js";
 
 /** Points that lie closer, in pixels, look like one, and share a label. */
 export const SAME_SPOT = 9;
@@ -49,6 +49,7 @@ export function drawLabels(pen, area, points, labelled, winners) {
     );
     if (found) {
       taken.push(found.box);
+      pen.fillStyle = labelColour(together);
       drawLabel(pen, text, own, found);
     }
   }
@@ -58,6 +59,17 @@ export function drawLabels(pen, area, points, labelled, winners) {
 function labelOf(points) {
   const names = [...new Set(points.map((p) => p.point.name))];
   return names.length > 3 ? `${names[0]} and ${names.length - 1} more` : names.join(", ");
+}
+
+/**
+ * A label has the colour of its line, if it names the points of one.
+ * @type {(points: PlacedPoint[]) => string}
+ */
+function labelColour([first, ...others]) {
+  if (others.some((p) => p.series !== first.series)) {
+    return themed("ink");
+  }
+  return first.series ? canvasColour(first.series.colour) : themed("bad");
 }
 
 /** @type {(box: Box, p: {x: number, y: number}) => [number, number]} */
@@ -104,6 +116,5 @@ function drawLabel(pen, text, own, { box, isFar }) {
     pen.lineWidth = 0.75;
     strokeThrough(pen, [own.x, own.y], nearestIn(box, own));
   }
-  pen.fillStyle = themed(own.point.invalid ? "bad" : "ink");
   writeWithHalo(pen, text, box.left, box.top);
 }

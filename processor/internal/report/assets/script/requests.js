@@ -141,7 +141,7 @@ function describeRequests(requests, span) {
   }
   if (requests.failed > 0) {
     const errors = requests.errors.map(({ error, count }) => `${count} with “${error || "no message"}”`);
-    sentences.push(`Of those ${requests.failed} failed, which crosses mark: ${errors.join(", ")}.`);
+    sentences.push(`Crosses mark the ${requests.failed} that failed: ${errors.join(", ")}.`);
   }
   if (requests.x.length < requests.count) {
     sentences.push(`The charts show ${requests.x.length}: a sample, with the slowest and those that met the longest queues.`);

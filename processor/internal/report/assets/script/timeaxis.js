@@ -59,8 +59,8 @@ function clockTick(unix, step) {
  * Gives a moment by the clock, and by how far it is into its window.
  * @type {(time: number, run: Charts, decimals?: number) => string}
  */
-export function describeTime(time, run, decimals = 0) {
+export function describeTime(time, run, decimals = 1) {
   const text = `${clock(run.startUnix + time, decimals)} UTC`;
   const span = run.windows.find(({ from, to }) => from !== null && to !== null && from <= time && time <= to);
-  return span ? `${text}, ${(time - Number(span.from)).toFixed(Math.max(decimals, 1))} s into ${span.name}` : text;
+  return span ? `${text}, ${(time - Number(span.from)).toFixed(decimals)} s into ${span.name}` : text;
 }
