@@ -32,10 +32,10 @@ func TestTheTopNamesThePlateauAndTheCheapestPoint(t *testing.T) {
 	failing := serving(40, 32, 4000).with(result{"failed": 400})
 	p := pageOfSweep(t, serving(1, 4, 1000), serving(14, 8, 2000), serving(27, 16, 1900), failing)
 
-	assert.Equal(t, "The model was “m”, with 1 GPU. The client (inferencex) ran 4 windows, at concurrency 4, 8, 16 and 32, "+
+	assert.Equal(t, "The model was “m”, with 1 GPU. The client (inferencex) made 4 measurements, or “windows”, at concurrency 4, 8, 16 and 32, "+
 		"with 100 input and 50 output tokens per request.", p.setup())
 	assert.Equal(t, "Only in part: do not use c=32.", p.trust())
-	assert.Equal(t, "Throughput stops growing at c=8. What was recorded cannot show what holds it back.", p.scaling())
+	assert.Equal(t, "Throughput stops growing at c=8. What was recorded cannot show what holds it back at c=4, c=8 and c=16.", p.scaling())
 	assert.Equal(t, "c=8, at 0.1 J per output token.", p.cheapest())
 	assert.Contains(t, p.words(), "The next is c=16, at 0.105 J, or 5.26% more.")
 }
@@ -120,8 +120,9 @@ func TestAServerThatWentDownIsOneCause(t *testing.T) {
 	p := processed.page()
 
 	assert.Equal(t, []string{`data-code="scrape_gap"`}, regexp.MustCompile(`data-code="(scrape_gap|\w*restart\w*|coverage_gap)"`).FindAllString(p.html, -1))
-	assert.Regexp(t, `agg-0 has no scrape for 13.0 s.* came back restarted at .* the last error: refused\. So the window is not valid.* Find in its log why it restarted`, p.words())
+	assert.Regexp(t, `agg-0 went down after 08:00:07 UTC, and was back at 08:00:20, restarted\. .*no scrape for 13.0 s.* the last error: refused\. So the window is not valid.* Find in its log why it restarted`, p.words())
 	assert.Equal(t, 1, strings.Count(p.words(), "refused"))
+	assert.Contains(t, p.html, `data-subject="agg-0" data-from="7" data-to="20">The whole outage`)
 }
 
 func TestAKilledSidecarIsOneCause(t *testing.T) {

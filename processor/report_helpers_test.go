@@ -122,9 +122,9 @@ func (p *page) words() string { return p.text(`(.*)`) }
 func (p *page) setup() string    { return p.text(`What ran</h2>(.*?)</p>`) }
 func (p *page) trust() string    { return p.text(`trusted\?</h2>(.*?)</p>`) }
 func (p *page) scaling() string  { return p.text(`scaling\?</h2>(.*?)</p>`) }
-func (p *page) cheapest() string { return p.text(`cheapest point</h2>(.*?)</p>`) }
+func (p *page) cheapest() string { return p.text(`in energy</h2>(.*?)</p>`) }
 
-var evidenceLink = regexp.MustCompile(`class="evidence" href="#([^"]*)" data-window="([^"]*)"(?: data-at="[^"]*")?(?: data-subject="([^"]*)")?`)
+var evidenceLink = regexp.MustCompile(`class="evidence" href="#([^"]*)" data-window="([^"]*)"(?: data-subject="([^"]*)")?`)
 
 // links gives those of the first claim with a code, each as its chart, its window's place and any subject.
 func (p *page) links(code string) (links []string) {

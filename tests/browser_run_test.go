@@ -136,7 +136,7 @@ var cellFigures = map[string]struct {
 	name  string
 	scale float64
 }{
-	"Requests": {"client_requests", 1}, "Failed": {"client_failed_requests", 1},
+	"Succeeded": {"client_requests", 1}, "Failed": {"client_failed_requests", 1},
 	"Output tokens/s": {"output_tokens_per_s", 1}, "Tokens/s per GPU": {"output_tokens_per_s_per_gpu", 1},
 	"Tokens/s per user": {"interactivity_tokens_per_s", 1}, "E2E p50 (ms)": {"client_e2e_p50_s", 1000},
 	"TTFT p50 (ms)": {"client_ttft_p50_s", 1000}, "TTFT p99 (ms)": {"client_ttft_p99_s", 1000},

@@ -1,13 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
 	"srtscope/internal/buildinfo"
 	"srtscope/internal/distinct"
-	"srtscope/internal/reason"
 	"srtscope/processor/internal/analysis/decide"
 	"srtscope/processor/internal/report/chart"
 	"srtscope/processor/internal/report/table"
@@ -37,6 +35,8 @@ type campaignView struct {
 	Name    string
 	Program schema.Program
 	Setup   string
+	// These two are "" without a comparison.
+	Differences, Verdicts string
 
 	Shapes []shapeView
 	// OtherChoices are those of the shapes for which the page has no room.
@@ -98,6 +98,8 @@ func WriteCampaign(w io.Writer, c Campaign) error {
 }
 
 func (v *campaignView) addComparison() {
+	v.Differences = differences(v.Comparison)
+	v.Verdicts = verdicts(v.Comparison)
 	v.Changes = table.Changes(v.Comparison)
 	v.Settings = table.DifferingSettings(v.Comparison)
 	v.Doubts = firstOf(slices.Concat(v.Warnings, v.Comparison.Warnings))
@@ -107,33 +109,4 @@ func (v *campaignView) addComparison() {
 		messages = append(messages, point.Message)
 	}
 	v.NotCompared = firstOf(messages)
-}
-
-func (c Campaign) name() string {
-	const named = 3
-	if len(c.Configurations) > named {
-		return fmt.Sprintf("%d configurations", len(c.Configurations))
-	}
-
-	var names []string
-	for _, config := range c.Configurations {
-		names = append(names, config.Name)
-	}
-	return reason.ListWithAnd(names)
-}
-
-// setup says what was measured, and what it is ranked by.
-func (c Campaign) setup() string {
-	runs := 0
-	for _, config := range c.Configurations {
-		runs += len(config.Runs)
-	}
-	goal := map[string]string{
-		schema.ByThroughput: "the most throughput",
-		schema.ByEnergy:     "the least energy per token",
-		schema.ByCost:       "the lowest cost per token",
-	}[c.By]
-
-	return fmt.Sprintf("%s in %s gave %s. The choice is the one with %s, among those that meet every limit.",
-		reason.HowMany(len(c.Configurations), "configuration"), reason.HowMany(runs, "run"), reason.HowMany(len(c.Points), "valid point"), goal)
 }

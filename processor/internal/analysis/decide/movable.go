@@ -15,6 +15,8 @@ import (
 // Decision is a ranking, and how its choices change when a limit on a latency moves.
 type Decision struct {
 	*schema.Ranking
+	// SharedSettings have one value in all runs.
+	SharedSettings map[string]string
 	// Movable has first the latencies that the query limits.
 	Movable []MovableLimit
 }
@@ -59,7 +61,7 @@ func Decide(configs []*Configuration, q *Query) (*Decision, error) {
 		return nil, err
 	}
 
-	decision := &Decision{Ranking: q.rankingOf(configs, contests)}
+	decision := &Decision{Ranking: q.rankingOf(configs, contests), SharedSettings: sharedSettings(configs)}
 	for _, figure := range q.movableFigures() {
 		isKnownIn := func(c *contest) bool { return len(c.lacking(figure)) < len(c.candidates) }
 		if slices.ContainsFunc(contests, isKnownIn) {

@@ -66,6 +66,18 @@ func (c *Configuration) unlikeRuns() []string {
 	return []string{fmt.Sprintf(unlike, c.name, reason.ListNames(differing))}
 }
 
+func sharedSettings(configs []*Configuration) (shared map[string]string) {
+	for _, c := range configs {
+		for _, m := range c.members {
+			if shared == nil {
+				shared = maps.Clone(m.settings)
+			}
+			maps.DeleteFunc(shared, func(key, value string) bool { return m.settings[key] != value })
+		}
+	}
+	return shared
+}
+
 // differingSettings returns the keys, in order, that have not one value in all configurations.
 func differingSettings(configs []*Configuration) []schema.DifferingSetting {
 	byKey := map[string]map[string]*string{}

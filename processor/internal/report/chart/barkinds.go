@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"cmp"
+
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/run"
 )
@@ -9,7 +11,7 @@ import (
 var (
 	ClientRequests = &BarsKind{id: "client", title: "The client's requests", bars: []barSource{
 		{name: "completed", value: func(w *run.MeasuredWindow) float64 { return w.Figures.Value("client_requests") }},
-		{name: "failed", value: func(w *run.MeasuredWindow) float64 { return w.Figures.Value("client_failed_requests") }},
+		{name: "failed", value: failures},
 	}}
 
 	OutputCounts  = countsOfBoth("output", "Output tokens", "client_output_tokens", "server_output_tokens")
@@ -37,6 +39,11 @@ func countsOfBoth(id, counted, clientFigure, serverFigure string) *BarsKind {
 		figureBar("by the client", clientFigure),
 		figureBar("by the servers", serverFigure),
 	}}
+}
+
+// failures gives no bar for none.
+func failures(w *run.MeasuredWindow) float64 {
+	return cmp.Or(w.Figures.Value("client_failed_requests"), maybe.Unknown)
 }
 
 func heldByServers(w *run.MeasuredWindow) float64 {

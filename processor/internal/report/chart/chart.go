@@ -143,7 +143,7 @@ func (c *Charts) spanOf(w *run.MeasuredWindow) Span {
 	case !w.Valid:
 		span.Doubt = "not valid"
 	case w.HasFaultyMetrics():
-		span.Doubt = "metrics not valid"
+		span.Doubt = "server metrics not valid"
 	}
 	return span
 }

@@ -59,7 +59,7 @@ var (
 		level: func(r schema.SignalRow) float64 { return maybe.Of(r.RouterQueue) },
 	}
 	KVUsage = &TimelineKind{
-		id: "kv", title: "KV cache used", unit: "% of the fullest engine", top: 100,
+		id: "kv", title: "KV cache used", unit: "%, at its fullest engine", top: 100,
 		level: func(r schema.SignalRow) float64 { return 100 * maybe.Of(r.KVUsageMax) },
 	}
 	Preemptions = &TimelineKind{
@@ -84,7 +84,7 @@ var (
 		},
 	}
 	BetweenTokens = &TimelineKind{
-		id: "between-tokens", title: "Time between tokens", unit: "ms, median of each window",
+		id: "between-tokens", title: "Time between tokens", unit: "ms, each window's median, guessed from buckets",
 		ofWindow: workerFigure("itl_p50_s", 1000), interpolated: true,
 	}
 	TransferTime = &TimelineKind{
@@ -95,7 +95,7 @@ var (
 		id: "transfer-failures", title: "KV transfers failed", unit: "in each window", ofWindow: workerFigure("kv_transfer_failures", 1),
 	}
 	LoopDelay = &TimelineKind{
-		id: "loop-delay", title: "Event loop delay", unit: "ms, p99 of each window", interpolated: true,
+		id: "loop-delay", title: "Event loop delay", unit: "ms, each window's p99, guessed from buckets", interpolated: true,
 		ofWindow: func(w *run.Worker) float64 { // past the last bucket, only its lower bound is known
 			return 1000 * maybe.Or(w.Figures.Value("event_loop_delay_p99_s"), w.Figures.Low("event_loop_delay_p99_s"))
 		},

@@ -26,8 +26,11 @@ type Link struct {
 	Text  string
 	Chart string // the id of an element
 
-	Window int      // or NoWindow
-	AtS    *float64 // a moment, in place of a window
+	Window int // or NoWindow
+	// FromS and ToS may give a time in place of a window.
+	FromS, ToS *float64
+	// Says is what was seen there, if that is not what the link's claim says.
+	Says string
 	// Subject is the worker or GPU to bring out, or "".
 	Subject string
 	// Point is a place among those of the Plot, for a curve.
@@ -52,7 +55,8 @@ func (kind *TimelineKind) links(c *Charts, at Place) (links []Link) {
 		link.Subject = cmp.Or(at.GPU, at.Worker)
 	}
 	if at.AtNS != 0 {
-		link.AtS = new(c.seconds(at.AtNS))
+		link.FromS = new(c.seconds(at.AtNS))
+		link.ToS = link.FromS
 	}
 
 	sections := kind.sectionsShowing(c, link.Subject)

@@ -16,8 +16,6 @@ type Mark struct {
 	Subject string   `json:"subject"`
 	FromS   float64  `json:"from"`
 	ToS     *float64 `json:"to"`
-
-	restartNS int64
 }
 
 func (m Mark) isRestart() bool { return m.ToS == nil }
@@ -40,20 +38,44 @@ func (c *Charts) marksOf(worker string) (marks []Mark) {
 	return marks
 }
 
-// RestartEndingOutage returns the time of a restart that ends an outage of the place's worker, in its window. Without one it is 0.
-func (c *Charts) RestartEndingOutage(at Place) (ns int64) {
+// outagesIn returns those of a place's worker that touch its window, from the longest.
+func (c *Charts) outagesIn(at Place) []Mark {
 	if at.Window == NoWindow {
-		return 0
+		return nil
 	}
-
 	span := c.Windows[at.Window]
-	marks := c.marksOf(at.Worker)
-	for _, outage := range marks {
-		touches := outage.FromS <= maybe.Of(span.ToS) && maybe.Of(outage.ToS) >= maybe.Of(span.FromS)
-		endsIt := func(m Mark) bool { return m.isRestart() && m.FromS == maybe.Of(outage.ToS) }
-		if place := slices.IndexFunc(marks, endsIt); touches && place >= 0 {
-			return marks[place].restartNS
+	return slices.DeleteFunc(longestMarks(c.marksOf(at.Worker)), func(m Mark) bool {
+		touches := m.FromS <= maybe.Of(span.ToS) && maybe.Of(m.ToS) >= maybe.Of(span.FromS)
+		return !touches
+	})
+}
+
+// OutageEndingInRestart returns the times of one at a place, to a millisecond. Without one they are 0.
+func (c *Charts) OutageEndingInRestart(at Place) (fromNS, toNS int64) {
+	for _, outage := range c.outagesIn(at) {
+		endsIt := func(m Mark) bool { return m.isRestart() && m.FromS == *outage.ToS }
+		if slices.ContainsFunc(c.marksOf(at.Worker), endsIt) {
+			return c.startNS + int64(outage.FromS*1e9), c.startNS + int64(*outage.ToS*1e9)
 		}
 	}
-	return 0
+	return 0, 0
+}
+
+// WholeOutage shows one that reaches beyond its window.
+var WholeOutage Kind = wholeOutageKind{}
+
+type wholeOutageKind struct{}
+
+func (wholeOutageKind) links(c *Charts, at Place) []Link {
+	for _, outage := range c.outagesIn(at) {
+		span := c.Windows[at.Window]
+		links := c.Links(Place{Window: NoWindow, Worker: at.Worker}, Running, Work)
+		if len(links) > 0 && (outage.FromS < *span.FromS || *outage.ToS > *span.ToS) {
+			links[0].Text = "The whole outage"
+			links[0].FromS = &outage.FromS
+			links[0].ToS = outage.ToS
+			return links[:1]
+		}
+	}
+	return nil
 }

@@ -42,8 +42,7 @@ func (c *Charts) readServers(servers []run.Server) error {
 			c.noteAnswer(s, *endNS)
 		}
 		for _, restart := range s.Restarts {
-			mark := Mark{Subject: s.worker, FromS: c.seconds(restart.TimestampNS), restartNS: restart.TimestampNS}
-			s.section.Marks = append(s.section.Marks, mark)
+			s.section.Marks = append(s.section.Marks, Mark{Subject: s.worker, FromS: c.seconds(restart.TimestampNS)})
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
@@ -23,8 +24,8 @@ type sighting struct {
 type group struct {
 	cause *cause
 	cases []sighting
-	// further are sentences of other cases that the same thing explains.
-	further []string
+	// opening and further are sentences of other cases that the same thing explains.
+	opening, further []string
 	// remedy takes the place of its reason's.
 	remedy string
 	// countsAs may be the reason of one of those other cases, which does more harm than its own.
@@ -135,16 +136,17 @@ func (t *teller) joinRestarts(groups []*group) []*group {
 	}
 
 	down := outages.told().at
-	backNS := t.charts.RestartEndingOutage(down)
+	downNS, backNS := t.charts.OutageEndingInRestart(down)
 	if backNS == 0 {
 		return groups
 	}
 
-	back := reason.Clock(float64(backNS) / 1e9)
-	outages.further = append(outages.further, fmt.Sprintf("It was down, and came back restarted at %s.", back))
+	clock := func(ns int64) string { return time.Unix(0, ns).UTC().Round(time.Second).Format(time.TimeOnly) }
+	outages.opening = []string{fmt.Sprintf("%s went down after %s UTC, and was back at %s, restarted.", down.Worker, clock(downNS), clock(backNS))}
 	outages.remedy = reason.Restart.Remedy
 	restarts.cases = slices.DeleteFunc(restarts.cases, func(s sighting) bool {
-		isThatOne := s.at.Worker == down.Worker && (s.at.AtNS == backNS || s.at.Window == down.Window)
+		isThen := time.Duration(s.at.AtNS-backNS).Abs() <= time.Millisecond
+		isThatOne := s.at.Worker == down.Worker && (isThen || s.at.Window == down.Window)
 		if isThatOne && s.Code == reason.TargetRestarted.Code {
 			outages.countsAs = reason.TargetRestarted
 		}
@@ -155,9 +157,19 @@ func (t *teller) joinRestarts(groups []*group) []*group {
 
 // gravity is higher for a cause that spoils more.
 func (g *group) gravity() int {
-	const few, finding, warning, disagreement, invalidating, spoiling = 0, 1, 2, 3, 4, 5
+	const (
+		few = iota
+		finding
+		warning
+		disagreement
+		invalidating
+		spoiling
+		serverDown // it may explain the others
+	)
 
 	switch why := g.gravestReason(); {
+	case len(g.opening) > 0:
+		return serverDown
 	case why.Spoils:
 		return spoiling
 	case max(why.Servers, why.Client, why.Energy) == reason.Invalidates:

@@ -64,12 +64,23 @@ func (t *teller) cheapestClaim(place int, name string) *Claim {
 	sentences = slices.DeleteFunc(append(sentences, next), func(s string) bool { return s == "" })
 
 	window := slices.IndexFunc(t.Windows, func(w *run.MeasuredWindow) bool { return chart.IsOfPoint(w, winner.Point) })
-	if window >= 0 && !countsAgree(t.Windows[window]) {
-		sentences = append(sentences, "All this goes by the client's counts, with which the servers disagree.")
+	if window >= 0 {
+		sentences = append(sentences, reservationsAbout(t.Windows[window])...)
 	}
 
 	c := &Claim{Text: strings.Join(sentences, " ")}
 	return t.link(c, []chart.Kind{chart.ByEnergy, chart.GPUPower}, chart.Place{Window: window})
+}
+
+func reservationsAbout(w *run.MeasuredWindow) (sentences []string) {
+	const fineShare = 0.95
+	if share := w.Figures.Value("goodput_requests_per_s") / w.Figures.Value("client_requests_per_s"); share < fineShare {
+		sentences = append(sentences, fmt.Sprintf("But only %.0f%% of the requests of %s met the latency targets of goodput.", 100*share, w.Name))
+	}
+	if !countsAgree(w) {
+		sentences = append(sentences, "All this goes by the client's counts, with which the servers disagree.")
+	}
+	return sentences
 }
 
 // describeService says what users get at a point.

@@ -9,6 +9,7 @@ import (
 
 	"srtscope/internal/cli"
 	"srtscope/internal/distinct"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
 	"srtscope/processor/internal/report/table"
 	"srtscope/processor/internal/run"
@@ -18,6 +19,7 @@ import (
 // Limits that keep the page readable. summary.json has everything.
 const (
 	maxAtTop     = 3
+	maxNamed     = 3 // windows or loads, in an answer
 	maxListed    = 100
 	maxElsewhere = 12
 )
@@ -66,6 +68,16 @@ type Claim struct {
 	// Elsewhere has a link for each other window or worker in which the same was seen, and MoreElsewhere counts the rest.
 	Elsewhere     []chart.Link
 	MoreElsewhere int
+
+	said map[chart.Place]string
+}
+
+// note keeps what was seen at a place, for the link to it. The first at each place stays.
+func (c *Claim) note(at chart.Place, sentence string) {
+	if c.said == nil {
+		c.said = map[chart.Place]string{}
+	}
+	c.said[at] = cmp.Or(c.said[at], sentence)
 }
 
 // teller has what all claims are made from.
@@ -97,6 +109,10 @@ func Tell(r *run.Run, ranking *schema.Ranking, charts *chart.Charts) *Story {
 	}
 	story.Trust.Claims = slices.Concat(t.missing(), doubts[:least], estimates, doubts[least:])
 	story.Scaling.Claims = slices.Concat(limits, t.sweeps())
+	if place := slices.IndexFunc(findings, func(c *Claim) bool { return c.Code == reason.RateNotSustained.Code }); place >= 0 {
+		story.Scaling.Claims = append(story.Scaling.Claims, findings[place])
+		findings = slices.Delete(findings, place, place+1)
+	}
 
 	var overflow []*Claim
 	for _, answer := range []*Answer{&story.Trust, &story.Scaling, &story.Cheapest} {
@@ -133,8 +149,9 @@ func (t *teller) link(c *Claim, kinds []chart.Kind, first chart.Place, others ..
 	others = distinct.Of(append([]chart.Place{first}, others...))[1:]
 	shown := others[:min(len(others), maxElsewhere)]
 	for _, at := range shown {
-		if links := t.linksTo(at, kinds[:min(len(kinds), 1)], kinds...); len(links) > 0 {
+		if links := t.linksTo(at, kinds); len(links) > 0 {
 			links[0].Text = t.describe(at, first)
+			links[0].Says = c.said[at]
 			c.Elsewhere = append(c.Elsewhere, links[0])
 		}
 	}
@@ -142,9 +159,14 @@ func (t *teller) link(c *Claim, kinds []chart.Kind, first chart.Place, others ..
 	return c
 }
 
-// linksTo falls back on other kinds, then on the client's requests, and last on the window's row in the table.
-func (t *teller) linksTo(at chart.Place, kinds []chart.Kind, otherwise ...chart.Kind) []chart.Link {
-	for _, choice := range [][]chart.Kind{kinds, otherwise, {chart.ClientRequests}} {
+// linksTo falls back on the time for which a worker has metrics, then on the client's requests, and last on the window's row in the table.
+func (t *teller) linksTo(at chart.Place, kinds []chart.Kind) []chart.Link {
+	choices := [][]chart.Kind{kinds}
+	if at.Worker != "" {
+		choices = append(choices, []chart.Kind{chart.Coverage})
+	}
+
+	for _, choice := range append(choices, []chart.Kind{chart.ClientRequests}) {
 		if links := t.charts.Links(at, choice...); len(links) > 0 {
 			return links
 		}

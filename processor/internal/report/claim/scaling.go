@@ -10,6 +10,7 @@ import (
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
 	"srtscope/processor/internal/report/table"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -18,15 +19,19 @@ func (t *teller) scaling() Answer {
 	if len(t.ranking.Points) == 0 {
 		return Answer{Lead: "Unknown, without a valid window."}
 	}
-	return Answer{Lead: t.whereItStops() + " " + t.whyItStops()}
+
+	answer := Answer{Lead: t.whereItStops() + " " + t.whyItStops()}
+	if slices.ContainsFunc(t.Summary.Limits, isFault) {
+		answer.Tone = doubtful
+	}
+	return answer
 }
 
 func (t *teller) whereItStops() string {
 	loads := map[string][]string{} // by code
 	for _, f := range t.Summary.Findings {
 		if at := t.placeOf(f); reason.Of(f.Code).OfSweep && at.Window != chart.NoWindow {
-			w := t.Windows[at.Window]
-			loads[f.Code] = distinct.Append(loads[f.Code], *cmp.Or(w.PointID, &w.Name))
+			loads[f.Code] = distinct.Append(loads[f.Code], pointName(t.Windows[at.Window]))
 		}
 	}
 	stops := reason.ListWithAnd(loads[reason.Plateau.Code])
@@ -34,11 +39,11 @@ func (t *teller) whereItStops() string {
 
 	switch {
 	case stops != "" && grows != "":
-		return fmt.Sprintf("Throughput stops growing at %s, and still grows at %s.", stops, grows)
+		return fmt.Sprintf("Throughput stops growing at %s, and grew all the way to %s.", stops, grows)
 	case stops != "":
 		return fmt.Sprintf("Throughput stops growing at %s.", stops)
 	case grows != "":
-		return fmt.Sprintf("Throughput still grows at %s, the highest valid load.", grows)
+		return fmt.Sprintf("Throughput grew all the way to %s, the highest valid load.", grows)
 	case len(t.ranking.Points) == 1:
 		return "One load cannot show where throughput stops growing."
 	}
@@ -46,33 +51,72 @@ func (t *teller) whereItStops() string {
 }
 
 func (t *teller) whyItStops() string {
-	var named []string
+	var causes []string
+	loads := map[string][]string{} // by cause
+	var unexplained, unknown []string
 	for _, limit := range t.Summary.Limits {
-		if limit.Limit != nil {
-			named = distinct.Append(named, limitWords(limit))
+		switch own := t.validLoadsOf(limit); {
+		case limit.Limit != nil:
+			causes = distinct.Append(causes, limitWords(limit))
+			loads[limitWords(limit)] = distinct.Append(loads[limitWords(limit)], own...)
+		case limit.LacksEvidence:
+			unknown = distinct.Append(unknown, own...)
+		case len(limit.Workers) > 0:
+			unexplained = distinct.Append(unexplained, own...)
 		}
 	}
-	isUnexplained := func(l schema.Limit) bool { return len(l.Workers) > 0 }
-	hasEvidence := func(l schema.Limit) bool { return !l.LacksEvidence }
 
-	switch {
-	case len(named) == 1:
-		return "It is held back by " + named[0] + "."
-	case len(named) > 1:
-		return "It is held back by " + reason.ListWithAnd(named) + ", at different loads."
-	case slices.ContainsFunc(t.Summary.Limits, isUnexplained):
-		return "Requests wait, and the metrics do not show why."
-	case slices.ContainsFunc(t.Summary.Limits, hasEvidence):
-		return "The metrics show nothing that holds it back."
+	var clauses []string
+	for _, cause := range causes {
+		clauses = append(clauses, fmt.Sprintf("at %s it is held back by %s", listOrCount(loads[cause]), cause))
 	}
-	return "What was recorded cannot show what holds it back."
+	switch {
+	case len(clauses) > 0:
+		return capitalized(reason.ListWithAnd(clauses))
+	case len(unexplained) > 0:
+		return fmt.Sprintf("At %s requests wait, and the metrics do not show why.", listOrCount(unexplained))
+	case len(unknown) > 0:
+		return fmt.Sprintf("What was recorded cannot show what holds it back at %s.", listOrCount(unknown))
+	}
+	return "The metrics show nothing that holds it back."
+}
+
+// validLoadsOf names the points of a limit's valid windows.
+func (t *teller) validLoadsOf(limit schema.Limit) (loads []string) {
+	for _, at := range t.validPlacesOf(limit) {
+		loads = append(loads, pointName(t.Windows[at.Window]))
+	}
+	return distinct.Of(loads)
+}
+
+func (t *teller) validPlacesOf(limit schema.Limit) (places []chart.Place) {
+	for _, id := range limit.WindowIDs {
+		if place, isKnown := t.windows[id]; isKnown && t.Windows[place].Valid {
+			places = append(places, chart.Place{Window: place})
+		}
+	}
+	return places
+}
+
+func pointName(w *run.MeasuredWindow) string { return *cmp.Or(w.PointID, &w.Name) }
+
+func listOrCount(loads []string) string {
+	if len(loads) > maxNamed {
+		return reason.HowMany(len(loads), "load")
+	}
+	return reason.ListWithAnd(loads)
 }
 
 func limitWords(limit schema.Limit) string {
 	if *limit.Limit == schema.LimitWorker && len(limit.Workers) > 0 {
-		return reason.ListWithAnd(limit.Workers)
+		return "a fault of " + reason.ListWithAnd(limit.Workers)
 	}
 	return cmp.Or(table.LimitWords[*limit.Limit], *limit.Limit)
+}
+
+// isFault reports whether a limit is something to repair, and no choice of a configuration.
+func isFault(limit schema.Limit) bool {
+	return limit.Limit != nil && slices.Contains([]string{schema.LimitWorker, schema.LimitPowerCap, schema.LimitClient}, *limit.Limit)
 }
 
 // sweeps tells where each stops growing, or that it does not.
@@ -95,12 +139,7 @@ func (t *teller) sweeps() (claims []*Claim) {
 // It leaves out a window's that is not valid, which has a claim of its own.
 func (t *teller) limits() (withCause, without []*Claim) {
 	for _, limit := range t.Summary.Limits {
-		var places []chart.Place
-		for _, id := range limit.WindowIDs {
-			if place, isKnown := t.windows[id]; isKnown && t.Windows[place].Valid {
-				places = append(places, chart.Place{Window: place})
-			}
-		}
+		places := t.validPlacesOf(limit)
 		if len(places) == 0 {
 			continue
 		}
@@ -123,10 +162,14 @@ func (t *teller) linkLimit(c *Claim, limit schema.Limit, quoted schema.Finding) 
 	for _, f := range t.Summary.Findings {
 		if f.InLimits && f.Code == quoted.Code && slices.Contains(limit.WindowIDs, *f.WindowID) {
 			places = append(places, t.placeOf(f))
+			c.note(t.placeOf(f), f.Message)
 		}
 	}
 
-	kinds := slices.Concat(limitCharts[c.Code], causeOf(quoted.Code, false).charts, []chart.Kind{chart.Phases, chart.WindowRequests})
+	kinds := slices.Concat(limitCharts[c.Code], causeOf(quoted.Code, false).charts, []chart.Kind{chart.Phases})
+	if !isFault(limit) { // a queue shows in each request's first token
+		kinds = append(kinds, chart.WindowRequests)
+	}
 	return t.link(c, distinct.Of(kinds), t.placeOf(quoted), places...)
 }
 

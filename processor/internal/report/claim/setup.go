@@ -105,7 +105,7 @@ func (t *teller) benchmark() string {
 	if len(clients) > 0 {
 		text += " (" + reason.ListNames(clients) + ")"
 	}
-	text += " ran " + reason.HowMany(len(t.Windows), "window")
+	text += " made " + reason.HowMany(len(t.Windows), "measurement") + ", or " + windowNoun(len(t.Windows))
 
 	var loads []string
 	if list := listLoads(concurrencies); list != "" {
@@ -118,6 +118,13 @@ func (t *teller) benchmark() string {
 		text += ", " + strings.Join(loads, ", and ")
 	}
 	return text + t.shapes() + "."
+}
+
+func windowNoun(count int) string {
+	if count == 1 {
+		return "“window”"
+	}
+	return "“windows”"
 }
 
 // listLoads leaves out those that are unknown, and gives only the ends of many.

@@ -70,7 +70,7 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 	}
 	tell("do not use %s", func(w *run.MeasuredWindow) bool { return !w.Valid })
 	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && isInvalid(w, "client_requests") })
-	tell("the servers' figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasFaultyMetrics() })
+	tell("the servers' figures are invalid in %s, which leaves the client's as they are", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasFaultyMetrics() })
 	tell("the energy is invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasEnergyGrade(schema.GradeInvalid) })
 
 	if percent, count := worstMismatch(valid); count != "" {
@@ -81,8 +81,7 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 
 // name lists a few windows, and counts more.
 func (t *teller) name(windows []*run.MeasuredWindow) string {
-	const named = 3
-	if len(windows) > named {
+	if len(windows) > maxNamed {
 		return fmt.Sprintf("%d of the %d windows", len(windows), len(t.Windows))
 	}
 

@@ -26,10 +26,11 @@ func (t *teller) claimOf(g *group) *Claim {
 		c.Remedy = capitalized(cmp.Or(g.remedy, why.Remedy))
 	}
 
-	sentences := []string{t.sentenceOf(told)}
+	sentences := append(slices.Clone(g.opening), t.sentenceOf(told))
 	var places []chart.Place
 	for _, s := range g.cases {
 		places = append(places, s.at)
+		c.note(s.at, t.sentenceOf(s))
 		if why.Apart && s.Message != told.Message && len(sentences) < maxApart {
 			sentences = distinct.Append(sentences, t.sentenceOf(s))
 		}

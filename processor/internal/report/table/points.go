@@ -28,8 +28,6 @@ func Points(ranking *schema.Ranking, shape, most int) *Table {
 		{title: "Configuration", cell: func(p placedPoint) Cell { return text(p.Config) }},
 		{title: "Load", further: windowName.further, cell: func(p placedPoint) Cell { return loadCell(p.Point) }},
 		{title: "Standing", cell: standing},
-		{title: "Frontier", cell: frontier},
-		{title: "Repeats", cell: func(p placedPoint) Cell { return number(float64(p.Repeats)) }},
 	}
 	for _, f := range ranking.Figures {
 		title, scale := chart.Unit(f)
@@ -39,6 +37,10 @@ func Points(ranking *schema.Ranking, shape, most int) *Table {
 			cell:    func(p placedPoint) Cell { return meanCell(p.Figures[f.Name], scale) },
 		})
 	}
+	columns = append(columns,
+		column[placedPoint]{title: "Repeats", cell: func(p placedPoint) Cell { return number(float64(p.Repeats)) }},
+		column[placedPoint]{title: "Frontier", cell: frontier},
+	)
 
 	t := build(fmt.Sprint("points-", shape), "points", points, most, columns)
 	for i := range t.Rows {

@@ -23,6 +23,11 @@ type Table struct {
 	More int
 }
 
+// Has reports whether the table has a column.
+func (t *Table) Has(title string) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title == title })
+}
+
 // Column is a header.
 type Column struct {
 	Title  string

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
@@ -39,7 +40,7 @@ func Windows(r *run.Run) *Table {
 	t := buildByWindow("windows", "windows", r, []windowColumn{
 		{title: "Status", cell: func(w *run.MeasuredWindow) Cell { return verdict(w.Valid) }},
 		// These two stay legible in a window that is not valid, since they may be why.
-		{title: "Requests", cell: func(w *run.MeasuredWindow) Cell { return number(w.Figures.Value("client_requests")) }},
+		{title: "Succeeded", cell: func(w *run.MeasuredWindow) Cell { return number(w.Figures.Value("client_requests")) }},
 		{title: "Failed", cell: func(w *run.MeasuredWindow) Cell { return number(w.Figures.Value("client_failed_requests")) }},
 		ofWindow.number("Output tokens/s", "output_tokens_per_s", asIs),
 		ofWindow.number("Tokens/s per GPU", "output_tokens_per_s_per_gpu", asIs),
@@ -54,6 +55,7 @@ func Windows(r *run.Run) *Table {
 		ofWindow.bounded("J per output token", "joules_per_output_token"),
 		ofWindow.bounds("J per token, bounds", "joules_per_output_token", asIs),
 		{title: "Energy grade", cell: energyGrade},
+		{title: "Server metrics", cell: metricsVerdict},
 	})
 	for place := range t.Rows {
 		t.Rows[place].ID = WindowID(place)
@@ -61,9 +63,11 @@ func Windows(r *run.Run) *Table {
 	return t
 }
 
-// Servers has what the servers saw in each window. It is nil if none was scraped.
+// Servers has when each window was, and what the servers saw in it. It is nil if none of that is known.
 func Servers(r *run.Run) *Table {
 	t := buildByWindow("servers", "servers", r, []windowColumn{
+		{title: "Start (UTC)", cell: startTime},
+		{title: "Seconds", cell: func(w *run.MeasuredWindow) Cell { return number(maybe.Of(w.DurationS)) }},
 		{title: "Metrics", cell: metricsVerdict},
 		{title: "Limit", cell: func(w *run.MeasuredWindow) Cell { return text(LimitWords[*cmp.Or(w.LeadingLimit, new(""))]) }},
 		ofWindow.number("Running", "running", asIs),
@@ -75,8 +79,8 @@ func Servers(r *run.Run) *Table {
 		ofWindow.bounds("TTFT p50 (ms)", "ttft_p50_s", toMS),
 		ofWindow.bounds("TTFT p99 (ms)", "ttft_p99_s", toMS),
 		ofWindow.count("Output tokens", "server_output_tokens"),
-		ofWindow.count("Less the client's", "output_tokens_diff"),
-		ofWindow.count("Explained up to ±", "output_tokens_tolerance"),
+		ofWindow.count("Servers − client", "output_tokens_diff"),
+		ofWindow.count("Tolerance (±)", "output_tokens_tolerance"),
 	})
 	return t.unlessOnlyNames()
 }
@@ -123,6 +127,13 @@ var LimitWords = map[string]string{
 	schema.LimitPowerCap: "the power cap",
 	schema.LimitWorker:   "one worker or GPU",
 	schema.LimitClient:   "the client",
+}
+
+func startTime(w *run.MeasuredWindow) Cell {
+	if w.StartNS == nil {
+		return text("")
+	}
+	return text(time.Unix(0, *w.StartNS).UTC().Round(time.Second).Format(time.TimeOnly))
 }
 
 func verdict(isValid bool) Cell {

@@ -23,7 +23,7 @@ var ofWorker = figureColumns[*run.Worker](func(w *run.Worker) figure.Set { retur
 var workerColumns = []column[*run.Worker]{
 	{title: "Worker", cell: func(w *run.Worker) Cell { return text(w.Worker) }},
 	ofWorker.number("Time with metrics (%)", "coverage", toPercent),
-	ofWorker.number("Share of role (%)", "load_share", toPercent),
+	ofWorker.number("Share of its role's tokens (%)", "load_share", toPercent),
 	ofWorker.count("Requests", "requests"),
 	ofWorker.number("Output tokens/s", "output_tokens_per_s", asIs),
 	ofWorker.number("Running", "running", asIs),

@@ -4,6 +4,8 @@ import { clipTo, drawOn, strokeThrough, writeWithHalo } from "./figure.js";
 import { canvasColour, themed } from "./theme.js";
 
 const LABEL_HEIGHT = 13;
+/** A label may reach into the padding at the right of a chart. */
+const LABEL_OVERHANG = 20;
 const MAX_MARK_LABELS = 4;
 
 /**
@@ -29,21 +31,17 @@ function hatch(pen, box, gap, slant) {
 /** @type {(chart: Chart, windows: Span[]) => void} */
 export function drawWindows(chart, windows) {
   drawOn(chart, (pen, area) => {
-    let labelledUpTo = -Infinity;
-    const inOrderOfTime = windows.toSorted((a, b) => Number(a.from) - Number(b.from));
-    for (const [place, span] of inOrderOfTime.entries()) {
-      const box = band(chart, area, span.from ?? NaN, span.to ?? NaN);
-      if (!(box.width > 0)) {
-        continue;
-      }
+    const shown = windows
+      .map((span) => ({ span, box: band(chart, area, span.from ?? NaN, span.to ?? NaN) }))
+      .filter(({ box }) => box.width > 0)
+      .sort((a, b) => a.box.left - b.box.left);
 
+    for (const [place, { span, box }] of shown.entries()) {
       shadeWindow(pen, span, box, place % 2 === 1);
-      const label = windowLabel(pen, span, box.width);
-      if (label && box.left >= labelledUpTo) {
-        pen.fillStyle = themed(span.doubt ? "bad" : "muted");
-        pen.fillText(label, box.left, -LABEL_HEIGHT);
-        labelledUpTo = box.left + pen.measureText(label).width + 4;
-      }
+
+      const room = (shown[place + 1]?.box.left ?? area.width + LABEL_OVERHANG) - box.left;
+      pen.fillStyle = themed(span.doubt ? "bad" : "muted");
+      pen.fillText(windowLabel(pen, span, room) ?? "", box.left, -LABEL_HEIGHT);
     }
   });
 }
@@ -67,14 +65,13 @@ function shadeWindow(pen, span, box, isDarker) {
 }
 
 /**
- * Returns the longest that about fits.
+ * Returns the longest that fits.
  * @type {(pen: CanvasRenderingContext2D, span: Span, width: number) => string | undefined}
  */
 function windowLabel(pen, span, width) {
-  const OVERHANG = 14;
   const load = span.name.split(" ")[0];
   const labels = span.doubt ? [`${span.name}: ${span.doubt}`, `✖ ${span.name}`, `✖ ${load}`, "✖"] : [span.name, load];
-  return labels.find((label) => pen.measureText(label).width <= width + OVERHANG);
+  return labels.find((label) => pen.measureText(label).width < width);
 }
 
 /** @type {(chart: Chart, marks: Mark[], colourOf: (subject: string) => number) => void} */

@@ -3,7 +3,7 @@
 import { Curves } from "./curves.js";
 import { append, byID, find, findAll, pageData } from "./dom.js";
 import { rounded } from "./format.js";
-import { LimitControls, toMilliseconds } from "./limit.js";
+import { LimitControls, latencyName, toMilliseconds } from "./limit.js";
 import { equipTables } from "./tables.js";
 import { followTheme } from "./theme.js";
 
@@ -30,6 +30,10 @@ class CampaignPage {
    */
   move(limit, ms) {
     this.curves.emphasis.limit = { figure: limit.figure, ms };
+    for (const [shape, outcomes] of limit.outcomes.entries()) {
+      find(".ladder", HTMLElement, byID(`choice-${shape}`)).textContent = describeLadder(this.campaign.plot, limit, outcomes);
+    }
+
     if (ms === (limit.given === null ? null : toMilliseconds(limit.given))) {
       byID("limits").replaceChildren(...this.givenLimits);
       this.show(this.campaign.given, this.campaign.meets);
@@ -46,14 +50,8 @@ class CampaignPage {
 
   /** @type {(outcomes: Outcome[], meets: boolean[]) => void} */
   show(outcomes, meets) {
-    // What is above the slider changes its height, and must not move it from under the pointer.
-    const anchor = byID("limits");
-    const top = anchor.getBoundingClientRect().top;
     for (const [shape, outcome] of outcomes.entries()) {
       this.showChoice(byID(`choice-${shape}`), outcome);
-    }
-    if (document.activeElement?.matches("#limit-controls *")) {
-      scrollBy(0, anchor.getBoundingClientRect().top - top);
     }
 
     const winners = outcomes.map((outcome) => outcome.winner);
@@ -66,7 +64,7 @@ class CampaignPage {
     const { plot, shown } = this.campaign;
     /** @type {Point | undefined} */
     const winner = plot.points[outcome.winner];
-    element.dataset.winner = winner ? `${winner.config} at ${winner.name}` : "";
+    element.dataset.winner = winner ? pointName(winner) : "";
 
     const lead = find(".lead", HTMLElement, element);
     lead.textContent = outcome.answer;
@@ -92,17 +90,38 @@ class CampaignPage {
 }
 
 /**
+ * Says from which limit on each point is the choice, if that fits into a line or two.
+ * @type {(plot: Plot, limit: MovableLimit, outcomes: Outcome[]) => string}
+ */
+function describeLadder(plot, limit, outcomes) {
+  const MAX_STEPS = 8;
+  const steps = outcomes.filter((outcome, place) => place > 0 && outcome.winner !== outcomes[place - 1].winner);
+  if (steps.length < 2 || steps.length > MAX_STEPS) {
+    return "";
+  }
+
+  const texts = steps.map(({ winner, from }) => `${pointName(plot.points[winner])} from ${rounded(1000 * from)} ms`);
+  return `As the limit on ${latencyName(plot, limit)} loosens, the choice is ${texts.join(", then ")}.`;
+}
+
+/** @type {(point: Point) => string} */
+function pointName(point) {
+  return `${point.config} at ${point.name}`;
+}
+
+/**
  * Gives them as the flags with which `srt-process best` makes the same choice.
  * @type {(limits: string[]) => void}
  */
 function showLimits(limits) {
   const element = byID("limits");
-  element.textContent = limits.length === 0 ? "None." : "";
+  element.textContent = limits.length === 0 ? "none. " : "";
   for (const limit of limits) {
     append(element, "code", "", `--slo '${limit}'`);
     element.append(" ");
   }
   append(element, "span", "tag", "moved");
+  element.append(" ");
 }
 
 /** @type {(winners: number[], meets: boolean[]) => void} */

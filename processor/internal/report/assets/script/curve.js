@@ -5,7 +5,7 @@ import { drawFrontier, drawIntervals, drawLimit, drawPoint, drawRing, drawSeries
 import { CurveScale } from "./curvescale.js";
 import { append, byID } from "./dom.js";
 import { axis, clipTo, drawOn, Figure } from "./figure.js";
-import { exact, howMany } from "./format.js";
+import { exact, fourDigits, howMany } from "./format.js";
 import { listenForKeys, placeOnSurface } from "./gestures.js";
 
 /** uPlot draws only the axes, and needs some data to do so. */
@@ -41,6 +41,7 @@ export class CurveChart {
     this.current = null;
 
     this.figure = new Figure(byID(curve.id), this.chartOptions(), NO_DATA, () => legendOf(this.series));
+    this.figure.surface.append(this.figure.readout);
     this.spot = append(this.figure.surface, "div", "spot");
     this.listen();
   }
@@ -201,6 +202,12 @@ export class CurveChart {
     };
     surface.addEventListener("pointermove", readNearest);
     surface.addEventListener("pointerdown", readNearest);
+    surface.addEventListener("blur", () => this.read(null));
+    surface.addEventListener("pointerleave", (event) => {
+      if (event.pointerType === "mouse" && document.activeElement !== surface) {
+        this.read(null);
+      }
+    });
 
     const [back, on] = [() => this.step(-1), () => this.step(1)];
     listenForKeys(surface, { ArrowLeft: back, ArrowDown: back, ArrowRight: on, ArrowUp: on, Escape: () => this.read(null) });
@@ -233,6 +240,7 @@ export class CurveChart {
 
     this.spot.style.left = `${current.x}px`;
     this.spot.style.top = `${current.y}px`;
+    this.figure.readout.classList.toggle("above", current.y > this.figure.surface.clientHeight / 2);
     const hidden = this.inFront().filter((p) => p !== current && Math.hypot(p.x - current.x, p.y - current.y) < SAME_SPOT / 2);
     const together = [current, ...hidden].slice(0, MAX_READ_TOGETHER);
     this.figure.readout.textContent = together.map((p) => this.describe(p)).join("\n");
@@ -261,5 +269,5 @@ function describeMean({ mean, low, high, estimate }) {
   if (low === undefined) {
     return text;
   }
-  return high === undefined ? `${text} (${exact(low)} or more)` : `${text} (${exact(low)} to ${exact(high)})`;
+  return high === undefined ? `${text} (${fourDigits(low)} or more)` : `${text} (${fourDigits(low)} to ${fourDigits(high)})`;
 }

@@ -23,7 +23,7 @@ export function followEvidence(charts) {
       link.addEventListener("click", () => {
         showEvidence(link, charts);
         origin = link;
-        find("p", HTMLElement, trail).textContent = said.textContent;
+        find("p", HTMLElement, trail).textContent = link.title || said.textContent;
         trail.hidden = false;
       });
     }
@@ -43,13 +43,13 @@ export function followEvidence(charts) {
  */
 function showEvidence(link, { curves, timelines, requests }) {
   const target = byID(String(link.getAttribute("href")).slice(1));
-  const { at, subject, point } = link.dataset;
+  const { subject, point } = link.dataset;
   const place = Number(link.dataset.window);
 
   if (target.matches("#timelines *") && timelines) {
-    timelines.view.point(null);
     timelines.view.pick(subject ?? null);
-    showTime(timelines, place, at);
+    showTime(timelines, place, link.dataset);
+    timelines.readMiddle(target.id);
   } else if (target.matches(".curve")) {
     curves.read(target.id, Number(point));
   } else if (target.matches(".bars")) {
@@ -62,12 +62,12 @@ function showEvidence(link, { curves, timelines, requests }) {
   setTimeout(() => findAll(".u-over", target)[0]?.focus({ preventScroll: true }));
 }
 
-/** @type {(timelines: Timelines, place: number, at: string | undefined) => void} */
-function showTime(timelines, place, at) {
+/** @type {(timelines: Timelines, place: number, time: DOMStringMap) => void} */
+function showTime(timelines, place, { from, to }) {
   if (place >= 0) {
     timelines.showWindow(place);
-  } else if (at !== undefined) {
-    timelines.showMoment(Number(at));
+  } else if (from !== undefined) {
+    timelines.showAround(Number(from), Number(to));
   } else {
     timelines.view.showAll();
   }

@@ -9,6 +9,11 @@ export function exact(value) {
   return exactDigits.format(value);
 }
 
+/** @type {(value: number) => string} */
+export function fourDigits(value) {
+  return Math.abs(value) >= 1000 ? value.toFixed(0) : exact(Number(value.toPrecision(4)));
+}
+
 /**
  * Gives a figure as the tables do: whole from 100 up, else to three digits.
  * @type {(value: number) => string}

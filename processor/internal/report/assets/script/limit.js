@@ -24,7 +24,7 @@ export class LimitControls {
     this.stops = [];
 
     for (const limit of campaign.limits) {
-      this.menu.add(new Option(campaign.plot.axes[limit.figure].title.replace(" (ms)", ""), limit.figure));
+      this.menu.add(new Option(latencyName(campaign.plot, limit), limit.figure));
     }
     this.menu.addEventListener("change", () => this.reset());
     this.slider.addEventListener("input", () => this.slide());
@@ -68,6 +68,11 @@ export class LimitControls {
     this.slider.ariaValueText = ms === null ? "no limit" : `${exact(ms)} ms`;
     this.onMove(this.limit(), ms);
   }
+}
+
+/** @type {(plot: Plot, limit: MovableLimit) => string} */
+export function latencyName(plot, limit) {
+  return plot.axes[limit.figure].title.replace(" (ms)", "");
 }
 
 /** @type {(seconds: number) => number} */

@@ -8,7 +8,7 @@ export function equipTables() {
   for (const box of findAll(".table")) {
     const table = find("table", HTMLTableElement, box);
     const controls = append(box, "div", "controls");
-    countHiddenColumns(box, append(controls, "span", "hidden-columns"));
+    countHiddenColumns(box, append(controls, "button", "hidden-columns"));
 
     const status = append(controls, "span", "note");
     status.role = "status";
@@ -76,5 +76,6 @@ function countHiddenColumns(box, notice) {
     scroller.tabIndex = scrolls ? 0 : -1;
   };
   scroller.addEventListener("scroll", count);
+  notice.addEventListener("click", () => scroller.scrollBy(scroller.clientWidth / 2, 0));
   new ResizeObserver(() => requestAnimationFrame(count)).observe(scroller);
 }

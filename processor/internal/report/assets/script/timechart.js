@@ -3,7 +3,7 @@
 /** @import { TimeView } from "./timeview.js" */
 
 import { append } from "./dom.js";
-import { axis, Figure } from "./figure.js";
+import { axis, clipTo, drawOn, Figure } from "./figure.js";
 import { listenForGestures } from "./gestures.js";
 import { canvasColour } from "./theme.js";
 
@@ -19,7 +19,9 @@ import { canvasColour } from "./theme.js";
  * @property {(chart: Chart) => void} [drawOver]
  */
 
-const FADED = 0.2;
+const DASHES = [6, 4];
+/** More lines than this are thinner, and fade further behind a picked one. */
+const FEW_LINES = 8;
 /** The arrow keys cross a chart in about as many steps. */
 const KEY_STEPS = 60;
 
@@ -68,7 +70,7 @@ export class TimeChart {
       series: [{}, ...this.lines.map((line) => this.seriesOf(line))],
       hooks: {
         drawClear: [(chart) => drawBehind?.(chart)],
-        draw: [(chart) => drawOver?.(chart), (chart) => this.noteDrawn(chart)],
+        draw: [(chart) => this.drawPicked(chart), (chart) => drawOver?.(chart), (chart) => this.noteDrawn(chart)],
       },
     };
   }
@@ -86,10 +88,43 @@ export class TimeChart {
     const lone = [...values.keys()].filter((i) => values[i] !== null && (values[i - 1] ?? values[i + 1] ?? null) === null);
     return {
       stroke: colour,
-      width: this.lines.length > 8 ? 1 : 1.75,
-      dash: style === "dashed" ? [6, 4] : [],
+      width: this.lines.length > FEW_LINES ? 1 : 1.75,
+      dash: style === "dashed" ? DASHES : [],
       points: { show: false, size: 4, fill: colour, filter: () => lone },
     };
+  }
+
+  /**
+   * Draws the picked lines once more, since later ones lie over them.
+   * @type {(chart: Chart) => void}
+   */
+  drawPicked(chart) {
+    const picked = this.inFront();
+    if (picked === this.lines) {
+      return;
+    }
+
+    drawOn(chart, (pen, area) => {
+      clipTo(pen, { ...area, top: -1, height: area.height + 2 });
+      pen.lineWidth = 2;
+      pen.setLineDash(this.options.style === "dashed" ? DASHES : []);
+      for (const line of picked) {
+        pen.strokeStyle = canvasColour(line.colour);
+        pen.stroke(this.pathOf(chart, line));
+      }
+    });
+  }
+
+  /** @type {(chart: Chart, line: Line) => Path2D} */
+  pathOf(chart, { values }) {
+    const path = new Path2D();
+    for (const [index, value] of values.entries()) {
+      if (value !== null) {
+        const followsGap = (values[index - 1] ?? null) === null;
+        path[followsGap ? "moveTo" : "lineTo"](chart.valToPos(this.xs[index], "x"), chart.valToPos(value, "y"));
+      }
+    }
+    return path;
   }
 
   /**
@@ -121,8 +156,9 @@ export class TimeChart {
   /** @returns {void} */
   showSubject() {
     const inFront = new Set(this.inFront());
+    const faded = this.lines.length > FEW_LINES ? 0.06 : 0.4;
     for (const [place, line] of this.lines.entries()) {
-      this.chart.series[place + 1].alpha = inFront.has(line) ? 1 : FADED;
+      this.chart.series[place + 1].alpha = inFront.has(line) ? 1 : faded;
     }
     this.showRange();
   }

@@ -18,6 +18,8 @@ export class Timelines {
     this.view = new TimeView(0, run.length, 2);
     // A subject's place here is its colour.
     this.subjects = [...new Set(run.sections.flatMap((section) => section.subjects))];
+    /** @type {Map<string, TimeChart>} */
+    this.charts = new Map();
 
     for (const section of run.sections) {
       this.addSection(section);
@@ -35,6 +37,10 @@ export class Timelines {
     const { first, step, count } = section.times;
     const xs = Array.from({ length: count }, (_, index) => first + index * step);
     const charts = section.timelines.map((timeline) => this.addTimeline(section, timeline, xs));
+
+    for (const chart of charts) {
+      this.charts.set(chart.figure.element.id, chart);
+    }
 
     const gpus = charts.flatMap((chart) => chart.lines).filter((line) => line.worker);
     const labels = new Map(gpus.map((line) => [line.subject, line.label]));
@@ -99,7 +105,7 @@ export class Timelines {
     const showStatus = () => {
       const { from, to, subject } = this.view;
       const stretch = `${clock(this.run.startUnix + from)} to ${clock(this.run.startUnix + to)} UTC`;
-      status.textContent = subject === null ? stretch : `${stretch}, with ${subject} in front`;
+      status.textContent = subject === null ? stretch : `${stretch}, highlighting ${subject}`;
     };
     showStatus();
     this.view.addEventListener("subject", showStatus);
@@ -121,10 +127,19 @@ export class Timelines {
     find("#timeline-window", HTMLSelectElement).value = String(place);
   }
 
-  /** @type {(time: number) => void} */
-  showMoment(time) {
+  /** @type {(from: number, to: number) => void} */
+  showAround(from, to) {
     const margin = Math.max(15, 4 * this.coarsestStep());
-    this.view.show(time - margin, time + margin);
+    this.view.show(from - margin, to + margin);
+  }
+
+  /**
+   * Reads a chart in the middle of what it shows, which also names its lines.
+   * @type {(id: string) => void}
+   */
+  readMiddle(id) {
+    this.view.point(null);
+    this.charts.get(id)?.step(0);
   }
 
   /** @returns {number} */

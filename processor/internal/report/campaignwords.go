@@ -1,0 +1,114 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/reason"
+	"srtscope/schema"
+)
+
+// maxNamed is the configurations in a title, and the settings in a sentence.
+const maxNamed = 3
+
+func (c Campaign) name() string {
+	if len(c.Configurations) > maxNamed {
+		return fmt.Sprintf("%d configurations", len(c.Configurations))
+	}
+
+	var names []string
+	for _, config := range c.Configurations {
+		names = append(names, config.Name)
+	}
+	return reason.ListWithAnd(names)
+}
+
+// setup says what was measured, and what it is ranked by.
+func (c Campaign) setup() string {
+	runs := 0
+	for _, config := range c.Configurations {
+		runs += len(config.Runs)
+	}
+	goal := map[string]string{
+		schema.ByThroughput: "the most throughput",
+		schema.ByEnergy:     "the least energy per token",
+		schema.ByCost:       "the lowest cost per token",
+	}[c.By]
+
+	text := fmt.Sprintf("%s in %s gave %s.",
+		reason.HowMany(len(c.Configurations), "configuration"), reason.HowMany(runs, "run"), reason.HowMany(len(c.Points), "valid point"))
+	if model := c.SharedSettings["model"]; model != "" {
+		text += fmt.Sprintf(" The model was “%s”.", model)
+	}
+	if gpu := c.SharedSettings["gpu_model"]; gpu != "" {
+		text += fmt.Sprintf(" The GPUs were %s.", gpu)
+	}
+	return fmt.Sprintf("%s The choice is the point with %s, among those that meet every limit.", text, goal)
+}
+
+// differences names the first settings that differ, with their values if the configurations are few. It is "" if none does.
+func differences(c *schema.Comparison) string {
+	settings := slices.Clone(c.Settings)
+	slices.SortStableFunc(settings, func(a, b schema.DifferingSetting) int { return weight(b) - weight(a) })
+
+	var clauses []string
+	for _, setting := range settings[:min(len(settings), maxNamed)] {
+		clause := setting.Key
+		if len(c.Configurations) <= maxNamed {
+			clause += " is " + valuesIn(c.Configurations, setting)
+		}
+		clauses = append(clauses, clause)
+	}
+
+	switch more := len(settings) - len(clauses); {
+	case len(clauses) == 0:
+		return ""
+	case more > 0:
+		clauses = append(clauses, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(clauses, "; ") + "."
+}
+
+// weight is highest for the user's tags, and lowest for what some configuration did not record.
+func weight(setting schema.DifferingSetting) int {
+	switch {
+	case setting.IsTag:
+		return 2
+	case slices.Contains(slices.Collect(maps.Values(setting.Values)), nil):
+		return 0
+	}
+	return 1
+}
+
+func valuesIn(configs []schema.Configuration, setting schema.DifferingSetting) string {
+	var parts []string
+	for _, config := range configs {
+		parts = append(parts, *cmp.Or(setting.Values[config.Name], new("not recorded"))+" in "+config.Name)
+	}
+	return reason.ListWithAnd(parts)
+}
+
+// verdicts counts those of the changes. It is "" if there is none.
+func verdicts(c *schema.Comparison) string {
+	counts := map[string]int{}
+	for _, change := range c.Changes {
+		counts[change.Verdict]++
+	}
+
+	var parts []string
+	for _, verdict := range []string{
+		schema.VerdictBetter, schema.VerdictWorse, schema.VerdictWithinNoise, schema.VerdictUntested, schema.VerdictInvalid,
+	} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], cli.Verdict(verdict)))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Of the other configurations' %s, the verdicts are %s.", reason.HowMany(len(c.Changes), "figure"), reason.ListWithAnd(parts))
+}
