@@ -98,7 +98,7 @@ func TestServersThatCountedFarLessThanTheClientAreNoGreenLight(t *testing.T) {
 	body := rising(map[string]float64{"vllm:generation_tokens_total": 0.5}) // 5 of the client's 500
 	p, _ := inWindow(t, raw(every(15, bodies{"agg-0": body})))
 
-	assert.Equal(t, "Not until this is explained: the servers' count of output tokens differs from the client's by up to 99%.", p.page().trust())
+	assert.Equal(t, "Not until this is explained: the servers' counts differ from the client's by up to 99%.", p.page().trust())
 	assert.Equal(t, []string{"bars-output 0", "agg-output 0"}, p.page().links("client_server_mismatch"))
 }
 
@@ -169,4 +169,31 @@ func TestEachScenarioLeadsToTheChartThatShowsIt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALabelStaysTextInAClaim(t *testing.T) {
+	const label = "a`b`<i>`srt-process"
+	p := process(t, swept(t, around(serving(1, 4, 1000).with(result{"failed": 100})).withCache(label)).LogDir).page()
+	assert.Contains(t, p.text(`<span class="said">(.*?)</span>`), "In c=4 cache="+label+", 100 of 300 requests failed")
+}
+
+func TestAnOverloadedRateIsNoHeadroom(t *testing.T) {
+	t.Parallel()
+	overload, _ := sim.FindScenario("overload")
+	p := process(t, simulateLoads(t, overload.Fault, 0, overload.Loads).logDir).page()
+
+	assert.Contains(t, p.scaling(), "At rate=150 it is held back by the batch size. The servers did not keep up with rate=150.")
+	assert.Contains(t, p.cheapest(), "rate=150")
+	assert.Contains(t, p.text(`in energy</h2>(.*?)</li>`), "did not keep up with that rate")
+}
+
+func TestALoadWithoutSoundMetricsIsNotSaidToHaveNoLimit(t *testing.T) {
+	p := process(t, released("logs", "outage")).page()
+	assert.Contains(t, p.scaling(), "What was recorded cannot show what holds it back at c=32.")
+	assert.Regexp(t, `(?s)Workers in c=32.*>Status</th>.*>invalid</td>`, p.html, "a copy of that table keeps the word")
+}
+
+func TestALeadOfUnderTwoPercentIsNoClearOne(t *testing.T) {
+	assert.Equal(t, "c=8, at 0.1 J per output token, though c=4 may be as cheap.", pageOfSweep(t, serving(1, 4, 1965), serving(14, 8, 2000)).cheapest())
+	assert.Equal(t, "c=8, at 0.1 J per output token.", pageOfSweep(t, serving(1, 4, 1955), serving(14, 8, 2000)).cheapest())
 }

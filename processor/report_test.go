@@ -76,7 +76,9 @@ func TestAnOutageIsMarkedAndGivesNoRate(t *testing.T) {
 		}
 		return body(0)
 	}
-	p := process(t, raw(every(10, bodies{"agg-0": body, "agg-1": restarting, "agg-2": stopping})).write(t)).page()
+	logs := raw(every(10, bodies{"agg-0": body, "agg-1": restarting, "agg-2": stopping, "agg-3": body})) // nobody asked agg-3
+	logs["scrape_errors.jsonl"] = failure(3, "agg-0", "refused") + failure(5, "agg-2", "refused")
+	p := process(t, logs.write(t)).page()
 
 	assert.Equal(t, "- 10 10 - - - - - - 10 10", shown(p.line("agg-output", "agg-0")...))
 	assert.ElementsMatch(t, []mark{{"agg-0", 2, new(8.0)}, {"agg-1", 6, nil}, {"agg-2", 4, new(10.0)}}, p.Sections[0].Marks)

@@ -156,7 +156,7 @@ func TestIntegrationSixtyWorkersFitAPhoneAndAPrint(t *testing.T) {
 // Each point has more throughput and more latency than the one before, so each is the choice under some limit.
 func TestIntegrationThePageOfAHundredRunsIsSmall(t *testing.T) {
 	t.Parallel()
-	const runCount, windows = 100, 20
+	const runCount, windows = 100, 40
 	dir := t.TempDir()
 	for i := range runCount {
 		var sweep []madeWindow

@@ -168,7 +168,7 @@ func TestIntegrationTheCellsEqualTheTables(t *testing.T) {
 	for _, logs := range []string{testkit.Root("testdata", "sweep"), release("logs", "rough-sweep"), release("logs", "stray-traffic")} {
 		r := reportOn(t, logs)
 		b.open(r.page(), laptop)
-		const buttons = ".table:has(#windows) button"
+		const buttons = ".table:has(#windows) button:not(.hidden-columns)"
 		saved := parseTable(t, b.download(buttons+":last-of-type", ".csv"), ',')
 		selected := parseTable(t, probe[string](b, "selectedText", "#windows"), '\t')
 		b.click(buttons, 0)
@@ -317,7 +317,12 @@ func TestIntegrationAPrintLosesNothing(t *testing.T) {
 	assert.Equal(t, "rgb(20, 24, 31)", probe[string](b, "paper"))
 	assert.Regexp(t, `^\d+ more columns →$`, probe[[]string](b, "texts", ".hidden-columns")[0])
 
+	whole := b.chart("#decode-running")
+	b.click(".evidence[href='#decode-running']", 0)
+	require.NotEqual(t, whole.To-whole.From, b.chart("#decode-running").To-b.chart("#decode-running").From)
+
 	b.printed()
+	assert.Equal(t, []float64{whole.From, whole.To}, []float64{b.chart("#decode-running").From, b.chart("#decode-running").To})
 	assert.Equal(t, "rgb(255, 255, 255)", probe[string](b, "paper"))
 	assert.Zero(t, probe[int](b, "count", "details:not([open])"))
 	assert.Empty(t, probe[[]string](b, "spilled"))

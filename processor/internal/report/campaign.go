@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"io"
 	"slices"
 
@@ -14,11 +15,13 @@ import (
 
 // Limits that keep the page of 100 runs under 5 MB. `best --json` and `compare --json` have everything.
 const (
-	maxShapes    = 20
-	maxPointRows = 1000
-	maxListed    = 100
-	// maxOutcomes bounds the further latencies whose limits can be moved. The first always can.
-	maxOutcomes = 2000
+	maxBytes  = 4_900_000
+	maxShapes = 20
+	maxListed = 100
+
+	// A page has room for so many rows in a table, and outcomes of moved limits. That is halved until the page fits.
+	mostRoom  = 2000
+	leastRoom = 125
 )
 
 // Campaign is the decision on some configurations.
@@ -70,8 +73,21 @@ func firstOf(items []string) listed {
 
 // WriteCampaign renders the page of a campaign.
 func WriteCampaign(w io.Writer, c Campaign) error {
+	for room := mostRoom; ; room /= 2 {
+		var page bytes.Buffer
+		if err := pages.ExecuteTemplate(&page, "campaign.html", c.view(room)); err != nil {
+			return err
+		}
+		if page.Len() <= maxBytes || room <= leastRoom {
+			_, err := page.WriteTo(w)
+			return err
+		}
+	}
+}
+
+func (c Campaign) view(room int) *campaignView {
 	shapes := min(len(c.Choices), maxShapes)
-	v := campaignView{
+	v := &campaignView{
 		Campaign:     c,
 		Name:         c.name(),
 		Program:      buildinfo.Program("srt-process"),
@@ -79,29 +95,30 @@ func WriteCampaign(w io.Writer, c Campaign) error {
 		OtherChoices: c.Choices[shapes:],
 		Runs:         table.Runs(c.Configurations),
 		Doubts:       firstOf(c.Warnings),
-		Data:         newCampaignData(c.Decision, shapes),
+		Data:         newCampaignData(c.Decision, shapes, room),
 	}
 
+	winners := v.Data.winners()
 	for place, choice := range c.Choices[:shapes] {
 		isOfOtherShape := func(curve chart.Curve) bool { return *curve.Shape != place }
 		v.Shapes = append(v.Shapes, shapeView{
 			Choice: choice,
 			Place:  place,
 			Curves: slices.DeleteFunc(slices.Clone(v.Data.Plot.Curves), isOfOtherShape),
-			Points: table.Points(c.Ranking, place, maxPointRows/shapes),
+			Points: table.Points(c.Ranking, place, room/shapes, winners),
 		})
 	}
 	if c.Comparison != nil {
-		v.addComparison()
+		v.addComparison(room)
 	}
-	return pages.ExecuteTemplate(w, "campaign.html", v)
+	return v
 }
 
-func (v *campaignView) addComparison() {
+func (v *campaignView) addComparison(room int) {
 	v.Differences = differences(v.Comparison)
 	v.Verdicts = verdicts(v.Comparison)
-	v.Changes = table.Changes(v.Comparison)
-	v.Settings = table.DifferingSettings(v.Comparison)
+	v.Changes = table.Changes(v.Comparison, room)
+	v.Settings = table.DifferingSettings(v.Comparison, room)
 	v.Doubts = firstOf(slices.Concat(v.Warnings, v.Comparison.Warnings))
 
 	var messages []string

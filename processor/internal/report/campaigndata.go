@@ -37,7 +37,8 @@ type outcome struct {
 	Notes  []string `json:"notes,omitempty"`
 }
 
-func newCampaignData(d *decide.Decision, shapes int) campaignData {
+// newCampaignData offers the limits on further latencies while there is room for their outcomes. The first can always be moved.
+func newCampaignData(d *decide.Decision, shapes, room int) campaignData {
 	data := campaignData{Meets: []bool{}, Limits: []movableLimit{}}
 	for _, f := range d.Figures {
 		data.Shown = append(data.Shown, f.Name)
@@ -52,8 +53,8 @@ func newCampaignData(d *decide.Decision, shapes int) campaignData {
 
 	outcomes := 0
 	for _, movable := range d.Movable {
-		limit, count := newMovableLimit(movable, shapes)
-		if outcomes == 0 || outcomes+count <= maxOutcomes {
+		limit, count := newMovableLimit(movable, shapes, room)
+		if outcomes == 0 || outcomes+count <= room {
 			data.Limits = append(data.Limits, limit)
 			outcomes += count
 		}
@@ -67,8 +68,22 @@ func newCampaignData(d *decide.Decision, shapes int) campaignData {
 	return data
 }
 
-// newMovableLimit also counts its outcomes. Where those are many, it leaves out their notes.
-func newMovableLimit(m decide.MovableLimit, shapes int) (limit movableLimit, count int) {
+// winners marks the points that are the choice under some limit, by their places.
+func (d campaignData) winners() map[int]bool {
+	outcomes := slices.Clone(d.Given)
+	for _, limit := range d.Limits {
+		outcomes = append(outcomes, slices.Concat(limit.Outcomes...)...)
+	}
+
+	winners := map[int]bool{}
+	for _, o := range outcomes {
+		winners[o.Winner] = true
+	}
+	return winners
+}
+
+// newMovableLimit also counts its outcomes. Where those exceed the room, it leaves out their notes.
+func newMovableLimit(m decide.MovableLimit, shapes, room int) (limit movableLimit, count int) {
 	limit = movableLimit{Figure: m.Figure, Prefix: m.Prefix, Given: chart.Exact(m.GivenS), Fixed: append([]string{}, m.Fixed...)}
 	for _, fromS := range m.MetFromS {
 		limit.MetFrom = append(limit.MetFrom, chart.Exact(fromS))
@@ -80,7 +95,7 @@ func newMovableLimit(m decide.MovableLimit, shapes int) (limit movableLimit, cou
 	for _, ofShape := range m.Outcomes[:shapes] {
 		var outcomes []outcome
 		for _, o := range ofShape {
-			if count > maxOutcomes {
+			if count > room {
 				o.Notes = nil
 			}
 			outcomes = append(outcomes, outcome{From: o.FromS, Winner: o.Winner, Answer: o.Answer, Notes: o.Notes})

@@ -45,7 +45,7 @@ func (c Campaign) setup() string {
 		text += fmt.Sprintf(" The model was “%s”.", model)
 	}
 	if gpu := c.SharedSettings["gpu_model"]; gpu != "" {
-		text += fmt.Sprintf(" The GPUs were %s.", gpu)
+		text += fmt.Sprintf(" The GPU was “%s”.", gpu)
 	}
 	return fmt.Sprintf("%s The choice is the point with %s, among those that meet every limit.", text, goal)
 }

@@ -3,7 +3,7 @@ package report
 import (
 	"embed"
 	"html/template"
-	"strings"
+	"regexp"
 
 	"srtscope/internal/cli"
 )
@@ -17,11 +17,9 @@ func asset(name string) (string, error) {
 }
 
 var functions = template.FuncMap{
-	"number": func(v float64) string { return cli.Number(&v) },
-	"text":   asset,
-	// quoted cuts a sentence at its backquotes, so that every second piece is a command.
-	"quoted": func(sentence string) []string { return strings.Split(sentence, "`") },
-	"isOdd":  func(n int) bool { return n%2 == 1 },
+	"number":       func(v float64) string { return cli.Number(&v) },
+	"text":         asset,
+	"withCommands": withCommands,
 
 	"style": func(name string) (template.CSS, error) {
 		text, err := asset(name)
@@ -35,6 +33,13 @@ var functions = template.FuncMap{
 		text, err := joinModules(entry)
 		return template.JS(text), err
 	},
+}
+
+// quotedCommand matches one that a remedy gives. Any other backquote is a user's, and stays.
+var quotedCommand = regexp.MustCompile("`((?:srt-capture|srt-process|srt-dcgm|vllm) [^`]*)`")
+
+func withCommands(sentence string) template.HTML {
+	return template.HTML(quotedCommand.ReplaceAllString(template.HTMLEscapeString(sentence), "<code>$1</code>"))
 }
 
 var pages = template.Must(template.New("").Funcs(functions).ParseFS(assets, "assets/*.html"))

@@ -114,9 +114,8 @@ func (r *Run) serversInTables() (servers []Server, err error) {
 	}
 
 	paces := make([]stats.Pace, len(servers))
-	err = r.EachSignalRow(servers, func(server int, row schema.SignalRow) {
-		paces[server].Add(maybe.Of(row.IntervalS))
-	})
+	addInterval := func(server int, row schema.SignalRow) { paces[server].Add(maybe.Of(row.IntervalS)) }
+	err = r.EachSignalRow(servers, addInterval, func(int) {})
 	for i := range servers {
 		servers[i].Intervals = []Interval{{IntervalS: paces[i].IntervalS()}}
 	}

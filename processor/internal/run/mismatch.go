@@ -57,6 +57,17 @@ func (w *MeasuredWindow) Mismatch(count string) (m Mismatch, found bool) {
 	return m, math.Abs(difference) > m.explained+mismatchShare*m.Client
 }
 
+// WorkMismatch finds one in the output tokens, else in the requests. It leaves out input tokens, to which a chat template adds.
+func (w *MeasuredWindow) WorkMismatch() (m Mismatch, found bool) {
+	if m, found = w.Mismatch("output_tokens"); found {
+		return m, true
+	}
+	return w.Mismatch("requests")
+}
+
+// Percent is how far the servers' count is from the client's.
+func (m Mismatch) Percent() float64 { return 100 * math.Abs(m.Servers/max(m.Client, 1)-1) }
+
 // String gives a clause with both counts.
 func (m Mismatch) String() string {
 	return fmt.Sprintf("the servers (%s) counted %.0f %s and the client %.0f: "+

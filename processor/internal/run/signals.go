@@ -36,10 +36,11 @@ func (s Server) key() serverKey {
 }
 
 // EachSignalRow visits the rows of signals.parquet that count, in order of time, each with its place among servers.
+// Between them it calls failed for each scrape that did.
 //
 // That table has a row for each successful scrape of a server, in the order of
 // scrapes.parquet, which says from which URL it came and whether it was superseded.
-func (r *Run) EachSignalRow(servers []Server, visit func(server int, row schema.SignalRow)) error {
+func (r *Run) EachSignalRow(servers []Server, visit func(server int, row schema.SignalRow), failed func(server int)) error {
 	places := map[serverKey]int{}
 	for place, server := range servers {
 		places[server.key()] = place
@@ -50,6 +51,11 @@ func (r *Run) EachSignalRow(servers []Server, visit func(server int, row schema.
 	for scrape, err := range rows[scrapeRow](r, schema.ScrapesTable) {
 		if err != nil {
 			return err
+		}
+		place, listed := places[scrape.server().key()]
+		counts := listed && !scrape.Superseded
+		if counts && !scrape.Up {
+			failed(place)
 		}
 		if !scrape.Up || !schema.IsServerRole(scrape.Role) {
 			continue
@@ -63,7 +69,7 @@ func (r *Run) EachSignalRow(servers []Server, visit func(server int, row schema.
 			return damaged(schema.SignalsTable, errors.New("its rows are not those of "+schema.ScrapesTable))
 		}
 
-		if place, listed := places[scrape.server().key()]; listed && !scrape.Superseded {
+		if counts {
 			visit(place, row)
 		}
 	}

@@ -87,6 +87,8 @@ func (c *contest) sureness(runnerUpName string) (full, brief string) {
 		return fmt.Sprintf(", but %s lies within its interval", runnerUpName), ", but it may be a tie"
 	case len(limits) > 0:
 		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
+	case c.winner().isDisputed():
+		return ", but its servers' counts differ from the client's", ", but its counts are in doubt"
 	case c.winner().isOverloaded():
 		return ", but the servers did not sustain that rate", ", but its rate was not sustained"
 	case c.fewestRepeats() < len(c.winner().windows):

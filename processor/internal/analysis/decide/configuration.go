@@ -51,7 +51,10 @@ func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 		kept := &run.MeasuredWindow{WindowRow: w.WindowRow, Figures: w.Figures.Only(c.figures)}
 		kept.NamedConcurrency = w.NamedConcurrency
 		if w.WindowID != nil && overloaded[*w.WindowID] {
-			kept.Problems = []reason.Problem{{Detail: reason.RateNotSustained.Detail()}}
+			kept.Problems = append(kept.Problems, reason.Problem{Detail: reason.RateNotSustained.Detail()})
+		}
+		if _, differs := w.WorkMismatch(); differs {
+			kept.Problems = append(kept.Problems, reason.Problem{Detail: reason.ClientServerMismatch.Detail()})
 		}
 		m.windows = append(m.windows, kept)
 

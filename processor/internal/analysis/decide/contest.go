@@ -107,10 +107,23 @@ func (c *contest) warnings() (warnings []string) {
 	if c.prices.given() && len(c.lacking(cost)) == len(c.candidates) {
 		warnings = append(warnings, "no point has a cost: --gpu-hour needs a count of GPUs, and --kwh their power")
 	}
+	if names := c.disputed(); len(names) > 0 {
+		const disputed = "the servers' counts differ from the client's (client_server_mismatch) in %s"
+		warnings = append(warnings, fmt.Sprintf(disputed, reason.ListNames(names)))
+	}
 	if names := c.ofOtherLengths(); len(names) > 0 {
 		warnings = append(warnings, fmt.Sprintf("other lengths than %s may explain the rank of %s", c.shape, reason.ListNames(names)))
 	}
 	return warnings
+}
+
+func (c *contest) disputed() (names []string) {
+	for _, candidate := range c.candidates {
+		if candidate.isDisputed() {
+			names = append(names, candidate.String())
+		}
+	}
+	return names
 }
 
 // ofOtherLengths names the candidates whose lengths differ from those of the contest, with theirs.

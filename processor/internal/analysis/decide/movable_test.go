@@ -49,7 +49,7 @@ func TestTheChoiceChangesAsTheLimitPassesEachMean(t *testing.T) {
 	} {
 		assert.Equal(t, want, winnerOf(d, outcomeAt(movable.Outcomes[0], limitS)), limitS)
 	}
-	assert.Equal(t, "No point qualifies: the nearest, big at c=8, has a TTFT p99 of 100 ms.", movable.Outcomes[0][0].Answer)
+	assert.Equal(t, "No point qualifies: the nearest, big at c=8, misses ttft_p99<="+ValueMark+" with 100 ms.", movable.Outcomes[0][0].Answer)
 }
 
 func TestAMovedLimitKeepsItsRelationAndTheOtherLimits(t *testing.T) {
@@ -109,16 +109,17 @@ func requireOutcomesEqualBest(t *testing.T, d *Decision, configs []config, limit
 			continue
 		}
 
-		// A longer name for the limit may make the answer take a shorter wording, so the notes show the doubts.
-		mayMiss := func(notes []string, limit string) bool {
-			return slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, "miss "+limit+".") })
+		// The mark is shorter than a value, which may let a longer wording of the answer fit. The notes have only one.
+		var notes []string
+		for _, note := range outcome.Notes {
+			notes = append(notes, strings.ReplaceAll(note, ValueMark, fmt.Sprint(limitMS, "ms")))
 		}
-		require.Equal(t, mayMiss(choice.Notes, text), mayMiss(outcome.Notes, "on TTFT p99"), text)
+		require.Equal(t, withoutNearMisses(choice.Notes), withoutNearMisses(notes), text)
 
-		runnerUp := func(notes []string) []string {
-			return slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return !strings.HasPrefix(note, "The runner-up") })
+		if near := slices.IndexFunc(notes, isOfNearMisses); near >= 0 {
+			named := strings.TrimSuffix(notes[near][strings.LastIndex(notes[near], ": ")+2:], ".")
+			require.Contains(t, choice.Notes[slices.IndexFunc(choice.Notes, isOfNearMisses)], named)
 		}
-		require.Equal(t, strings.Join(runnerUp(choice.Notes), ""), strings.Join(runnerUp(outcome.Notes), ""), text)
 	}
 
 	meeting := 0
@@ -128,4 +129,37 @@ func requireOutcomesEqualBest(t *testing.T, d *Decision, configs []config, limit
 		}
 	}
 	require.Len(t, where(ranking, func(p schema.RankedPoint) bool { return p.MeetsSLO }), meeting, text)
+}
+
+func isOfNearMisses(note string) bool { return strings.HasPrefix(note, "These rank higher") }
+
+func withoutNearMisses(notes []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(notes), isOfNearMisses), "\n")
+}
+
+func TestThePointThatWouldWinNextIsNamedOnceTheLimitEntersItsInterval(t *testing.T) {
+	// The interval of 0.9, 1 and 1.1 s reaches 0.248 s to either side.
+	repeat := func(ttftS float64) window { return measured(32, 1000, 2, 1000, ttftS, 30) }
+	d := decided(t, "", nil, named("a", measured(8, 500, 2, 1000, 0.2, 60), repeat(0.9), repeat(1), repeat(1.1)))
+
+	const near = "These rank higher, and miss the limits by less than their intervals: a at c=32."
+	assert.NotContains(t, outcomeAt(d.Movable[0].Outcomes[0], 0.75).Notes, near)
+	assert.Contains(t, outcomeAt(d.Movable[0].Outcomes[0], 0.76).Notes, near)
+}
+
+func TestAPointThatLacksTheFigureWinsOnlyWithoutTheLimit(t *testing.T) {
+	unmeasured := named("b", measured(8, 9000, 2, 1000, 0, 60).without(ttftP99))
+	d := decided(t, "", []string{"ttft_p99<1s"}, campaign()[0], unmeasured)
+
+	assert.Equal(t, "small c=64", winnerOf(d, outcomeAt(d.Movable[0].Outcomes[0], 1e6)))
+	assert.Equal(t, fastest(t, "", campaign()[0], unmeasured).Choices[0].Answer, outcomeAt(d.Movable[0].Outcomes[0], Unlimited).Answer)
+}
+
+func TestAWinnerWhoseServersCountedOtherWorkIsDoubted(t *testing.T) {
+	disputed := at(8, 5000).changed(func(w *schema.WindowRow) { w.MetricsValid = true }).with("client_output_tokens", 50_000).
+		estimating("output_tokens_diff", -49_000, -49_000, -49_000).with("output_tokens_tolerance", 0)
+	ranking := fastest(t, "", named("a", at(8, 100)), named("b", disputed))
+
+	assert.Equal(t, "Choose b at c=8, for 5000 output tokens/s, but its servers' counts differ from the client's.", ranking.Choices[0].Answer)
+	assert.Equal(t, []string{"the servers' counts differ from the client's (client_server_mismatch) in b at c=8"}, ranking.Warnings)
 }

@@ -84,9 +84,14 @@ func (p *point) first() *run.MeasuredWindow { return p.windows[0] }
 func (p *point) isValid() bool { return len(p.valid) > 0 }
 
 // isOverloaded reports whether a valid repeat did not sustain its request rate.
-func (p *point) isOverloaded() bool {
-	isUnsustained := func(problem reason.Problem) bool { return problem.Code == reason.RateNotSustained.Code }
-	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return slices.ContainsFunc(w.Problems, isUnsustained) })
+func (p *point) isOverloaded() bool { return p.hasProblem(reason.RateNotSustained) }
+
+// isDisputed reports whether the servers counted other work than the client in a valid repeat.
+func (p *point) isDisputed() bool { return p.hasProblem(reason.ClientServerMismatch) }
+
+func (p *point) hasProblem(why *reason.Reason) bool {
+	isThatOne := func(problem reason.Problem) bool { return problem.Code == why.Code }
+	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return slices.ContainsFunc(w.Problems, isThatOne) })
 }
 
 func (p *point) invalidRepeats() int { return len(p.windows) - len(p.valid) }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"slices"
 
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/report/timeline"
@@ -21,6 +22,8 @@ type serverLines struct {
 	lines   []*timeline.Line // as in signalKinds
 	// lastNS is the time of its last answer, or the start of the run.
 	lastNS int64
+	// hasFailed means that a scrape has failed since.
+	hasFailed bool
 }
 
 func (c *Charts) readServers(servers []run.Server) error {
@@ -29,11 +32,12 @@ func (c *Charts) readServers(servers []run.Server) error {
 		all = append(all, c.newServerLines(server))
 	}
 
-	err := c.run.EachSignalRow(servers, func(server int, row schema.SignalRow) {
+	answered := func(server int, row schema.SignalRow) {
 		c.noteAnswer(all[server], row.TimestampNS)
 		all[server].draw(row)
-	})
-	if err != nil {
+	}
+	failed := func(server int) { all[server].hasFailed = true }
+	if err := c.run.EachSignalRow(servers, answered, failed); err != nil {
 		return err
 	}
 
@@ -71,11 +75,14 @@ func (c *Charts) newServerLines(server run.Server) *serverLines {
 }
 
 // noteAnswer marks the outage that an answer ends, if there is one.
+// Outside the windows, a time in which nobody asked is none: that is the pause between two attempts.
 func (c *Charts) noteAnswer(s *serverLines, atNS int64) {
-	if s.isOutage(float64(atNS-s.lastNS)/1e9, atNS) {
+	touches := func(w *run.MeasuredWindow) bool { return isPlaced(w) && *w.StartNS <= atNS && *w.EndNS >= s.lastNS }
+	if s.isOutage(float64(atNS-s.lastNS)/1e9, atNS) && (s.hasFailed || slices.ContainsFunc(c.run.Windows, touches)) {
 		s.section.Marks = append(s.section.Marks, Mark{Subject: s.worker, FromS: c.seconds(s.lastNS), ToS: new(c.seconds(atNS))})
 	}
 	s.lastNS = atNS
+	s.hasFailed = false
 }
 
 func (s *serverLines) isOutage(lengthS float64, endNS int64) bool {

@@ -37,7 +37,7 @@ func sweepsOf(ranking *schema.Ranking) (keys []sweepKey, places map[sweepKey][]i
 	}
 
 	for _, list := range places {
-		slices.SortFunc(list, func(a, b int) int { return CompareLoads(ranking.Points[a].Point, ranking.Points[b].Point) })
+		slices.SortFunc(list, func(a, b int) int { return compareLoads(ranking.Points[a].Point, ranking.Points[b].Point) })
 	}
 	slices.SortFunc(keys, func(a, b sweepKey) int {
 		return cmp.Or(a.shape-b.shape, cmp.Compare(a.rest, b.rest), cmp.Compare(a.load(), b.load()), cmp.Compare(a.config, b.config))
@@ -45,8 +45,8 @@ func sweepsOf(ranking *schema.Ranking) (keys []sweepKey, places map[sweepKey][]i
 	return keys, places
 }
 
-// CompareLoads orders points by their concurrency, and then by their rate.
-func CompareLoads(a, b schema.Point) int {
+// compareLoads orders points by their concurrency, and then by their rate.
+func compareLoads(a, b schema.Point) int {
 	return cmp.Or(
 		cmp.Compare(maybe.Of(a.Concurrency), maybe.Of(b.Concurrency)),
 		cmp.Compare(maybe.Of(a.RequestRate), maybe.Of(b.RequestRate)),

@@ -38,7 +38,7 @@ func (g *group) gravestReason() *reason.Reason { return cmp.Or(g.countsAs, reaso
 func (t *teller) causes() (doubts, findings []*Claim) {
 	groups := groupByCause(slices.Concat(t.problems(), t.findings()))
 	groups = t.joinRestarts(groups)
-	groups = append(groups, t.otherWarnings(groups)...)
+	groups = t.joinConsequences(append(groups, t.otherWarnings(groups)...))
 	slices.SortStableFunc(groups, func(a, b *group) int { return b.gravity() - a.gravity() })
 
 	for _, g := range groups[:min(len(groups), 2*maxListed)] {
@@ -170,7 +170,7 @@ func (g *group) gravity() int {
 	switch why := g.gravestReason(); {
 	case len(g.opening) > 0:
 		return serverDown
-	case why.Spoils:
+	case why.Spoils || why == reason.WindowMissing:
 		return spoiling
 	case max(why.Servers, why.Client, why.Energy) == reason.Invalidates:
 		return invalidating

@@ -25,7 +25,11 @@ func (t *teller) cheapest() (answer Answer) {
 		if len(t.ranking.Choices) > 1 {
 			name += " for " + t.ranking.Choices[p.Choice].Shape
 		}
-		winners = append(winners, fmt.Sprintf("%s, at %s per output token", name, joules(p)))
+		text := fmt.Sprintf("%s, at %s per output token", name, joules(p))
+		if other := t.runnerUpOf(place); other != nil && mayBeAsCheap(*other, p) {
+			text += ", though " + other.Name + " may be as cheap"
+		}
+		winners = append(winners, text)
 		answer.Claims = append(answer.Claims, t.cheapestClaim(place, name))
 	}
 
@@ -50,32 +54,34 @@ func joules(p schema.RankedPoint) string {
 	return cli.Number(f.Mean) + " J"
 }
 
-// cheapestClaim takes the place of a winner among the ranking's points, where the runner-up follows it.
+// cheapestClaim takes the place of a winner among the ranking's points.
 func (t *teller) cheapestClaim(place int, name string) *Claim {
 	winner := t.ranking.Points[place]
 	sentences := []string{describeService(name, winner), describeSpan(winner)}
 
 	next := "No other load competes with it."
-	if place+1 < len(t.ranking.Points) {
-		if other := t.ranking.Points[place+1]; other.Choice == winner.Choice && other.Figures[energy].Mean != nil {
-			next = describeRunnerUp(winner, other)
-		}
+	if other := t.runnerUpOf(place); other != nil {
+		next = fmt.Sprintf("The next is %s, at %s, or %s%% more.", other.Name, joules(*other), cli.Number(new(percentMore(*other, winner))))
 	}
 	sentences = slices.DeleteFunc(append(sentences, next), func(s string) bool { return s == "" })
 
 	window := slices.IndexFunc(t.Windows, func(w *run.MeasuredWindow) bool { return chart.IsOfPoint(w, winner.Point) })
 	if window >= 0 {
-		sentences = append(sentences, reservationsAbout(t.Windows[window])...)
+		sentences = append(sentences, t.reservationsAbout(t.Windows[window])...)
 	}
 
 	c := &Claim{Text: strings.Join(sentences, " ")}
 	return t.link(c, []chart.Kind{chart.ByEnergy, chart.GPUPower}, chart.Place{Window: window})
 }
 
-func reservationsAbout(w *run.MeasuredWindow) (sentences []string) {
+func (t *teller) reservationsAbout(w *run.MeasuredWindow) (sentences []string) {
+	if t.isOverloaded(w) {
+		sentences = append(sentences, "But the servers did not keep up with that rate, so it is no load to serve at.")
+	}
+
 	const fineShare = 0.95
 	if share := w.Figures.Value("goodput_requests_per_s") / w.Figures.Value("client_requests_per_s"); share < fineShare {
-		sentences = append(sentences, fmt.Sprintf("But only %.0f%% of the requests of %s met the latency targets of goodput.", 100*share, w.Name))
+		sentences = append(sentences, fmt.Sprintf("Only %.0f%% of the requests of %s met the latency targets of goodput.", 100*share, w.Name))
 	}
 	if !countsAgree(w) {
 		sentences = append(sentences, "All this goes by the client's counts, with which the servers disagree.")
@@ -116,14 +122,24 @@ func describeSpan(p schema.RankedPoint) string {
 	return "The true energy lies " + span + "."
 }
 
-func describeRunnerUp(winner, other schema.RankedPoint) string {
-	own, others := winner.Figures[energy], other.Figures[energy]
-	text := fmt.Sprintf("The next is %s, at %s, or %s%% more", other.Name, joules(other), cli.Number(new(100*(*others.Mean / *own.Mean - 1))))
+// runnerUpOf takes the place of a winner among the ranking's points. It returns nil if no other of its shape has an energy.
+func (t *teller) runnerUpOf(place int) *schema.RankedPoint {
+	points := t.ranking.Points
+	if next := place + 1; next < len(points) && points[next].Choice == points[place].Choice && points[next].Figures[energy].Mean != nil {
+		return &points[next]
+	}
+	return nil
+}
 
+func percentMore(other, than schema.RankedPoint) float64 {
+	return 100 * (*other.Figures[energy].Mean / *than.Figures[energy].Mean - 1)
+}
+
+// mayBeAsCheap goes by the intervals and the bounds. A single repeat may have neither, so a very small lead counts as none too.
+func mayBeAsCheap(other, winner schema.RankedPoint) bool {
+	const leastLeadPercent = 2
+	own, others := winner.Figures[energy], other.Figures[energy]
 	_, ownHigh := chart.SpanOf(own)
 	othersLow, _ := chart.SpanOf(others)
-	if maybe.Or(othersLow, *others.Mean) <= maybe.Or(ownHigh, *own.Mean) {
-		return text + ", which may in truth be as cheap."
-	}
-	return text + "."
+	return maybe.Or(othersLow, *others.Mean) <= maybe.Or(ownHigh, *own.Mean) || percentMore(other, winner) < leastLeadPercent
 }

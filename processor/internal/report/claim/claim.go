@@ -102,12 +102,15 @@ func Tell(r *run.Run, ranking *schema.Ranking, charts *chart.Charts) *Story {
 	limits, withoutLimit := t.limits()
 	story := &Story{Setup: t.setup(), Trust: t.trust(), Scaling: t.scaling(), Cheapest: t.cheapest()}
 
-	// Estimates come before the least of the doubts, which is that of few requests.
+	// What is missing and what is estimated come before the least of the doubts, which is that of few requests.
 	least := slices.IndexFunc(doubts, func(c *Claim) bool { return c.Code == fewRequests.codes[0] })
 	if least < 0 {
 		least = len(doubts)
 	}
-	story.Trust.Claims = slices.Concat(t.missing(), doubts[:least], estimates, doubts[least:])
+	if len(r.Windows) == 0 {
+		least = 0
+	}
+	story.Trust.Claims = slices.Concat(doubts[:least], t.missing(), estimates, doubts[least:])
 	story.Scaling.Claims = slices.Concat(limits, t.sweeps())
 	if place := slices.IndexFunc(findings, func(c *Claim) bool { return c.Code == reason.RateNotSustained.Code }); place >= 0 {
 		story.Scaling.Claims = append(story.Scaling.Claims, findings[place])

@@ -38,7 +38,7 @@ func queueCodes() (codes []string) {
 var (
 	outage = &cause{
 		codes:  codesOf(reason.ScrapeGap, reason.TargetNotBracketed, reason.CoverageGap),
-		charts: []chart.Kind{chart.Running, chart.Work, chart.WholeOutage},
+		charts: []chart.Kind{chart.WholeOutage, chart.Running, chart.Work},
 		doubts: true,
 	}
 	restart = &cause{

@@ -21,31 +21,46 @@ func (t *teller) scaling() Answer {
 	}
 
 	answer := Answer{Lead: t.whereItStops() + " " + t.whyItStops()}
+	var overloaded []string
+	for _, w := range t.windowsWith(t.isOverloaded) {
+		overloaded = distinct.Append(overloaded, pointName(w))
+	}
+	if len(overloaded) > 0 {
+		answer.Lead += " The servers did not keep up with " + listOrCount(overloaded) + "."
+	}
+
 	if slices.ContainsFunc(t.Summary.Limits, isFault) {
 		answer.Tone = doubtful
 	}
 	return answer
 }
 
+func (t *teller) isOverloaded(w *run.MeasuredWindow) bool {
+	return slices.ContainsFunc(t.Summary.Findings, func(f schema.Finding) bool {
+		return f.Code == reason.RateNotSustained.Code && w.WindowID != nil && *f.WindowID == *w.WindowID
+	})
+}
+
 func (t *teller) whereItStops() string {
 	loads := map[string][]string{} // by code
 	for _, f := range t.Summary.Findings {
 		if at := t.placeOf(f); reason.Of(f.Code).OfSweep && at.Window != chart.NoWindow {
-			loads[f.Code] = distinct.Append(loads[f.Code], pointName(t.Windows[at.Window]))
+			loads[f.Code] = append(loads[f.Code], pointName(t.Windows[at.Window]))
 		}
 	}
-	stops := reason.ListWithAnd(loads[reason.Plateau.Code])
-	grows := reason.ListWithAnd(loads[reason.StillScaling.Code])
+	stops, grows := loads[reason.Plateau.Code], loads[reason.StillScaling.Code]
 
-	switch {
-	case stops != "" && grows != "":
-		return fmt.Sprintf("Throughput stops growing at %s, and grew all the way to %s.", stops, grows)
-	case stops != "":
-		return fmt.Sprintf("Throughput stops growing at %s.", stops)
-	case grows != "":
-		return fmt.Sprintf("Throughput grew all the way to %s, the highest valid load.", grows)
+	switch sweeps := len(stops) + len(grows); {
+	case sweeps > 1 && len(stops) == 0:
+		return fmt.Sprintf("In %d sweeps, throughput grew all the way to the highest valid load.", sweeps)
+	case sweeps > 1:
+		return fmt.Sprintf("Throughput stops growing in %d of %d sweeps.", len(stops), sweeps)
+	case len(stops) == 1:
+		return fmt.Sprintf("Throughput stops growing at %s.", stops[0])
+	case len(grows) == 1:
+		return fmt.Sprintf("Throughput grew all the way to %s, the highest valid load.", grows[0])
 	case len(t.ranking.Points) == 1:
-		return "One load cannot show where throughput stops growing."
+		return "One valid load cannot show where throughput stops growing."
 	}
 	return "These loads do not show where throughput stops growing."
 }
@@ -136,11 +151,11 @@ func (t *teller) sweeps() (claims []*Claim) {
 }
 
 // limits tells those that have a cause apart from those that say why there is none.
-// It leaves out a window's that is not valid, which has a claim of its own.
+// It leaves out those of windows that are not valid, and of a run without metrics, which have claims of their own.
 func (t *teller) limits() (withCause, without []*Claim) {
 	for _, limit := range t.Summary.Limits {
 		places := t.validPlacesOf(limit)
-		if len(places) == 0 {
+		if len(places) == 0 || (limit.LacksEvidence && missingMetrics(t.Summary.Targets) != nil) {
 			continue
 		}
 

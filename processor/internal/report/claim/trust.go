@@ -14,6 +14,9 @@ import (
 
 const energy = "joules_per_output_token"
 
+// guessPercent is the error above which an estimate of energy cannot tell one load from another.
+const guessPercent = 50
+
 // trust gives the verdict. Its claims tell why.
 func (t *teller) trust() Answer {
 	valid := t.windowsWith(func(w *run.MeasuredWindow) bool { return w.Valid })
@@ -42,7 +45,7 @@ func (t *teller) trust() Answer {
 	lead := "Yes: " + reason.ListWithAnd(soundParts) + "."
 
 	if caveats := t.caveats(valid); len(caveats) > 0 {
-		return Answer{Lead: lead + " But " + strings.Join(caveats, ", and ") + ".", Tone: caveat}
+		return Answer{Lead: lead + " But " + reason.ListWithAnd(caveats) + ".", Tone: caveat}
 	}
 	return Answer{Lead: lead, Tone: sound}
 }
@@ -72,9 +75,15 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && isInvalid(w, "client_requests") })
 	tell("the servers' figures are invalid in %s, which leaves the client's as they are", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasFaultyMetrics() })
 	tell("the energy is invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasEnergyGrade(schema.GradeInvalid) })
+	tell("the energy leaves out busy GPUs in %s", func(w *run.MeasuredWindow) bool {
+		return w.Valid && slices.Contains(w.Warnings, reason.BusyGPULeftOut.Code)
+	})
+	tell("the energy is little more than a guess in %s", func(w *run.MeasuredWindow) bool {
+		return w.HasEnergyGrade(schema.GradeEstimated) && largestError([]*run.MeasuredWindow{w}) > guessPercent
+	})
 
-	if percent, count := worstMismatch(valid); count != "" {
-		clauses = append(clauses, fmt.Sprintf("the servers' count of %s differs from the client's by up to %.0f%%", count, percent))
+	if percent := worstMismatch(valid); percent > 0 {
+		clauses = append(clauses, fmt.Sprintf("the servers' counts differ from the client's by up to %.0f%%", percent))
 	}
 	return clauses
 }
@@ -97,25 +106,19 @@ func isInvalid(w *run.MeasuredWindow, figure string) bool {
 	return grade == schema.GradeInvalid
 }
 
-// worstMismatch leaves out input tokens, to which a chat template adds. count is "" if all agree.
-func worstMismatch(windows []*run.MeasuredWindow) (percent float64, count string) {
-	for _, counted := range []string{"output_tokens", "requests"} {
-		for _, w := range windows {
-			if m, differs := w.Mismatch(counted); differs {
-				percent = max(percent, 100*math.Abs(m.Servers/max(m.Client, 1)-1))
-				count = strings.ReplaceAll(counted, "_", " ")
-			}
-		}
-		if count != "" {
-			break
+// worstMismatch is in percent. It is 0 if all counts agree.
+func worstMismatch(windows []*run.MeasuredWindow) (percent float64) {
+	for _, w := range windows {
+		if m, differs := w.WorkMismatch(); differs {
+			percent = max(percent, m.Percent())
 		}
 	}
-	return percent, count
+	return percent
 }
 
 func countsAgree(w *run.MeasuredWindow) bool {
-	_, count := worstMismatch([]*run.MeasuredWindow{w})
-	return count == ""
+	_, differs := w.WorkMismatch()
+	return !differs
 }
 
 // lacksComparedCounts is also true if input tokens differ, which is no fault, and no agreement either.
@@ -146,8 +149,8 @@ func (t *teller) caveats(valid []*run.MeasuredWindow) (clauses []string) {
 	if slices.ContainsFunc(t.Summary.Findings, func(f schema.Finding) bool { return f.Code == reason.FewRequests.Code }) {
 		clauses = append(clauses, "some figures rest on few requests")
 	}
-	if count := len(t.Summary.Warnings); count > 0 {
-		clauses = append(clauses, "the run has "+reason.HowMany(count, "warning"))
+	if len(t.Summary.Warnings) > 0 {
+		clauses = append(clauses, "the warnings below apply")
 	}
 	return clauses
 }

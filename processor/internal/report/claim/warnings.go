@@ -39,12 +39,13 @@ func (t *teller) otherWarnings(told []*group) (groups []*group) {
 
 		switch {
 		case isTold[code]:
+		case code == reason.WindowMissing.Code && len(t.Windows) == 0: // that is among what is missing
 		case outages != nil && strings.HasPrefix(rest, "lost ") && slices.ContainsFunc(outages.cases, isInOutage):
 			if isInOutage(outages.told()) {
 				outages.further = append(outages.further, sentence("In all it "+rest))
 			}
 		default:
-			detail := schema.Detail{Code: code, Message: strings.TrimSuffix(warning, " ("+code+")")}
+			detail := schema.Detail{Code: code, Message: strings.Replace(warning, " ("+code+")", "", 1)}
 			g := &group{cause: causeOf(code, target.Role == schema.RoleGPU), cases: []sighting{{Detail: detail, at: at}}}
 			if code == "" && target.Worker == "" {
 				g.cause.charts = nil
@@ -52,27 +53,7 @@ func (t *teller) otherWarnings(told []*group) (groups []*group) {
 			groups = append(groups, g)
 		}
 	}
-	return joinAftermath(groups)
-}
-
-// joinAftermath tells the files that a killed sidecar leaves unfinished with the warning that it was killed.
-func joinAftermath(groups []*group) []*group {
-	says := func(g *group, words string) bool { return strings.Contains(g.told().Message, words) }
-	place := slices.IndexFunc(groups, func(g *group) bool { return says(g, "the sidecar was killed") })
-	if place < 0 {
-		return groups
-	}
-
-	killed := groups[place]
-	killed.cause.charts = ofServers
-	return slices.DeleteFunc(groups, func(g *group) bool {
-		follows := says(g, " breaks off at line ") || g.told().Code == reason.ManifestNotComplete.Code
-		if follows {
-			seen, _ := withoutRemedy(g.told().Detail)
-			killed.further = append(killed.further, strings.TrimSpace(sentence(seen)+" "+effectOf(reason.Of(g.told().Code))))
-		}
-		return follows
-	})
+	return groups
 }
 
 // targetOf returns the target of which a warning tells, and what it says of it. Both are empty for any other warning.

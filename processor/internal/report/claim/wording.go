@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -19,7 +20,7 @@ const maxApart = 4
 func (t *teller) claimOf(g *group) *Claim {
 	told := g.told()
 	why := reasonOf(told.Code)
-	c := &Claim{Code: told.Code, Effect: effectOf(g.gravestReason())}
+	c := &Claim{Code: told.Code, Effect: t.effectOf(g.gravestReason(), told.at)}
 
 	// A message may end in the reason's remedy, or in one of its own.
 	if _, hadRemedy := withoutRemedy(told.Detail); hadRemedy || why.Brief || (told.isFinding && !g.cause.advises) {
@@ -52,6 +53,14 @@ func (t *teller) sentenceOf(s sighting) string {
 	return sentence(fmt.Sprintf("In %s, %s", t.Windows[s.at.Window].Name, seen))
 }
 
+// hasEnergyGrade asks, of a place that has no window, whether any valid one has.
+func (t *teller) hasEnergyGrade(at chart.Place, grade string) bool {
+	if at.Window != chart.NoWindow {
+		return t.Windows[at.Window].HasEnergyGrade(grade)
+	}
+	return slices.ContainsFunc(t.Windows, func(w *run.MeasuredWindow) bool { return w.Valid && w.HasEnergyGrade(grade) })
+}
+
 func withoutRemedy(detail schema.Detail) (seen string, hadRemedy bool) {
 	return strings.CutSuffix(detail.Message, ": "+reasonOf(detail.Code).Remedy)
 }
@@ -68,7 +77,8 @@ func (t *teller) chartsOf(c *cause, at chart.Place) []chart.Kind {
 	return c.charts
 }
 
-func effectOf(why *reason.Reason) string {
+// effectOf tells only of a grade of energy that the place has, since the rules of the package are stricter than those of the grades.
+func (t *teller) effectOf(why *reason.Reason, at chart.Place) string {
 	if why.Spoils {
 		return "So the window is not valid."
 	}
@@ -80,11 +90,11 @@ func effectOf(why *reason.Reason) string {
 	if why.Servers == reason.Invalidates {
 		effects = append(effects, "the servers' figures are invalid")
 	}
-	switch why.Energy {
-	case reason.Invalidates:
+	switch {
+	case why.Energy == reason.Invalidates && t.hasEnergyGrade(at, schema.GradeInvalid):
 		effects = append(effects, "the energy is invalid")
-	case reason.Estimates:
-		effects = append(effects, "the energy is at best an estimate")
+	case why.Energy == reason.Estimates && t.hasEnergyGrade(at, schema.GradeEstimated):
+		effects = append(effects, "the energy is an estimate")
 	}
 
 	if len(effects) == 0 {

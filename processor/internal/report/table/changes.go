@@ -12,12 +12,8 @@ import (
 	"srtscope/schema"
 )
 
-// Limits that keep the page small. `compare --json` has all.
-const (
-	maxChangedPoints = 1000
-	maxSettingRows   = 1000
-	maxRuns          = 1000
-)
+// maxRuns keeps the page small.
+const maxRuns = 1000
 
 // changedPoint is a point of a later configuration, with its changes by figure.
 type changedPoint struct {
@@ -25,8 +21,8 @@ type changedPoint struct {
 	changes map[string]schema.FigureChange
 }
 
-// Changes has a row for each point that was held against the first configuration's.
-func Changes(c *schema.Comparison) *Table {
+// Changes has a row for each point that was held against the first configuration's, up to some number of them.
+func Changes(c *schema.Comparison, most int) *Table {
 	var points []changedPoint
 	for _, change := range c.Changes { // those of a point are neighbours
 		if last := len(points) - 1; last < 0 || points[last].Config != change.Config || points[last].Name != change.Name {
@@ -47,7 +43,7 @@ func Changes(c *schema.Comparison) *Table {
 			cell:    func(p changedPoint) Cell { return changeCell(p.changes[f.Name]) },
 		})
 	}
-	return build("changes", "changes in percent", points, maxChangedPoints, columns)
+	return build("changes", "changes in percent", points, most, columns)
 }
 
 func changeCell(c schema.FigureChange) Cell {
@@ -71,8 +67,8 @@ type settingValue struct {
 	configs    []string
 }
 
-// DifferingSettings has a row for each value of each. The user's tags come first.
-func DifferingSettings(c *schema.Comparison) *Table {
+// DifferingSettings has a row for each value of each, up to some number of them. The user's tags come first.
+func DifferingSettings(c *schema.Comparison, most int) *Table {
 	var tags, others []settingValue
 	for _, setting := range c.Settings {
 		if setting.IsTag {
@@ -82,7 +78,7 @@ func DifferingSettings(c *schema.Comparison) *Table {
 		}
 	}
 
-	return build("settings", "settings", slices.Concat(tags, others), maxSettingRows, []column[settingValue]{
+	return build("settings", "settings", slices.Concat(tags, others), most, []column[settingValue]{
 		{title: "Setting", cell: func(v settingValue) Cell { return text(v.key) }},
 		{title: "Value", cell: func(v settingValue) Cell { return text(v.value) }},
 		{title: "Configurations", cell: func(v settingValue) Cell { return text(strings.Join(v.configs, ", ")) }},

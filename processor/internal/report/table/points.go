@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/report/chart"
@@ -15,13 +16,20 @@ type placedPoint struct {
 	place int
 }
 
-// Points has those of one shape, from the best, up to some number of them.
-func Points(ranking *schema.Ranking, shape, most int) *Table {
+// Points has those of one shape, from the best, up to some number of them. Those that are wanted, by their places, stay first.
+func Points(ranking *schema.Ranking, shape, most int, wanted map[int]bool) *Table {
 	var points []placedPoint
 	for place, p := range ranking.Points {
 		if p.Choice == shape {
 			points = append(points, placedPoint{p, place})
 		}
+	}
+
+	if len(points) > most {
+		isWanted := func(p placedPoint) bool { return wanted[p.place] }
+		isOther := func(p placedPoint) bool { return !wanted[p.place] }
+		points = append(slices.DeleteFunc(slices.Clone(points), isOther), slices.DeleteFunc(points, isWanted)...)
+		slices.SortFunc(points[:most], func(a, b placedPoint) int { return a.place - b.place })
 	}
 
 	columns := []column[placedPoint]{
@@ -33,7 +41,7 @@ func Points(ranking *schema.Ranking, shape, most int) *Table {
 		title, scale := chart.Unit(f)
 		columns = append(columns, column[placedPoint]{
 			title:   title,
-			further: []string{title + ", low", title + ", high", title + ", grade"},
+			further: []string{title + ", low", title + ", high", title + ", grade", title + ", few requests"},
 			cell:    func(p placedPoint) Cell { return meanCell(p.Figures[f.Name], scale) },
 		})
 	}
@@ -82,7 +90,8 @@ func meanCell(f schema.PointFigure, scale float64) Cell {
 	}
 
 	low, high := chart.SpanOf(f)
-	cell := number(scale**f.Mean).graded(*f.Grade).with(bound(scale*low), bound(scale*high), *f.Grade)
+	cell := number(scale * *f.Mean).graded(*f.Grade)
+	further := []string{bound(scale * low), bound(scale * high), *f.Grade}
 
 	percent := 100 * math.Abs((high-*f.Mean) / *f.Mean)
 	switch {
@@ -95,6 +104,7 @@ func meanCell(f schema.PointFigure, scale float64) Cell {
 	}
 	if f.FewRequests {
 		cell.Aside += "*"
+		further = append(further, "yes")
 	}
-	return cell
+	return cell.with(further...)
 }

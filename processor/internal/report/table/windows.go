@@ -68,7 +68,7 @@ func Servers(r *run.Run) *Table {
 	t := buildByWindow("servers", "servers", r, []windowColumn{
 		{title: "Start (UTC)", cell: startTime},
 		{title: "Seconds", cell: func(w *run.MeasuredWindow) Cell { return number(maybe.Of(w.DurationS)) }},
-		{title: "Metrics", cell: metricsVerdict},
+		{title: "Status", cell: func(w *run.MeasuredWindow) Cell { return invalidity(w.Figures) }},
 		{title: "Limit", cell: func(w *run.MeasuredWindow) Cell { return text(LimitWords[*cmp.Or(w.LeadingLimit, new(""))]) }},
 		ofWindow.number("Running", "running", asIs),
 		ofWindow.number("Waiting", "waiting", asIs),
@@ -141,6 +141,16 @@ func verdict(isValid bool) Cell {
 		return text("valid")
 	}
 	return text(schema.GradeInvalid).graded(schema.GradeInvalid)
+}
+
+// invalidity says in a word what a copy of a row would otherwise lose: that the servers' figures in it are invalid.
+func invalidity(figures figure.Set) Cell {
+	for _, name := range []string{"running", "server_output_tokens", "output_tokens"} {
+		if grade, _ := figures.GradeOf(name); grade == schema.GradeInvalid {
+			return verdict(false)
+		}
+	}
+	return text("")
 }
 
 func metricsVerdict(w *run.MeasuredWindow) Cell {

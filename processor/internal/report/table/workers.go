@@ -22,6 +22,7 @@ var ofWorker = figureColumns[*run.Worker](func(w *run.Worker) figure.Set { retur
 
 var workerColumns = []column[*run.Worker]{
 	{title: "Worker", cell: func(w *run.Worker) Cell { return text(w.Worker) }},
+	{title: "Status", cell: func(w *run.Worker) Cell { return invalidity(w.Figures) }},
 	ofWorker.number("Time with metrics (%)", "coverage", toPercent),
 	ofWorker.number("Share of its role's tokens (%)", "load_share", toPercent),
 	ofWorker.count("Requests", "requests"),

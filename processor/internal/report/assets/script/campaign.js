@@ -40,9 +40,8 @@ class CampaignPage {
       return;
     }
 
-    // Without its limit, a figure that the command line limits must still be known.
     const seconds = ms === null ? Number.MAX_VALUE : ms / 1000;
-    const outcomes = limit.outcomes.map((ofShape) => ofShape.findLast((outcome) => outcome.from <= seconds) ?? ofShape[0]);
+    const outcomes = limit.outcomes.map((ofShape) => outcomeUnder(ofShape, seconds, `${ms}ms`));
     const meets = limit.metFrom.map((from) => from !== null && from <= seconds);
     showLimits(ms === null ? limit.fixed : [`${limit.prefix}${ms}ms`, ...limit.fixed]);
     this.show(outcomes, meets);
@@ -90,12 +89,24 @@ class CampaignPage {
 }
 
 /**
+ * Takes the limit's value, also as text for the sentences.
+ * @type {(outcomes: Outcome[], seconds: number, text: string) => Outcome}
+ */
+function outcomeUnder(outcomes, seconds, text) {
+  const VALUE_MARK = "\uFFFC";
+  const outcome = outcomes.findLast(({ from }) => from <= seconds) ?? outcomes[0];
+  const fill = (/** @type {string} */ sentence) => sentence.replaceAll(VALUE_MARK, text);
+  return { ...outcome, answer: fill(outcome.answer), notes: outcome.notes?.map(fill) };
+}
+
+/**
  * Says from which limit on each point is the choice, if that fits into a line or two.
  * @type {(plot: Plot, limit: MovableLimit, outcomes: Outcome[]) => string}
  */
 function describeLadder(plot, limit, outcomes) {
   const MAX_STEPS = 8;
-  const steps = outcomes.filter((outcome, place) => place > 0 && outcome.winner !== outcomes[place - 1].winner);
+  const limited = outcomes.filter(({ from }) => from < Number.MAX_VALUE);
+  const steps = limited.filter(({ winner }, place) => place > 0 && winner !== limited[place - 1].winner);
   if (steps.length < 2 || steps.length > MAX_STEPS) {
     return "";
   }

@@ -4,6 +4,7 @@ import { drawMarks, drawWindows } from "./bands.js";
 import { append, byID, find } from "./dom.js";
 import { clock, exact } from "./format.js";
 import { appendLegend } from "./legend.js";
+import { isPrinting, themeEvents } from "./theme.js";
 import { clockAxis, describeTime } from "./timeaxis.js";
 import { TimeChart } from "./timechart.js";
 import { appendZoomButtons, TimeView } from "./timeview.js";
@@ -25,6 +26,26 @@ export class Timelines {
       this.addSection(section);
     }
     this.addControls();
+    this.showAllInPrint();
+  }
+
+  /**
+   * Paper cannot be zoomed out again.
+   * @returns {void}
+   */
+  showAllInPrint() {
+    /** @type {{from: number, to: number, subject: string | null} | null} */
+    let onScreen = null;
+    themeEvents.addEventListener("change", () => {
+      if (isPrinting()) {
+        onScreen ??= { from: this.view.from, to: this.view.to, subject: this.view.subject };
+        this.view.reset();
+      } else if (onScreen) {
+        this.view.pick(onScreen.subject);
+        this.view.show(onScreen.from, onScreen.to);
+        onScreen = null;
+      }
+    });
   }
 
   /** @type {(subject: string) => number} */

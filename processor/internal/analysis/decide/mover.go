@@ -1,0 +1,194 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"srtscope/internal/cli"
+	"srtscope/internal/maybe"
+)
+
+// mover works out the choices under each value of one limit.
+type mover struct {
+	query *Query
+	// moved has the query's tightest bound, or NaN.
+	moved  limit
+	prefix string
+	fixed  []limit
+}
+
+func (q *Query) newMover(figure string) *mover {
+	m := &mover{query: q, moved: limit{figure: figure, isUpper: true, inclusive: true, bound: maybe.Unknown}}
+	for _, l := range q.limits {
+		switch {
+		case !m.replaces(l):
+			m.fixed = append(m.fixed, l)
+		case !maybe.Known(m.moved.bound) || l.bound < m.moved.bound:
+			m.moved = l
+		}
+	}
+
+	m.prefix = shortName(figure) + "<"
+	if m.moved.inclusive {
+		m.prefix += "="
+	}
+	m.moved.text = m.prefix + ValueMark
+	return m
+}
+
+func (m *mover) replaces(l limit) bool { return l.figure == m.moved.figure && l.isUpper }
+
+func (m *mover) over(contests []*contest) MovableLimit {
+	movable := MovableLimit{Figure: m.moved.figure, Prefix: m.prefix, GivenS: m.moved.bound}
+	for _, l := range m.fixed {
+		movable.Fixed = append(movable.Fixed, l.text)
+	}
+
+	for _, c := range contests {
+		var entrants []entrant
+		for _, candidate := range c.candidates {
+			e := entrant{candidate: candidate, place: len(movable.MetFromS), fromS: m.metFromS(candidate)}
+			movable.MetFromS = append(movable.MetFromS, e.fromS)
+			if maybe.Known(e.fromS) && e.has(c.rankedBy) {
+				entrants = append(entrants, e)
+			}
+		}
+		movable.Outcomes = append(movable.Outcomes, m.outcomes(c, entrants, len(contests) > 1))
+	}
+	return movable
+}
+
+// entrant is a candidate that qualifies once the limit is loose enough.
+type entrant struct {
+	*candidate
+	place int // among the ranking's points
+	fromS float64
+}
+
+func (m *mover) metFromS(c *candidate) float64 {
+	meanS := c.means[m.moved.figure].Mean
+	switch {
+	case slices.ContainsFunc(c.misses, func(l limit) bool { return !m.replaces(l) }):
+		return maybe.Unknown
+	case !c.has(m.moved.figure):
+		return Unlimited
+	case m.moved.inclusive:
+		return meanS * (1 - rounding)
+	}
+	return justAbove(meanS * (1 + rounding))
+}
+
+func justAbove(value float64) float64 { return math.Nextafter(value, math.Inf(1)) }
+
+// stage is the values of the limit under which the same entrants lead. An answer speaks of no others.
+type stage struct {
+	fromS, untilS float64
+	// leaders are the winner, the runner-up and the best of another configuration, in order.
+	leaders []entrant
+	// challenger is the winner that follows this one, or nil.
+	challenger *candidate
+}
+
+// stagesOf loosens the limit, and lets the entrants in one by one. It takes them in that order.
+func stagesOf(c *contest, entrants []entrant) (stages []stage) {
+	var leaders []entrant
+	for _, e := range entrants {
+		leaders = c.leadersAmong(append(slices.Clone(leaders), e))
+		if slices.Contains(leaders, e) {
+			stages = append(stages, stage{fromS: e.fromS, untilS: math.Inf(1), leaders: leaders})
+		}
+	}
+
+	for i := len(stages) - 2; i >= 0; i-- {
+		next := stages[i+1]
+		stages[i].untilS = next.fromS
+		stages[i].challenger = next.challenger
+		if next.leaders[0] != stages[i].leaders[0] {
+			stages[i].challenger = next.leaders[0].candidate
+		}
+	}
+	return stages
+}
+
+func (c *contest) leadersAmong(entrants []entrant) []entrant {
+	slices.SortFunc(entrants, func(a, b entrant) int { return c.compareMerit(a.candidate, b.candidate) })
+	leaders := entrants[:min(len(entrants), 2)]
+
+	rival := slices.IndexFunc(entrants, func(e entrant) bool { return e.config != entrants[0].config })
+	if rival >= len(leaders) {
+		leaders = append(leaders, entrants[rival])
+	}
+	return leaders
+}
+
+// outcomes changes the answer with each stage, and within one where the limit
+// leaves the winner's interval or enters the challenger's.
+func (m *mover) outcomes(c *contest, entrants []entrant, withShape bool) []Outcome {
+	slices.SortStableFunc(entrants, func(a, b entrant) int { return cmp.Compare(a.fromS, b.fromS) })
+	outcomes := []Outcome{{Winner: NoWinner, Answer: c.answer(withShape, m.noWinnerWording(entrants))}}
+
+	for _, s := range stagesOf(c, entrants) {
+		changesS := []float64{s.fromS}
+		if least, most := s.leaders[0].means[m.moved.figure].span(); least < most {
+			changesS = append(changesS, justAbove(most))
+		}
+		if s.challenger != nil {
+			if least, most := s.challenger.means[m.moved.figure].span(); least < most {
+				changesS = append(changesS, least)
+			}
+		}
+
+		slices.Sort(changesS)
+		for _, boundS := range changesS {
+			if s.fromS <= boundS && boundS < s.untilS {
+				outcomes = append(outcomes, m.outcome(c, s, boundS, withShape))
+			}
+		}
+	}
+	return outcomes
+}
+
+// outcome holds a contest between those of a stage alone.
+func (m *mover) outcome(whole *contest, s stage, boundS float64, withShape bool) Outcome {
+	moved := m.moved
+	moved.bound = max(boundS, s.leaders[0].means[moved.figure].Mean) // rounding lets it lie a hair below
+	query := *m.query
+	query.limits = m.fixed
+	if boundS != Unlimited {
+		query.limits = append([]limit{moved}, m.fixed...)
+	}
+
+	c := *whole
+	c.Query = &query
+	c.candidates = nil
+	for _, leader := range s.leaders {
+		c.candidates = append(c.candidates, leader.missing())
+	}
+	if s.challenger != nil {
+		c.candidates = append(c.candidates, s.challenger.missing(moved))
+	}
+
+	choice := c.choose(withShape)
+	return Outcome{FromS: boundS, Winner: s.leaders[0].place, Answer: choice.Answer, Notes: choice.Notes}
+}
+
+// missing returns a copy that misses just these limits.
+func (c *candidate) missing(limits ...limit) *candidate {
+	changed := *c
+	changed.misses = limits
+	return &changed
+}
+
+// noWinnerWording takes the entrants in order.
+func (m *mover) noWinnerWording(entrants []entrant) string {
+	figure := m.moved.figure
+	if len(entrants) == 0 || !entrants[0].has(figure) {
+		return "no point qualifies, whatever the limit on " + titleOf(figure)
+	}
+
+	nearest := entrants[0]
+	meanS := nearest.means[figure].Mean
+	return fmt.Sprintf("no point qualifies: the nearest, %s, misses %s with %s", nearest.candidate, m.moved.text, cli.Duration(meanS))
+}
