@@ -1,19 +1,18 @@
-// A curve: one figure of each point against another. The pointer, a tap or the arrow keys read a point exactly.
+// A curve: one figure of each point against another.
 
-import { drawLabels, SAME_SPOT } from "./curvelabels.js";
+import { drawLabels } from "./curvelabels.js";
 import { drawFrontier, drawIntervals, drawLimit, drawPoint, drawRing, drawSeriesLine, symbolOf } from "./curvemarks.js";
+import { CurveReader } from "./curvereader.js";
 import { CurveScale } from "./curvescale.js";
-import { append, byID } from "./dom.js";
+import { byID } from "./dom.js";
 import { axis, clipTo, drawOn, Figure } from "./figure.js";
-import { exact, fourDigits, howMany } from "./format.js";
-import { listenForKeys, placeOnSurface } from "./gestures.js";
+import { exact } from "./format.js";
 
 /** uPlot draws only the axes, and needs some data to do so. */
 const NO_DATA = /** @type {ChartData} */ ([
   [0, 1],
   [0, 1],
 ]);
-const MAX_READ_TOGETHER = 3;
 /** Among more points, intervals would hide them, so only those of the chosen point and of the picked series are drawn. */
 const MAX_WITH_INTERVALS = 80;
 
@@ -37,13 +36,9 @@ export class CurveChart {
     this.scales = this.newScales();
     /** @type {PlacedPoint[]} */
     this.placed = [];
-    /** @type {number | null} */
-    this.current = null;
 
     this.figure = new Figure(byID(curve.id), this.chartOptions(), NO_DATA, () => legendOf(this.series));
-    this.figure.surface.append(this.figure.readout);
-    this.spot = append(this.figure.surface, "div", "spot");
-    this.listen();
+    this.reader = new CurveReader(this);
   }
 
   /** @type {(place: number) => boolean} */
@@ -128,7 +123,7 @@ export class CurveChart {
     this.figure.element.dataset.points = JSON.stringify(
       this.placed.map(({ place, x, y }) => [place, Math.round(x), Math.round(y)]),
     );
-    this.showCurrent();
+    this.reader.show();
   }
 
   /** @type {(chart: Chart, side: "x" | "y", value: number | undefined) => number} */
@@ -190,84 +185,4 @@ export class CurveChart {
     }
     drawPoint(pen, p, misses ? 2.5 : 4, Boolean(x.estimate || y.estimate));
   }
-
-  /** @returns {void} */
-  listen() {
-    const { surface } = this.figure;
-    /** @type {(event: PointerEvent) => void} */
-    const readNearest = (event) => {
-      const { x, y } = placeOnSurface(event, surface);
-      const distance = (/** @type {PlacedPoint} */ p) => Math.hypot(p.x - x, p.y - y);
-      this.read(this.inFront().toSorted((a, b) => distance(a) - distance(b))[0]?.place ?? null);
-    };
-    surface.addEventListener("pointermove", readNearest);
-    surface.addEventListener("pointerdown", readNearest);
-    surface.addEventListener("blur", () => this.read(null));
-    surface.addEventListener("pointerleave", (event) => {
-      if (event.pointerType === "mouse" && document.activeElement !== surface) {
-        this.read(null);
-      }
-    });
-
-    const [back, on] = [() => this.step(-1), () => this.step(1)];
-    listenForKeys(surface, { ArrowLeft: back, ArrowDown: back, ArrowRight: on, ArrowUp: on, Escape: () => this.read(null) });
-  }
-
-  /** @type {(direction: number) => void} */
-  step(direction) {
-    const points = this.inFront();
-    const now = points.findIndex((p) => p.place === this.current);
-    this.read(points.at(now < 0 ? 0 : (now + direction) % points.length)?.place ?? null);
-  }
-
-  /** @type {(place: number | null) => void} */
-  read(place) {
-    this.current = place;
-    this.showCurrent();
-  }
-
-  /**
-   * Also reads the points that the current one hides.
-   * @returns {void}
-   */
-  showCurrent() {
-    const current = this.placed.find((p) => p.place === this.current);
-    this.spot.hidden = !current;
-    this.figure.readout.textContent = "";
-    if (!current) {
-      return;
-    }
-
-    this.spot.style.left = `${current.x}px`;
-    this.spot.style.top = `${current.y}px`;
-    this.figure.readout.classList.toggle("above", current.y > this.figure.surface.clientHeight / 2);
-    const hidden = this.inFront().filter((p) => p !== current && Math.hypot(p.x - current.x, p.y - current.y) < SAME_SPOT / 2);
-    const together = [current, ...hidden].slice(0, MAX_READ_TOGETHER);
-    this.figure.readout.textContent = together.map((p) => this.describe(p)).join("\n");
-  }
-
-  /** @type {(p: PlacedPoint) => string} */
-  describe({ point, place, series }) {
-    const traits = [point.invalid ? "not valid" : howMany(point.repeats, "repeat")];
-    if (this.curve.shape === null && this.series.length > 1 && series) {
-      traits.unshift(series.name);
-    }
-    if (this.emphasis.meets[place] === false) {
-      traits.push("misses a limit");
-    }
-
-    const { x, y } = this.figures();
-    const figures = [y, x].filter((figure) => !this.plot.axes[figure].log); // its name has its load
-    const values = figures.map((figure) => `${describeMean(point.values[figure])} ${this.plot.axes[figure].title}`);
-    return `${point.config ? `${point.config} at ` : ""}${point.name} (${traits.join(", ")}): ${values.join("; ")}`;
-  }
-}
-
-/** @type {(value: Value) => string} */
-function describeMean({ mean, low, high, estimate }) {
-  const text = (estimate ? "≈" : "") + exact(mean);
-  if (low === undefined) {
-    return text;
-  }
-  return high === undefined ? `${text} (${fourDigits(low)} or more)` : `${text} (${fourDigits(low)} to ${fourDigits(high)})`;
 }

@@ -35,6 +35,6 @@ export class Curves {
    */
   read(id, place) {
     this.emphasize({ series: null });
-    this.charts.find((chart) => chart.curve.id === id)?.read(place);
+    this.charts.find((chart) => chart.curve.id === id)?.reader.read(place);
   }
 }

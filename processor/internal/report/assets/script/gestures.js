@@ -1,17 +1,17 @@
 // The mouse, fingers and keys on a chart over time.
 
-/** @import { TimeChart } from "./timechart.js" */
+/** @import { TimeCursor } from "./timecursor.js" */
 
 import { append } from "./dom.js";
 
 /** A shorter drag, in pixels, is a click that slipped. */
 const LEAST_DRAG = 12;
 
-/** @type {(timeChart: TimeChart) => void} */
-export function listenForGestures(timeChart) {
-  const { view } = timeChart;
-  const { surface } = timeChart.figure;
-  const touch = new Touching(timeChart);
+/** @type {(cursor: TimeCursor) => void} */
+export function listenForGestures(cursor) {
+  const { view } = cursor;
+  const { surface } = cursor.figure;
+  const touch = new Touching(cursor);
 
   surface.addEventListener("pointerdown", (event) => touch.press(event));
   surface.addEventListener("pointermove", (event) => touch.move(event));
@@ -22,10 +22,10 @@ export function listenForGestures(timeChart) {
 
   /** @type {Record<string, () => void>} */
   const keys = {
-    ArrowLeft: () => timeChart.step(-1),
-    ArrowRight: () => timeChart.step(1),
-    ArrowUp: () => timeChart.switchLine(-1),
-    ArrowDown: () => timeChart.switchLine(1),
+    ArrowLeft: () => cursor.step(-1),
+    ArrowRight: () => cursor.step(1),
+    ArrowUp: () => cursor.switchLine(-1),
+    ArrowDown: () => cursor.switchLine(1),
     "+": () => view.zoomIn(),
     "=": () => view.zoomIn(),
     "-": () => view.zoomOut(),
@@ -56,10 +56,10 @@ export function placeOnSurface(event, surface) {
 
 /** The pointers that are down on a chart. One drags out a stretch to zoom to, and two pinch. */
 class Touching {
-  /** @param {TimeChart} timeChart */
-  constructor(timeChart) {
-    this.timeChart = timeChart;
-    this.surface = timeChart.figure.surface;
+  /** @param {TimeCursor} cursor */
+  constructor(cursor) {
+    this.cursor = cursor;
+    this.surface = cursor.figure.surface;
     this.selection = append(this.surface, "div", "selection");
     /**
      * Each has the place where it came down, the time there, and the place where it is.
@@ -76,8 +76,8 @@ class Touching {
 
     const { x, y } = placeOnSurface(event, this.surface);
     this.surface.setPointerCapture(event.pointerId);
-    this.pointers.set(event.pointerId, { startX: x, time: this.timeChart.timeAt(x), x });
-    this.timeChart.pointAt(x, y);
+    this.pointers.set(event.pointerId, { startX: x, time: this.cursor.timeAt(x), x });
+    this.cursor.pointAt(x, y);
   }
 
   /** @type {(event: PointerEvent) => void} */
@@ -92,7 +92,7 @@ class Touching {
       this.pinch();
       return;
     }
-    this.timeChart.pointAt(x, y);
+    this.cursor.pointAt(x, y);
     if (pointer) {
       this.select(pointer.startX, x);
     }
@@ -109,7 +109,7 @@ class Touching {
 
     if (timePerPixel > 0 && Math.abs(second.x - first.x) >= LEAST_DRAG) {
       const from = first.time - timePerPixel * first.x;
-      this.timeChart.view.show(from, from + timePerPixel * this.surface.clientWidth);
+      this.cursor.view.show(from, from + timePerPixel * this.surface.clientWidth);
     }
   }
 
@@ -117,8 +117,8 @@ class Touching {
   release(event) {
     const pointer = this.pointers.get(event.pointerId);
     if (pointer && this.pointers.size === 1 && Math.abs(pointer.x - pointer.startX) >= LEAST_DRAG) {
-      const time = this.timeChart.timeAt(pointer.x);
-      this.timeChart.view.show(Math.min(pointer.time, time), Math.max(pointer.time, time));
+      const time = this.cursor.timeAt(pointer.x);
+      this.cursor.view.show(Math.min(pointer.time, time), Math.max(pointer.time, time));
     }
     this.cancel();
   }

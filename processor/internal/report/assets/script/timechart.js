@@ -1,11 +1,12 @@
-// A chart over time: lines or dots, and a cursor that reads them.
+// A chart over time: lines or dots, with those of the picked worker or GPU in front.
 
 /** @import { TimeView } from "./timeview.js" */
 
-import { append } from "./dom.js";
 import { axis, clipTo, drawOn, Figure } from "./figure.js";
 import { listenForGestures } from "./gestures.js";
 import { canvasColour } from "./theme.js";
+import { TimeCursor } from "./timecursor.js";
+import { belongsTo } from "./timeview.js";
 
 /**
  * @typedef {object} TimeChartOptions
@@ -22,13 +23,6 @@ import { canvasColour } from "./theme.js";
 const DASHES = [6, 4];
 /** More lines than this are thinner, and fade further behind a picked one. */
 const FEW_LINES = 8;
-/** The arrow keys cross a chart in about as many steps. */
-const KEY_STEPS = 60;
-
-/** @type {(line: Line, subject: string | null) => boolean} */
-export function belongsTo(line, subject) {
-  return line.subject === subject || line.worker === subject;
-}
 
 export class TimeChart {
   /**
@@ -45,14 +39,11 @@ export class TimeChart {
     const legend = () => this.inFront().map(({ label, colour }) => ({ key: label, label, colour, symbol: "━" }));
     this.figure = new Figure(element, this.chartOptions(), [this.xs, ...this.lines.map((line) => line.values)], legend);
     this.chart = this.figure.chart;
-    this.crosshair = append(this.figure.surface, "div", "crosshair");
-    this.spot = append(this.figure.surface, "div", "spot");
-    this.showCursor();
+    this.cursor = new TimeCursor(this);
 
     view.addEventListener("range", () => this.showRange());
     view.addEventListener("subject", () => this.showSubject());
-    view.addEventListener("cursor", () => this.showCursor());
-    listenForGestures(this);
+    listenForGestures(this.cursor);
   }
 
   /** @returns {Omit<ChartOptions, "width">} */
@@ -136,7 +127,7 @@ export class TimeChart {
     dataset.from = String(chart.scales.x.min);
     dataset.to = String(chart.scales.x.max);
     dataset.front = JSON.stringify(this.inFront().map((line) => line.label));
-    this.showCursor();
+    this.cursor.show();
   }
 
   /**
@@ -161,110 +152,5 @@ export class TimeChart {
       this.chart.series[place + 1].alpha = inFront.has(line) ? 1 : faded;
     }
     this.showRange();
-  }
-
-  /** @returns {void} */
-  showCursor() {
-    const { cursor } = this.view;
-    const isShown = cursor !== null && this.view.holds(cursor.x);
-    this.crosshair.hidden = !isShown;
-    this.spot.hidden = true;
-    this.figure.readout.textContent = "";
-    if (!isShown) {
-      return;
-    }
-
-    const index = this.cursorIndex();
-    const line = this.lineLike(cursor.line);
-    const left = `${this.chart.valToPos(this.xs[index], "x")}px`;
-    this.crosshair.style.left = left;
-    this.figure.readout.textContent = this.options.describe(index, line);
-
-    const value = line?.values[index] ?? null;
-    if (value !== null) {
-      this.spot.hidden = false;
-      this.spot.style.left = left;
-      this.spot.style.top = `${this.chart.valToPos(value, "y")}px`;
-    }
-  }
-
-  /** @returns {number} */
-  cursorIndex() {
-    const { cursor, from, to } = this.view;
-    return cursor?.xs === this.xs ? cursor.index : this.chart.valToIdx(cursor?.x ?? (from + to) / 2);
-  }
-
-  /**
-   * Returns this chart's line of the same process, else worker or GPU, so that all charts read the same one.
-   * @type {(other: Line | null) => Line | null}
-   */
-  lineLike(other) {
-    if (other === null) {
-      return null;
-    }
-    const isSame = (/** @type {Line} */ line) => line.label === other.label;
-    const isRelated = (/** @type {Line} */ line) => belongsTo(line, other.subject) || line.subject === other.worker;
-    return this.lines.find(isSame) ?? this.lines.find(isRelated) ?? null;
-  }
-
-  /** @type {(x: number) => number} */
-  timeAt(x) {
-    return this.view.from + (x / this.figure.surface.clientWidth) * (this.view.to - this.view.from);
-  }
-
-  /**
-   * Reads the value that is nearest to a place on the surface. Among dots it may lie to either side.
-   * @type {(x: number, y: number) => void}
-   */
-  pointAt(x, y) {
-    const reach = this.options.style === "dots" ? 20 : 0;
-    const first = this.chart.valToIdx(this.timeAt(x - reach));
-    const last = this.chart.valToIdx(this.timeAt(x + reach));
-
-    let nearest = { distance: Infinity, index: this.chart.valToIdx(this.timeAt(x)), line: this.inFront()[0] };
-    for (const line of this.inFront()) {
-      for (let index = first; index <= last; index++) {
-        const value = line.values[index] ?? NaN;
-        const distance = Math.hypot(this.chart.valToPos(this.xs[index], "x") - x, this.chart.valToPos(value, "y") - y);
-        if (distance < nearest.distance) {
-          nearest = { distance, index, line };
-        }
-      }
-    }
-    this.read(nearest.index, nearest.line);
-  }
-
-  /** @type {(index: number, line: Line) => void} */
-  read(index, line) {
-    this.view.point({ x: this.xs[index], line, xs: this.xs, index });
-  }
-
-  /** @returns {Line} */
-  currentLine() {
-    const line = this.lineLike(this.view.cursor?.line ?? null);
-    return line && this.inFront().includes(line) ? line : this.inFront()[0];
-  }
-
-  /**
-   * Moves the cursor, and the view with it once the cursor leaves that.
-   * @type {(direction: number) => void}
-   */
-  step(direction) {
-    const shown = this.chart.valToIdx(this.view.to) - this.chart.valToIdx(this.view.from);
-    const stride = Math.max(1, Math.round(shown / KEY_STEPS));
-    const index = Math.min(Math.max(this.cursorIndex() + direction * stride, 0), this.xs.length - 1);
-
-    if (!this.view.holds(this.xs[index])) {
-      const half = (this.view.to - this.view.from) / 2;
-      this.view.show(this.xs[index] - half, this.xs[index] + half);
-    }
-    this.read(index, this.currentLine());
-  }
-
-  /** @type {(direction: number) => void} */
-  switchLine(direction) {
-    const lines = this.inFront();
-    const place = (lines.indexOf(this.currentLine()) + direction + lines.length) % lines.length;
-    this.read(this.cursorIndex(), lines[place]);
   }
 }

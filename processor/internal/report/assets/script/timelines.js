@@ -160,7 +160,7 @@ export class Timelines {
    */
   readMiddle(id) {
     this.view.point(null);
-    this.charts.get(id)?.step(0);
+    this.charts.get(id)?.cursor.step(0);
   }
 
   /** @returns {number} */

@@ -12,6 +12,11 @@ const ZOOM_STEP = 2;
  * @property {number} index its place among those
  */
 
+/** @type {(line: Line, subject: string | null) => boolean} */
+export function belongsTo(line, subject) {
+  return line.subject === subject || line.worker === subject;
+}
+
 /** Fires "range", "cursor" and "subject" when each changes. */
 export class TimeView extends EventTarget {
   /**
