@@ -133,41 +133,36 @@ func TestAKilledSidecarIsOneCause(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(p.words(), "breaks off"))
 }
 
-func TestEachScenarioLeadsToTheChartThatShowsIt(t *testing.T) {
-	t.Parallel()
-	want := map[string]struct{ code, link string }{ // the claim, and its first link
-		"healthy":          {"throughput_plateau", "curve-concurrency 1"},
-		"short-sweep":      {"still_scaling", "curve-concurrency 1"},
-		"short-run":        {"few_requests", "bars-client 0"},
-		"slow-client":      {"client", "bars-in-flight 0"},
-		"overload":         {"rate_not_sustained", "bars-rates 1"},
-		"batch-limit":      {"batch", "decode-running 2 decode-[01]"},
-		"full-kv":          {"kv_cache", "decode-kv 0 decode-0"},
-		"prefill-queue":    {"prefill", "prefill-waiting 0 prefill-0"},
-		"decode-queue":     {"lagging_worker", "decode-output 0 decode-1"},
-		"slow-transfer":    {"transfer", "decode-transfer-time 0 decode-1"},
-		"idle-worker":      {"worker", "decode-output 0 decode-1"},
-		"lagging-worker":   {"worker", "decode-output 0 decode-1"},
-		"stalled-frontend": {"frontend", "frontend-loop-delay 0 frontend-0"},
-		"power-cap":        {"power_cap", "gpu-throttling 0 GPU 0 of b"},
-		"throttled-gpu":    {"worker", "gpu-throttling 0 GPU 0 of b"},
-		"restart":          {"target_restarted", "decode-output 0 decode-0"},
-		"outage":           {"scrape_gap", "decode-running 0 decode-1"},
-		"stray-traffic":    {"other_traffic", "bars-output 0"},
-	}
-	require.Len(t, want, len(sim.Scenarios))
+// scenarioEvidence has, for each, the code of a claim and a pattern for its first link.
+var scenarioEvidence = map[string]struct{ code, link string }{
+	"healthy":          {"throughput_plateau", "curve-concurrency 1"},
+	"short-sweep":      {"still_scaling", "curve-concurrency 1"},
+	"short-run":        {"few_requests", "bars-client 0"},
+	"slow-client":      {"client", "bars-in-flight 0"},
+	"overload":         {"rate_not_sustained", "bars-rates 1"},
+	"batch-limit":      {"batch", "decode-running 2 decode-[01]"},
+	"full-kv":          {"kv_cache", "decode-kv 0 decode-0"},
+	"prefill-queue":    {"prefill", "prefill-waiting 0 prefill-0"},
+	"decode-queue":     {"lagging_worker", "decode-output 0 decode-1"},
+	"slow-transfer":    {"transfer", "decode-transfer-time 0 decode-1"},
+	"idle-worker":      {"worker", "decode-output 0 decode-1"},
+	"lagging-worker":   {"worker", "decode-output 0 decode-1"},
+	"stalled-frontend": {"frontend", "frontend-loop-delay 0 frontend-0"},
+	"power-cap":        {"power_cap", "gpu-throttling 0 GPU 0 of b"},
+	"throttled-gpu":    {"worker", "gpu-throttling 0 GPU 0 of b"},
+	"restart":          {"target_restarted", "decode-output 0 decode-0"},
+	"outage":           {"scrape_gap", "decode-running 0 decode-1"},
+	"stray-traffic":    {"other_traffic", "bars-output 0"},
+}
 
-	for _, scenario := range sim.Scenarios {
-		t.Run(scenario.Name, func(t *testing.T) {
-			p := process(t, simulateLoads(t, scenario.Fault, 0, scenario.Loads).logDir).page()
-			links := p.links(want[scenario.Name].code)
-			require.NotEmpty(t, links)
-			assert.Regexp(t, "^"+want[scenario.Name].link+"$", links[0])
+func assertLeadsToItsChart(t *testing.T, scenario sim.Scenario, p *page) {
+	want := scenarioEvidence[scenario.Name]
+	links := p.links(want.code)
+	require.NotEmpty(t, links)
+	assert.Regexp(t, "^"+want.link+"$", links[0])
 
-			for _, found := range evidenceLink.FindAllStringSubmatch(p.html, -1) {
-				assert.Contains(t, p.html, `<figure id="`+found[1]+`"`)
-			}
-		})
+	for _, found := range evidenceLink.FindAllStringSubmatch(p.html, -1) {
+		assert.Contains(t, p.html, `<figure id="`+found[1]+`"`)
 	}
 }
 

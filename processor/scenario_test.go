@@ -227,6 +227,7 @@ func TestEachScenarioLeadsWithItsOwnLimit(t *testing.T) {
 				workers := slices.Sorted(slices.Values(p.Limits[0].Workers))
 				assert.Equal(t, want[scenario.Name], strings.Join(slices.Concat(p.limits(), workers), " "), "seed %d: %v", seed+1, p.Limits)
 				assertShowsOnlyItsOwn(t, scenario, p)
+				assertLeadsToItsChart(t, scenario, p.page())
 				assertPowerIsPlausible(t, p)
 			}
 		})

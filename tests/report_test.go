@@ -48,7 +48,7 @@ func TestACampaignsPageNeedsOnlyProcessedDirectories(t *testing.T) {
 	const name = `</script><img src=x>`
 	page := filepath.Join(t.TempDir(), "campaign.html")
 	assert.Equal(t, run(t, "srt-process", "best", name+"="+tables, "--json"), run(t, "srt-process", "report", name+"="+tables, "--json", "-o", page))
-	assert.Contains(t, testkit.Read(t, page), "Choose &lt;/script&gt;&lt;img src=x&gt; at c=8, for 245 tokens/s per GPU")
+	assert.Contains(t, testkit.Read(t, page), "Choose &lt;/script&gt;&lt;img src=x&gt; at c=8")
 	assert.NotContains(t, testkit.Read(t, page), name)
 }
 

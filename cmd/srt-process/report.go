@@ -49,7 +49,13 @@ func (o *reportOptions) run(cmd *cobra.Command, args []string) error {
 	}
 
 	var ranking *schema.Ranking
-	file := outfile.File{Path: o.output, Stdout: cmd.OutOrStdout(), Check: checkConfigurations(configs), Kind: "report", IsEarlier: processor.IsReport}
+	file := outfile.File{
+		Path:      o.output,
+		Stdout:    cmd.OutOrStdout(),
+		Check:     checkConfigurations(configs),
+		Kind:      "report",
+		IsEarlier: processor.IsReport,
+	}
 	write := func(w io.Writer) (err error) {
 		ranking, err = processor.Report(cmd.Context(), configs, o.query, w)
 		return err

@@ -110,5 +110,6 @@ func verdicts(c *schema.Comparison) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Of the other configurations' %s, the verdicts are %s.", reason.HowMany(len(c.Changes), "figure"), reason.ListWithAnd(parts))
+	figures := reason.HowMany(len(c.Changes), "figure")
+	return fmt.Sprintf("Of the other configurations' %s, the verdicts are %s.", figures, reason.ListWithAnd(parts))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"html/template"
 	"regexp"
 	"strings"
 )
@@ -13,10 +14,10 @@ var (
 
 // joinModules makes one module of an entry and all that it imports, each after its own imports, so
 // that building needs no bundler. They then share one scope, in which a name may be declared only once.
-func joinModules(entry string) (string, error) {
+func joinModules(entry string) (template.JS, error) {
 	var joined strings.Builder
 	err := appendModule(&joined, entry, map[string]bool{})
-	return joined.String(), err
+	return template.JS(joined.String()), err
 }
 
 func appendModule(joined *strings.Builder, name string, seen map[string]bool) error {

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"html/template"
 	"regexp"
+	"sync"
 
 	"srtscope/internal/cli"
 )
@@ -29,10 +30,8 @@ var functions = template.FuncMap{
 		text, err := asset(name)
 		return template.JS(text), err
 	},
-	"modules": func(entry string) (template.JS, error) {
-		text, err := joinModules(entry)
-		return template.JS(text), err
-	},
+	"runScript":      sync.OnceValues(func() (template.JS, error) { return joinModules("run.js") }),
+	"campaignScript": sync.OnceValues(func() (template.JS, error) { return joinModules("campaign.js") }),
 }
 
 // quotedCommand matches one that a remedy gives. Any other backquote is a user's, and stays.

@@ -26,7 +26,8 @@ func (c *contest) notes() (sentences []string) {
 		clauses = append(clauses, fmt.Sprintf("the winner's %s may be %s, so it may in truth miss %s", titleOf(l.figure), span, l.text))
 	}
 	if c.winner().isDisputed() {
-		clauses = append(clauses, "the winner's servers counted other work than its client (client_server_mismatch): its run's report says how much")
+		const disputed = "the winner's servers counted other work than its client (client_server_mismatch): its run's report says how much"
+		clauses = append(clauses, disputed)
 	}
 	if c.winner().isOverloaded() {
 		clauses = append(clauses, "the winner's rate was not sustained (rate_not_sustained), so a longer run would have longer latencies")

@@ -49,7 +49,8 @@ func (p *Plot) addCurvesOfShape(ranking *schema.Ranking, shape int, limited stri
 
 	y := throughputOf(ranking, shape)
 	add("interactivity", Curve{Title: ByInteractivity.title, X: interactivity, Y: y, Frontier: true})
-	add("limit", Curve{Title: rankedNouns[ranking.By] + " against the latency limit", X: limited, Y: ranking.Choices[shape].RankedBy, FollowsLimit: true})
+	againstLimit := rankedNouns[ranking.By] + " against the latency limit"
+	add("limit", Curve{Title: againstLimit, X: limited, Y: ranking.Choices[shape].RankedBy, FollowsLimit: true})
 	add("energy", Curve{Title: ByEnergy.title, X: energy, Y: y})
 	add("cost", Curve{Title: "Cost against interactivity", X: interactivity, Y: schema.CostFigure})
 }

@@ -142,7 +142,8 @@ func (t *teller) joinRestarts(groups []*group) []*group {
 	}
 
 	clock := func(ns int64) string { return time.Unix(0, ns).UTC().Round(time.Second).Format(time.TimeOnly) }
-	outages.opening = []string{fmt.Sprintf("%s went down after %s UTC, and was back at %s, restarted.", down.Worker, clock(downNS), clock(backNS))}
+	const wentDown = "%s went down after %s UTC, and was back at %s, restarted."
+	outages.opening = []string{fmt.Sprintf(wentDown, down.Worker, clock(downNS), clock(backNS))}
 	outages.remedy = reason.Restart.Remedy
 	restarts.cases = slices.DeleteFunc(restarts.cases, func(s sighting) bool {
 		isThen := time.Duration(s.at.AtNS-backNS).Abs() <= time.Millisecond

@@ -73,7 +73,9 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 	}
 	tell("do not use %s", func(w *run.MeasuredWindow) bool { return !w.Valid })
 	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && isInvalid(w, "client_requests") })
-	tell("the servers' figures are invalid in %s, which leaves the client's as they are", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasFaultyMetrics() })
+	tell("the servers' figures are invalid in %s, though not the client's", func(w *run.MeasuredWindow) bool {
+		return w.Valid && w.HasFaultyMetrics()
+	})
 	tell("the energy is invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasEnergyGrade(schema.GradeInvalid) })
 	tell("the energy leaves out busy GPUs in %s", func(w *run.MeasuredWindow) bool {
 		return w.Valid && slices.Contains(w.Warnings, reason.BusyGPULeftOut.Code)
