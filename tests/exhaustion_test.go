@@ -63,7 +63,7 @@ func TestEndlessBodiesCostHealthyTargetsNoTick(t *testing.T) {
 	final := state(t, dir)
 	for _, healthy := range final.Targets[:2] {
 		assert.GreaterOrEqual(t, healthy.Stored, int64(4))
-		assert.Zero(t, healthy.Failed+healthy.Skipped+healthy.Dropped, healthy.LastError)
+		assert.Zero(t, healthy.Failed+healthy.Skipped+healthy.Dropped, "%+v", healthy)
 	}
 	assert.Regexp(t, "--max-memory", testkit.Read(t, dir, "scrape_errors.jsonl"))
 	assert.Less(t, final.Usage.PeakRSSBytes, int64(350e6))
