@@ -67,15 +67,21 @@ var WholeOutage Kind = wholeOutageKind{}
 type wholeOutageKind struct{}
 
 func (wholeOutageKind) links(c *Charts, at Place) []Link {
-	for _, outage := range c.outagesIn(at) {
+	outages := c.outagesIn(at)
+	longest := slices.IndexFunc(outages, func(m Mark) bool {
 		span := c.Windows[at.Window]
-		links := c.Links(Place{Window: NoWindow, Worker: at.Worker}, Running, Work)
-		if len(links) > 0 && (outage.FromS < *span.FromS || *outage.ToS > *span.ToS) {
-			links[0].Text = "The whole outage"
-			links[0].FromS = &outage.FromS
-			links[0].ToS = outage.ToS
-			return links[:1]
-		}
+		return m.FromS < *span.FromS || *m.ToS > *span.ToS
+	})
+	if longest < 0 {
+		return nil
 	}
-	return nil
+
+	links := c.Links(Place{Window: NoWindow, Worker: at.Worker}, Running, Work)
+	if len(links) == 0 {
+		return nil
+	}
+	links[0].Text = "The whole outage"
+	links[0].FromS = &outages[longest].FromS
+	links[0].ToS = outages[longest].ToS
+	return links[:1]
 }

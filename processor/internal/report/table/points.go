@@ -26,9 +26,7 @@ func Points(ranking *schema.Ranking, shape, most int, wanted map[int]bool) *Tabl
 	}
 
 	if len(points) > most {
-		isWanted := func(p placedPoint) bool { return wanted[p.place] }
-		isOther := func(p placedPoint) bool { return !wanted[p.place] }
-		points = append(slices.DeleteFunc(slices.Clone(points), isOther), slices.DeleteFunc(points, isWanted)...)
+		points = wantedFirst(points, wanted)
 		slices.SortFunc(points[:most], func(a, b placedPoint) int { return a.place - b.place })
 	}
 
@@ -72,6 +70,18 @@ func standing(p placedPoint) Cell {
 	}
 	cell.Mark = "standing"
 	return cell
+}
+
+func wantedFirst(points []placedPoint, wanted map[int]bool) []placedPoint {
+	var first, others []placedPoint
+	for _, p := range points {
+		if wanted[p.place] {
+			first = append(first, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return slices.Concat(first, others)
 }
 
 func frontier(p placedPoint) Cell {
