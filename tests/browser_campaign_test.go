@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -105,9 +104,7 @@ func TestIntegrationACampaignsCellsEqualBestAndCompare(t *testing.T) {
 		return run(t, slices.Concat([]string{"srt-process", command, "--json"}, runs)...)
 	}
 	assertNumber := func(want *float64, text string) {
-		got, err := strconv.ParseFloat(text, 64)
-		require.NoError(t, err)
-		assert.InDelta(t, *want, got, 1e-3)
+		assert.InDelta(t, *want, parseCell(t, text), 1e-3)
 	}
 
 	b := newBrowser(t)

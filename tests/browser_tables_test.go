@@ -47,6 +47,12 @@ func parseTable(t *testing.T, text string, separator rune) (rows []map[string]st
 	return rows
 }
 
+func parseCell(t *testing.T, text string) float64 {
+	number, err := strconv.ParseFloat(text, 64)
+	require.NoError(t, err)
+	return number
+}
+
 func TestIntegrationTheCellsEqualTheTables(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t)
@@ -86,9 +92,7 @@ func figuresOf(w schema.WindowRow, all []schema.FigureRow) map[string]schema.Fig
 
 func assertRowEqualsFigures(t *testing.T, saved, shown map[string]string, figures map[string]schema.FigureRow) {
 	assertNumber := func(want float64, text string, precision float64) {
-		got, err := strconv.ParseFloat(text, 64)
-		require.NoError(t, err)
-		assert.InDelta(t, want, got, precision*math.Abs(want))
+		assert.InDelta(t, want, parseCell(t, text), precision*math.Abs(want))
 	}
 
 	for title, column := range cellFigures {

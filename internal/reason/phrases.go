@@ -37,6 +37,11 @@ func Clock(unix float64) string {
 	return time.Unix(0, schema.Nanoseconds(unix)).UTC().Format("2006-01-02 15:04:05.0 UTC")
 }
 
+// TimeOfDay gives a time in UTC, to the nearest second.
+func TimeOfDay(ns int64) string {
+	return time.Unix(0, ns).UTC().Round(time.Second).Format(time.TimeOnly)
+}
+
 // HowMany gives a count as a whole number, with its noun.
 func HowMany[N int | float64](count N, noun string) string {
 	if math.Round(float64(count)) == 1 {

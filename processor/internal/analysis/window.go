@@ -108,7 +108,7 @@ func (w *examinedWindow) onlyRoutes(worker *run.Worker) bool {
 func (w *examinedWindow) value(name string) float64 { return usable(w.Figures, name) }
 
 func usable(figures figure.Set, name string) float64 {
-	if grade, _ := figures.GradeOf(name); grade == schema.GradeInvalid {
+	if figures.IsInvalid(name) {
 		return maybe.Unknown
 	}
 	return figures.Value(name)

@@ -65,6 +65,12 @@ func (s Set) GradeOf(name string) (grade string, reasons []string) {
 	return entry.grade.name, entry.grade.reasons
 }
 
+// IsInvalid reports whether a figure is known, and has that grade.
+func (s Set) IsInvalid(name string) bool {
+	grade, _ := s.GradeOf(name)
+	return grade == schema.GradeInvalid
+}
+
 func gradeClient(w *schema.WindowRow) *grade {
 	if reasons := reason.With(reason.Invalidates, reason.Client, w.Warnings); len(reasons) > 0 {
 		return &grade{schema.GradeInvalid, reasons}

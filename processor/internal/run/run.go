@@ -70,6 +70,17 @@ func (w *MeasuredWindow) Apply(rules func(reason.Facts) []schema.Detail) (seen [
 	return seen
 }
 
+// OverloadedWindows returns the ids of those whose request rate was not sustained.
+func (r *Run) OverloadedWindows() map[string]bool {
+	ids := map[string]bool{}
+	for _, finding := range r.Summary.Findings {
+		if finding.Code == reason.RateNotSustained.Code && finding.WindowID != nil {
+			ids[*finding.WindowID] = true
+		}
+	}
+	return ids
+}
+
 // FigureRows yields the rows of figures.parquet. A window that was never written has
 // none, and one that a faulty manifest expects twice has them once.
 func (r *Run) FigureRows() iter.Seq[schema.FigureRow] {

@@ -46,7 +46,7 @@ func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 	c.members = append(c.members, m)
 	c.warnings = append(c.warnings, warnings...)
 
-	overloaded := overloadedWindows(r)
+	overloaded := r.OverloadedWindows()
 	for _, w := range r.Windows {
 		kept := &run.MeasuredWindow{WindowRow: w.WindowRow, Figures: w.Figures.Only(c.figures)}
 		kept.NamedConcurrency = w.NamedConcurrency
@@ -60,17 +60,6 @@ func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 
 		c.warnings = append(c.warnings, warningsOfWindow(w, dir)...)
 	}
-}
-
-// overloadedWindows returns the ids of those whose request rate was not sustained.
-func overloadedWindows(r *run.Run) map[string]bool {
-	ids := map[string]bool{}
-	for _, finding := range r.Summary.Findings {
-		if finding.Code == reason.RateNotSustained.Code && finding.WindowID != nil {
-			ids[*finding.WindowID] = true
-		}
-	}
-	return ids
 }
 
 // inOrderOfTime returns the runs so that the points do not depend on how they were named. Those without a time come last.

@@ -72,9 +72,13 @@ func (c *contest) deciding() []string {
 }
 
 // lacking names the candidates without a figure.
-func (c *contest) lacking(figure string) (names []string) {
+func (c *contest) lacking(figure string) []string {
+	return c.namesOf(func(of *candidate) bool { return !of.has(figure) })
+}
+
+func (c *contest) namesOf(wanted func(*candidate) bool) (names []string) {
 	for _, candidate := range c.candidates {
-		if !candidate.has(figure) {
+		if wanted(candidate) {
 			names = append(names, candidate.String())
 		}
 	}
@@ -107,7 +111,7 @@ func (c *contest) warnings() (warnings []string) {
 	if c.prices.given() && len(c.lacking(cost)) == len(c.candidates) {
 		warnings = append(warnings, "no point has a cost: --gpu-hour needs a count of GPUs, and --kwh their power")
 	}
-	if names := c.disputed(); len(names) > 0 {
+	if names := c.namesOf((*candidate).isDisputed); len(names) > 0 {
 		const disputed = "the servers' counts differ from the client's (client_server_mismatch) in %s"
 		warnings = append(warnings, fmt.Sprintf(disputed, reason.ListNames(names)))
 	}
@@ -115,15 +119,6 @@ func (c *contest) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("other lengths than %s may explain the rank of %s", c.shape, reason.ListNames(names)))
 	}
 	return warnings
-}
-
-func (c *contest) disputed() (names []string) {
-	for _, candidate := range c.candidates {
-		if candidate.isDisputed() {
-			names = append(names, candidate.String())
-		}
-	}
-	return names
 }
 
 // ofOtherLengths names the candidates whose lengths differ from those of the contest, with theirs.

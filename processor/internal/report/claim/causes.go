@@ -141,9 +141,8 @@ func (t *teller) joinRestarts(groups []*group) []*group {
 		return groups
 	}
 
-	clock := func(ns int64) string { return time.Unix(0, ns).UTC().Round(time.Second).Format(time.TimeOnly) }
 	const wentDown = "%s went down after %s UTC, and was back at %s, restarted."
-	outages.opening = []string{fmt.Sprintf(wentDown, down.Worker, clock(downNS), clock(backNS))}
+	outages.opening = []string{fmt.Sprintf(wentDown, down.Worker, reason.TimeOfDay(downNS), reason.TimeOfDay(backNS))}
 	outages.remedy = reason.Restart.Remedy
 	restarts.cases = slices.DeleteFunc(restarts.cases, func(s sighting) bool {
 		isThen := time.Duration(s.at.AtNS-backNS).Abs() <= time.Millisecond

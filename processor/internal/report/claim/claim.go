@@ -83,14 +83,15 @@ func (c *Claim) note(at chart.Place, sentence string) {
 // teller has what all claims are made from.
 type teller struct {
 	*run.Run
-	ranking *schema.Ranking
-	charts  *chart.Charts
-	windows map[string]int // their places, by id
+	ranking    *schema.Ranking
+	charts     *chart.Charts
+	windows    map[string]int  // their places, by id
+	overloaded map[string]bool // by id
 }
 
 // Tell takes a run, the ranking of its points by energy, and its charts.
 func Tell(r *run.Run, ranking *schema.Ranking, charts *chart.Charts) *Story {
-	t := &teller{Run: r, ranking: ranking, charts: charts, windows: map[string]int{}}
+	t := &teller{Run: r, ranking: ranking, charts: charts, windows: map[string]int{}, overloaded: r.OverloadedWindows()}
 	for place, w := range slices.Backward(r.Windows) {
 		if w.WindowID != nil {
 			t.windows[*w.WindowID] = place

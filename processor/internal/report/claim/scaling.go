@@ -36,9 +36,7 @@ func (t *teller) scaling() Answer {
 }
 
 func (t *teller) isOverloaded(w *run.MeasuredWindow) bool {
-	return slices.ContainsFunc(t.Summary.Findings, func(f schema.Finding) bool {
-		return f.Code == reason.RateNotSustained.Code && w.WindowID != nil && *f.WindowID == *w.WindowID
-	})
+	return w.WindowID != nil && t.overloaded[*w.WindowID]
 }
 
 func (t *teller) whereItStops() string {

@@ -72,7 +72,7 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 		}
 	}
 	tell("do not use %s", func(w *run.MeasuredWindow) bool { return !w.Valid })
-	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && isInvalid(w, "client_requests") })
+	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.Figures.IsInvalid("client_requests") })
 	tell("the servers' figures are invalid in %s, though not the client's", func(w *run.MeasuredWindow) bool {
 		return w.Valid && w.HasFaultyMetrics()
 	})
@@ -101,11 +101,6 @@ func (t *teller) name(windows []*run.MeasuredWindow) string {
 		names = append(names, w.Name)
 	}
 	return reason.ListWithAnd(names)
-}
-
-func isInvalid(w *run.MeasuredWindow, figure string) bool {
-	grade, _ := w.Figures.GradeOf(figure)
-	return grade == schema.GradeInvalid
 }
 
 // worstMismatch is in percent. It is 0 if all counts agree.

@@ -50,8 +50,8 @@ func (of figureColumns[T]) bounds(title, name string, scale float64) column[T] {
 		}
 
 		cell := Cell{Text: rangeText(scale*s.Low(name), scale*s.High(name))}
-		if grade, _ := s.GradeOf(name); grade == schema.GradeInvalid {
-			cell.Mark = grade
+		if s.IsInvalid(name) {
+			cell.Mark = schema.GradeInvalid
 		}
 		return cell
 	}}

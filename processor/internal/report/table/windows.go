@@ -3,7 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"time"
+	"slices"
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
@@ -133,7 +133,7 @@ func startTime(w *run.MeasuredWindow) Cell {
 	if w.StartNS == nil {
 		return text("")
 	}
-	return text(time.Unix(0, *w.StartNS).UTC().Round(time.Second).Format(time.TimeOnly))
+	return text(reason.TimeOfDay(*w.StartNS))
 }
 
 func verdict(isValid bool) Cell {
@@ -145,10 +145,8 @@ func verdict(isValid bool) Cell {
 
 // invalidity says in a word what a copy of a row would otherwise lose: that the servers' figures in it are invalid.
 func invalidity(figures figure.Set) Cell {
-	for _, name := range []string{"running", "server_output_tokens", "output_tokens"} {
-		if grade, _ := figures.GradeOf(name); grade == schema.GradeInvalid {
-			return verdict(false)
-		}
+	if slices.ContainsFunc([]string{"running", "server_output_tokens", "output_tokens"}, figures.IsInvalid) {
+		return verdict(false)
 	}
 	return text("")
 }

@@ -2,7 +2,7 @@
 
 import { Curves } from "./curves.js";
 import { append, byID, find, findAll, pageData } from "./dom.js";
-import { rounded } from "./format.js";
+import { pointName, rounded } from "./format.js";
 import { LimitControls, latencyName, toMilliseconds } from "./limit.js";
 import { equipTables } from "./tables.js";
 import { followTheme } from "./theme.js";
@@ -113,11 +113,6 @@ function describeLadder(plot, limit, outcomes) {
 
   const texts = steps.map(({ winner, from }) => `${pointName(plot.points[winner])} from ${rounded(1000 * from)} ms`);
   return `As the limit on ${latencyName(plot, limit)} loosens, the choice is ${texts.join(", then ")}.`;
-}
-
-/** @type {(point: Point) => string} */
-function pointName(point) {
-  return `${point.config} at ${point.name}`;
 }
 
 /**

@@ -4,7 +4,7 @@
 
 import { SAME_SPOT } from "./curvelabels.js";
 import { append } from "./dom.js";
-import { exact, fourDigits, howMany } from "./format.js";
+import { exact, fourDigits, howMany, pointName } from "./format.js";
 import { listenForKeys, placeOnSurface } from "./gestures.js";
 
 const MAX_READ_TOGETHER = 3;
@@ -95,7 +95,7 @@ export class CurveReader {
     const { x, y } = this.chart.figures();
     const figures = [y, x].filter((figure) => !this.chart.plot.axes[figure].log); // its name has its load
     const values = figures.map((figure) => `${describeMean(point.values[figure])} ${this.chart.plot.axes[figure].title}`);
-    return `${point.config ? `${point.config} at ` : ""}${point.name} (${traits.join(", ")}): ${values.join("; ")}`;
+    return `${pointName(point)} (${traits.join(", ")}): ${values.join("; ")}`;
   }
 }
 

@@ -1,4 +1,4 @@
-// Numbers and times, as text.
+// Numbers, times and names, as text.
 
 const exactDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 6, useGrouping: false });
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, useGrouping: false });
@@ -40,4 +40,9 @@ export function clock(unix, decimals = 0) {
 /** @type {(count: number, noun: string) => string} */
 export function howMany(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @type {(point: Point) => string} */
+export function pointName({ config, name }) {
+  return config ? `${config} at ${name}` : name;
 }
