@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The expected plans are worked out from the rules in docs/jobs.md.
+// The expected plans are worked out from the rules in docs/details/jobs.md.
 func TestPlacement(t *testing.T) {
 	const (
 		twoAgg = "resources: {agg_nodes: 2, agg_workers: 2}\n"

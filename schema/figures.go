@@ -7,7 +7,7 @@ const (
 	GradeInvalid   = "invalid"
 )
 
-// FigureRow is one known figure of a window. docs/figures.md lists the figures.
+// FigureRow is one known figure of a window. docs/reference/figures.md lists the figures.
 type FigureRow struct {
 	RunID string `parquet:"run_id,dict"`
 	InWindow

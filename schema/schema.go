@@ -1,5 +1,5 @@
 // Package schema defines every file that srtscope reads or writes, and the
-// version of each format. docs/formats.md and docs/tables.md describe the same
+// version of each format. docs/details/formats.md and docs/reference/tables.md describe the same
 // files for people.
 //
 // Formats only grow: a key or a column is never renamed or removed. Their types grow

@@ -11,7 +11,7 @@ type Summary struct {
 
 	// Tags are what the user said of the deployment.
 	Tags map[string]string `json:"tags"`
-	// Settings say what was run: the tags, the model, the client's options and those that the servers report. See docs/settings.md.
+	// Settings say what was run: the tags, the model, the client's options and those that the servers report. See docs/details/settings.md.
 	Settings map[string]string `json:"settings"`
 	GPUModel *string           `json:"gpu_model"`
 
@@ -36,7 +36,7 @@ type Summary struct {
 	PowerShortfalls []string `json:"power_shortfalls"`
 }
 
-// Finding is something that was seen in a run. docs/reasons.md gives the threshold of each code.
+// Finding is something that was seen in a run. docs/reference/reasons.md gives the threshold of each code.
 type Finding struct {
 	Code        string  `json:"code"`
 	WindowID    *string `json:"window_id"`
@@ -47,7 +47,7 @@ type Finding struct {
 	InLimits bool `json:"in_limits"`
 }
 
-// Limit is what holds some windows back, or why that is not known. docs/limits.md has the rules.
+// Limit is what holds some windows back, or why that is not known. docs/details/limits.md has the rules.
 type Limit struct {
 	Limit     *string  `json:"limit"` // null if the evidence shows none
 	WindowIDs []string `json:"window_ids"`

@@ -9,7 +9,7 @@ import (
 type generator struct {
 	// id is the value of the column `client`.
 	id string
-	// name, sign, bounds and requests are for docs/clients.md.
+	// name, sign, bounds and requests are for docs/reference/clients.md.
 	name     string
 	sign     string // what recognizes looks for
 	bounds   string // where a window's bounds come from

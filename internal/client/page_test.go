@@ -12,7 +12,7 @@ const pageIntroduction = `# Clients
 
 "srt-capture window" and "srt-process --result" tell a client by the keys of its result. The first row that fits applies.
 Any other JSON object with a "duration" is read by vLLM's keys, and has exact bounds if it has "benchmark_start_time_unix"
-and "benchmark_end_time_unix". [Windows](windows.md) explains bounds, and what becomes of a result.
+and "benchmark_end_time_unix". [Windows](../details/windows.md) explains bounds, and what becomes of a result.
 
 | Client | Column "client" | Recognized by | Bounds | Its requests |
 |---|---|---|---|---|
@@ -23,7 +23,7 @@ const pageNotes = `
 
 Each client gives its load, model, counts, failures, rates, goodput and every percentile that it wrote. The rates are the
 client's own, since not all divide by their duration. A latency whose statistics are all 0 had no samples, and is null.
-Its options become the run's [settings](settings.md).
+Its options become the run's [settings](../details/settings.md).
 
 One name means different things in different clients, so the figures have names of their own:
 
@@ -73,5 +73,5 @@ func TestGoldenPage(t *testing.T) {
 	for _, g := range generators {
 		page += fmt.Sprintf("| %s | `%s` | %s | %s | %s |\n", g.name, g.id, g.sign, g.bounds, g.requests)
 	}
-	testkit.Golden(t, testkit.Root("docs", "clients.md"), page+markdown(pageNotes))
+	testkit.Golden(t, testkit.Root("docs", "reference", "clients.md"), page+markdown(pageNotes))
 }

@@ -1,7 +1,7 @@
 // Package engine is the one table of what we know about inference servers: how
 // their metrics are named, what turns them on, and which of them give each signal.
 //
-// Each engine's signals stand in a file of its own. docs/engines.md is generated from them.
+// Each engine's signals stand in a file of its own. docs/reference/engines.md is generated from them.
 package engine
 
 import (

@@ -8,7 +8,7 @@ import (
 const gpuIntroduction = `
 ## GPUs
 
-[GPU exporters](exporters.md) says how to start each exporter. Where a GPU has several names of one signal, the first that
+[GPU exporters](../details/exporters.md) says how to start each exporter. Where a GPU has several names of one signal, the first that
 has a reading counts. A GPU's host is the node that was polled, so neither "Hostname" nor "hostname" is read, nor any label of a job or a pod.
 `
 

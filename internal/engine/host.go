@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// HostPart is what one sensor of a node measures. docs/cpu-and-node-energy.md has the same table for people.
+// HostPart is what one sensor of a node measures. docs/details/cpu-and-node-energy.md has the same table for people.
 type HostPart struct {
 	Name string
 	// Within is the part whose reading contains this one's, and so must never be added to it.

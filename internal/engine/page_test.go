@@ -14,8 +14,8 @@ import (
 const pageIntroduction = `# Engines
 
 Each kind of server has its own names for its metrics. This page says which of them give each [figure](figures.md).
-[Counting](counting.md) says how they are added up over a window. A metric that is not here is still in the tables, and
-["srt-process metric"](metrics.md) answers for it.
+[Counting](../details/counting.md) says how they are added up over a window. A metric that is not here is still in the tables, and
+["srt-process metric"](../details/metrics.md) answers for it.
 
 Where a signal has several lines, the first that the server has is used; for failed requests, the one that counted most. A metric marked with ? may be absent. Where one
 endpoint serves several engines' metrics, as a Dynamo worker does, the earlier section wins. A label in braces selects
@@ -163,5 +163,5 @@ func TestGoldenPage(t *testing.T) {
 		}
 	}
 	page += gpuSections()
-	testkit.Golden(t, testkit.Root("docs", "engines.md"), page)
+	testkit.Golden(t, testkit.Root("docs", "reference", "engines.md"), page)
 }

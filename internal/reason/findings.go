@@ -157,20 +157,20 @@ var (
 		Code: "batch_limit",
 		Kind: Finding,
 		Meaning: "requests wait at an engine in a fifth of the scrapes, while its running requests " +
-			"[keep to one ceiling](limits.md#the-batch) and its KV cache, if it reports that, has room",
+			"[keep to one ceiling](../details/limits.md#the-batch) and its KV cache, if it reports that, has room",
 		Remedy: "raise the engine's option for that ceiling, which the message names, or add workers",
 	})
 	ClientBound = add(Reason{
 		Code: "client_bound",
 		Kind: Finding,
-		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](limits.md#the-client), " +
+		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](../details/limits.md#the-client), " +
 			"and the servers hold under half of that many requests on average, and under three quarters in each tenth of the window",
 		Remedy: "give the client more processes or free cores, and look for a pause or a limit on connections",
 	})
 	RateNotSustained = add(Reason{
 		Code: "rate_not_sustained",
 		Kind: Finding,
-		Meaning: "under a request rate, [a backlog grows](limits.md#a-rate-that-is-not-sustained) while the client sends, " +
+		Meaning: "under a request rate, [a backlog grows](../details/limits.md#a-rate-that-is-not-sustained) while the client sends, " +
 			"or requests wait and the run lasts longer than its rate and its last reply explain",
 		Remedy: "measure latency at a lower rate, since above what the servers can take it grows with the run's length",
 	})

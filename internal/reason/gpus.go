@@ -12,7 +12,7 @@ var (
 	GPUIdle = add(Reason{
 		Code:    "measured_gpu_idle",
 		Kind:    Warning,
-		Meaning: "a GPU that counts is idle throughout the window, while its worker makes tokens, so it is [the wrong one](power.md#readings-that-cannot-be-true)",
+		Meaning: "a GPU that counts is idle throughout the window, while its worker makes tokens, so it is [the wrong one](../power.md#readings-that-cannot-be-true)",
 		Remedy:  "the worker runs on other GPUs: name them by the node's indexes or by UUID, and check with `srt-capture targets --power --probe`",
 		Energy:  Invalidates,
 	})

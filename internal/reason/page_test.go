@@ -14,7 +14,7 @@ const pageIntroduction = `# Reasons, warnings and findings
 
 Each code comes with a message that says where, when and by how much. This page says what the code means, and what to do.
 Its last column is what the code does to the [grade](figures.md#grades) of the window's figures: those from the servers'
-metrics, those from the client's result, and energy. In a window that is not [valid](windows.md#when-a-window-is-valid),
+metrics, those from the client's result, and energy. In a window that is not [valid](../details/windows.md#when-a-window-is-valid),
 every figure is invalid. The terminal tells each cause once, with the windows that it touches and its code in brackets.
 `
 
@@ -33,7 +33,7 @@ var sections = []struct {
 	{Warning, "Warnings", "These stand in a window's `warnings`. They leave `power_valid` as it is, and fail `--strict`."},
 	{Note, "Notes", "These stand only in the `reasons` of a figure. They pass `--strict`."},
 	{Finding, "Findings", "A finding says what was seen, in which window and on which worker. It changes no grade. " +
-		"One of a window's findings may be its [limit](limits.md). A healthy sweep of long runs has at most `throughput_plateau` or `still_scaling`."},
+		"One of a window's findings may be its [limit](../details/limits.md). A healthy sweep of long runs has at most `throughput_plateau` or `still_scaling`."},
 }
 
 func sentence(clause string) string {
@@ -87,5 +87,5 @@ func TestGoldenPage(t *testing.T) {
 		}
 	}
 	require.Len(t, table, listed, "every kind needs a section")
-	testkit.Golden(t, testkit.Root("docs", "reasons.md"), page)
+	testkit.Golden(t, testkit.Root("docs", "reference", "reasons.md"), page)
 }

@@ -23,7 +23,7 @@ var (
 		Code:       "figure_impossible",
 		Kind:       Warning,
 		Meaning:    "the servers' counters give a figure that cannot be true, such as a share above 1; its column is null",
-		Remedy:     "find the counters behind it in docs/engines.md, and see them with `srt-process metric`",
+		Remedy:     "find the counters behind it in docs/reference/engines.md, and see them with `srt-process metric`",
 		OneFigure:  Invalidates,
 		WindowRule: figureImpossible,
 		WorkerRule: figureImpossible,

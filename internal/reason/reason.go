@@ -2,7 +2,7 @@
 // means, what to do about it, and what it does to a window's figures.
 //
 // The rows stand in a file for each kind. Messages take their code and their
-// remedy from here, and docs/reasons.md is generated from here.
+// remedy from here, and docs/reference/reasons.md is generated from here.
 package reason
 
 import (
@@ -55,7 +55,7 @@ type Reason struct {
 	ShownAs *Reason
 }
 
-// Kind is a reason's section of docs/reasons.md.
+// Kind is a reason's section of docs/reference/reasons.md.
 type Kind int
 
 // The kinds.

@@ -20,7 +20,7 @@ type Facts struct {
 	Figures
 }
 
-// Figures gives the figures of docs/figures.md by name. An unknown one is NaN,
+// Figures gives the figures of docs/reference/figures.md by name. An unknown one is NaN,
 // with which every comparison is false. A name that is no figure panics.
 type Figures interface {
 	Value(name string) float64

@@ -83,7 +83,7 @@ var (
 		Code: "other_traffic",
 		Kind: Warning,
 		Meaning: "the servers generated more output tokens than the client got, by the threshold of `client_server_mismatch`; " +
-			"energy per token and per request then [lies between two bounds](limits.md#traffic-from-someone-else)",
+			"energy per token and per request then [lies between two bounds](../details/limits.md#traffic-from-someone-else)",
 		Remedy:    "run that load again with the servers to yourself, or check how the client counts tokens",
 		OneFigure: Estimates,
 	})

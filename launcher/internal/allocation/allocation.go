@@ -1,5 +1,5 @@
 // Package allocation finds out which GPUs a job holds on each node, and turns the job's
-// indexes into the node's. docs/gpus.md lists its sources, and what each can tell.
+// indexes into the node's. docs/details/gpus.md lists its sources, and what each can tell.
 package allocation
 
 import (

@@ -1,5 +1,5 @@
 // Package recipe works out where srt-slurm puts the processes of a recipe.
-// docs/jobs.md states the rules.
+// docs/details/jobs.md states the rules.
 package recipe
 
 import (

@@ -1,5 +1,5 @@
 // Package tachometer reads the list of endpoints that srt-slurm writes for its own scraper.
-// docs/jobs.md says which parts of it are trusted.
+// docs/details/jobs.md says which parts of it are trusted.
 package tachometer
 
 import (

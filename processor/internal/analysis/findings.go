@@ -2,7 +2,7 @@
 //
 // A finding states what was seen, with its numbers. Those that follow from one window's or one worker's
 // figures are rules in the reason table. The others are raised here, and their rows there state the thresholds.
-// A limit is the one finding of a window that holds it back most; docs/limits.md has the rules.
+// A limit is the one finding of a window that holds it back most; docs/details/limits.md has the rules.
 package analysis
 
 import (

@@ -2,7 +2,7 @@
 // way is better, and formula.
 //
 // The rows stand in a file for each topic. They give figures.parquet, the columns
-// of the same names in windows.parquet and workers.parquet, and docs/figures.md.
+// of the same names in windows.parquet and workers.parquet, and docs/reference/figures.md.
 package figure
 
 import (
@@ -101,7 +101,7 @@ func add(figures ...Figure) {
 func Named(name string) *Figure {
 	f := Find(name)
 	if f == nil {
-		panic(fmt.Sprintf("%q is no figure: see docs/figures.md", name))
+		panic(fmt.Sprintf("%q is no figure: see docs/reference/figures.md", name))
 	}
 	return f
 }

@@ -83,7 +83,7 @@ func TestADivisionByZeroIsUnknown(t *testing.T) {
 }
 
 func TestAMisspeltNamePanics(t *testing.T) {
-	assert.PanicsWithValue(t, `"joules" is no figure: see docs/figures.md`, func() { Set{}.Value("joules") })
+	assert.PanicsWithValue(t, `"joules" is no figure: see docs/reference/figures.md`, func() { Set{}.Value("joules") })
 }
 
 func TestEachSourceHasItsOwnGrade(t *testing.T) {

@@ -19,23 +19,23 @@ A figure is a named number about one window, for the whole deployment or for one
 | Grade | Meaning |
 |---|---|
 | "measured" | The evidence is sound. A [warning](reasons.md#warnings) may still apply. |
-| "estimated" | It is [energy whose bounds or readings are in doubt](power.md#the-three-grades-of-energy), or energy per token [that others shared](limits.md#traffic-from-someone-else), or comes from a gauge that stands in for counters. The truth lies between "low" and "high". |
+| "estimated" | It is [energy whose bounds or readings are in doubt](../power.md#the-three-grades-of-energy), or energy per token [that others shared](../details/limits.md#traffic-from-someone-else), or comes from a gauge that stands in for counters. The truth lies between "low" and "high". |
 | "invalid" | It was computed from evidence that is faulty, so do not rely on it. It is never ranked or averaged. |
 
 The column "reasons" gives the [codes](reasons.md) behind any grade but "measured". Every figure of a window that is not
-[valid](windows.md#when-a-window-is-valid) is invalid. Each section below says what else makes its figures invalid.
+[valid](../details/windows.md#when-a-window-is-valid) is invalid. Each section below says what else makes its figures invalid.
 
 ## Bounds
 
 The true value lies from "low" to "high". These figures have bounds, and for the others both are null.
 
 - A count of the servers is in doubt where two scrapes straddle one of the window's bounds, and so is every rate, share and
-  mean time that follows from counts, except "load_share". [Counting](counting.md) has the rules. "high" is null where some of the counting was not seen.
+  mean time that follows from counts, except "load_share". [Counting](../details/counting.md) has the rules. "high" is null where some of the counting was not seen.
 - A percentile of the servers comes from a histogram, so it is known only to lie in some buckets. The last bucket has no
   upper end, and a percentile in it has only "low".
 - An estimate of energy is bounded by sliding the window by "bounds_uncertainty_s" either way, while power is held at the
   lower, or the higher, of each two neighbouring readings. That leaves out the sensor's own error.
-- The energy of CPUs and nodes [has bounds whatever its grade](cpu-and-node-energy.md#grades-and-bounds).
+- The energy of CPUs and nodes [has bounds whatever its grade](../details/cpu-and-node-energy.md#grades-and-bounds).
 `
 
 var sections = []struct {
@@ -53,7 +53,7 @@ share above 1, and its column is then null. [Engines](engines.md) says which met
 start with "estimated_". Those marked with * have no such column, and are unknown where the energy is an estimate that lacks "power_valid".
 Energy per request or token needs that count of the client's to be a positive whole number.`},
 	{Hosts, "CPUs and whole nodes", `These are only in "figures.parquet". Each has a grade of its own, and always has bounds.
-[CPU and node energy](cpu-and-node-energy.md) says what gives them, and what they leave out.`},
+[CPU and node energy](../details/cpu-and-node-energy.md) says what gives them, and what they leave out.`},
 	{PowerAndHosts, "GPUs and CPUs together", `This is only in "figures.parquet". It has the worse grade of the two, and the sum of their bounds.`},
 	{Capture, "About the GPUs and the capture", `These are always measured.`},
 }
@@ -83,5 +83,5 @@ func TestGoldenPage(t *testing.T) {
 			}
 		}
 	}
-	testkit.Golden(t, testkit.Root("docs", "figures.md"), page)
+	testkit.Golden(t, testkit.Root("docs", "reference", "figures.md"), page)
 }

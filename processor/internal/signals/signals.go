@@ -1,5 +1,5 @@
 // Package signals turns each scrape of a server into the few figures that mean
-// the same for every engine. docs/counting.md states the rules of adding up.
+// the same for every engine. docs/details/counting.md states the rules of adding up.
 package signals
 
 import (

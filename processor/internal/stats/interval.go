@@ -1,7 +1,7 @@
 // Package stats says what the signals, and each series, did in a window.
 //
 // The arithmetic is written once, in Increase, Amount, Mean, Histogram, Curve and Coverage.
-// Servers, Series and GPUs apply it to the scrapes of a pass. docs/counting.md states the rules.
+// Servers, Series and GPUs apply it to the scrapes of a pass. docs/details/counting.md states the rules.
 package stats
 
 import (

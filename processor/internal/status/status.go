@@ -1,6 +1,6 @@
 // Package status tells the state of a capture, which may be live, from the end of its files.
 // What it reads follows the number of targets and the size of their bodies, and not the
-// length of the run. docs/status.md states its rules.
+// length of the run. docs/details/status.md states its rules.
 package status
 
 import (

@@ -29,7 +29,7 @@ func NewGate(limitPercent float64, typed []string) (*Gate, error) {
 			return nil, fmt.Errorf("--gate: %w", err)
 		}
 		if f.Better == 0 {
-			const undirected = "--gate: %s is neither better nor worse when it rises: name a figure that is, from docs/figures.md"
+			const undirected = "--gate: %s is neither better nor worse when it rises: name a figure that is, from docs/reference/figures.md"
 			return nil, fmt.Errorf(undirected, name)
 		}
 		g.named = append(g.named, f.Name)

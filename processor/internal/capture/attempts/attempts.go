@@ -1,6 +1,6 @@
 // Package attempts is the one answer to which capture.json applies: which sidecars ran together,
 // which of them wrote a record, and which plan holds for a window. It reads no file.
-// docs/attempts.md states its rules.
+// docs/details/attempts.md states its rules.
 package attempts
 
 import (

@@ -35,7 +35,7 @@ func (m *machine) isInPackage() bool {
 	return slices.ContainsFunc(m.witnesses, func(w *witness) bool { return !w.IsScraped })
 }
 
-// roster says which machines one total is the sum of. docs/cpu-and-node-energy.md has its steps, under "Which nodes count".
+// roster says which machines one total is the sum of. docs/details/cpu-and-node-energy.md has its steps, under "Which nodes count".
 type roster struct {
 	nodeList
 	total    engine.HostTotal

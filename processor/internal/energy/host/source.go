@@ -1,5 +1,5 @@
 // Package host turns the readings of a node's own sensors into the energy of its CPUs, and of the whole node.
-// It adds only what engine's table of parts allows, and counts each node once. docs/cpu-and-node-energy.md states its rules.
+// It adds only what engine's table of parts allows, and counts each node once. docs/details/cpu-and-node-energy.md states its rules.
 package host
 
 import (
