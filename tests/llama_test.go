@@ -15,7 +15,7 @@ import (
 
 func startLlama(t *testing.T, slots string) (url string) {
 	model, address := filepath.Join(t.TempDir(), "tiny.gguf"), freeAddress(t)
-	run(t, "python", "testdata/tiny_model.py", model)
+	run(t, "python", testkit.Root("examples", "tiny_model.py"), model)
 	host, port, err := net.SplitHostPort(address)
 	require.NoError(t, err)
 	start(t, "llama-server", "-m", model, "--host", host, "--port", port, "--metrics", "--parallel", slots, "--threads", "1")

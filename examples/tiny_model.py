@@ -1,4 +1,9 @@
-"""Writes a llama model of random weights, small enough to serve in a test."""
+"""Writes a llama model of random weights, so that llama-server can be tried without a download.
+
+    python3 tiny_model.py tiny.gguf
+
+It needs the packages gguf and numpy. The model answers with random letters.
+"""
 
 import sys
 
