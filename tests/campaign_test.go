@@ -75,10 +75,3 @@ func TestFilesOfTheFirstVersionStillOpen(t *testing.T) {
 	newer := filepath.Dir(testkit.Write(t, filepath.Join(t.TempDir(), "summary.json"), `{"schema_version": 2, "format": "srtscope.summary"}`))
 	assert.Regexp(t, "summary.json.*format version 2", start(t, "srt-process", "compare", dir, newer).exits(1).stderr.String())
 }
-
-func TestEveryHelpEndsInAnExample(t *testing.T) {
-	t.Parallel()
-	for _, command := range commands {
-		assert.Regexp(t, `\nExamples:(\n  .*)+\n$`, run(t, append(strings.Fields(command), "--help")...))
-	}
-}

@@ -9,23 +9,6 @@ import (
 	"srtscope/internal/testkit"
 )
 
-// commands lists every command of the three programs.
-var commands = []string{
-	"srt-capture", "srt-capture run", "srt-capture targets", "srt-capture window",
-	"srt-process", "srt-process power", "srt-process export", "srt-process compare", "srt-process best", "srt-process metric",
-	"srt-process status",
-	"srt-dcgm", "srt-dcgm check",
-}
-
-func TestGoldenHelp(t *testing.T) {
-	t.Parallel()
-	s := newTranscript(t)
-	for _, command := range commands {
-		s.run(command + " --help")
-	}
-	s.check("help.txt")
-}
-
 // withServers gives a transcript a healthy server in $UP, and one without metrics in $DOWN.
 func withServers(t *testing.T) *transcript {
 	s := newTranscript(t)

@@ -3,7 +3,6 @@ package tests
 import (
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,11 +30,10 @@ func TestTheReleasedInterfaceStays(t *testing.T) {
 
 // flagsNow lists each command's flags, as its help shows them.
 func flagsNow(t *testing.T) (list []string) {
-	flag := regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)( \S)?`)
-	for _, command := range commands {
-		for _, match := range flag.FindAllStringSubmatch(run(t, append(strings.Fields(command), "--help")...), -1) {
-			item := "flag " + command + " " + match[1]
-			if match[2] != "" {
+	for _, h := range helpsOf(t, installedPrograms...) {
+		for _, f := range h.flags() {
+			item := "flag " + h.command + " " + f.names
+			if f.value != "" {
 				item += " VALUE"
 			}
 			list = append(list, item)

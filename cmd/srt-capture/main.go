@@ -30,9 +30,20 @@ func main() {
 
 	var exit exitHandler
 	root := &cobra.Command{
-		Use:     "srt-capture",
-		Short:   "Record the metrics and GPU power of an inference deployment during a benchmark",
-		Example: "  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh",
+		Use:   "srt-capture",
+		Short: "Record the metrics and GPU power of an inference deployment during a benchmark",
+		Long: `Record the metrics and GPU power of an inference deployment during a benchmark.
+
+Start your benchmark under 'run', and each run of its client under 'window'. Both write into one
+log directory, which srt-process turns into tables and a report.`,
+		Example: `  # Check that a server's metrics can be read
+  srt-capture targets --target agg=http://localhost:8000 --probe
+
+  # Record that server while a script benchmarks it
+  srt-capture run --target agg=http://localhost:8000 --log-dir logs -- ./benchmark.sh
+
+  # In that script, mark each run of the client
+  srt-capture window --result result.json -- ./client.sh result.json`,
 	}
 	root.SetErr(log)
 	root.AddCommand(runCommand(&exit), targetsCommand(), windowCommand(&exit))

@@ -19,18 +19,25 @@ const keyFlag = "api-key-file"
 func addRequestFlags(cmd *cobra.Command, s *scraper.Options, keyFile *string) {
 	s.MaxBody = 64 << 20
 	flags := cmd.Flags()
-	flags.StringVar(keyFile, keyFlag, "", "send the key in `FILE` to the servers as a bearer token")
-	flags.DurationVar(&s.Timeout, "timeout", 5*time.Second, "fail a scrape that takes longer")
-	flags.Var((*cli.Size)(&s.MaxBody), "max-body", "fail a scrape whose body is larger")
-	flags.Var((*cli.Size)(&s.MaxMemory), "max-memory", "memory for all bodies together; past it the largest fails (default 256MiB)")
+	flags.StringVar(keyFile, keyFlag, "",
+		"send the key in `FILE` to the servers as a bearer token")
+	flags.DurationVar(&s.Timeout, "timeout", 5*time.Second,
+		"fail a scrape that takes longer than `TIME`")
+	flags.Var((*cli.Size)(&s.MaxBody), "max-body",
+		"fail a scrape whose answer is larger than `SIZE`")
+	flags.Var((*cli.Size)(&s.MaxMemory), "max-memory",
+		"hold at most `SIZE` of answers in memory; past that, the scrape of the largest fails (default 256MiB)")
 }
 
 // addExporterFlags adds the flags that say how GPU exporters are asked.
 func addExporterFlags(cmd *cobra.Command, power *sidecar.Power, s *scraper.Options, wait time.Duration) {
 	flags := cmd.Flags()
-	flags.IntVar(&power.Port, "power-port", 0, "`PORT` of the GPU exporters (default the recipe's, else 9401)")
-	flags.DurationVar(&power.Wait, "power-wait", wait, "how long the GPU exporters may take to start")
-	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond, "ask an exporter again after this long")
+	flags.IntVar(&power.Port, "power-port", 0,
+		"find each node's GPU exporter on this `PORT` (default the recipe's, else 9401)")
+	flags.DurationVar(&power.Wait, "power-wait", wait,
+		"wait up to `TIME` for the GPU exporters to start")
+	flags.DurationVar(&s.PowerTimeout, "power-timeout", 1500*time.Millisecond,
+		"ask an exporter again if it has not answered within `TIME`")
 }
 
 func checkPowerPort(port int) error {

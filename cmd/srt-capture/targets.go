@@ -62,12 +62,23 @@ func targetsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "targets JOB [flags]",
 		Short: "Show which endpoints would be scraped, and which GPUs measured",
-		Long: `Show which endpoints would be scraped and why, and the GPUs of each worker. Only --probe asks
-the servers and the GPU exporters. Inside a SLURM job, scontrol may be asked for the job's GPUs.
+		Long: `Show what 'srt-capture run' would record: each endpoint and why it was chosen, and the GPUs of
+each worker. Use it to check the description of a job before you spend time on the job.
+
+It contacts the servers and the GPU exporters only with --probe. Inside a SLURM job, it may ask
+scontrol which GPUs the job holds.
 
 ` + jobHelp,
-		Example: `  srt-capture targets --recipe recipe.yaml --nodelist 'gpu[01-04]'
+		Example: `  # Check that a server answers, and see which engine it is
+  srt-capture targets --target agg=http://localhost:8000 --probe
+
+  # See where a recipe puts its servers, before the job is queued
+  srt-capture targets --recipe recipe.yaml --nodelist 'gpu[01-04]'
+
+  # See where a running srt-slurm job has put them
   srt-capture targets --tachometer logs/tachometer_config.toml --recipe recipe.yaml
+
+  # Check that the power of every worker's GPUs can be read
   srt-capture targets --job job.yaml --probe --power`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -78,14 +89,21 @@ the servers and the GPU exporters. Inside a SLURM job, scontrol may be asked for
 		RunE: func(cmd *cobra.Command, _ []string) error { return runTargets(cmd, &opts) },
 	}
 
-	flags := cmd.Flags()
 	addJobFlags(cmd, &opts.job)
-	flags.BoolVar(&opts.asJSON, "json", false, "print JSON")
-	flags.BoolVar(&opts.probes, "probe", false, "ask each target and GPU exporter once, and exit 3 if a target does not answer")
-	flags.BoolVar(&opts.power.On, "power", false, "with --probe, also exit 3 if a GPU cannot be measured; --power-port implies it")
-	flags.BoolVar(&opts.power.Required, "require-power", false, "--power; and refuse a plan without GPUs")
+
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.probes, "probe", false,
+		"ask each target and GPU exporter once, and exit 3 if a target does not answer")
+	flags.BoolVar(&opts.power.On, "power", false,
+		"with --probe, also exit 3 if a GPU cannot be measured; --power-port implies it")
+	flags.BoolVar(&opts.power.Required, "require-power", false,
+		"like --power, and also refuse a job without GPUs")
 	addExporterFlags(cmd, &opts.power, &opts.scraper, 0)
 	addRequestFlags(cmd, &opts.scraper, &opts.keyFile)
+	cli.TitleFlags(cmd, "Flags for the probe")
+
+	flags.BoolVar(&opts.asJSON, "json", false, "print JSON in place of the tables")
+	cli.TitleFlags(cmd, "Flags for the output")
 	return cmd
 }
 

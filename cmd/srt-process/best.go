@@ -23,13 +23,21 @@ func bestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "best RUN... [flags]",
 		Short: "Choose the configuration and load that do best within some limits",
-		Long: `Rank the valid points of each shape whose means meet every limit, and mark the frontier
-of throughput against interactivity. The last line is the answer, and says how sure it is.
-It exits 3 if no point qualifies.
+		Long: `Choose the configuration and load that do best, among the valid points whose means meet every
+limit of --slo. Points whose prompts or replies differ in length are ranked apart. The last line
+is the answer, and says how sure it is. It exits 3 if no point qualifies.
+
+The table also marks the frontier: the points that no other beats both in throughput and in the
+speed at which one user gets tokens.
 
 ` + runsHelp,
-		Example: `  srt-process best runs/*/logs --slo 'ttft_p99<1s' --slo 'tpot_p50<=40ms'
+		Example: `  # Find the most throughput per GPU within two limits on latency
+  srt-process best runs/*/logs --slo 'ttft_p99<1s' --slo 'tpot_p50<=40ms'
+
+  # Find the fewest joules per token, with several runs of each configuration as repeats
   srt-process best 'tp4=runs/tp4-*' 'tp8=runs/tp8-*' --by energy
+
+  # Find the cheapest tokens, at your prices
   srt-process best campaign/* --by cost --gpu-hour 2.5 --kwh 0.12 --markdown`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: opts.run,
@@ -42,10 +50,13 @@ func (o *bestOptions) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVar(&o.query.SLO, "slo", nil,
-		"a `LIMIT` that a point must meet, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
-	flags.StringVar(&o.query.By, "by", schema.ByThroughput, "rank by `WHAT`: throughput per GPU, energy per token or cost per token")
-	flags.Var(priceFlag{&o.query.GPUHourPrice}, "gpu-hour", "the `PRICE` of one GPU for an hour, in any currency")
-	flags.Var(priceFlag{&o.query.KWhPrice}, "kwh", "the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
+		"a `LIMIT` that a point must meet, in quotes, such as 'ttft_p99<1s' or 'interactivity_tokens_per_s>=30' (repeatable)")
+	flags.StringVar(&o.query.By, "by", schema.ByThroughput,
+		"rank by `WHAT`: throughput (per GPU), energy (per token) or cost (per token)")
+	flags.Var(priceFlag{&o.query.GPUHourPrice}, "gpu-hour",
+		"the `PRICE` of one GPU for an hour, in any currency")
+	flags.Var(priceFlag{&o.query.KWhPrice}, "kwh",
+		"the `PRICE` of a kilowatt-hour for the GPUs, in the same currency")
 	o.outputFlags.addTo(cmd)
 }
 

@@ -20,24 +20,34 @@ func compareCommand() *cobra.Command {
 	var opts compareOptions
 	cmd := &cobra.Command{
 		Use:   "compare RUN RUN... [flags]",
-		Short: "Hold configurations against the first: is it a change, or noise?",
-		Long: `Hold each configuration against the first, point by point: throughput, latency and
-energy, and the recorded settings that differ. With two repeats or more on both sides,
-Welch's test tells a change from noise. What is invalid or missing is named, and not compared.
+		Short: "Compare configurations with the first: is it a change, or noise?",
+		Long: `Compare each configuration with the first, at every load that both were measured at. It shows
+throughput, latency and energy, and the recorded settings that differ. With two repeats or more on
+both sides, Welch's test tells a change from noise. What is invalid or missing is named, and not
+compared.
+
+It exits 0 whatever has changed, unless you give --max-regression.
 
 ` + runsHelp,
-		Example: `  srt-process compare last-week/logs today/logs
+		Example: `  # See what has changed between two runs
+  srt-process compare last-week/logs today/logs
+
+  # In CI, fail if a branch's repeats lose over 5% in throughput or energy
   srt-process compare 'main=runs/main-*' 'branch=runs/branch-*' --max-regression 5 --markdown
+
+  # Fail on first-token latency or throughput instead
   srt-process compare old new --gate ttft_p99,output_tokens_per_s --max-regression 10`,
 		Args: cobra.MinimumNArgs(2),
 		RunE: opts.run,
 	}
+
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&opts.limit, "max-regression", "",
-		"exit 3 if a gated figure is over `PERCENT` worse and noise does not explain it, or if a point or a figure is lost")
+		"exit 3 if a figure of --gate is over `PERCENT` worse and noise does not explain that, "+
+			"or if a point or such a figure of the first is missing or invalid in another")
 	flags.StringArrayVar(&opts.figures, "gate", nil,
-		"gate these `FIGURES`, such as ttft_p99,tpot_p50 (default throughput, and energy where it was measured)")
+		"apply --max-regression to these `FIGURES`, such as ttft_p99,tpot_p50 (default throughput, and energy where it was measured)")
 	opts.addTo(cmd)
 	return cmd
 }

@@ -14,8 +14,9 @@ import (
 
 // These are what compare, best and report share.
 
-const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. After NAME=, DIR may be
-a glob: its runs are one configuration, and their windows of one load are repeats.`
+const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. Runs that share a NAME are one
+configuration, and DIR may then be a glob in quotes. A bare DIR is a configuration of its own.
+A point is a configuration at one load, and the windows that measured it are its repeats.`
 
 // repeatsHint is for output in which each run was a configuration of its own.
 const repeatsHint = "Runs count as repeats if they share a name, as in 'big=runs/big-*'."
@@ -28,8 +29,8 @@ func eachHasOneRun(configs []schema.Configuration) bool {
 type outputFlags struct{ asJSON, asMarkdown bool }
 
 func (f *outputFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&f.asMarkdown, "markdown", false, "print Markdown, as for a pull request")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON in place of the text")
+	cmd.Flags().BoolVar(&f.asMarkdown, "markdown", false, "print Markdown, to paste into a pull request")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 }
 

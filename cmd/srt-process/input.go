@@ -15,24 +15,34 @@ type inputFlags struct {
 	warned  bool
 }
 
+// addTo comes after the command's own flags have their title.
 func (f *inputFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.in.Results, "result", nil, "make a window of each run in the client results that match `GLOB` (repeatable)")
-	flags.StringVar(&f.in.PowerDir, "power-dir", "", "read the power package in `DIR` (default power/ in the log directory)")
-	flags.Var(&f.zone, "timezone", "zone of times written without one (default the capture's, else local)")
-	flags.IntVar(&f.in.MaxSeries, "max-series", 0, "stop at more than `N` series (default 5000000)")
-	flags.Var(&f.maxLine, "max-line", "leave out a record that is longer (default 160MiB)")
+	flags.StringArrayVar(&f.in.Results, "result", nil,
+		"make windows from the client's results that match `GLOB`, for runs that 'srt-capture window' did not record (repeatable)")
+	flags.StringVar(&f.in.PowerDir, "power-dir", "",
+		"read the power package in `FOLDER` (default power/ in the log directory)")
+	flags.Var(&f.zone, "timezone",
+		"read times in this `ZONE` if they name none, such as UTC or +02:00 (default the capture's, else local)")
+	flags.IntVar(&f.in.MaxSeries, "max-series", 0,
+		"give up on a capture of more than `N` series (default 5000000)")
+	flags.Var(&f.maxLine, "max-line",
+		"leave out a stored scrape that is longer than `SIZE` (default 160MiB)")
+	cli.TitleFlags(cmd, "Flags for reading a log directory")
 }
 
 // addPowerLogsTo is for the commands that give energy.
 func (f *inputFlags) addPowerLogsTo(cmd *cobra.Command) {
-	flags, logs := cmd.Flags(), &f.in.PowerLogs
+	logs := &f.in.PowerLogs
+	flags := cmd.Flags()
 	flags.StringArrayVar(&logs.Files, "power-log", nil,
-		"take the GPUs' power from the CSV of nvidia-smi or amd-smi in `FILE`, a glob or NODE=FILE (repeatable, for each node)")
+		"take the GPUs' power from a CSV `FILE` of nvidia-smi or amd-smi; give one for each node, as a file, a glob or NODE=FILE (repeatable)")
 	flags.StringVar(&logs.Columns, "power-log-columns", "",
-		"the `LIST` of columns in a log without a header, such as timestamp,index,power.draw")
+		"the `LIST` of columns of a log that has no header, such as timestamp,index,power.draw")
 	flags.StringArrayVar(&logs.GPUs, "gpus", nil,
-		"the `LIST` of a log's GPUs that the run used: indexes, UUIDs or bus ids, perhaps after NODE: (default the plan's, else all)")
+		"count only this `LIST` of a log's GPUs: indexes, UUIDs or bus ids, as in 0,1 or NODE:0,1 "+
+			"(default those that the capture was given, else all; repeatable)")
+	cli.TitleFlags(cmd, "Flags for power logs")
 }
 
 // checkPowerLogs takes whether any log is named.

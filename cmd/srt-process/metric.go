@@ -21,12 +21,19 @@ func metricCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "metric RUN GLOB [flags]",
 		Short: "Show what any metric did in each window",
-		Long: `Show what the metrics that match GLOB did in each window: the increase and rate of a
-counter, the mean and peak of a gauge, the mean and quantiles of a histogram.
+		Long: `Show what the metrics whose name matches GLOB did in each window: the increase and rate of a
+counter, the mean and peak of a gauge, or the mean and quantiles of a histogram.
 
-RUN is a log directory or a processed one, as DIR or NAME=DIR. In GLOB, * stands for
-any text. The series of a metric are added up within each role, unless --by parts them.`,
-		Example: `  srt-process metric logs 'vllm:request_success_total' --by finished_reason
+RUN is a log directory or a processed one, as DIR or NAME=DIR. In GLOB, * stands for any text; put
+it in quotes. A metric's series are added up for each role, such as prefill or decode, unless --by
+keeps them apart.`,
+		Example: `  # See everything that vLLM reports about speculative decoding
+  srt-process metric logs 'vllm:spec_decode*'
+
+  # Count the requests by how they ended
+  srt-process metric logs 'vllm:request_success_total' --by finished_reason
+
+  # Find the worker at which requests wait longest
   srt-process metric logs '*queue_time*' --by worker`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
@@ -36,10 +43,14 @@ any text. The series of a metric are added up within each role, unless --by part
 		},
 		RunE: opts.run,
 	}
+
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringSliceVar(&opts.query.By, "by", nil, "give each value of `LABEL` a row: one of the series' own, or worker, role or rank (repeatable)")
-	flags.BoolVar(&opts.asJSON, "json", false, "print JSON, one for each directory")
+	flags.StringSliceVar(&opts.query.By, "by", nil,
+		"give each value of `LABEL` a row; it is a label of the metric, or worker, role or rank (repeatable)")
+	flags.BoolVar(&opts.asJSON, "json", false,
+		"print a JSON object for each run in place of the tables")
+	cli.TitleFlags(cmd, "Flags")
+
 	opts.addTo(cmd)
 	return cmd
 }

@@ -23,37 +23,59 @@ func powerCommand() *cobra.Command {
 	var opts powerOptions
 	cmd := &cobra.Command{
 		Use:   "power {DIR | --smi-csv FILE --result FILE} [flags]",
-		Short: "Validate a power package or log, and give its energy",
-		Long: `Validate a power package, or the logs of nvidia-smi or amd-smi, and give the energy of
-each window. It recomputes every verdict, writes nothing, and exits 3 unless all is valid.`,
-		Example: `  srt-process power logs
+		Short: "Check a run's power readings, and give the energy of each window",
+		Long: `Check whether a run's power readings are fit to publish, and give the energy of each window. The
+readings are the power package in the log directory DIR, which 'srt-capture run --power' or
+srt-slurm wrote, or logs of nvidia-smi or amd-smi.
+
+It works every verdict out again from the files, and writes nothing. It exits 3 unless the
+readings and every window are valid.`,
+		Example: `  # Check the power that a capture recorded
+  srt-process power logs
+
+  # Take the power from a log of each node instead
   srt-process power logs --power-log 'gpu-*.csv'
+
+  # Get the energy of one result from one log, without a log directory
   srt-process power --smi-csv gpu_metrics.csv --result result.json --gpus 0,1 --timezone UTC`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			report, err := opts.judge(cmd, args)
-			if err != nil {
-				return err
-			}
-			if opts.asJSON {
-				err = cli.PrintJSON(cmd.OutOrStdout(), report)
-			} else {
-				err = printPower(cmd.OutOrStdout(), report)
-			}
-			if err == nil && (!powerValid(report) || (opts.strict && (len(report.Warnings) > 0 || opts.warned))) {
-				return cli.Exit(cli.Invalid)
-			}
-			return err
-		},
+		RunE: opts.run,
 	}
+
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.BoolVar(&opts.asJSON, "json", false, "print JSON")
-	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning too")
-	flags.StringVar(&opts.smi.CSV, "smi-csv", "", "read the log of nvidia-smi or amd-smi in `FILE`, for the run of one --result")
+	flags.BoolVar(&opts.asJSON, "json", false,
+		"print JSON in place of the text")
+	flags.BoolVar(&opts.strict, "strict", false,
+		"exit 3 on any warning too")
+	flags.StringVar(&opts.smi.CSV, "smi-csv", "",
+		"in place of DIR, read this `FILE` of nvidia-smi or amd-smi, for the run of one --result")
+	cli.TitleFlags(cmd, "Flags")
+
 	opts.addPowerLogsTo(cmd)
 	opts.addTo(cmd)
 	return cmd
+}
+
+func (o *powerOptions) run(cmd *cobra.Command, args []string) error {
+	report, err := o.judge(cmd, args)
+	if err != nil {
+		return err
+	}
+
+	if o.asJSON {
+		err = cli.PrintJSON(cmd.OutOrStdout(), report)
+	} else {
+		err = printPower(cmd.OutOrStdout(), report)
+	}
+	if err != nil {
+		return err
+	}
+
+	hasWarnings := len(report.Warnings) > 0 || o.warned
+	if !powerValid(report) || (o.strict && hasWarnings) {
+		return cli.Exit(cli.Invalid)
+	}
+	return nil
 }
 
 func (o *powerOptions) judge(cmd *cobra.Command, args []string) (*schema.PowerReport, error) {

@@ -26,29 +26,46 @@ func processCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "srt-process DIR... [flags]",
 		Short: "Turn log directories into Parquet tables, verdicts and a report",
-		Long: `Turn each log directory into Parquet tables, summary.json and report.html.
+		Long: `Turn each log directory that srt-capture wrote into Parquet tables, summary.json and report.html.
+It prints the figures of each window, which is one run of the benchmark client. The input is never
+changed.
 
-The input is never changed. Several directories get one line each; a bad one is
-named, and the others are still processed.`,
-		Example: `  srt-process logs --tag name=baseline --tag max_num_seqs=32
+Several directories get one line each. If one cannot be processed, the others still are, and the
+exit code is 1. To compare runs or to choose among them, see the commands below.`,
+		Example: `  # Process one run, into logs/processed
+  srt-process logs
+
+  # Get energy without a capture, from a client's results and a log of nvidia-smi
   srt-process . --result 'results/*.json' --power-log gpu_metrics.csv --gpus 0,1
+
+  # Process many runs into one folder, and fail if any lacks valid power
   srt-process runs/*/logs --out campaign --require-power
+
+  # Share a long list of runs among the tasks of a SLURM job array
   srt-process --list runs.txt --array --out campaign`,
 		Args: opts.checkArgs,
 		RunE: opts.run,
 	}
+
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&opts.out, "out", "", "write into `DIR`, with a subfolder for each of several runs (default DIR/processed)")
-	flags.StringVar(&opts.list, "list", "", "process the directories in `FILE`, one a line; line N goes into run-N of --out")
-	flags.BoolVar(&opts.array, "array", false, "take only this task's share of --list, in a SLURM job array")
+	flags.StringVar(&opts.out, "out", "",
+		"write into `FOLDER`, with a subfolder for each of several runs (default processed/ in each log directory)")
+	flags.StringVar(&opts.list, "list", "",
+		"take the log directories from `FILE`, one a line; that of line N is written to run-N in --out")
+	flags.BoolVar(&opts.array, "array", false,
+		"in a SLURM job array, process only this task's share of --list")
 	flags.StringArrayVar(&opts.tags, "tag", nil,
-		"say how the servers were set up, by `KEY=VALUE`, in place of the capture's tag; the key name names the run (repeatable)")
-	flags.BoolVar(&opts.asJSON, "json", false, "print summary.json, one for each directory")
+		"record how the servers were set up, as `KEY=VALUE`, in place of the capture's tag of that key; name=NAME names the run (repeatable)")
+	flags.Var(goodputFlag{&opts.in.Goodput}, "goodput",
+		"count the requests within these `LIMITS` as goodput, such as ttft=200ms,tpot=40ms,e2e=5s")
+	flags.BoolVar(&opts.asJSON, "json", false,
+		"print each run's summary.json in place of the text")
 	flags.BoolVar(&opts.requirePower, "require-power", false,
 		"exit 3 unless each load has valid power, and the power package is valid if it expects windows")
-	flags.BoolVar(&opts.strict, "strict", false, "exit 3 on any warning")
-	flags.Var(goodputFlag{&opts.in.Goodput}, "goodput", "count the requests within `LIMITS` as good, such as ttft=200ms,tpot=40ms,e2e=5s")
+	flags.BoolVar(&opts.strict, "strict", false,
+		"exit 3 on any warning")
+	cli.TitleFlags(cmd, "Flags")
+
 	opts.addPowerLogsTo(cmd)
 	opts.addTo(cmd)
 	return cmd

@@ -20,17 +20,24 @@ func reportCommand() *cobra.Command {
 	var opts reportOptions
 	cmd := &cobra.Command{
 		Use:   "report RUN... -o FILE [flags]",
-		Short: "Write a campaign's page: the choice, the curves and the changes",
-		Long: `Write one HTML file that opens offline: the choice that best makes and how sure it is, each
-configuration's curves, and its changes against the first. Its reader can move the latency limit.
-It prints the choice, or with --json or --markdown all that best does. It exits 0 even if no point qualifies.
+		Short: "Write one HTML page about several runs: the choice, the curves and the changes",
+		Long: `Write one HTML page about several runs, which opens offline. It shows the choice that 'best' makes
+and how sure that is, each configuration's curves, and its changes against the first. Its reader
+can move the limit on latency. The report of a single run is written by 'srt-process DIR'.
+
+It prints the choice, or with --json or --markdown all that 'best' prints. Unlike 'best', it exits
+0 even if no point qualifies.
 
 ` + runsHelp,
-		Example: `  srt-process report 'tp4=runs/tp4-*' 'tp8=runs/tp8-*' --slo 'ttft_p99<1s' -o campaign.html
+		Example: `  # Show the team which of two configurations to choose under a limit on latency
+  srt-process report 'tp4=runs/tp4-*' 'tp8=runs/tp8-*' --slo 'ttft_p99<1s' -o campaign.html
+
+  # Rank all the runs in a folder by cost
   srt-process report campaign/* --by cost --gpu-hour 2.5 --kwh 0.12 -o campaign.html`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: opts.run,
 	}
+
 	cmd.Flags().StringVarP(&opts.output, "output", "o", "", "write the page to `FILE`, or with - to standard output (required)")
 	opts.addTo(cmd)
 	return cmd

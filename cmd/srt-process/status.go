@@ -20,12 +20,15 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status DIR [flags]",
 		Short: "Show whether a capture is alive, and what its targets are doing",
-		Long: `Show whether the capture in a log directory is alive, which window is open, each
-target's last answer, tokens a second and queue, and the GPUs' power.
+		Long: `Show whether the capture in the log directory DIR is alive, which window is open, and the GPUs'
+power. For each server it shows the age of its last answer, its tokens a second, and its queue.
 
-It reads only the end of the files, writes nothing and opens no port, so it works from
-a login node. It exits 3 if a target is down or the capture has died.`,
-		Example: `  srt-process status logs --watch
+It reads only the end of the files, writes nothing and opens no port, so it works from a login
+node. It exits 3 if a target is down or the capture has died.`,
+		Example: `  # Follow a running job until its capture ends
+  srt-process status logs --watch
+
+  # In a script, list the targets that are down
   srt-process status logs --json | jq '.targets[] | select(.up == false)'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -35,10 +38,11 @@ a login node. It exits 3 if a target is down or the capture has died.`,
 		},
 		RunE: opts.run,
 	}
+
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&opts.watch, "watch", false, "refresh every "+refreshEvery.String()+", until the capture has finished or died")
-	flags.BoolVar(&opts.asJSON, "json", false, "print JSON; with --watch, one line for each refresh")
+	flags.BoolVar(&opts.asJSON, "json", false, "print JSON in place of the text; with --watch, one line for each refresh")
 	return cmd
 }
 

@@ -58,7 +58,8 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 	program := buildinfo.Program(root.Name())
 	root.Version = fmt.Sprintf("%s (commit %s)", program.Version, cmp.Or(program.Commit, "unknown"))
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetUsageTemplate(usageTemplate)
+	setUpHelp(root)
+
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -89,21 +90,6 @@ func plainRefusal(err error) string {
 	}
 	return plainError(err)
 }
-
-// usageTemplate differs from cobra's in that it ends with the examples.
-const usageTemplate = `Usage:{{if .Runnable}}
-  {{.UseLine}}{{end}}{{if .HasAvailableSubCommands}}
-  {{.CommandPath}} COMMAND
-
-Commands:{{range .Commands}}{{if .IsAvailableCommand}}
-  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
-
-Flags:
-{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}{{end}}{{if .HasExample}}
-
-Examples:
-{{.Example}}{{end}}
-`
 
 // Logger returns the logger of a command. It escapes control characters.
 func Logger(cmd *cobra.Command) *slog.Logger {

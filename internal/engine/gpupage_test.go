@@ -3,13 +3,17 @@ package engine
 import (
 	"fmt"
 	"strings"
+
+	"srtscope/internal/testkit"
 )
 
 const gpuIntroduction = `
 ## GPUs
 
-[GPU exporters](../details/exporters.md) says how to start each exporter. Where a GPU has several names of one signal, the first that
-has a reading counts. A GPU's host is the node that was polled, so neither "Hostname" nor "hostname" is read, nor any label of a job or a pod.
+These are the metrics that are read from a GPU exporter. [GPU exporters](../details/exporters.md) says how to start each one. "srt-dcgm"
+uses the names of dcgm-exporter. Where a row has several names, the first that has a reading for the GPU is used.
+
+A GPU belongs to the node whose exporter was asked. So the labels "Hostname" and "hostname" are not read, nor is any label of a job or a pod.
 `
 
 var gpuSignalTitles = [NumGPUSignals]string{
@@ -63,12 +67,14 @@ func gpuExporterSection(e *GPUExporter) string {
 }
 
 func gpuSections() string {
-	text := strings.ReplaceAll(gpuIntroduction, `"`, "`")
+	text := testkit.Markdown(gpuIntroduction)
 	for _, e := range GPUExporters {
 		text += gpuExporterSection(e)
 	}
 
-	text += "\n### Reasons for an NVIDIA GPU's clock\n\n| Bits | Reason | Counts as throttling |\n|---|---|---|\n"
+	text += "\n### Reasons for an NVIDIA GPU's clock\n\n" +
+		"The driver tells why a GPU's clock is held down in a mask of bits, which `gpus.parquet` has as `throttle_reasons`.\n\n" +
+		"| Bits | Reason | Counts as throttling |\n|---|---|---|\n"
 	for _, reason := range clockReasons {
 		counts := map[bool]string{false: "no", true: "yes"}[reason.slows]
 		text += fmt.Sprintf("| `%#x` | %s | %s |\n", reason.bits, reason.name, counts)

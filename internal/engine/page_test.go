@@ -13,17 +13,27 @@ import (
 
 const pageIntroduction = `# Engines
 
-Each kind of server has its own names for its metrics. This page says which of them give each [figure](figures.md).
-[Counting](../details/counting.md) says how they are added up over a window. A metric that is not here is still in the tables, and
-["srt-process metric"](../details/metrics.md) answers for it.
+Each engine, frontend and router has its own names for its metrics. This page says which metrics give each of the servers'
+[figures](figures.md), so that you can trace a figure to its source, or see why it is unknown. [Counting](../details/counting.md) says how they
+are added up over a window. A metric that is not on this page is still in the tables, and ["srt-process metric"](../details/metrics.md) shows it.
 
-Where a signal has several lines, the first that the server has is used; for failed requests, the one that counted most. A metric marked with ? may be absent. Where one
-endpoint serves several engines' metrics, as a Dynamo worker does, the earlier section wins. A label in braces selects
-series; one that is absent counts as empty. A metric that a server has not sent gives no figure, even if it would only
-appear with its first event.
+The names come from the engines' source code, and were checked against the answers of real servers where those are public. No such
+answer was found for a Dynamo frontend, a router, a KV transfer, or speculative decoding on any engine but vLLM.
 
-The names come from the engines' source code, and were checked against real bodies where there are public ones. There
-is none of a Dynamo frontend or a router, of a KV transfer, or of speculation on any engine but vLLM.
+## How to read the tables
+
+The tables leave out each engine's prefix: under vllm, "num_requests_running" means "vllm:num_requests_running".
+
+| You see | It means |
+|---|---|
+| Several lines for one figure | They are alternatives, and the first that the server has is used. For failed requests, the one that counted most is used |
+| "name"? | The formula still holds if the server lacks this metric |
+| "name" {label is value} | Only the series with that label count. A label that a series lacks counts as empty |
+| "decode_time_mean_s", from and to | The figure is the second mean less the first |
+| only on decode, except on prefill | The line applies by the worker's role |
+
+A metric that a server has not sent gives no figure, even if the server would send it once its first event has happened.
+If one endpoint serves the metrics of several sections, as a Dynamo worker does, the earlier section wins.
 `
 
 // signalTitles calls a signal by its figure for one worker, where there is one.
@@ -156,7 +166,8 @@ func section(e Engine) string {
 func TestGoldenPage(t *testing.T) {
 	require.NotContains(t, signalTitles, "", "every signal needs a title")
 
-	page := testkit.GeneratedFrom("internal/engine") + strings.ReplaceAll(pageIntroduction, `"`, "`")
+	page := testkit.GeneratedFrom("the tables in `internal/engine`, and the text in its `page_test.go` and `gpupage_test.go`")
+	page += testkit.Markdown(pageIntroduction)
 	for _, e := range All {
 		if e.Signals != nil {
 			page += section(e)

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,7 +21,10 @@ func Golden(t testing.TB, path, text string) {
 	require.Equal(t, Read(t, path), text, "%s is out of date: if the change is meant, run `make generate` and read its diff", path)
 }
 
-// GeneratedFrom returns the first lines of a page that is generated from the table in a package.
-func GeneratedFrom(dir string) string {
-	return "<!-- Generated from " + dir + " by `make generate`. Change the table there, not this page. -->\n\n"
+// GeneratedFrom returns the first lines of a page that is generated from some source, such as "the table in `internal/reason`".
+func GeneratedFrom(source string) string {
+	return "> `make generate` writes this page from " + source + ". Make changes there, not here.\n\n"
 }
+
+// Markdown turns double quotes into backticks, which the raw string of a page's text cannot hold.
+func Markdown(text string) string { return strings.ReplaceAll(text, `"`, "`") }
