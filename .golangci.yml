@@ -71,7 +71,7 @@ linters:
         launcher:
           files: ["**/launcher/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/launcher, srtscope/internal/engine, srtscope/internal/hostname]
+          allow: [srtscope/schema, srtscope/launcher, srtscope/internal/distinct, srtscope/internal/engine, srtscope/internal/hostname]
           deny: *others
         scraper:
           files: ["**/scraper/**", "!$test"]

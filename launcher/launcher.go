@@ -45,6 +45,8 @@ type Job struct {
 	Hurried bool
 }
 
+func (j Job) maxNodes() int { return cmp.Or(j.MaxNodes, DefaultMaxNodes) }
+
 // FlagError is a mistake on the command line itself, as opposed to one in the
 // files and variables that it points to.
 type FlagError struct{ error }

@@ -1,7 +1,6 @@
 package launcher
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +25,7 @@ func deployRecipe(job Job) (*deploy.Deployment, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	if groups == nil {
 		missing := job.Recipe + " needs the job's nodes, and SLURM_JOB_NODELIST is not set: give --nodelist"
 		if env == nil {
@@ -34,6 +34,7 @@ func deployRecipe(job Job) (*deploy.Deployment, error) {
 		env.Facts.Warnings = append(env.Facts.Warnings, missing)
 		return env, nil
 	}
+
 	d, err := r.Deploy(groups)
 	if err != nil {
 		return nil, err
@@ -73,24 +74,14 @@ func allocatedNodes(job Job) []string {
 
 // nodeGroups returns the job's nodes: one list, two in a heterogeneous job, or none if they are unknown.
 func nodeGroups(job Job) (groups [][]string, err error) {
-	type source struct{ name, list string }
-	variable := func(name string) source { return source{name, job.Getenv(name)} }
-	var sources []source
-	switch hetSize := job.Getenv("SLURM_HET_SIZE"); {
-	case job.Nodelist != "":
-		sources = []source{{"--nodelist", job.Nodelist}}
-	case hetSize == "2":
-		sources = []source{variable("SLURM_JOB_NODELIST_HET_GROUP_0"), variable("SLURM_JOB_NODELIST_HET_GROUP_1")}
-	case hetSize != "" && hetSize != "1":
-		return nil, fmt.Errorf("SLURM_HET_SIZE: expected 2, a group for prefill and one for decode, not %q: describe this job with --job", hetSize)
-	case job.Getenv("SLURM_JOB_NODELIST") != "":
-		sources = []source{variable("SLURM_JOB_NODELIST")}
-	case job.Getenv("SLURM_NODELIST") != "":
-		sources = []source{variable("SLURM_NODELIST")}
+	sources, err := nodelistSources(job)
+	if err != nil {
+		return nil, err
 	}
+
 	seen := map[string]bool{}
 	for _, s := range sources {
-		nodes, err := nodelist.Expand(s.list, cmp.Or(job.MaxNodes, DefaultMaxNodes))
+		nodes, err := nodelist.Expand(s.list, job.maxNodes())
 		if err != nil {
 			return nil, fmt.Errorf("the nodelist in %s: %w", s.name, err)
 		}
@@ -103,4 +94,27 @@ func nodeGroups(job Job) (groups [][]string, err error) {
 		groups = append(groups, nodes)
 	}
 	return groups, nil
+}
+
+// nodelistSource is a flag or a variable, with its value.
+type nodelistSource struct{ name, list string }
+
+// nodelistSources returns one for each group of the job's nodes.
+func nodelistSources(job Job) ([]nodelistSource, error) {
+	variable := func(name string) nodelistSource { return nodelistSource{name, job.Getenv(name)} }
+
+	switch hetSize := job.Getenv("SLURM_HET_SIZE"); {
+	case job.Nodelist != "":
+		return []nodelistSource{{"--nodelist", job.Nodelist}}, nil
+	case hetSize == "2":
+		return []nodelistSource{variable("SLURM_JOB_NODELIST_HET_GROUP_0"), variable("SLURM_JOB_NODELIST_HET_GROUP_1")}, nil
+	case hetSize != "" && hetSize != "1":
+		return nil, fmt.Errorf("SLURM_HET_SIZE: expected 2, a group for prefill and one for decode, not %q: "+
+			"describe this job with --job", hetSize)
+	case job.Getenv("SLURM_JOB_NODELIST") != "":
+		return []nodelistSource{variable("SLURM_JOB_NODELIST")}, nil
+	case job.Getenv("SLURM_NODELIST") != "":
+		return []nodelistSource{variable("SLURM_NODELIST")}, nil
+	}
+	return nil, nil
 }

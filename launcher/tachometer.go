@@ -23,7 +23,8 @@ func deployTachometer(job Job) (*deploy.Deployment, error) {
 	var recipeErr error
 	if job.Recipe != "" {
 		var outline deploy.Outline
-		if outline, recipeErr = readOutline(job); recipeErr == nil {
+		outline, recipeErr = readOutline(job)
+		if recipeErr == nil {
 			return list.Deploy(outline, job.AllRanks), nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/launcher/internal/deploy"
 	"srtscope/schema"
 )
 
@@ -19,11 +20,12 @@ func endpointKey(t schema.Target) string {
 		u.Host = strings.ToLower(u.Host)
 		address = u.String()
 	}
+
 	address = strings.TrimSuffix(address, "/")
-	if base, ok := strings.CutSuffix(address, "/prometheus/metrics"); ok {
+	if base, ok := strings.CutSuffix(address, deploy.TRTLLMPath); ok {
 		return base + "?" + query
 	}
-	return strings.TrimSuffix(address, "/metrics") + "?" + query
+	return strings.TrimSuffix(address, deploy.UsualPath) + "?" + query
 }
 
 var secretParameter = regexp.MustCompile(`(?i)((?:^|&)[^=&]*(?:token|key|secret|pass|pwd|auth|sig|credential)[^=&]*=)[^&]*`)
@@ -34,24 +36,37 @@ func parseTarget(address, role string) (schema.Target, bool) {
 		address = "http://" + address
 	}
 	u, err := url.Parse(strings.TrimSpace(address))
-	// An @ after the host is the rest of a password with an unescaped / ? or # in it.
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
-		strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+	if err != nil || !isServersURL(u) {
 		return schema.Target{}, false
 	}
-	if port, err := strconv.Atoi(u.Port()); u.Port() != "" && (err != nil || !isPort(port)) {
-		return schema.Target{}, false
-	}
+
 	u.Fragment = ""
 	if role == schema.RoleHost && (u.Path == "" || u.Path == "/") { // an exporter has no other place to look in
-		u.Path = "/metrics"
+		u.Path = deploy.UsualPath
 	}
-	t := schema.Target{Role: role, Host: u.Hostname(), SecretURL: u.String()}
-	u.User, u.RawQuery = nil, secretParameter.ReplaceAllString(u.RawQuery, "${1}REDACTED")
-	if t.URL = u.String(); t.URL == t.SecretURL {
-		t.SecretURL = ""
+	withCredentials := u.String()
+
+	u.User = nil
+	u.RawQuery = secretParameter.ReplaceAllString(u.RawQuery, "${1}REDACTED")
+	t := schema.Target{Role: role, Host: u.Hostname(), URL: u.String()}
+	if withCredentials != t.URL {
+		t.SecretURL = withCredentials
 	}
 	return t, true
+}
+
+func isServersURL(u *url.URL) bool {
+	if (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
+		return false
+	}
+
+	// An @ after the host is the rest of a password with an unescaped / ? or # in it.
+	if strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return false
+	}
+
+	port, err := strconv.Atoi(u.Port())
+	return u.Port() == "" || (err == nil && isPort(port))
 }
 
 func isPort(port int) bool { return port > 0 && port < 1<<16 }

@@ -56,7 +56,12 @@ type allocation struct {
 }
 
 func newAllocation(sources Sources) *allocation {
-	a := &allocation{Sources: sources, given: newNodeTable(sources.Given), byHost: map[string]holding{}, needed: map[string]int{}}
+	a := &allocation{
+		Sources: sources,
+		given:   newNodeTable(sources.Given),
+		byHost:  map[string]holding{},
+		needed:  map[string]int{},
+	}
 	a.Nodes = sync.OnceValue(sources.Nodes)
 	a.scontrol = sync.OnceValues(a.askScontrol)
 	return a
@@ -91,11 +96,14 @@ func (a *allocation) on(host string) holding {
 
 	var h holding
 	for _, source := range []func(string) holding{a.byFlag, a.byJobVariable, a.byScontrol, a.byStepVariable, a.byCUDAVariable} {
-		if h = source(host); h.source != "" {
+		h = source(host)
+		if h.source != "" {
 			break
 		}
 	}
-	if isOfOneProcess := h.source == stepVariable || h.source == cudaVariable; isOfOneProcess && h.count() < a.needed[host] {
+
+	isOfOneProcess := h.source == stepVariable || h.source == cudaVariable
+	if isOfOneProcess && h.count() < a.needed[host] {
 		h = holding{} // the workers have other GPUs than this process
 	}
 	a.byHost[host] = h
@@ -194,4 +202,26 @@ func (a *allocation) lookUp(nodes nodeTable, host string) (indexes []int, found 
 		return nodes.find(a.thisNode())
 	}
 	return indexes, found
+}
+
+// slurmRenumbers compares the node's indexes of this process's GPUs with those that SLURM gave it for CUDA.
+// Users often change CUDA_VISIBLE_DEVICES, and seldom its twins.
+func (a *allocation) slurmRenumbers() (renumbers, known bool) {
+	own := a.slurmVariable(jobVariable).indexes
+	if a.inStep() {
+		own = a.slurmVariable(stepVariable).indexes
+	}
+	if countsFromZero(own) {
+		return false, false
+	}
+
+	for _, name := range []string{"GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES", cudaVariable} {
+		switch local := a.slurmVariable(name).indexes; {
+		case slices.Equal(local, own):
+			return false, true
+		case len(local) == len(own) && countsFromZero(local):
+			return true, true
+		}
+	}
+	return false, false
 }

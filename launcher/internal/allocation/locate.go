@@ -131,7 +131,8 @@ func (l *Locator) heldOn(host string) (held holding, known bool) {
 	}
 
 	held = l.job.on(host)
-	if known = held.isKnown() && held.source != cudaVariable; known {
+	known = held.isKnown() && held.source != cudaVariable
+	if known {
 		l.count(host)
 	}
 	return held, known
@@ -184,26 +185,4 @@ func (l *Locator) areTheNodes(p deploy.Process, visible []int) bool {
 		l.doubts.ambiguous.add(p.Host)
 	}
 	return known && !renumbers
-}
-
-// slurmRenumbers compares the node's indexes of this process's GPUs with those that SLURM gave it for CUDA.
-// Users often change CUDA_VISIBLE_DEVICES, and seldom its twins.
-func (a *allocation) slurmRenumbers() (renumbers, known bool) {
-	own := a.slurmVariable(jobVariable).indexes
-	if a.inStep() {
-		own = a.slurmVariable(stepVariable).indexes
-	}
-	if countsFromZero(own) {
-		return false, false
-	}
-
-	for _, name := range []string{"GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES", cudaVariable} {
-		switch local := a.slurmVariable(name).indexes; {
-		case slices.Equal(local, own):
-			return false, true
-		case len(local) == len(own) && countsFromZero(local):
-			return true, true
-		}
-	}
-	return false, false
 }

@@ -86,7 +86,8 @@ func (d *Deployment) Leaders(role string) (indexes []int) {
 // Sort orders the processes by role, worker and rank.
 func (d *Deployment) Sort() {
 	slices.SortStableFunc(d.Processes, func(a, b Process) int {
-		return cmp.Or(slices.Index(WorkerRoles, a.Role)-slices.Index(WorkerRoles, b.Role), a.Worker-b.Worker, a.Rank-b.Rank)
+		byRole := slices.Index(WorkerRoles, a.Role) - slices.Index(WorkerRoles, b.Role)
+		return cmp.Or(byRole, a.Worker-b.Worker, a.Rank-b.Rank)
 	})
 }
 

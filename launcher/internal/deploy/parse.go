@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"srtscope/internal/distinct"
 )
 
 // MaxGPUsPerNode is far above any real node's.
@@ -24,24 +26,25 @@ func IsHost(text string) bool {
 
 // ParseAddress parses HOST:PORT, which may be written as an http URL.
 func ParseAddress(text string) (Address, bool) {
-	host, portText, err := net.SplitHostPort(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "http://"), "/"))
-	port, _ := strconv.ParseUint(portText, 10, 32) // 0 is refused below
-	return Address{host, int(port)}, err == nil && IsHost(host) && port > 0 && port < 1<<16
+	text = strings.TrimPrefix(strings.TrimSpace(text), "http://")
+	host, portText, splitErr := net.SplitHostPort(strings.TrimSuffix(text, "/"))
+	port, portErr := strconv.ParseUint(portText, 10, 16)
+	if splitErr != nil || portErr != nil || port == 0 || !IsHost(host) {
+		return Address{}, false
+	}
+	return Address{host, int(port)}, true
 }
 
 // ParseConcurrencies parses a list such as 4x16x64, "4 16" or 4,16. Repeats count once.
 func ParseConcurrencies(text string) (list []int, err error) {
-	seen := map[int]bool{}
 	for _, field := range fields(text, "xX") {
 		n, err := strconv.Atoi(field)
 		if err != nil || n < 1 {
 			return nil, fmt.Errorf("expected positive whole numbers such as 4,16,64 or 4x16x64, not %.40q", field)
 		}
-		if !seen[n] {
-			seen[n], list = true, append(list, n)
-		}
+		list = append(list, n)
 	}
-	return list, nil
+	return distinct.Of(list), nil
 }
 
 var errNoIndex = fmt.Errorf("expected GPU indexes below %d such as 0,1 or 0-3", MaxGPUsPerNode)
@@ -58,6 +61,7 @@ func ParseGPUs(text string) (list []int, err error) {
 		if firstErr != nil || lastErr != nil || first > last || last >= MaxGPUsPerNode {
 			return nil, fmt.Errorf("%w, not %.40q", errNoIndex, field)
 		}
+
 		for index := first; index <= last; index++ {
 			if slices.Contains(list, index) {
 				return nil, fmt.Errorf("expected each GPU once, not GPU %d twice", index)
@@ -68,6 +72,9 @@ func ParseGPUs(text string) (list []int, err error) {
 	return list, nil
 }
 
+// fields splits a list at spaces, commas and brackets.
 func fields(text, moreSeparators string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]"+moreSeparators, r) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(",[]"+moreSeparators, r)
+	})
 }

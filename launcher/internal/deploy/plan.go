@@ -41,9 +41,9 @@ func (d *Deployment) Plan(opts Options) (schema.Plan, error) {
 func (d *Deployment) addFrontends(plan *schema.Plan, opts Options) {
 	r := d.rule()
 	if r.router && opts.RouterPort != 0 && d.RouterPort != 0 && opts.RouterPort != d.RouterPort {
-		plan.Warnings = append(plan.Warnings, fmt.Sprintf(
-			"the job puts the router's metrics on port %d, but --router-metrics-port %d is used: leave the flag out, unless the job is wrong",
-			d.RouterPort, opts.RouterPort))
+		warning := fmt.Sprintf("the job puts the router's metrics on port %d, but --router-metrics-port %d is used: "+
+			"leave the flag out, unless the job is wrong", d.RouterPort, opts.RouterPort)
+		plan.Warnings = append(plan.Warnings, warning)
 	}
 
 	seen := map[Address]bool{}

@@ -92,7 +92,8 @@ func (d *Deployment) Direct() bool {
 // CheckDirect refuses several workers under a type that has no frontend.
 func (d *Deployment) CheckDirect() error {
 	if d.Direct() && !d.loneAggregate() {
-		return fmt.Errorf("%s serves one aggregate worker itself: expected exactly one worker, of role agg, or the type %[1]s-router", d.FrontendType)
+		return fmt.Errorf("%s serves one aggregate worker itself: "+
+			"expected exactly one worker, of role agg, or the type %[1]s-router", d.FrontendType)
 	}
 	return nil
 }

@@ -19,31 +19,30 @@ func Read(path string) (*deploy.Deployment, error) {
 	if key := root.Get("resources").Or(root.Get("roles")); key.Present() {
 		return nil, key.Failf("this is a key of srt-slurm's recipes: give such a file with --recipe")
 	}
+
 	root.Only("frontend", "concurrencies", "processes", "name")
 	frontend := root.Get("frontend")
 	frontend.Only("type", "endpoints")
+
 	d := &deploy.Deployment{
 		FrontendType: frontend.Get("type").OneOf("", deploy.FrontendTypes()...),
 		Facts: schema.Plan{
-			Source: "job", Name: root.Get("name").Text(""),
+			Source:        "job",
+			Name:          root.Get("name").Text(""),
 			Concurrencies: root.Get("concurrencies").Numbers(deploy.ParseConcurrencies),
 		},
 		Processes: readProcesses(root.Get("processes")),
+		Frontends: readEndpoints(frontend.Get("endpoints")),
 	}
-	for _, endpoint := range frontend.Get("endpoints").List() {
-		address, ok := deploy.ParseAddress(endpoint.Text(""))
-		if !ok {
-			_ = endpoint.Failf("expected HOST:PORT, such as node01:8000") // not quoted: it may hold a password
-		}
-		d.Frontends = append(d.Frontends, address)
+
+	if err := root.Err(); err != nil {
+		return nil, err
 	}
+
 	if len(d.Frontends) > 0 {
 		d.Public = d.Frontends[0]
 	} else if !d.Direct() {
-		d.Facts.Warnings = []string{path + ": frontend.endpoints is empty, so no frontend is scraped"}
-	}
-	if err := root.Err(); err != nil {
-		return nil, err
+		d.Warnf("%s: frontend.endpoints is empty, so no frontend is scraped", path)
 	}
 
 	d.Sort()
@@ -61,26 +60,43 @@ func noteGRPCWorkers(d *deploy.Deployment, path string) {
 		}
 	}
 	if len(names) > 0 {
-		d.Warnf("%s: workers without an http_port are taken to speak only gRPC, and are not scraped: %.200s", path, strings.Join(names, ", "))
+		d.Warnf("%s: workers without an http_port are taken to speak only gRPC, and are not scraped: %.200s",
+			path, strings.Join(names, ", "))
 	}
 }
 
+func readEndpoints(list yamldoc.Value) (addresses []deploy.Address) {
+	for _, endpoint := range list.List() {
+		address, ok := deploy.ParseAddress(endpoint.Text(""))
+		if !ok {
+			_ = endpoint.Failf("expected HOST:PORT, such as node01:8000") // not quoted: it may hold a password
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses
+}
+
 func readProcesses(list yamldoc.Value) (processes []deploy.Process) {
+	items := list.List()
+	if len(items) == 0 {
+		list.Expected("a list, with an entry for each process")
+	}
+
 	type identity struct {
 		worker string
 		rank   int
 	}
-	items, seen := list.List(), map[identity]bool{}
-	if len(items) == 0 {
-		list.Expected("a list, with an entry for each process")
-	}
+	seen := map[identity]bool{}
 	for _, item := range items {
 		p := readProcess(item)
-		if seen[identity{p.Name(), p.Rank}] {
+		id := identity{p.Name(), p.Rank}
+		if seen[id] {
 			_ = item.Failf("%s rank %d is listed twice: expected another worker or rank", p.Name(), p.Rank)
 		}
-		seen[identity{p.Name(), p.Rank}], processes = true, append(processes, p)
+		seen[id] = true
+		processes = append(processes, p)
 	}
+
 	for i, p := range processes {
 		if !seen[identity{p.Name(), 0}] {
 			_ = items[i].Get("rank").Failf("%s has no leader: expected a process of rank 0", p.Name())

@@ -15,10 +15,11 @@ const maxName = 253
 // group is text followed by the numbers in one pair of brackets.
 type group struct {
 	prefix string
-	ranges []numbers
+	ranges []numberRange
 }
 
-type numbers struct{ first, last, width int }
+// numberRange is such as 01-04, whose width is 2.
+type numberRange struct{ first, last, width int }
 
 // pattern is one item of a list: a[1-2]b[3,4]c.
 type pattern struct {
@@ -35,18 +36,22 @@ var (
 // of them before it builds any.
 func Expand(list string, limit int) ([]string, error) {
 	const separators = ", \t\r\n"
+
 	var patterns []pattern
 	total := 0.0 // a product of ranges can overflow any integer
 	for list = strings.TrimLeft(list, separators); list != ""; list = strings.TrimLeft(list, separators) {
 		item := itemPattern.FindString(list)
-		if list = list[len(item):]; list != "" && !strings.ContainsAny(list[:1], separators) {
+		list = list[len(item):]
+		if list != "" && !strings.ContainsAny(list[:1], separators) {
 			return nil, fmt.Errorf("unexpected %.20q: expected names such as gpu[01-04,07]", list)
 		}
+
 		p, err := parse(item)
 		if err != nil {
 			return nil, err
 		}
-		if total += p.count(); total > float64(limit) {
+		total += p.count()
+		if total > float64(limit) {
 			return nil, fmt.Errorf("it has more than %d nodes: raise --max-nodes if that is right", limit)
 		}
 		patterns = append(patterns, p)
@@ -54,6 +59,7 @@ func Expand(list string, limit int) ([]string, error) {
 	if len(patterns) == 0 {
 		return nil, errors.New("it is empty: expected names such as gpu[01-04,07]")
 	}
+
 	var nodes []string
 	for _, p := range patterns {
 		nodes = append(nodes, p.expand()...)
@@ -66,13 +72,15 @@ func parse(item string) (pattern, error) {
 	length := 0
 	for {
 		prefix, rest, bracket := strings.Cut(item, "[")
-		if length += len(prefix) + 1; length > maxName {
+		length += len(prefix) + 1
+		if length > maxName {
 			return p, fmt.Errorf("a name is longer than %d characters", maxName)
 		}
 		if !bracket {
 			p.suffix = prefix
 			return p, nil
 		}
+
 		inside, after, _ := strings.Cut(rest, "]")
 		g := group{prefix: prefix}
 		for text := range strings.SplitSeq(inside, ",") {
@@ -82,21 +90,23 @@ func parse(item string) (pattern, error) {
 			}
 			g.ranges = append(g.ranges, r)
 		}
-		p.groups, item = append(p.groups, g), after
+		p.groups = append(p.groups, g)
+		item = after
 	}
 }
 
-func parseRange(text string) (numbers, bool) {
+func parseRange(text string) (numberRange, bool) {
 	match := rangePattern.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
-		return numbers{}, false
+		return numberRange{}, false
 	}
+
 	first, _ := strconv.Atoi(match[1]) // the pattern admits only what fits
 	last := first
 	if match[2] != "" {
 		last, _ = strconv.Atoi(match[2])
 	}
-	return numbers{first, last, len(match[1])}, first <= last
+	return numberRange{first, last, len(match[1])}, first <= last
 }
 
 func (p pattern) count() float64 {
@@ -128,6 +138,7 @@ func (p pattern) expand() []string {
 		}
 		names = longer
 	}
+
 	for i := range names {
 		names[i] += p.suffix
 	}

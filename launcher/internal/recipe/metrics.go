@@ -11,18 +11,19 @@ import (
 
 // metricsOff warns of each setting that leaves a worker's engine metrics off.
 func (j *job) metricsOff() (warnings []string) {
-	// want warns unless a setting, which is usual if it is absent, has that value.
-	want := func(who string, setting yamldoc.Value, usual, value bool) {
-		if setting.Bool(usual) != value {
-			warnings = append(warnings, fmt.Sprintf("the recipe leaves engine metrics off for %s workers: set %s: %t", who, setting.Key(), value))
+	want := func(who string, setting yamldoc.Value, ifAbsent, wanted bool) {
+		if setting.Bool(ifAbsent) != wanted {
+			warning := fmt.Sprintf("the recipe leaves engine metrics off for %s workers: set %s: %t", who, setting.Key(), wanted)
+			warnings = append(warnings, warning)
 		}
 	}
 
 	if shared := j.roles[0].engine; shared.name == engine.TRTLLM && j.frontendType == deploy.Dynamo {
 		want("all", shared.keys.Get("publish_metrics").Or(shared.keys.Get("publish_events_and_metrics")), true, true)
 	}
+
+	behindSMG := j.frontendType == deploy.SMG
 	for _, r := range j.roles {
-		behindSMG := j.frontendType == deploy.SMG
 		switch {
 		case j.speaksOnlyGRPC(r):
 			warnings = append(warnings, fmt.Sprintf(

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"slices"
 
 	"srtscope/launcher/internal/deploy"
@@ -33,8 +34,9 @@ func (j *job) divide(groups [][]string) (nodes, error) {
 			"in a heterogeneous job, expected prefill and decode workers, and no nodes for the frontend, the client or a service")
 	}
 
-	front := count(want.infra) + count(want.frontend)
-	back := count(want.client)
+	// Dedicated nodes come off the front of the list, but the client's off its back. Colocated, they all share one.
+	front := oneIf(want.infra) + oneIf(want.frontend)
+	back := oneIf(want.client)
 	if j.root.Get("benchmark.colocate_with_frontend").Bool(true) {
 		front = min(front, 1-back)
 	}
@@ -56,7 +58,7 @@ func (j *job) divide(groups [][]string) (nodes, error) {
 	return n, nil
 }
 
-func count(set bool) int {
+func oneIf(set bool) int {
 	if set {
 		return 1
 	}
@@ -75,18 +77,25 @@ func (j *job) checkEnough(groups [][]string, reserved int) error {
 		short = short || len(groups[i]) < needed[i]
 	}
 
-	key := j.roles[len(j.roles)-1].workersKey
-	switch {
-	case j.root.Err() != nil || !short:
-		return j.root.Err()
-	case len(groups) > 1:
-		return tooFewError{key.Errorf("too few nodes: the job's groups have %d and %d, and the recipe needs %d for prefill, "+
-			"of which %d are dedicated, and %d for decode: give all the job's nodes", len(groups[0]), len(groups[1]), needed[0], reserved, needed[1])}
-	case reserved > 0:
-		return tooFewError{key.Errorf("too few nodes: the nodelist has %d, and the recipe needs %d, of which %d are dedicated: give all the job's nodes",
-			len(groups[0]), needed[0], reserved)}
+	if err := j.root.Err(); err != nil || !short {
+		return err
 	}
-	return tooFewError{key.Errorf("too few nodes: the nodelist has %d, and the recipe needs %d: give all the job's nodes", len(groups[0]), needed[0])}
+
+	key := j.roles[len(j.roles)-1].workersKey
+	return tooFewError{key.Errorf("too few nodes: %s: give all the job's nodes", describeShortage(groups, needed, reserved))}
+}
+
+func describeShortage(groups [][]string, needed []int, reserved int) string {
+	if len(groups) > 1 {
+		return fmt.Sprintf("the job's groups have %d and %d, and the recipe needs %d for prefill, of which %d are dedicated, "+
+			"and %d for decode", len(groups[0]), len(groups[1]), needed[0], reserved, needed[1])
+	}
+
+	text := fmt.Sprintf("the nodelist has %d, and the recipe needs %d", len(groups[0]), needed[0])
+	if reserved > 0 {
+		text += fmt.Sprintf(", of which %d are dedicated", reserved)
+	}
+	return text
 }
 
 func (j *job) placeFrontends(d *deploy.Deployment, n nodes) {

@@ -38,7 +38,7 @@ func (j *job) packings(groups int) []packing {
 
 	both := []packing{p, p}
 	for _, r := range j.roles {
-		group := count(r.name == schema.RoleDecode)
+		group := oneIf(r.name == schema.RoleDecode)
 		both[group].roles = append(both[group].roles, r)
 	}
 	return both

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/launcher/internal/yamldoc"
 	"srtscope/schema"
@@ -129,11 +130,7 @@ func (o outcome) addWarningsOf(other outcome) {
 	}
 	facts := &o.deployment.Facts
 	facts.Unverified = facts.Unverified || other.deployment.Facts.Unverified
-	for _, warning := range other.deployment.Facts.Warnings {
-		if !slices.Contains(facts.Warnings, warning) {
-			facts.Warnings = append(facts.Warnings, warning)
-		}
-	}
+	facts.Warnings = distinct.Append(facts.Warnings, other.deployment.Facts.Warnings...)
 }
 
 // addFacts adds those that are the same at every point. So a swept concurrency is not expected:

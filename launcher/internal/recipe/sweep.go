@@ -120,11 +120,13 @@ func (w *walk) differenceError() error {
 
 func (w *walk) gpusError() error {
 	c := w.changed()
-	return c.readAt.Errorf("the sweep over {%s} gives its jobs different GPUs, so none are planned: add --gpus, %s", c.parameter, sweepRemedy)
+	return c.readAt.Errorf("the sweep over {%s} gives its jobs different GPUs, so none are planned: add --gpus, %s",
+		c.parameter, sweepRemedy)
 }
 
 func (w *walk) tooManyError() error {
-	return w.root.Get("sweep").Errorf("more than %d of its points may move a process, which is too many to compare: %s", w.limit, sweepRemedy)
+	return w.root.Get("sweep").Errorf("more than %d of its points may move a process, which is too many to compare: %s",
+		w.limit, sweepRemedy)
 }
 
 // agreed returns what read gives at every point, or the zero value if that is not known to be the same.

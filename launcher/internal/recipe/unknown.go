@@ -83,7 +83,8 @@ func (j *job) noteUnknowns(d *deploy.Deployment) {
 		}
 	}
 	for _, placement := range j.doubtfulServices {
-		add(placement, "only %s are known to have a dedicated node, and none is set apart for this service", strings.Join(infraServices, ", "))
+		add(placement, "only %s are known to have a dedicated node, and none is set apart for this service",
+			strings.Join(infraServices, ", "))
 	}
 	for _, key := range j.unknownKeys() {
 		add(key, "this key is not known in schema %s, and may move a process", j.schema)

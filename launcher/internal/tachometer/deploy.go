@@ -61,6 +61,7 @@ func (l *List) completedBy(expected []deploy.Process) []deploy.Process {
 			p.GPUs = listed.GPUs
 		}
 	}
+
 	namesEveryProcess := len(l.powerPorts) > 0 // by its GPUs
 	if matches == len(l.processes) && (matches == len(expected) || !namesEveryProcess) {
 		return completed
@@ -185,6 +186,7 @@ func (l *List) noteWhatIsMissing(d *deploy.Deployment) {
 		d.Unverify("%s lacks an endpoint of %.200s; add --target, or --recipe and the job's nodes", l.path, strings.Join(missing, ", "))
 	}
 	if len(withoutGPUs) > 0 {
-		d.Warnf("%s lists no GPUs of %.200s: add --gpus, or --recipe and the job's nodes", l.path, strings.Join(slices.Compact(withoutGPUs), ", "))
+		names := strings.Join(slices.Compact(withoutGPUs), ", ")
+		d.Warnf("%s lists no GPUs of %.200s: add --gpus, or --recipe and the job's nodes", l.path, names)
 	}
 }

@@ -30,8 +30,8 @@ func (l *List) setFrontendType(d *deploy.Deployment, outline deploy.Outline) {
 	}
 
 	if d.FrontendType != "" && (d.CheckDirect() != nil || (direct && !d.Direct())) {
-		d.Unverify("%s is not the list of a job whose frontend is %s, and is used as it is written; give the recipe and the list of one job",
-			l.path, d.FrontendType)
+		d.Unverify("%s is not the list of a job whose frontend is %s, and is used as it is written; "+
+			"give the recipe and the list of one job", l.path, d.FrontendType)
 		d.FrontendType = ""
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/engine"
 	"srtscope/launcher/internal/deploy"
 )
@@ -57,6 +58,7 @@ func (l *List) addBackend(e entry) error {
 	if err != nil {
 		return err
 	}
+
 	if p.Known != nil && *p.Known != url.Address {
 		return keyError{"url", fmt.Sprintf("one for each process, but %s rank %d is also at %s", p.Name(), p.Rank, p.Known)}
 	}
@@ -86,9 +88,7 @@ func (l *List) addExporter(e entry) error {
 	if err != nil || len(e.GPUs) == 0 {
 		return err
 	}
-	if !slices.Contains(l.powerPorts, url.Port) {
-		l.powerPorts = append(l.powerPorts, url.Port)
-	}
+	l.powerPorts = distinct.Append(l.powerPorts, url.Port)
 
 	host, err := e.Node.hostname()
 	if err != nil {

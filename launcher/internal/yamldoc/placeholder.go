@@ -39,7 +39,7 @@ func (v Value) filledNode() *yaml.Node {
 		if !ok || added > maxFilledBytes {
 			return match
 		}
-		text := value.joined()
+		text := value.asPartOfText()
 		added += len(text)
 		return text
 	})
@@ -63,8 +63,8 @@ func (v Value) lonePlaceholder() (name string, alone bool) {
 	return "", false
 }
 
-// joined returns the single values of a list with commas between them.
-func (v Value) joined() string {
+// asPartOfText is like Joined, but passes over the items that are not single values, where that records an error.
+func (v Value) asPartOfText() string {
 	var texts []string
 	for _, item := range v.List() {
 		if item.IsText() {
