@@ -25,8 +25,15 @@ func (s *Scraper) shareConnections() {
 	kept := spare / 2
 	turns := make(chan struct{}, fetch.RequestsWithin(spare-kept))
 
-	servers := slices.DeleteFunc(slices.Clone(s.targets), (*target).isExporter)
-	exporters := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return !t.isExporter() })
+	var exporters, servers []*target
+	for _, t := range s.targets {
+		if t.isExporter() {
+			exporters = append(exporters, t)
+		} else {
+			servers = append(servers, t)
+		}
+	}
+
 	for _, t := range slices.Concat(exporters, servers)[kept:] {
 		t.turns = turns
 		t.endpoint.HangUpEachTime()

@@ -44,7 +44,8 @@ func AwaitHealth(ctx context.Context, t schema.Target, opts Options) error {
 	}
 	defer endpoint.Close()
 
-	for last := error(nil); ; {
+	var last error
+	for {
 		_, err := endpoint.Health(ctx)
 		if err == nil {
 			return nil
@@ -52,6 +53,7 @@ func AwaitHealth(ctx context.Context, t schema.Target, opts Options) error {
 		if ctx.Err() == nil {
 			last = err
 		}
+
 		select {
 		case <-ctx.Done():
 			return cmp.Or(last, ctx.Err())

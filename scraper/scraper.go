@@ -95,11 +95,13 @@ type Scraper struct {
 // Start connects to every target, scrapes them all at once, and then on each tick until Stop.
 func Start(targets []schema.Target, opts Options) (*Scraper, error) {
 	s := &Scraper{
-		opts: opts, client: fetch.NewClient(opts.forRequests()),
+		opts:       opts,
+		client:     fetch.NewClient(opts.forRequests()),
 		disk:       &journal.Disk{Dir: opts.Dir, MinFree: opts.MinFree, MaxBytes: opts.MaxBytes, Warnf: opts.Warnf},
 		journals:   map[schema.Stream]*journal.Journal{},
 		lanes:      make(chan struct{}, laneCount),
-		firstRound: make(chan struct{}), stopping: make(chan struct{}),
+		firstRound: make(chan struct{}),
+		stopping:   make(chan struct{}),
 	}
 	for i, t := range targets {
 		endpoint, err := s.client.NewEndpoint(t)
@@ -108,37 +110,47 @@ func Start(targets []schema.Target, opts Options) (*Scraper, error) {
 		}
 		s.targets = append(s.targets, newTarget(s, i, t, endpoint))
 	}
+
 	s.startJournal(schema.StreamErrors)
 	for _, t := range s.targets {
 		s.startJournal(t.stream)
 	}
+
 	s.shareConnections()
 	s.connect()
+	s.startPolling()
+	return s, nil
+}
 
+func (s *Scraper) startPolling() {
 	ctx, abort := context.WithCancel(context.Background())
-	s.abort, s.started = abort, time.Now()
-	var first sync.WaitGroup
+	s.abort = abort
+	s.started = time.Now()
+
+	var untried sync.WaitGroup
 	for _, t := range s.targets {
-		first.Add(1)
-		s.polling.Go(func() { t.poll(ctx, first.Done) })
+		untried.Add(1)
+		s.polling.Go(func() { t.poll(ctx, untried.Done) })
 	}
 	s.polling.Go(func() {
-		first.Wait()
+		untried.Wait()
 		close(s.firstRound)
 	})
-	return s, nil
 }
 
 func (s *Scraper) startJournal(stream schema.Stream) {
 	if s.journals[stream] != nil {
 		return
 	}
-	segment, room := schema.Segment{Stream: stream, Number: s.opts.Segment}, int64(reservedRoom)
-	if stream == schema.StreamMetrics {
-		room = s.opts.MaxQueue
-	}
+
+	segment := schema.Segment{Stream: stream, Number: s.opts.Segment}
 	if s.opts.Compress && stream != schema.StreamErrors {
 		segment.Compression = schema.Zstd
+	}
+
+	room := int64(reservedRoom)
+	if stream == schema.StreamMetrics {
+		room = s.opts.MaxQueue
 	}
 	s.journals[stream] = journal.Start(s.disk, segment, room)
 }
@@ -152,11 +164,13 @@ func (s *Scraper) Stop(patience time.Duration) {
 	for _, j := range s.journals {
 		j.CheckAgain() // the closing scrapes must not go into a file that has just been removed
 	}
+
 	close(s.stopping)
 	timer := time.AfterFunc(patience, s.abort)
 	s.polling.Wait()
 	timer.Stop()
 	s.abort()
+
 	for _, t := range s.targets {
 		t.endpoint.Close()
 	}

@@ -38,9 +38,14 @@ type target struct {
 
 func newTarget(s *Scraper, index int, planned schema.Target, endpoint *fetch.Endpoint) *target {
 	t := &target{
-		scraper: s, index: index, endpoint: endpoint, identity: schema.NewRecord(planned),
-		stream: schema.StreamMetrics, interval: s.opts.Interval, queueShare: serversQueueShare,
-		counts: schema.TargetCounts{URL: planned.URL, Role: planned.Role, Worker: planned.Worker, Rank: planned.Rank},
+		scraper:    s,
+		index:      index,
+		endpoint:   endpoint,
+		identity:   schema.NewRecord(planned),
+		stream:     schema.StreamMetrics,
+		interval:   s.opts.Interval,
+		queueShare: serversQueueShare,
+		counts:     schema.TargetCounts{URL: planned.URL, Role: planned.Role, Worker: planned.Worker, Rank: planned.Rank},
 	}
 	if planned.Role == schema.RoleGPU {
 		t.stream = schema.StreamGPU
@@ -55,6 +60,7 @@ func (t *target) isExporter() bool { return t.stream == schema.StreamGPU }
 func (t *target) poll(ctx context.Context, triedOnce func()) {
 	t.tick(ctx)
 	triedOnce()
+
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for last := false; !last && !t.endpoint.GaveUp() && ctx.Err() == nil; {
@@ -79,9 +85,12 @@ func (t *target) currentTick() int64 { return int64(time.Since(t.scraper.started
 func (t *target) tick(ctx context.Context) {
 	tick := t.nextTick
 	t.nextTick++
-	// The closing scrape is due now, ahead of its tick.
+
+	// The closing scrape comes ahead of its tick, and counts as due now.
 	scheduledNS := t.scraper.opts.WallClock() - int64(max(0, time.Since(t.due(tick))))
-	if timedOut := t.request(ctx, tick, scheduledNS); timedOut && t.isExporter() {
+
+	timedOut := t.request(ctx, tick, scheduledNS)
+	if timedOut && t.isExporter() {
 		t.request(ctx, tick, scheduledNS)
 	}
 }
@@ -89,20 +98,20 @@ func (t *target) tick(ctx context.Context) {
 func (t *target) request(ctx context.Context, tick, scheduledNS int64) (timedOut bool) {
 	endTurn := t.takeTurn()
 	began := time.Now()
-	way := &passage{lanes: t.scraper.lanes, deadline: began.Add(lanePatience(t.scraper.opts))}
+	passage := &passage{lanes: t.scraper.lanes, deadline: began.Add(lanePatience(t.scraper.opts))}
 	if !t.isExporter() {
-		t.endpoint.BeforeBody = way.awaitLane
+		t.endpoint.BeforeBody = passage.awaitLane
 	}
 	answer, err := t.endpoint.Metrics(ctx)
 	endTurn()
 
-	// The answer was there while it waited for a lane.
+	// The wait for a lane is ours, and not the server's: its answer was there already.
 	scrape := Scrape{
 		Target:      t.index,
 		URL:         t.endpoint.URL(),
 		Tick:        tick,
-		TimestampNS: t.scraper.opts.WallClock() - int64(way.waited),
-		Duration:    time.Since(began) - way.waited,
+		TimestampNS: t.scraper.opts.WallClock() - int64(passage.waited),
+		Duration:    time.Since(began) - passage.waited,
 		Err:         err,
 	}
 	if err == nil {
@@ -115,11 +124,15 @@ func (t *target) request(ctx context.Context, tick, scheduledNS int64) (timedOut
 	record.DurationS = new(scrape.Duration.Seconds())
 	record.ContentType = answer.ContentType
 	if err == nil {
-		t.store(record, answer, way)
+		t.store(record, answer, passage)
 		return false
 	}
-	way.end()
-	t.count(func(c *schema.TargetCounts) { c.Failed++; c.LastError = err.Error() })
+
+	passage.end()
+	t.count(func(c *schema.TargetCounts) {
+		c.Failed++
+		c.LastError = err.Error()
+	})
 	t.storeError(record, err.Error())
 	return scrape.TimedOut()
 }
@@ -135,22 +148,32 @@ func (t *target) skipBefore(tick int64, why string) {
 
 func (t *target) record(timestampNS, scheduledNS int64) schema.Record {
 	r := t.identity
-	r.EndpointURL, r.TimestampNS, r.ScheduledNS = t.endpoint.URL(), timestampNS, scheduledNS
+	r.EndpointURL = t.endpoint.URL()
+	r.TimestampNS = timestampNS
+	r.ScheduledNS = scheduledNS
 	return r
 }
 
 // store hands an answer over to the journal. It counts as dropped until it is written.
-func (t *target) store(record schema.Record, answer fetch.Answer, way *passage) {
+func (t *target) store(record schema.Record, answer fetch.Answer, passage *passage) {
 	size := int64(len(answer.Bytes()))
-	t.count(func(c *schema.TargetCounts) { c.URL = record.EndpointURL; c.Dropped++ })
+	t.count(func(c *schema.TargetCounts) {
+		c.URL = record.EndpointURL
+		c.Dropped++
+	})
 
 	done := func(err error) {
 		answer.Release()
-		way.end()
+		passage.end()
 		if err == nil {
-			t.count(func(c *schema.TargetCounts) { c.Dropped--; c.Stored++; c.Bytes += size })
+			t.count(func(c *schema.TargetCounts) {
+				c.Dropped--
+				c.Stored++
+				c.Bytes += size
+			})
 			return
 		}
+
 		t.scraper.opts.Warnf("scrapes are not being stored: %v", err)
 		t.count(func(c *schema.TargetCounts) { c.LastError = scrapeerror.Dropped + err.Error() })
 		t.storeError(record, scrapeerror.Dropped+err.Error())
@@ -165,11 +188,12 @@ func (t *target) store(record schema.Record, answer fetch.Answer, way *passage) 
 
 func (t *target) storeError(record schema.Record, message string) {
 	record.Error = message
-	t.scraper.journals[schema.StreamErrors].Append(journal.Entry{Record: record, Done: func(err error) {
+	done := func(err error) {
 		if err != nil {
 			t.scraper.opts.Warnf("failed scrapes are not being recorded: %v", err)
 		}
-	}})
+	}
+	t.scraper.journals[schema.StreamErrors].Append(journal.Entry{Record: record, Done: done})
 }
 
 func (t *target) count(update func(*schema.TargetCounts)) {

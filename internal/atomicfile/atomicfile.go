@@ -59,6 +59,7 @@ func write(path, tempDir string, mode os.FileMode, fill func(*os.File) error) er
 		return err
 	}
 	defer os.Remove(temp)
+
 	if err := errors.Join(fill(f), f.Sync(), f.Close()); err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ import (
 // ErrTooLarge means that a body went past the limit given to Fill.
 var ErrTooLarge = errors.New("the body is too large")
 
-// Sizes are multiples of a unit that grows with them, from the first of these to the second.
+// A body's memory grows by a step of about a quarter of its size, within these bounds.
 const (
-	smallest = 16 << 10
-	step     = 1 << 20
+	minStep = 16 << 10
+	maxStep = 1 << 20
 )
 
 // Body is one answer's bytes. One goroutine at a time may use it, and must Release it.
@@ -30,8 +30,9 @@ type Body struct {
 	length int
 
 	// The budget's lock guards these.
-	held           int
-	doomed, queued bool
+	held   int  // bytes of the budget
+	doomed bool // it has been cut off, and is yet to give its memory back
+	queued bool // it waits for a disk
 }
 
 // NewBody returns an empty body, which takes no memory yet. usual is the size of the last one of its kind, or 0.
@@ -92,11 +93,11 @@ func (b *Body) readPastRoom(ctx context.Context, r io.Reader, limit int64) error
 }
 
 func (b *Body) grow(ctx context.Context) error {
-	if len(b.memory) >= step {
+	if len(b.memory) >= maxStep {
 		runtime.Gosched() // a body that is always ready, as a compressed one is, must not keep the others waiting
 	}
 
-	size := roundUp(max(len(b.memory)+1, min(b.usual, step)))
+	size := roundUp(max(len(b.memory)+1, min(b.usual, maxStep)))
 	memory, err := b.budget.grant(ctx, b, size)
 	switch {
 	case err != nil:
@@ -113,10 +114,10 @@ func (b *Body) grow(ctx context.Context) error {
 	return nil
 }
 
-// roundUp adds at most a quarter, or smallest. A body is charged for its whole mapping, so coarser sizes would waste the budget.
+// roundUp adds at most a quarter, or minStep. A body is charged for its whole mapping, so coarser sizes would waste the budget.
 func roundUp(size int) int {
 	powerOfTwoBelow := 1 << (bits.Len(uint(size)) - 1)
-	unit := min(max(powerOfTwoBelow/4, smallest), step)
+	unit := min(max(powerOfTwoBelow/4, minStep), maxStep)
 	return (size + unit - 1) / unit * unit
 }
 
@@ -146,7 +147,7 @@ func (b *Body) Release() {
 	memory := b.memory
 	b.memory = nil
 	b.length = 0
-	if len(memory) > step {
+	if len(memory) > maxStep {
 		unmap(memory) // slow, so not under the lock
 		memory = nil
 	}

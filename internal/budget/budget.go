@@ -36,7 +36,12 @@ type Budget struct {
 
 // New returns a budget of limit bytes. Close should follow.
 func New(limit int64) *Budget {
-	return &Budget{limit: int(limit), growing: map[*Body]bool{}, freed: make(chan struct{}), spares: map[int][][]byte{}}
+	return &Budget{
+		limit:   int(limit),
+		growing: map[*Body]bool{},
+		freed:   make(chan struct{}),
+		spares:  map[int][][]byte{},
+	}
 }
 
 // Limit returns the size of the budget.
@@ -55,7 +60,8 @@ func (b *Budget) grant(ctx context.Context, body *Body, size int) (spare []byte,
 	defer b.mu.Unlock()
 
 	if body.held == 0 && !body.doomed {
-		if spare = b.takeSpare(size); spare != nil {
+		spare = b.takeSpare(size)
+		if spare != nil {
 			b.hold(body, len(spare))
 			return spare, nil
 		}
@@ -129,7 +135,7 @@ func (b *Budget) settle(body *Body) {
 
 // takeSpare returns the smallest that has the size, or nil.
 func (b *Budget) takeSpare(size int) []byte {
-	for ; size <= step; size = roundUp(size + 1) {
+	for ; size <= maxStep; size = roundUp(size + 1) {
 		if spares := b.spares[size]; len(spares) > 0 {
 			b.spares[size] = spares[:len(spares)-1]
 			b.spareBytes -= size
@@ -160,7 +166,5 @@ func (b *Budget) dropSpares() {
 }
 
 func unmap(memory []byte) {
-	if memory != nil {
-		_ = unix.Munmap(memory) // it fails only for what is not a mapping
-	}
+	_ = unix.Munmap(memory) // it fails only for what is not a mapping
 }

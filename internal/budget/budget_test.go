@@ -56,7 +56,7 @@ func stall(ctx context.Context, b *Budget, usual, size int) <-chan error {
 func TestABodyIsWholeAtEverySizeUpToItsLimit(t *testing.T) {
 	b := New(8 * mib)
 	defer b.Close()
-	for _, size := range []int{0, 1, smallest - 1, smallest, smallest + 1, mib, mib + 1, 8 * mib} {
+	for _, size := range []int{0, 1, minStep - 1, minStep, minStep + 1, mib, mib + 1, 8 * mib} {
 		data := randomBytes(size)
 		ctx, body := b.NewBody(t.Context(), size/3)
 		require.NoError(t, body.Fill(ctx, iotest.DataErrReader(bytes.NewReader(data)), int64(size)), size)

@@ -164,17 +164,22 @@ func (p *Process) DiedOfCtrlC() bool {
 
 // Gone reports whether the command and all its processes end within patience.
 func (p *Process) Gone(patience time.Duration) bool {
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
-		select {
-		case <-p.Exited:
-			if p.family.gone() {
-				return true
-			}
-		default:
-		}
+	deadline := time.Now().Add(patience)
+	for !p.isGone() {
 		if !time.Now().Before(deadline) {
 			return false
 		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return true
+}
+
+func (p *Process) isGone() bool {
+	select {
+	case <-p.Exited:
+		return p.family.gone()
+	default:
+		return false
 	}
 }
 

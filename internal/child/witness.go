@@ -78,6 +78,7 @@ func startWitness(attributes *syscall.SysProcAttr) *witness {
 		return nil
 	}
 	defer theirRequests.Close()
+
 	answers, theirAnswers, err := os.Pipe()
 	if err != nil {
 		requests.Close()
@@ -85,11 +86,15 @@ func startWitness(attributes *syscall.SysProcAttr) *witness {
 	}
 	defer theirAnswers.Close()
 
-	w := &witness{requests: requests, answers: answers, process: &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{witnessName}, Env: []string{"GOMAXPROCS=1"},
-		Stdin: theirRequests, Stdout: theirAnswers,
+	process := &exec.Cmd{
+		Path:        "/proc/self/exe",
+		Args:        []string{witnessName},
+		Env:         []string{"GOMAXPROCS=1"},
+		Stdin:       theirRequests,
+		Stdout:      theirAnswers,
 		SysProcAttr: attributes,
-	}}
+	}
+	w := &witness{process: process, requests: requests, answers: answers}
 	if w.process.Start() != nil || !w.ask(askReady, 0) {
 		w.dismiss()
 		return nil
@@ -101,6 +106,7 @@ func (w *witness) ask(request string, number int) (yes bool) {
 	if w == nil {
 		return false
 	}
+
 	_ = w.answers.SetReadDeadline(time.Now().Add(witnessPatience)) // every pipe takes one
 	if _, err := fmt.Fprintln(w.requests, request, number); err != nil {
 		return false

@@ -43,8 +43,10 @@ func ReadAPIKey(path string) (string, error) {
 	}
 
 	// llama.cpp's own file has a key on each line, and takes any of them.
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "# ") {
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(string(text), isLineEnd) {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "# ") {
 			return parseKey(line)
 		}
 	}

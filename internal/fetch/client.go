@@ -35,7 +35,11 @@ type Client struct {
 // NewClient returns a Client. Close should follow.
 func NewClient(opts Options) *Client {
 	memory := cmp.Or(opts.MaxMemory, max(defaultMemory, opts.MaxQueue, 2*opts.MaxBody))
-	return &Client{opts: opts, memory: budget.New(budget.Affordable(memory)), allowances: allowances{maxBody: opts.MaxBody}}
+	return &Client{
+		opts:       opts,
+		memory:     budget.New(budget.Affordable(memory)),
+		allowances: allowances{maxBody: opts.MaxBody},
+	}
 }
 
 // Close gives back the memory that no body holds.

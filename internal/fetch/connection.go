@@ -91,11 +91,13 @@ func (c *connection) exchange(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	response.Body = &responseBody{Reader: response.Body, ended: response.Body == http.NoBody, done: func(ended bool) {
-		if !stopWatching() || !ended || response.Close || request.Close || c.reader.Buffered() > 0 {
+	closeUnlessReusable := func(bodyEnded bool) {
+		wasCancelled := !stopWatching()
+		if wasCancelled || !bodyEnded || response.Close || request.Close || c.reader.Buffered() > 0 {
 			c.close()
 		}
-	}}
+	}
+	response.Body = &responseBody{Reader: response.Body, ended: response.Body == http.NoBody, done: closeUnlessReusable}
 	return response, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"srtscope/internal/budget"
 	"srtscope/internal/scrapeerror"
@@ -27,13 +26,13 @@ func (e explainedError) Error() string {
 	return e.text + ": " + e.remedy
 }
 
+func (e explainedError) Unwrap() error { return e.cause }
+
 // HasRemedy reports whether an error of an Endpoint says what to do about it.
 func HasRemedy(err error) bool {
 	explained, _ := errors.AsType[explainedError](err)
 	return explained.remedy != ""
 }
-
-func (e explainedError) Unwrap() error { return e.cause }
 
 // explain rewords the error of a request made under ctx.
 func (e *Endpoint) explain(ctx context.Context, err error) error {
@@ -94,9 +93,4 @@ func (e *Endpoint) remedy(err error) string {
 // WantsKey reports whether the server answered, and asked for other credentials.
 func WantsKey(err error) bool {
 	return errors.Is(err, StatusError(http.StatusUnauthorized)) || errors.Is(err, StatusError(http.StatusForbidden))
-}
-
-// isAPIBase reports whether the URL is the one that a load generator takes.
-func (l *location) isAPIBase() bool {
-	return strings.HasSuffix(strings.TrimSuffix(l.shown.Path, "/"), "/v1")
 }

@@ -39,6 +39,16 @@ type location struct {
 // getter reads one URL.
 type getter func(url.URL) (reply, error)
 
+// nonJSON reads a URL, and fails with ErrJSON if that is what it holds.
+func (get getter) nonJSON(u url.URL) (reply, error) {
+	r, err := get(u)
+	// The first byte rules out JSON for a body of metrics, so this costs nothing.
+	if err == nil && json.Valid(r.text) {
+		return reply{}, ErrJSON
+	}
+	return r, err
+}
+
 func newLocation(t schema.Target) (location, error) {
 	shown, shownErr := url.Parse(t.URL)
 	secret, secretErr := url.Parse(cmp.Or(t.SecretURL, t.URL))
@@ -70,7 +80,7 @@ func (l *location) GaveUp() bool { return l.gaveUp }
 
 func (l *location) findMetrics(get getter) (reply, error) {
 	if l.redirect != nil {
-		r, err := l.getText(get, *l.redirect)
+		r, err := get.nonJSON(*l.redirect)
 		if err == nil && l.isWorthRemembering(r) {
 			return r, nil
 		}
@@ -105,36 +115,39 @@ func isWrongPlace(err error) bool {
 	return refused || errors.Is(err, ErrJSON)
 }
 
+// followPath reads the target's own path. If that answers JSON before it has ever given metrics, it tries trtllm-serve's.
 func (l *location) followPath(get getter) (reply, error) {
 	if l.searching {
 		return l.search(get)
 	}
 
-	r, err := l.getText(get, l.secret)
+	r, err := get.nonJSON(l.secret)
 	if !errors.Is(err, ErrJSON) || l.settled {
 		l.settled = l.settled || err == nil
 		return r, err
 	}
+
 	if strings.HasSuffix(l.shown.Path, prometheusPath) {
 		return reply{}, l.afterJSON(err)
 	}
-	r, err = l.getText(get, l.at(l.prefix+prometheusPath))
+	r, err = get.nonJSON(l.at(l.prefix + prometheusPath))
 	return r, l.afterJSON(err)
 }
 
+// search tries the usual paths for a URL that has none. /metrics comes last, since to read it may do harm.
 func (l *location) search(get getter) (reply, error) {
-	r, first := l.getText(get, l.at(prometheusPath))
-	if first == nil && !r.isPage() {
+	r, firstErr := get.nonJSON(l.at(prometheusPath))
+	if firstErr == nil && !r.isPage() {
 		l.settle(prometheusPath)
 		return r, nil
 	}
-	if first != nil && !isWrongPlace(first) {
-		return reply{}, first
+	if firstErr != nil && !isWrongPlace(firstErr) {
+		return reply{}, firstErr
 	}
 
-	r, err := l.getText(get, l.at(metricsPath))
+	r, err := get.nonJSON(l.at(metricsPath))
 	if errors.Is(err, ErrJSON) {
-		return reply{}, l.afterJSON(cmp.Or(first, err))
+		return reply{}, l.afterJSON(cmp.Or(firstErr, err))
 	}
 	if err == nil {
 		l.settle(metricsPath)
@@ -166,11 +179,7 @@ func (l *location) at(path string) url.URL {
 	return u
 }
 
-func (l *location) getText(get getter, u url.URL) (reply, error) {
-	r, err := get(u)
-	// The first byte rules out JSON for a body of metrics, so this costs nothing.
-	if err == nil && json.Valid(r.text) {
-		return reply{}, ErrJSON
-	}
-	return r, err
+// isAPIBase reports whether the URL is the one that a load generator takes.
+func (l *location) isAPIBase() bool {
+	return strings.HasSuffix(strings.TrimSuffix(l.shown.Path, "/"), "/v1")
 }

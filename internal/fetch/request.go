@@ -71,7 +71,8 @@ func (e *Endpoint) request(ctx context.Context, u url.URL, body *budget.Body, li
 	response, err := e.http.Do(request.WithContext(ctx))
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		return reply{}, urlErr.Err
-	} else if err != nil {
+	}
+	if err != nil {
 		return reply{}, err
 	}
 	defer response.Body.Close()

@@ -49,7 +49,7 @@ func Await(path string, patience time.Duration) (*Lock, error) {
 			return l, err
 		}
 	}
-	return hold(path, func(*found) error { return nil })
+	return hold(path, func(*foundLock) error { return nil })
 }
 
 func hold(path string, judge judge) (*Lock, error) {

@@ -76,7 +76,7 @@ func TestASilentHolderOfABriefLockDelaysOnlyTheFirstThatFollows(t *testing.T) {
 
 func TestALockThatIsBeingMadeDoesNotPassForAnEarlierOne(t *testing.T) {
 	path := testkit.Write(t, lockPath(t), "")
-	lock, err := replace(path, func(*found) error {
+	lock, err := replace(path, func(*foundLock) error {
 		require.NoError(t, os.Remove(path))
 		testkit.Write(t, path, "")
 		return nil

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"srtscope/internal/atomicfile"
 	"srtscope/internal/openfile"
 	"srtscope/schema"
 )
@@ -43,8 +40,8 @@ func (e *InUseError) Error() string {
 
 // IsInUse reports whether err is, or wraps, an *InUseError.
 func IsInUse(err error) bool {
-	var inUse *InUseError
-	return errors.As(err, &inUse)
+	_, inUse := errors.AsType[*InUseError](err)
+	return inUse
 }
 
 // Writer is what is known of the process that writes some files, which may be nothing.
@@ -83,7 +80,8 @@ func Watch(writer Writer, paths ...string) error {
 	}
 
 	// A date far in the future, as a copy may have, says as little as one far in the past.
-	if silence := fileSystemTime(dir).Sub(lastModified(first)); silence.Abs() < longestSilence {
+	silence := fileSystemTime(dir).Sub(lastModified(first))
+	if silence.Abs() < longestSilence {
 		return &InUseError{Host: writer.Host, Doubt: (longestSilence - silence).Truncate(time.Second) + time.Second}
 	}
 	return nil
@@ -122,34 +120,4 @@ func lastModified(infos []os.FileInfo) (last time.Time) {
 		}
 	}
 	return last
-}
-
-// fileSystemTime reads the clock that dates the files of dir, which on NFS is the server's.
-// Where no file can be made, ours stands in for it.
-func fileSystemTime(dir string) time.Time {
-	path := atomicfile.TempPath(dir, "clock")
-	if err := os.WriteFile(path, nil, 0o666); err != nil {
-		return time.Now()
-	}
-	defer os.Remove(path)
-
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Now()
-	}
-	return info.ModTime()
-}
-
-// zfsMagic is not among the kernel's own.
-const zfsMagic = 0x2fc12fc1
-
-var localTypes = []uint32{
-	unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, zfsMagic,
-	unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC,
-}
-
-// IsShared takes every file system for a shared one that it does not know to be local.
-func IsShared(dir string) bool {
-	var stat unix.Statfs_t
-	return unix.Statfs(dir, &stat) != nil || !slices.Contains(localTypes, uint32(stat.Type))
 }

@@ -22,6 +22,7 @@ func Do[T any](patience time.Duration, work func() (T, error)) (result T, err er
 		result, err := work()
 		done <- outcome{result, err}
 	}()
+
 	select {
 	case o := <-done:
 		return o.result, o.err

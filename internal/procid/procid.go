@@ -30,7 +30,13 @@ func Self() *schema.Process {
 	if errors.Join(bootErr, namespaceErr, statErr) != nil || own.PID != os.Getpid() {
 		return nil
 	}
-	return &schema.Process{PID: own.PID, StartTicks: own.StartTicks, BootID: strings.TrimSpace(string(bootID)), PIDNamespace: namespace}
+
+	return &schema.Process{
+		PID:          own.PID,
+		StartTicks:   own.StartTicks,
+		BootID:       strings.TrimSpace(string(bootID)),
+		PIDNamespace: namespace,
+	}
 }
 
 // Check tells what has become of a process, which may be nil.

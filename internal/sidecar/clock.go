@@ -14,21 +14,27 @@ const minClockStep = 100 * time.Millisecond
 type clockWatch struct{ quit, done chan struct{} }
 
 func watchClock(wallClock func() int64, stepped func(schema.ClockStep)) *clockWatch {
-	w := &clockWatch{make(chan struct{}), make(chan struct{})}
 	wall, mono := readClocks(wallClock)
+	compare := func() {
+		newWall, newMono := readClocks(wallClock)
+		step := time.Duration(newWall-wall) - newMono.Sub(mono)
+		if step.Abs() >= minClockStep {
+			stepped(schema.ClockStep{BeforeNS: wall, AfterNS: newWall, StepS: step.Seconds()})
+		}
+		wall, mono = newWall, newMono
+	}
+
+	w := &clockWatch{quit: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(w.done)
-		for last := false; !last; {
+		for {
 			select {
 			case <-w.quit:
-				last = true
+				compare()
+				return
 			case <-time.After(time.Second):
+				compare()
 			}
-			newWall, newMono := readClocks(wallClock)
-			if step := time.Duration(newWall-wall) - newMono.Sub(mono); step.Abs() >= minClockStep {
-				stepped(schema.ClockStep{BeforeNS: wall, AfterNS: newWall, StepS: step.Seconds()})
-			}
-			wall, mono = newWall, newMono
 		}
 	}()
 	return w
@@ -38,7 +44,8 @@ func watchClock(wallClock func() int64, stepped func(schema.ClockStep)) *clockWa
 // was held up between them, which would look like a step.
 func readClocks(wallClock func() int64) (wall int64, mono time.Time) {
 	for range 10 {
-		mono, wall = time.Now(), wallClock()
+		mono = time.Now()
+		wall = wallClock()
 		if time.Since(mono) < minClockStep/10 {
 			break
 		}

@@ -2,12 +2,9 @@ package sidecar
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"srtscope/internal/child"
-	"srtscope/schema"
 )
 
 const durationPassed = "--duration passed"
@@ -29,15 +26,6 @@ func (s *supervisor) runCommand() (status int, err error) {
 		return 0, ErrCtrlC
 	}
 	return process.Wait(), nil
-}
-
-// concurrenciesVariable is set even if the plan has none, so that an inherited list is not taken for ours.
-func concurrenciesVariable(plan schema.Plan) string {
-	var list []string
-	for _, concurrency := range plan.Concurrencies {
-		list = append(list, strconv.Itoa(concurrency))
-	}
-	return schema.ConcurrenciesVariable + "=" + strings.Join(list, " ")
 }
 
 // awaitEnding waits until the command ends, a signal comes or the duration passes.

@@ -39,14 +39,20 @@ func (h *health) observe(s scraper.Scrape) {
 	if s.Err == nil && t.sound {
 		return
 	}
+
 	problem, survey := diagnose(t.Target, s)
-	if !t.sound && (s.Err == nil || t.problem == "" || s.NotFound() || fetch.HasRemedy(s.Err)) {
+	// A failure that tells nothing, such as a server that has stopped, must not hide an earlier one that does.
+	tellsWhatToDo := s.Err == nil || s.NotFound() || fetch.HasRemedy(s.Err)
+	if !t.sound && (tellsWhatToDo || t.problem == "") {
 		t.problem = problem
 	}
+
 	if s.Err == nil {
-		t.engine, t.sound = survey.Engine(), problem == ""
+		t.engine = survey.Engine()
+		t.sound = problem == ""
 		h.simulated.CompareAndSwap(false, survey.Simulated)
 	}
+
 	if problem != "" {
 		kind := fmt.Sprint(t.URL, s.Err == nil, s.TimedOut(), s.NotFound(), fetch.HasRemedy(s.Err))
 		h.log.Keyed(kind, fmt.Sprintf("%s at %s %s", t.Worker, s.URL, problem))
@@ -57,7 +63,8 @@ func (h *health) observe(s scraper.Scrape) {
 func diagnose(t schema.Target, s scraper.Scrape) (problem string, survey engine.Survey) {
 	switch {
 	case s.NotFound() && schema.IsServerRole(t.Role) && !fetch.HasRemedy(s.Err):
-		return fmt.Sprintf("failed: %v: check the URL, and turn its metrics on (%s)", s.Err, engine.EnableHint(t.Engine)), survey
+		hint := engine.EnableHint(t.Engine)
+		return fmt.Sprintf("failed: %v: check the URL, and turn its metrics on (%s)", s.Err, hint), survey
 	case s.Err != nil:
 		return "failed: " + s.Err.Error(), survey
 	}

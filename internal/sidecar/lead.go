@@ -117,15 +117,3 @@ func (s *supervisor) followLeader(ctx context.Context) <-chan struct{} {
 	}()
 	return leaderFinished
 }
-
-// repeatUntil reports whether the condition came to hold before ctx ended.
-func repeatUntil(ctx context.Context, period time.Duration, condition func() bool) bool {
-	for !condition() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(period):
-		}
-	}
-	return true
-}

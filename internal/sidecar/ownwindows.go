@@ -1,13 +1,11 @@
 package sidecar
 
 import (
-	"os"
 	"path/filepath"
 
 	"srtscope/internal/lockfile"
 	"srtscope/internal/procid"
 	"srtscope/internal/window"
-	"srtscope/schema"
 )
 
 // endedWithCommand reports whether the client of a running window is certainly dead, now that nothing
@@ -29,14 +27,14 @@ func (p power) endedWithCommand(record *window.Record) bool {
 // isOnlySidecar reports whether every other sidecar of the log directory
 // that may have a command has finished, or is known to be dead.
 func isOnlySidecar(logDir string) bool {
-	own := procid.Self()
-	entries, err := os.ReadDir(logDir)
-	for _, entry := range entries {
-		if segment, ok := schema.ParseSegment(entry.Name()); !ok || segment.Stream != schema.StreamCapture {
-			continue
-		}
+	names, err := captureNames(logDir)
+	if err != nil {
+		return false
+	}
 
-		c, err := readCapture(filepath.Join(logDir, entry.Name()))
+	own := procid.Self()
+	for _, name := range names {
+		c, err := readCapture(filepath.Join(logDir, name))
 		if err != nil {
 			continue // its sidecar has not started a command
 		}
@@ -50,5 +48,5 @@ func isOnlySidecar(logDir string) bool {
 			return false
 		}
 	}
-	return err == nil
+	return true
 }

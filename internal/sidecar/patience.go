@@ -17,34 +17,13 @@ const (
 	// shardsEndPatience and afterSignal together fit into the 30 s that SLURM gives a cancelled job.
 	shardsEndPatience = 20 * time.Second
 
-	// giveWayPatience is a part of setupPatience. An attached run takes followerLooksEvery and hurriedLastScrapes at most, and then its audit.
+	// giveWayPatience is a part of setupPatience. To give way, an attached run takes
+	// followerLooksEvery and hurriedLastScrapes at most, and then the time of its audit.
 	giveWayPatience = 6 * time.Second
 
+	// How long the end of a run waits for each of its steps.
 	lastScrapes        = 5 * time.Second
 	hurriedLastScrapes = 2 * time.Second
 	lastWrites         = 15 * time.Second
 	auditPerRow        = 10 * time.Microsecond // several times what it takes
 )
-
-func (e ending) hurried() bool { return !e.deadline.IsZero() }
-
-func (e ending) scrapesPatience() time.Duration {
-	if e.hurried() {
-		return hurriedLastScrapes
-	}
-	return lastScrapes
-}
-
-func (e ending) filesPatience() time.Duration {
-	if e.hurried() {
-		return min(lastWrites, time.Until(e.deadline))
-	}
-	return lastWrites
-}
-
-func (e ending) auditPatience(rows int64) time.Duration {
-	if e.hurried() {
-		return time.Until(e.deadline)
-	}
-	return lastWrites + time.Duration(rows)*auditPerRow
-}

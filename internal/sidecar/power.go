@@ -1,13 +1,10 @@
 package sidecar
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"srtscope/dcgm"
 	"srtscope/dcgm/audit"
@@ -19,18 +16,6 @@ import (
 	"srtscope/scraper"
 )
 
-// DefaultPowerPort is where dcgm-exporter and srt-dcgm listen under srt-slurm.
-const DefaultPowerPort = 9401
-
-// Power configures the measurement of power.
-type Power struct {
-	On, Required bool
-	Port         int // 0 for the recipe's, else the default
-	Wait         time.Duration
-}
-
-func (p Power) portFor(plan schema.Plan) int { return cmp.Or(p.Port, plan.PowerPort, DefaultPowerPort) }
-
 // power is a run's part in the power package, which may be none.
 type power struct {
 	collector  *dcgm.Collector // nil if this run collects no power
@@ -41,46 +26,6 @@ type power struct {
 	// ownsWindows is false if the windows are in a package that someone else finalizes.
 	ownsWindows bool
 }
-
-// settlePower turns power off where it is not this run's to collect.
-func settlePower(opts *Options, log *warn.Log) {
-	switch inherited := opts.getenv(schema.WindowDirVariable); {
-	case inherited != "":
-		opts.Logger.Info("srt-slurm owns the power package, since " + schema.WindowDirVariable + " is set: " +
-			"this run collects no power, and only windows are written")
-		opts.Power = Power{}
-	case opts.Shard.Index > 0:
-		opts.Power = Power{}
-	case !opts.Power.On && opts.Plan.WantsPower && !opts.Attached:
-		log.Warnf("the recipe turns telemetry on, but power is measured only with --power")
-	case opts.Power.On && len(opts.Plan.GPUs) == 0 && !opts.Power.Required:
-		log.Warnf("%s", PowerGap(opts.Plan))
-		opts.Power = Power{}
-	case opts.Power.On && len(opts.Plan.GPUs) > 0 && len(opts.Plan.Concurrencies) == 0:
-		opts.Logger.Info("no concurrencies are listed, so a missing window cannot be noticed: to list them, give --concurrencies or CONC_LIST")
-	}
-	if gap := workersLeftOut(opts.Plan); opts.Power.On && gap != "" {
-		log.Warnf("%s", gap)
-	}
-}
-
-// PowerGap says what a measurement of the plan's power would miss, or returns "".
-func PowerGap(plan schema.Plan) string {
-	if len(plan.GPUs) == 0 {
-		return "--power measures nothing, since the plan has no GPUs: " + gpusHint
-	}
-	return workersLeftOut(plan)
-}
-
-func workersLeftOut(plan schema.Plan) string {
-	left := plan.WorkersWithoutGPUs()
-	if len(left) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("the energy will leave out %s, whose GPUs are not in the plan: %s", strings.Join(left, ", "), gpusHint)
-}
-
-const gpusHint = "name them with --gpus, --job or --recipe"
 
 // startPower prepares power/. Only a failure of required power is an error.
 func startPower(opts Options, commandStarted bool, log *warn.Log) (power, error) {
@@ -103,7 +48,7 @@ func startPower(opts Options, commandStarted bool, log *warn.Log) (power, error)
 }
 
 func (p *power) start(opts Options, commandStarted bool, log *warn.Log) error {
-	logDir := filepath.Join(p.windowDir, "..", "..")
+	logDir := absoluteLogDir(opts)
 
 	// A command's windows would spoil an earlier package, even without --power.
 	// Windows without a package are earlier ones too, unless the command has started: then they may be its own.
@@ -159,28 +104,15 @@ func collectorOptions(opts Options, logDir string, log *warn.Log) dcgm.Options {
 	}
 }
 
-// absoluteLogDir is absolute if it can be, since the command may change directory.
-func absoluteLogDir(opts Options) string {
-	absolute, _ := filepath.Abs(opts.Scraper.Dir) // "" if the working directory is gone
-	return cmp.Or(absolute, opts.Scraper.Dir)
-}
-
-func windowDir(opts Options) string {
-	return filepath.Join(absoluteLogDir(opts), schema.PowerDir, schema.WindowsDir)
-}
-
 func (p power) observe(node int, s scraper.Scrape) {
-	p.collector.Observe(dcgm.Answer{Node: node, Tick: s.Tick, ArrivedNS: s.TimestampNS, Duration: s.Duration, Body: s.Body, Err: s.Err})
-}
-
-// windowVariables returns what the command needs to write windows. A client may rely on them even if nothing can be recorded.
-func windowVariables(opts Options) []string {
-	return []string{
-		schema.LogDirVariable + "=" + absoluteLogDir(opts),
-		schema.WindowDirVariable + "=" + cmp.Or(opts.getenv(schema.WindowDirVariable), windowDir(opts)),
-		window.SidecarVariable + "=" + opts.id,
-		schema.BenchmarkTypeVariable + "=" + cmp.Or(opts.Plan.BenchmarkType, schema.DefaultBenchmarkType),
-	}
+	p.collector.Observe(dcgm.Answer{
+		Node:      node,
+		Tick:      s.Tick,
+		ArrivedNS: s.TimestampNS,
+		Duration:  s.Duration,
+		Body:      s.Body,
+		Err:       s.Err,
+	})
 }
 
 // finish returns the audit of the package, or nil if this run has none.
@@ -204,7 +136,8 @@ func (p power) finish(end ending) (report *audit.Report, err error) {
 		return nil, err
 	}
 
-	report, finishErr := p.collector.Finish(dcgm.Ending{Interrupted: end.interrupted, ClientAlive: end.interrupted && !end.clientDead})
+	clientAlive := end.interrupted && !end.clientDead
+	report, finishErr := p.collector.Finish(dcgm.Ending{Interrupted: end.interrupted, ClientAlive: clientAlive})
 	if finishErr != nil {
 		report = nil
 	}

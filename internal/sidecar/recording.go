@@ -40,19 +40,6 @@ type recording struct {
 	finished chan Summary
 }
 
-// ending is how a run ends.
-type ending struct {
-	reason   string
-	deadline time.Time // for the files, if SLURM's SIGKILL is on its way
-	status   *int      // the command's, if it has ended
-
-	interrupted bool // a signal cut the command short
-	clientDead  bool // nothing of the command is left
-}
-
-// failedSetUp ends a part that was started before another failed to.
-var failedSetUp = ending{reason: "the set-up failed", interrupted: true, clientDead: true}
-
 // startRecording returns at once. finish must follow.
 func startRecording(opts Options, log *warn.Log) *recording {
 	r := &recording{

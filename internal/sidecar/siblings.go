@@ -1,12 +1,7 @@
 package sidecar
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
-
 	"srtscope/internal/procid"
-	"srtscope/schema"
 )
 
 // siblings reads the capture.json files of the other shards of a sidecar's attempt.
@@ -70,29 +65,3 @@ func (s *siblings) look() (found []sibling) {
 
 // forget leaves a shard out of later looks.
 func (s *siblings) forget(shard sibling) { s.settled[shard.file] = true }
-
-// readCaptures returns the capture.json files in dir by their names, except those to skip and those that cannot be read just now.
-func readCaptures(dir string, skip map[string]bool) map[string]schema.Capture {
-	captures := map[string]schema.Capture{}
-	entries, _ := os.ReadDir(dir) // the next look tries again
-	for _, entry := range entries {
-		name := entry.Name()
-		segment, ok := schema.ParseSegment(name)
-		if !ok || segment.Stream != schema.StreamCapture || skip[name] {
-			continue
-		}
-		if capture, err := readCapture(filepath.Join(dir, name)); err == nil {
-			captures[name] = capture
-		}
-	}
-	return captures
-}
-
-func readCapture(path string) (capture schema.Capture, err error) {
-	data, err := schema.ReadText(path)
-	if err != nil {
-		return capture, err
-	}
-	err = json.Unmarshal(data, &capture)
-	return capture, err
-}

@@ -22,8 +22,8 @@ import (
 	"srtscope/scraper"
 )
 
-// MinInterval is the floor of the scrape interval: rendering metrics runs on the server's event loop.
-const MinInterval = 500 * time.Millisecond
+// minInterval is the floor of the scrape interval: rendering metrics runs on the server's event loop.
+const minInterval = 500 * time.Millisecond
 
 // Headlines that the log and the closing summary share.
 const (
@@ -100,9 +100,9 @@ func Run(opts Options) (status int, err error) {
 
 // prepare settles the options, and waits for the server if it is asked to.
 func prepare(opts *Options, log *warn.Log) error {
-	if opts.Scraper.Interval < MinInterval {
-		log.Warnf("--interval %s is below the floor: using %s", opts.Scraper.Interval, MinInterval)
-		opts.Scraper.Interval = MinInterval
+	if opts.Scraper.Interval < minInterval {
+		log.Warnf("--interval %s is below the floor: using %s", opts.Scraper.Interval, minInterval)
+		opts.Scraper.Interval = minInterval
 	}
 
 	settlePower(opts, log)

@@ -20,7 +20,8 @@ type Summary struct {
 	MissingShards string
 }
 
-// PowerFaults returns the faults of the package. That it has no window is none, if it expects none and there are others.
+// PowerFaults returns the faults of the package. An empty package is no fault if it expects
+// no window, and the run recorded windows outside it, such as those of a request rate.
 func (s Summary) PowerFaults() []schema.Detail {
 	faults := s.Power.AllFaults()
 	if len(s.Power.Windows) > 0 || s.Windows == 0 {
@@ -50,7 +51,13 @@ type TargetSummary struct {
 
 func (r *recording) summarize(power powerVerdict) Summary {
 	counts, written := r.scraper.Counts()
-	summary := Summary{BytesWritten: written, Simulated: r.health.simulated.Load(), Power: power.audit, Windows: power.windows}
+	summary := Summary{
+		BytesWritten: written,
+		Simulated:    r.health.simulated.Load(),
+		Power:        power.audit,
+		Windows:      power.windows,
+	}
+
 	for i, c := range counts {
 		health := r.health.targets[i]
 		summary.Targets = append(summary.Targets, TargetSummary{

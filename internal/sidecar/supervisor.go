@@ -57,8 +57,8 @@ func (s *supervisor) checkRequiredPower() error {
 	case len(s.summary.PowerFaults()) == 0:
 		return nil
 	case s.summary.OnlyInferredBounds():
-		return fmt.Errorf("%w, since a result has no exact bounds. Everything was recorded, and srt-process estimates the energy. To measure it, %s",
-			ErrPowerInvalid, reason.ForExactBounds)
+		return fmt.Errorf("%w, since a result has no exact bounds. Everything was recorded, and srt-process estimates the energy. "+
+			"To measure it, %s", ErrPowerInvalid, reason.ForExactBounds)
 	}
 	return ErrPowerInvalid
 }

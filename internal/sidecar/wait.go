@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"context"
 	"os"
 	"time"
 
@@ -30,4 +31,16 @@ func isClosed(c <-chan struct{}) bool {
 	default:
 		return false
 	}
+}
+
+// repeatUntil reports whether the condition came to hold before ctx ended.
+func repeatUntil(ctx context.Context, period time.Duration, condition func() bool) bool {
+	for !condition() {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(period):
+		}
+	}
+	return true
 }

@@ -34,21 +34,7 @@ type WindowOptions struct {
 // RunWindow records the window around one run of a client, or that of a finished result,
 // and returns the client's exit status. As in Run, the client runs whatever happens to the window.
 func RunWindow(opts WindowOptions) (status int, err error) {
-	sidecar := os.Getenv(window.SidecarVariable)
-	w := &windowRun{opts: opts, recorder: &window.Recorder{
-		LogDir:      opts.LogDir,
-		Concurrency: opts.Concurrency,
-		Labels:      opts.Labels,
-		ResultFile:  opts.ResultFile,
-		Zone:        opts.Zone,
-		Sidecar:     sidecar,
-		Package: &powerwindow.Writer{
-			Dir:           opts.PackageDir,
-			BenchmarkType: opts.BenchmarkType,
-			ResultFile:    opts.ResultFile,
-			UnderSidecar:  sidecar != "",
-		},
-	}}
+	w := &windowRun{opts: opts, recorder: newRecorder(opts)}
 	if len(opts.Client.Args) == 0 {
 		if err := w.complete(); err != nil {
 			return 0, err
@@ -59,6 +45,7 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 	w.recorder.CommandDigest = window.Digest(opts.Client.Args, os.Environ())
 	w.recorder.Process = procid.Self()
 	w.step(w.recorder.Begin)
+
 	opts.Client.DiesWithUs = true // its load would fall into the next window
 	process, status, err := child.Start(opts.Client)
 	if err != nil {
@@ -66,7 +53,8 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 		return 0, &StartError{Status: status, Err: err}
 	}
 
-	if status = process.Wait(); status != 0 {
+	status = process.Wait()
+	if status != 0 {
 		w.fail(fmt.Sprintf("the client exited with status %d", status))
 	} else {
 		w.step(w.complete)
@@ -79,6 +67,24 @@ func RunWindow(opts WindowOptions) (status int, err error) {
 		return status, nil
 	}
 	return status, w.lateCtrlC()
+}
+
+func newRecorder(opts WindowOptions) *window.Recorder {
+	sidecar := os.Getenv(window.SidecarVariable)
+	return &window.Recorder{
+		LogDir:      opts.LogDir,
+		Concurrency: opts.Concurrency,
+		Labels:      opts.Labels,
+		ResultFile:  opts.ResultFile,
+		Zone:        opts.Zone,
+		Sidecar:     sidecar,
+		Package: &powerwindow.Writer{
+			Dir:           opts.PackageDir,
+			BenchmarkType: opts.BenchmarkType,
+			ResultFile:    opts.ResultFile,
+			UnderSidecar:  sidecar != "",
+		},
+	}
 }
 
 // windowRun takes a recorder through its steps, and logs what they show.
@@ -144,7 +150,8 @@ func (w *windowRun) complete() error {
 
 	// A sweep may have hours to go, so this is worth knowing now.
 	if inferred {
-		w.opts.Logger.Info(w.opts.ResultFile + " has no exact bounds, so its energy will be an estimate. To measure it, " + reason.ForExactBounds)
+		w.opts.Logger.Info(w.opts.ResultFile + " has no exact bounds, so its energy will be an estimate. " +
+			"To measure it, " + reason.ForExactBounds)
 	}
 	return nil
 }

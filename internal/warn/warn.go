@@ -43,25 +43,34 @@ func (l *Log) Warnf(format string, args ...any) {
 
 // Keyed logs a warning. Warnings with the same key are repeats, whatever their text.
 func (l *Log) Keyed(key, message string) {
+	text, due := l.note(key, message)
+	if due {
+		l.logger.Warn(text) // it may be slow, so not under the lock
+	}
+}
+
+// note counts a warning, and reports whether it is to be logged now.
+func (l *Log) note(key, message string) (text string, due bool) {
 	l.mu.Lock()
+	defer l.mu.Unlock()
+
 	if l.byKey[key] == nil && len(l.all) >= maxKinds {
 		key = ""
 	}
 	w := l.byKey[key]
 	if w == nil {
 		w = &warning{}
-		l.byKey[key], l.all = w, append(l.all, w)
+		l.byKey[key] = w
+		l.all = append(l.all, w)
 	}
+
 	w.message = message
 	w.count++
-	due, text := w.count == 1 || time.Since(w.logged) >= reminder, w.String()
-	if due {
-		w.logged = time.Now()
+	if w.count > 1 && time.Since(w.logged) < reminder {
+		return "", false
 	}
-	l.mu.Unlock()
-	if due {
-		l.logger.Warn(text)
-	}
+	w.logged = time.Now()
+	return w.String(), true
 }
 
 // All returns each warning once, with its count, in order of first appearance.

@@ -8,12 +8,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// window is how far back a record finds its likeness: the body of the worker
-// before it, even if that is a Dynamo worker's 0.85 MB.
+// window is how far back zstd looks for text that repeats. It reaches the body
+// of the worker before, even if that is a Dynamo worker's 0.85 MB.
 const window = 2 << 20
 
-// A frame ends at the first of these. Damage costs no more than the frames that it touches, and a
-// reader can start at any frame; but the first record of each finds no likeness.
+// A frame ends at the first of these limits. Damage costs no more than the frames that it touches, and a
+// reader can start at any frame; but the first record of each compresses badly, with nothing before it.
 const (
 	frameAge     = 5 * time.Second
 	frameRecords = 32

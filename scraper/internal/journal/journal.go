@@ -12,7 +12,8 @@ import (
 )
 
 // ErrNoRoom means that too much is already waiting for the disk.
-var ErrNoRoom = errors.New("the disk is too slow, and the queue for it is full: use a faster --log-dir, or raise --max-queue and --max-memory")
+var ErrNoRoom = errors.New("the disk is too slow, and the queue for it is full: " +
+	"use a faster --log-dir, or raise --max-queue and --max-memory")
 
 // recordOverhead is about what a queued record takes besides its body.
 const recordOverhead = 512
@@ -46,8 +47,10 @@ type Journal struct {
 // bytes wait for the disk.
 func Start(disk *Disk, first schema.Segment, room int64) *Journal {
 	j := &Journal{
-		file: segmentWriter{disk: disk, segment: first},
-		wake: make(chan struct{}, 1), closed: make(chan error, 1), room: room,
+		file:   segmentWriter{disk: disk, segment: first},
+		wake:   make(chan struct{}, 1),
+		closed: make(chan error, 1),
+		room:   room,
 	}
 	go j.run()
 	return j
@@ -58,9 +61,11 @@ func (j *Journal) Append(e Entry) {
 	j.mu.Lock()
 	fits := e.size() <= j.room && !j.closing
 	if fits {
-		j.queue, j.room = append(j.queue, e), j.room-e.size()
+		j.queue = append(j.queue, e)
+		j.room -= e.size()
 	}
 	j.mu.Unlock()
+
 	if !fits {
 		e.Done(ErrNoRoom)
 	}
@@ -77,6 +82,7 @@ func (j *Journal) Close(ctx context.Context) error {
 	j.closing = true
 	j.mu.Unlock()
 	j.signal()
+
 	select {
 	case err := <-j.closed:
 		return err
@@ -94,9 +100,11 @@ func (j *Journal) signal() {
 
 func (j *Journal) run() {
 	_ = j.file.open() // claims the name; if that fails, the first write tries again and reports it
+
 	for range j.wake {
 		j.mu.Lock()
-		batch, closing := j.queue, j.closing
+		batch := j.queue
+		closing := j.closing
 		j.queue = nil
 		j.mu.Unlock()
 
@@ -122,5 +130,5 @@ func (j *Journal) write(group []Entry) {
 		j.room += e.size()
 		j.mu.Unlock()
 	}
-	clear(group)
+	clear(group) // the rest of the batch may take long, and must not keep these alive
 }

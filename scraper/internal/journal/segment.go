@@ -41,16 +41,19 @@ type segmentWriter struct {
 
 func (w *segmentWriter) write(e Entry) error {
 	if w.checkDue.Swap(false) || time.Since(w.checked) >= checkEvery {
-		w.checked, w.refusal = time.Now(), w.check()
+		w.checked = time.Now()
+		w.refusal = w.check()
 	}
 	if w.refusal != nil {
 		return w.refusal
 	}
+
 	if w.holdsBodies() && w.disk.MaxBytes > 0 {
 		if err := w.disk.checkSize(w.lineSize(e)); err != nil {
 			return err
 		}
 	}
+
 	if err := w.writeLine(e); err != nil {
 		w.refusal = err
 		w.abandon()
@@ -87,6 +90,7 @@ func (w *segmentWriter) check() error {
 			return err
 		}
 	}
+
 	if w.holdsBodies() {
 		return w.disk.checkFree()
 	}
@@ -97,16 +101,20 @@ func (w *segmentWriter) open() error {
 	if err := os.MkdirAll(w.disk.Dir, 0o777); err != nil {
 		return err
 	}
+
 	for ; ; w.segment.Number++ {
+		path := filepath.Join(w.disk.Dir, w.segment.Name())
 		// O_APPEND, in case srt-slurm's scraper opens the same file later.
-		file, err := os.OpenFile(filepath.Join(w.disk.Dir, w.segment.Name()), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		w.file, w.out = file, countedFile{file, w.disk}
+
+		w.file = file
+		w.out = countedFile{file, w.disk}
 		if w.segment.Compression == schema.Zstd {
 			w.out = newCompressor(w.out)
 		}
@@ -127,8 +135,10 @@ func (w *segmentWriter) close() error {
 	if w.file == nil {
 		return nil
 	}
+
 	err := w.out.Close()
-	w.file, w.out = nil, nil
+	w.file = nil
+	w.out = nil
 	if err != nil {
 		return fmt.Errorf("closing %s: %w", w.segment.Name(), err)
 	}
