@@ -204,7 +204,32 @@ linters:
           allow: [srtscope/processor/internal/stats, srtscope/processor/internal/run]
           deny: *stages
         stage-settings:
-          files: ["**/processor/internal/settings/**", "!$test"]
+          files: ["**/processor/internal/settings/*.go", "!$test"]
+          deny: *stages
+        stage-reported:
+          files: ["**/processor/internal/settings/reported/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/settings]
+          deny: *stages
+        stage-hostreadings:
+          files: ["**/processor/internal/hostreadings/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals, srtscope/processor/internal/energy]
+          deny: *stages
+        stage-sources:
+          files: ["**/processor/internal/sources/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/run, srtscope/processor/internal/tables]
+          deny: *stages
+        stage-results:
+          files: ["**/processor/internal/results/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/sources]
+          deny: *stages
+        stage-stored:
+          files: ["**/processor/internal/stored/**", "!$test"]
+          list-mode: lax
+          allow: [srtscope/processor/internal/run, srtscope/processor/internal/sources]
           deny: *stages
         stage-report:
           files: ["**/processor/internal/report/**", "!$test"]

@@ -11,6 +11,7 @@ import (
 
 	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/powerkit"
+	"srtscope/processor/internal/sources"
 	"srtscope/schema"
 )
 
@@ -61,7 +62,7 @@ func on(host string) []polled { return []polled{{worker: "agg-0", host: host}} }
 
 // runIn writes the sidecar's files under the next free number.
 func (r sidecarRun) runIn(t *testing.T, dir string) {
-	number := len(filesIn(dir, "capture*.json")) + 1
+	number := len(sources.FilesIn(dir, "capture*.json")) + 1
 	capture := schema.Capture{Version: 1, Host: r.host, IntervalS: float64(max(r.intervalS, 1)), StartedNS: ns(float64(r.from))}
 	capture.RestartCount = r.restarts
 	capture.Tags = r.tags
@@ -100,8 +101,8 @@ func (r sidecarRun) records() string {
 func (r sidecarRun) benchmark(t *testing.T, dir string, calls ...call) {
 	r.runIn(t, dir)
 	power := filepath.Join(dir, "power")
-	if exists(power) {
-		require.NoError(t, os.Rename(power, fmt.Sprint(power, ".", len(filesIn(dir, "power*"))+1)))
+	if sources.Exists(power) {
+		require.NoError(t, os.Rename(power, fmt.Sprint(power, ".", len(sources.FilesIn(dir, "power*"))+1)))
 	}
 	if r.watts == 0 {
 		record(t, dir, calls...)
@@ -116,7 +117,7 @@ func (r sidecarRun) benchmark(t *testing.T, dir string, calls ...call) {
 	pkg.Manifest.Own = &schema.ManifestNotes{}
 
 	record(t, dir, calls...)
-	for _, path := range filesIn(power, "windows/*.json") {
+	for _, path := range sources.FilesIn(power, "windows/*.json") {
 		pkg.Manifest.ExpectedWindows = append(pkg.Manifest.ExpectedWindows, readJSON[schema.Window](t, path).ExpectedWindow)
 	}
 	for _, concurrency := range r.expects {

@@ -10,8 +10,8 @@ import (
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/settings"
+	"srtscope/processor/internal/settings/reported"
 	"srtscope/schema"
 )
 
@@ -66,23 +66,12 @@ func (p *pass) serverSettings(attempt int) map[string]string {
 	for _, id := range p.seriesByAttempt.ids[attempt] {
 		series = append(series, p.reader.Series[id])
 	}
-
-	set := settings.NewSet()
-	addInfoSettings(set, series)
-	for model := range servedModels(series) {
-		set.Add(settings.Key{Name: servedModelKey, Source: settings.Run}, "", model.name)
-	}
-	values, _ := set.Flatten() // the run's own settings tell of a cut
-	return values
+	return reported.ByServers(series)
 }
 
 // windowSettings returns those of its result, its tags, and the size of its deployment.
 func (p *pass) windowSettings(w *window.Window) map[string]string {
-	set := settings.NewSet()
-	addResultSettings(set, []*window.Window{w})
-	addModel(set, []*window.Window{w}, nil)
-	values, _ := set.Flatten()
-
+	values := reported.ByClient(w)
 	for key, tag := range p.logs.tagsOf(p.logs.sidecarsOf(w)) {
 		if key != settings.NameTag {
 			values["the tag "+key] = tag
@@ -91,8 +80,7 @@ func (p *pass) windowSettings(w *window.Window) map[string]string {
 	if gpus := p.gpusIn(w).all; len(gpus) > 0 {
 		values["the number of GPUs"] = strconv.Itoa(len(gpus))
 	}
-	plan := attempts.Plan(p.logs.sidecarsOf(w))
-	if layout := layoutOf(plan.Targets); layout != "" {
+	if layout := layoutOf(p.logs.planOf(w).Targets); layout != "" {
 		values["the deployment"] = layout
 	}
 	return values
@@ -112,7 +100,7 @@ func changesBetween(before, after map[string]string) (changes []string) {
 // layoutOf counts the workers of each role, as in "1 prefill + 2 decode".
 func layoutOf(targets []schema.Target) string {
 	var parts []string
-	for _, role := range knownRoles {
+	for _, role := range reported.Roles {
 		workers := map[string]bool{}
 		for _, t := range targets {
 			if t.Role == role {

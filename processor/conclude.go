@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/analysis"
 	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/settings/reported"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
@@ -94,7 +95,7 @@ func (p *pass) newSummary() *schema.Summary {
 		Warnings:  append([]string{}, p.logs.warnings...),
 	}
 	p.targets.Fill(summary)
-	summary.Settings, summary.Notes = p.settings()
+	summary.Settings, summary.Notes = reported.OfRun(p.logs.windows, p.reader.Series)
 	addTags(summary)
 
 	for _, server := range p.servers.All {
@@ -103,7 +104,7 @@ func (p *pass) newSummary() *schema.Summary {
 		}
 	}
 	summary.Warnings = append(summary.Warnings, p.logs.unverifiedWarnings()...)
-	summary.Warnings = append(summary.Warnings, p.hosts.warnings()...)
+	summary.Warnings = append(summary.Warnings, p.hosts.Warnings()...)
 	return summary
 }
 

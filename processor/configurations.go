@@ -8,6 +8,7 @@ import (
 
 	"srtscope/internal/runname"
 	"srtscope/processor/internal/analysis/decide"
+	"srtscope/processor/internal/sources"
 	"srtscope/schema"
 )
 
@@ -70,7 +71,7 @@ func isTaken(places map[string]int, name string) bool {
 // runPath is the same for every path to a log directory, and to its processed/.
 func runPath(dir string) string {
 	path := runname.RealPath(dir)
-	if filepath.Base(path) == schema.ProcessedDir && exists(path, schema.SummaryFile) {
+	if filepath.Base(path) == schema.ProcessedDir && sources.Exists(path, schema.SummaryFile) {
 		return filepath.Dir(path)
 	}
 	return path

@@ -3,58 +3,60 @@ package processor
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/stored"
 	"srtscope/schema"
 )
-
-// looseResults are where results are looked for in a directory that has nothing else to read.
-var looseResults = []string{"*.json", "*.jsonl", "results/*.json", "results/*.jsonl"}
 
 // currentRun returns the Run of a directory as it is now, and what a user should know of how it was read.
 // The Run's windows are whole, and its tables may be gone.
 func currentRun(ctx context.Context, dir string) (r *run.Run, warnings []string, err error) {
-	stored, err := readStored(dir)
+	tables, err := stored.Read(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	if stored.isCurrent() {
-		return stored.Run, stored.warnings(dir), nil
+	if tables.IsCurrent() {
+		return tables.Run, tables.Warnings(), nil
 	}
 
-	r, err = processAfresh(ctx, dir, stored)
+	r, err = processAfresh(ctx, dir, tables)
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case stored == nil:
+	case tables == nil:
 		return r, nil, nil
-	case stored.changed != "":
+	case tables.Changed != "":
 		const outdated = "the tables in %s are out of date, since %s has changed: it was read afresh, " +
 			"without tags or any file outside it; process it again"
-		return r, []string{fmt.Sprintf(outdated, dir, stored.changed)}, nil
-	case stored.agreesWith(r, dir) && stored.knowsMoreThan(r, dir):
-		return stored.Run, stored.warnings(dir), nil
+		return r, []string{fmt.Sprintf(outdated, dir, tables.Changed)}, nil
+	case tables.IsBetterThan(r):
+		return tables.Run, tables.Warnings(), nil
 	}
 	return r, nil, nil
 }
 
 // processAfresh takes the tables that the directory has, if any, for the flags that made them.
-func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.Run, err error) {
+func processAfresh(ctx context.Context, dir string, tables *stored.Run) (r *run.Run, err error) {
+	looseResults, hasOnlyResults := stored.OnlyResults(dir)
+
 	in := Input{Dir: dir}
-	hasOnlyResults := isDir(dir) && !holdsLogs(dir)
 	switch {
-	case stored == nil:
-	case stored.Origin != nil:
-		in = inputOf(dir, stored.Origin)
+	case tables == nil:
+	case tables.Origin != nil:
+		in = inputOf(dir, tables.Origin)
 	case !hasOnlyResults:
-		in.Results = stored.namedResults(dir)
+		in.Results = tables.NamedResults
 	}
+
 	if hasOnlyResults && len(in.Results) == 0 {
-		if in.Results = matchingIn(dir, looseResults); len(in.Results) == 0 {
+		if len(looseResults) == 0 {
 			return nil, noRunError(dir)
 		}
+		in.Results = looseResults
 	}
 
 	err = processOutOfSight(ctx, in, func(processed *run.Run) error {
@@ -72,6 +74,22 @@ func processAfresh(ctx context.Context, dir string, stored *storedRun) (r *run.R
 	return r, nil
 }
 
+// processOutOfSight processes a log directory into a scratch folder. The Run's tables are there only while use runs.
+func processOutOfSight(ctx context.Context, in Input, use func(*run.Run) error) error {
+	scratch, err := os.MkdirTemp("", "srt-process")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	r, err := processToRun(ctx, in, scratch)
+	if err != nil {
+		return err
+	}
+	r.Open = run.OpenerOf(scratch)
+	return use(r)
+}
+
 // noResultError says why the first of a directory's files is no result, if the Run knows.
 func noResultError(dir string, r *run.Run) error {
 	for _, w := range r.Windows {
@@ -87,25 +105,4 @@ func noResultError(dir string, r *run.Run) error {
 func noRunError(dir string) error {
 	return fmt.Errorf("%s has no tables, capture, window or client's result: for the runs in it, give %s; "+
 		"for results deeper in it, process it with --result first", dir, filepath.Join(dir, "*"))
-}
-
-// warnings are those of tables that are used. dir is what the user named.
-func (s *storedRun) warnings(dir string) (warnings []string) {
-	if s.damage != nil {
-		warnings = append(warnings, "only the figures of summary.json are used, since "+s.damage.Error())
-	}
-	if slices.ContainsFunc(s.Windows, (*run.MeasuredWindow).IsOfFirstRelease) {
-		const old = "%s was processed by the first release, which knew no rates or failed requests: process its log directory again"
-		warnings = append(warnings, fmt.Sprintf(old, dir))
-	}
-
-	// Tables that are named themselves are used as they are.
-	logDir := filepath.Dir(filepath.Clean(dir))
-	if filepath.Base(dir) == schema.ProcessedDir && s.Origin != nil && !s.Origin.InPlace {
-		if name := changedFile(logDir, s.Origin, s.processedAt); name != "" {
-			const outdated = "%s may be out of date, since %s has changed: process %s again"
-			warnings = append(warnings, fmt.Sprintf(outdated, dir, name, logDir))
-		}
-	}
-	return warnings
 }

@@ -3,16 +3,14 @@ package processor
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
-	"srtscope/internal/atomicfile"
 	"srtscope/internal/client"
 	"srtscope/internal/powerwindow"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/tables"
+	"srtscope/processor/internal/sources"
 )
 
 // ownFile matches the paths in a log directory that we write, and that are no results.
@@ -24,7 +22,7 @@ var ownFile = regexp.MustCompile(`^(` +
 func (l *logDir) findResults() (paths []string, err error) {
 	isOwn := l.ownFiles()
 	for _, pattern := range l.Results {
-		matches, err := l.globResults(pattern)
+		matches, err := l.sources().GlobResults(pattern)
 		if err != nil {
 			return nil, fmt.Errorf("--result %s: %w", pattern, err)
 		}
@@ -37,7 +35,7 @@ func (l *logDir) findResults() (paths []string, err error) {
 	}
 
 	// A glob may match folders too, such as those of a sweep.
-	if files := slices.DeleteFunc(slices.Clone(paths), isDir); len(files) > 0 {
+	if files := slices.DeleteFunc(slices.Clone(paths), sources.IsDir); len(files) > 0 {
 		paths = files
 	}
 	paths = client.WithoutNeighbours(paths)
@@ -69,19 +67,4 @@ func (l *logDir) ownFiles() func(path string) bool {
 		name := window.NameInLogDir(l.Dir, path)
 		return records[name] || ownFile.MatchString(name)
 	}
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// globResults tries a relative pattern in the log directory first. It passes over the files of a processed directory.
-func (in Input) globResults(pattern string) (paths []string, err error) {
-	paths = filesIn(in.Dir, filepath.Clean(pattern))
-	if len(paths) == 0 {
-		paths, err = filepath.Glob(pattern)
-	}
-	paths = slices.DeleteFunc(paths, atomicfile.IsTemp)
-	return slices.DeleteFunc(paths, tables.IsOurs), err
 }

@@ -27,7 +27,7 @@ type deployedGPUs struct {
 func (p *pass) gpusIn(w *window.Window) *deployedGPUs {
 	gpus := &deployedGPUs{}
 	if p.logs.log != nil {
-		gpus.all = p.logs.log.countedIn(w).fleet
+		gpus.all = p.logs.log.countedIn(w).Fleet
 	} else if pkg := p.logs.measuringPackage(w); pkg != nil && len(pkg.fleet) > 0 {
 		gpus.all = slices.Concat(pkg.fleet, p.logs.unmeasuredGPUs(w))
 	} else {

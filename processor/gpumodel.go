@@ -30,7 +30,7 @@ func loggedModels(l *logDir) (models []string) {
 		return nil
 	}
 	for _, w := range l.windows {
-		for _, card := range l.log.countedIn(w).cards {
+		for _, card := range l.log.countedIn(w).Cards {
 			if card.Model != "" {
 				models = distinct.Append(models, card.Model)
 			}

@@ -1,180 +1,29 @@
 package processor
 
 import (
-	"fmt"
-	"net"
+	"context"
 	"net/url"
 	"slices"
 
 	"srtscope/internal/distinct"
-	"srtscope/internal/engine"
-	"srtscope/internal/hostname"
-	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/capture"
-	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/energy/host"
 	"srtscope/processor/internal/figure"
-	"srtscope/processor/internal/signals"
 	"srtscope/schema"
 )
 
-// hostReadings gathers the power of CPUs and nodes, from host targets and from srt-slurm's CPU packages.
-type hostReadings struct {
-	tracker  *signals.HostTracker
-	targets  []*hostTarget // in order of appearance
-	byKey    map[hostTargetKey]*hostTarget
-	packages []*host.Package
-}
-
-// hostTargetKey keeps the attempts apart, since a counter's rise between two is neither's.
-type hostTargetKey struct {
-	endpoint *capture.Endpoint
-	attempt  int // 0 if it is not known
-}
-
-type hostTarget struct {
-	hostTargetKey
-	label string
-	// reached is the host of its URL.
-	reached host.Names
-
-	// nodes has one, unless the URL serves the series of several.
-	nodes    []*targetNode
-	byOrigin map[signals.HostOrigin]*targetNode
-	// raplReadInPart means that some scrape had counters before one that node_exporter could not read.
-	raplReadInPart bool
-}
-
-type targetNode struct {
-	signals.HostOrigin
-	source host.Source
-	// nodeName is what it calls itself, if it does.
-	nodeName string
-}
-
-func newHostReadings(reader *capture.Reader) *hostReadings {
-	return &hostReadings{tracker: signals.NewHostTracker(reader), byKey: map[hostTargetKey]*hostTarget{}}
-}
-
-func (h *hostReadings) any() bool { return len(h.targets)+len(h.packages) > 0 }
-
-// add takes a scrape of a host target. One that never answers still tells of a node.
-func (h *hostReadings) add(s *capture.Scrape) {
-	key := hostTargetKey{s.Endpoint, s.Attempt()}
-	if h.byKey[key] == nil {
-		h.byKey[key] = newHostTarget(key, s.Sidecar)
-		h.targets = append(h.targets, h.byKey[key])
-	}
-	if s.Error != "" || s.Superseded {
-		return
-	}
-
-	t := h.byKey[key]
-	for _, point := range h.tracker.Add(s) {
-		node := t.node(point.HostOrigin)
-		for _, reading := range point.Readings {
-			node.source.Add(reading.Sensor, schema.Unix(s.TimestampNS), maybe.Or(maybe.Of(s.DurationS), 0), reading.Value)
-		}
-		if point.NodeName != "" {
-			node.nodeName = point.NodeName
-		}
-		t.raplReadInPart = t.raplReadInPart || point.RAPLReadInPart
-	}
-}
-
-func (t *hostTarget) node(origin signals.HostOrigin) *targetNode {
-	if t.byOrigin[origin] == nil {
-		label := t.label
-		if origin.Instance != "" {
-			label = origin.Instance + " in " + label
-		}
-		if origin.Repeat > 0 {
-			label = fmt.Sprintf("series %d of %s", origin.Repeat+1, label)
-		}
-		t.byOrigin[origin] = &targetNode{HostOrigin: origin, source: host.Source{Label: label, IsScraped: true}}
-		t.nodes = append(t.nodes, t.byOrigin[origin])
-	}
-	return t.byOrigin[origin]
-}
-
-// sources returns one for each of its nodes, with their names.
-func (t *hostTarget) sources() (sources []*host.Source) {
-	if len(t.nodes) == 0 {
-		return []*host.Source{{Names: t.reached, Label: t.label, IsScraped: true}}
-	}
-
-	for _, node := range t.nodes {
-		instance := node.Instance
-		if withoutPort, _, err := net.SplitHostPort(instance); err == nil {
-			instance = withoutPort
-		}
-
-		reached := t.reached
-		if len(t.nodes) > 1 && instance != "" && !hostname.Same(instance, "localhost") {
-			reached = host.NamesOf(instance, "")
-		}
-		own := slices.Concat(host.LooseNamesOf(node.nodeName), host.LooseNamesOf(instance))
-
-		node.source.Names = slices.Concat(reached, own)
-		if reached.IsLocal() { // it may be a tunnel
-			node.source.Names = slices.Concat(own, reached)
-		}
-		sources = append(sources, &node.source)
-	}
-	return sources
-}
-
-func newHostTarget(key hostTargetKey, sidecar *attempts.Sidecar) *hostTarget {
-	e := key.endpoint
-	t := &hostTarget{hostTargetKey: key, label: e.Worker + " at " + e.Address, byOrigin: map[signals.HostOrigin]*targetNode{}}
-	t.reached = host.NamesOf(e.Host, hostOf(sidecar))
-
-	// ipmi_exporter can ask another node's BMC.
-	if parsed, err := url.Parse(e.URL); err == nil && parsed.Query().Get("target") != "" {
-		t.reached = host.NamesOfController(parsed.Query().Get("target"))
-	}
-	return t
-}
-
-func hostOf(sidecar *attempts.Sidecar) string {
-	if sidecar == nil {
-		return ""
-	}
-	return sidecar.Host
-}
-
-// warnings follows the pass. Of a node_exporter that read no counter at all, the count of targets tells.
-func (h *hostReadings) warnings() (warnings []string) {
-	for _, t := range h.targets {
-		if t.raplReadInPart {
-			const inPart = " could read only some of its RAPL zones, so those scrapes give no CPU energy: "
-			warnings = distinct.Append(warnings, t.label+inPart+engine.RAPLRemedy)
-		}
-	}
-	return warnings
-}
-
-// sourcesIn returns those of a window's attempt. Of several attempts, a package is that of the windows during which it ran.
-func (h *hostReadings) sourcesIn(w *window.Window, isOnlyAttempt bool, sidecarHost string) (sources []*host.Source) {
-	for _, t := range h.targets {
-		if t.attempt == 0 || t.attempt == w.Attempt {
-			sources = append(sources, t.sources()...)
-		}
-	}
-	for _, pkg := range h.packages {
-		if ranDuring := pkg.FirstUnix < w.End && pkg.LastUnix > w.Start; ranDuring || isOnlyAttempt {
-			sources = append(sources, pkg.SeenFrom(sidecarHost)...)
-		}
-	}
-	return sources
+// readCPUPackages adds srt-slurm's to the readings of the host targets.
+func (p *pass) readCPUPackages(ctx context.Context) error {
+	warnings, err := p.hosts.ReadCPUPackages(ctx, p.logs.place.LogDir, p.logs.place.CPUPackageFiles())
+	p.logs.warnings = append(p.logs.warnings, warnings...)
+	return err
 }
 
 // judgeHosts returns the energy of a window's CPUs and nodes.
 func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy.Verdict) host.Verdict {
-	if !m.hosts.any() {
+	if !m.hosts.Any() {
 		return host.Unmeasured()
 	}
 
@@ -187,7 +36,7 @@ func (m *measurer) judgeHosts(w *window.Window, gpus *deployedGPUs, power energy
 	if sidecars := m.logs.sidecarsOf(w); len(sidecars) > 0 {
 		evidence.SidecarHost = sidecars[0].Host
 	}
-	evidence.Sources = m.hosts.sourcesIn(w, len(m.logs.attempts) < 2, evidence.SidecarHost)
+	evidence.Sources = m.hosts.SourcesIn(w, len(m.logs.attempts) < 2, evidence.SidecarHost)
 	if grade, _ := figure.EnergyGrade(schema.Codes(power.Limits...)); grade == schema.GradeInvalid {
 		evidence.GPUs = &energy.Use{}
 	}

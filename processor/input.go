@@ -1,14 +1,12 @@
 package processor
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
+	"srtscope/internal/cli"
 	"srtscope/processor/internal/capture"
-	"srtscope/schema"
+	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/sources"
 )
 
 // Input names a log directory and says how to read it.
@@ -36,6 +34,41 @@ type Input struct {
 	Progress func(done, total int64) // bytes; may be nil
 }
 
+// CheckOutput refuses a path that leads, by any name or link, to a file that is read for the
+// input or was made of it, or to a place where a new file would be read as part of it.
+func (in Input) CheckOutput(path string) error { return in.sources().CheckOutput(path) }
+
+func (in Input) sources() sources.Input {
+	return sources.Input{Dir: in.Dir, PowerDir: in.PowerDir, Results: in.Results, PowerLogs: in.PowerLogs.Files}
+}
+
+// origin is taken before anything is read, so that a file that grows meanwhile counts as changed.
+func (in Input) origin(out string) *run.Origin {
+	origin := in.sources().Origin(out)
+	origin.PowerLogColumns = in.PowerLogs.Columns
+	origin.GPUs = in.PowerLogs.GPUs
+	if in.Zone != nil {
+		origin.Timezone = in.Zone.String()
+	}
+	return origin
+}
+
+// inputOf reads a directory as an origin says, with the files that are still there.
+func inputOf(dir string, origin *run.Origin) Input {
+	remaining := sources.OfOrigin(dir, origin)
+	in := Input{
+		Dir:       dir,
+		Results:   remaining.Results,
+		PowerLogs: PowerLogs{Files: remaining.PowerLogs, Columns: origin.PowerLogColumns, GPUs: origin.GPUs},
+	}
+
+	var zone cli.Zone
+	if origin.Timezone != "" && zone.Set(origin.Timezone) == nil {
+		in.Zone = zone.Location
+	}
+	return in
+}
+
 func (in Input) warn(messages ...string) {
 	if in.Warn == nil {
 		return
@@ -47,44 +80,4 @@ func (in Input) warn(messages ...string) {
 
 func (in Input) scanOptions() capture.Options {
 	return capture.Options{MaxSeries: in.MaxSeries, Progress: in.Progress}
-}
-
-// packagePlace is where a power package lies.
-type packagePlace struct {
-	dir        string
-	resultsDir string // which its result paths are relative to
-	logDir     string // which has windows/
-	named      bool   // by the user, who then wants no other
-}
-
-func (in Input) locatePackage() (packagePlace, error) {
-	switch {
-	case in.PowerDir == "" && exists(in.Dir, schema.ManifestFile) && exists(in.Dir, schema.SamplesFile): // the package itself was named
-		return packagePlace{in.Dir, filepath.Join(in.Dir, ".."), filepath.Join(in.Dir, ".."), true}, nil
-	case in.PowerDir == "":
-		return packagePlace{filepath.Join(in.Dir, schema.PowerDir), in.Dir, in.Dir, false}, nil
-	case filepath.IsLocal(in.PowerDir) && exists(in.Dir, in.PowerDir):
-		return packagePlace{filepath.Join(in.Dir, in.PowerDir), in.Dir, in.Dir, true}, nil
-	case !exists(in.PowerDir):
-		return packagePlace{}, fmt.Errorf("--power-dir %s does not exist, neither here nor in %s", in.PowerDir, in.Dir)
-	}
-
-	logDir, err := filepath.Abs(in.Dir)
-	if err != nil {
-		return packagePlace{}, err
-	}
-	powerDir, err := filepath.Abs(in.PowerDir)
-	if err != nil {
-		return packagePlace{}, err
-	}
-
-	if strings.HasPrefix(powerDir, logDir+string(filepath.Separator)) {
-		return packagePlace{powerDir, logDir, in.Dir, true}, nil
-	}
-	return packagePlace{powerDir, filepath.Dir(powerDir), in.Dir, true}, nil
-}
-
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
 }

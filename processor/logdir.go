@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/sources"
 )
 
 // logDir is a log directory whose power packages are audited, and whose windows are settled.
@@ -16,6 +17,7 @@ type logDir struct {
 	Input
 	runID   string // "" if there is no capture, no package and no window
 	capture *capture.Dir
+	place   sources.PackagePlace
 
 	attempts attempts.List
 	// pkg is power/, or the package that the user has named. packages has it and those of earlier attempts, in order of time.
@@ -41,16 +43,16 @@ func openLogDir(ctx context.Context, in Input) (*logDir, error) {
 	if err != nil {
 		return nil, err
 	}
-	logs := &logDir{Input: in, runID: dir.RunID, capture: dir, warnings: slices.Clone(dir.Warnings)}
-
-	place, err := in.locatePackage()
+	place, err := in.sources().LocatePackage()
 	if err != nil {
 		return nil, err
 	}
-	if err := logs.readPackages(place); err != nil {
+
+	logs := &logDir{Input: in, runID: dir.RunID, capture: dir, place: place, warnings: slices.Clone(dir.Warnings)}
+	if err := logs.readPackages(); err != nil {
 		return nil, err
 	}
-	if err := logs.settleWindows(ctx, place); err != nil {
+	if err := logs.settleWindows(ctx); err != nil {
 		return nil, err
 	}
 

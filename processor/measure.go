@@ -9,6 +9,7 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/figure"
+	"srtscope/processor/internal/hostreadings"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
@@ -21,7 +22,7 @@ type measurer struct {
 	summary *schema.Summary
 	servers *stats.Servers
 	gpus    *stats.GPUs
-	hosts   *hostReadings
+	hosts   *hostreadings.Readings
 }
 
 func (p *pass) newMeasurer(summary *schema.Summary) *measurer {

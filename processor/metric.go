@@ -7,6 +7,8 @@ import (
 
 	"srtscope/processor/internal/metric"
 	"srtscope/processor/internal/run"
+	"srtscope/processor/internal/sources"
+	"srtscope/processor/internal/stored"
 	"srtscope/schema"
 )
 
@@ -32,23 +34,29 @@ func Metric(ctx context.Context, in Input, query MetricQuery) (report *schema.Me
 	}
 
 	answer := func(r *run.Run) error {
-		tables, err := metric.Tables(r, query.Glob, query.By)
+		metrics, err := metric.Tables(r, query.Glob, query.By)
 		if err != nil {
 			return fmt.Errorf("%s: %w", in.Dir, err)
 		}
-		report = &schema.MetricReport{Run: r.Summary.Name, RunID: r.Summary.RunID, Simulated: r.Summary.Simulated, Metrics: tables}
+		report = &schema.MetricReport{Run: r.Summary.Name, RunID: r.Summary.RunID, Simulated: r.Summary.Simulated, Metrics: metrics}
 		return nil
 	}
 
-	stored, err := readStored(in.Dir)
-	switch isOutput := stored.isCurrent() && !hasCapture(in.Dir); {
-	case err != nil:
-	case stored.isCurrent() && stored.HasStats() && !in.changesWindows():
-		err = answer(stored.Run)
+	tables, err := stored.Read(in.Dir)
+	if err != nil {
+		return nil, err
+	}
+
+	isOutput := tables.IsCurrent() && !sources.HasCapture(in.Dir)
+	switch {
+	case tables.IsCurrent() && tables.HasStats() && !in.changesWindows():
+		err = answer(tables.Run)
 	case isOutput && in.changesWindows():
-		err = fmt.Errorf("%s has tables and no capture, so its windows are settled: for --result, --timezone or --power-dir, give its log directory", in.Dir)
+		err = fmt.Errorf("%s has tables and no capture, so its windows are settled: "+
+			"for --result, --timezone or --power-dir, give its log directory", in.Dir)
 	case isOutput:
-		err = fmt.Errorf("%s lacks a sound %s, which earlier releases did not write: give its log directory, or process that again", in.Dir, schema.StatsTable)
+		err = fmt.Errorf("%s lacks a sound %s, which earlier releases did not write: "+
+			"give its log directory, or process that again", in.Dir, schema.StatsTable)
 	default:
 		err = processOutOfSight(ctx, in, answer)
 	}

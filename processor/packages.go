@@ -3,7 +3,6 @@ package processor
 import (
 	"cmp"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/sources"
 	"srtscope/schema"
 )
 
@@ -71,18 +71,18 @@ func hasStopped(report *audit.Report) bool {
 
 func (p *powerPackage) hasSpan() bool { return p.startNS <= p.endNS }
 
-func (p *powerPackage) isRenamed() bool {
-	return p.name != schema.PowerDir && packageName.MatchString(p.name)
-}
+func (p *powerPackage) isRenamed() bool { return sources.IsRenamedPackage(p.name) }
 
 // readPackages reads the package and, unless the user has named one, those of the earlier attempts.
-func (l *logDir) readPackages(place packagePlace) (err error) {
-	if l.pkg, err = readPackage(place.dir, place.resultsDir); err != nil {
+func (l *logDir) readPackages() (err error) {
+	l.pkg, err = readPackage(l.place.Dir, l.place.ResultsDir)
+	if err != nil {
 		return err
 	}
+
 	l.packages = []*powerPackage{l.pkg}
-	if !place.named {
-		l.addEarlierPackages(place)
+	for _, dir := range l.place.EarlierPackages() {
+		l.addEarlierPackage(dir)
 	}
 	slices.SortStableFunc(l.packages, func(a, b *powerPackage) int { return cmp.Compare(a.startNS, b.startNS) })
 
@@ -97,26 +97,19 @@ func (l *logDir) readPackages(place packagePlace) (err error) {
 	return nil
 }
 
-func (l *logDir) addEarlierPackages(place packagePlace) {
-	entries, _ := os.ReadDir(place.logDir) // the capture has been listed from it
-	for _, entry := range entries {
-		dir := filepath.Join(place.logDir, entry.Name())
-		if entry.Name() == schema.PowerDir || !packageName.MatchString(entry.Name()) || !isDir(dir) {
-			continue
-		}
-
-		earlier, err := readPackage(dir, place.resultsDir)
-		if err != nil {
-			l.warnf("%s is left out: %v", entry.Name(), err)
-			continue
-		}
-		isCopy := slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasSpan() && p.startNS == earlier.startNS })
-		if isCopy {
-			l.warnf("%s is left out: it starts at the same time as another power package, and so is a copy", entry.Name())
-			continue
-		}
-		l.packages = append(l.packages, earlier)
+func (l *logDir) addEarlierPackage(dir string) {
+	earlier, err := readPackage(dir, l.place.ResultsDir)
+	if err != nil {
+		l.warnf("%s is left out: %v", filepath.Base(dir), err)
+		return
 	}
+
+	startsAlike := func(p *powerPackage) bool { return p.hasSpan() && p.startNS == earlier.startNS }
+	if slices.ContainsFunc(l.packages, startsAlike) {
+		l.warnf("%s is left out: it starts at the same time as another power package, and so is a copy", earlier.name)
+		return
+	}
+	l.packages = append(l.packages, earlier)
 }
 
 // startsBeforeSidecars returns those of the packages that had ended before any sidecar began. Each is an attempt.

@@ -9,6 +9,7 @@ import (
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/capture/targets"
 	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/hostreadings"
 	"srtscope/processor/internal/run"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/stats"
@@ -27,7 +28,7 @@ type pass struct {
 	series     *stats.Series
 	gpuSignals *signals.GPUTracker
 	gpus       *stats.GPUs
-	hosts      *hostReadings
+	hosts      *hostreadings.Readings
 	// good counts each window's requests within the limits of --goodput, where they tell.
 	good map[*window.Window]float64
 
@@ -54,7 +55,7 @@ func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
 		servers:    stats.NewServers(logs.capture, reader, logs.index),
 		gpuSignals: signals.NewGPUTracker(reader),
 		gpus:       stats.NewGPUs(logs.index),
-		hosts:      newHostReadings(reader),
+		hosts:      hostreadings.New(reader),
 
 		seriesByAttempt: seriesByAttempt{ids: map[int][]int32{}},
 		gpusSeen:        map[gpuInAttempt]bool{},
@@ -140,7 +141,7 @@ func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool
 	}
 
 	if s.Endpoint.Role == schema.RoleHost {
-		p.hosts.add(s)
+		p.hosts.Add(s)
 		return false, nil
 	}
 

@@ -12,6 +12,7 @@ import (
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
+	"srtscope/processor/internal/energy/loggpus"
 	"srtscope/processor/internal/energy/powerlog"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/stats"
@@ -29,8 +30,8 @@ type powerLog struct {
 	stats *stats.GPUs
 
 	// Windows that have one plan have the same choice. Without any window there is one all the same.
-	choices  []*gpuChoice
-	choiceOf map[*window.Window]*gpuChoice
+	choices  []*loggpus.Choice
+	choiceOf map[*window.Window]*loggpus.Choice
 
 	notes []string
 }
@@ -59,7 +60,7 @@ func (l *logDir) readPowerLog(ctx context.Context) error {
 		opts.ZoneHoldsAt = schema.Unix(sidecars[0].StartedNS)
 	}
 
-	hosts := workerHosts(attempts.Plan(l.attempts.Sidecars()))
+	hosts := loggpus.WorkerHosts(attempts.Plan(l.attempts.Sidecars()))
 	files, err := l.powerLogFiles(hosts)
 	if err != nil {
 		return err
@@ -72,7 +73,7 @@ func (l *logDir) readPowerLog(ctx context.Context) error {
 	if err := l.log.WhyEmpty(); err != nil {
 		return err
 	}
-	return l.log.checkNamedNodes()
+	return loggpus.CheckNamedNodes(l.log.Log, opts.Named)
 }
 
 // settlePowerLog follows settleWindows.
@@ -137,8 +138,8 @@ func (p *powerLog) count(windows []*window.Window, planOf func(*window.Window) *
 		windows = []*window.Window{nil}
 	}
 
-	p.choiceOf = map[*window.Window]*gpuChoice{}
-	ofPlan := map[*schema.Plan]*gpuChoice{}
+	p.choiceOf = map[*window.Window]*loggpus.Choice{}
+	ofPlan := map[*schema.Plan]*loggpus.Choice{}
 	for _, w := range windows {
 		plan := planOf(w)
 		if ofPlan[plan] == nil {
@@ -149,13 +150,17 @@ func (p *powerLog) count(windows []*window.Window, planOf func(*window.Window) *
 	}
 }
 
-func (p *powerLog) countedIn(w *window.Window) *gpuChoice { return p.choiceOf[w] }
+func (p *powerLog) chooseGPUs(plan *schema.Plan) *loggpus.Choice {
+	return loggpus.Choose(p.Log, p.named, plan, p.hosts)
+}
+
+func (p *powerLog) countedIn(w *window.Window) *loggpus.Choice { return p.choiceOf[w] }
 
 // everCounted returns the GPUs that count in any window, each with the workers that it had first.
 func (p *powerLog) everCounted() (fleet energy.Fleet) {
 	seen := map[string]bool{}
 	for _, choice := range p.choices {
-		for _, gpu := range choice.fleet {
+		for _, gpu := range choice.Fleet {
 			if !seen[gpu.Key()] {
 				seen[gpu.Key()] = true
 				fleet = append(fleet, gpu)
@@ -167,8 +172,8 @@ func (p *powerLog) everCounted() (fleet energy.Fleet) {
 
 func (p *powerLog) leftOutNotes() (notes []string) {
 	for _, choice := range p.choices {
-		if len(choice.notPlanned) > 0 {
-			notes = distinct.Append(notes, "the plan does not have "+reason.ListNames(choice.notPlanned)+
+		if len(choice.NotPlanned) > 0 {
+			notes = distinct.Append(notes, "the plan does not have "+reason.ListNames(choice.NotPlanned)+
 				", and so the energy does not: to choose, use --gpus")
 		}
 	}
@@ -176,7 +181,7 @@ func (p *powerLog) leftOutNotes() (notes []string) {
 }
 
 func (p *powerLog) meters(madeTokens func(*window.Window, string) bool) meterOf {
-	meters := map[*gpuChoice]*energy.Meter{}
+	meters := map[*loggpus.Choice]*energy.Meter{}
 	for _, choice := range p.choices {
 		meters[choice] = p.meter(choice)
 		meters[choice].MadeTokens = madeTokens
@@ -184,18 +189,18 @@ func (p *powerLog) meters(madeTokens func(*window.Window, string) bool) meterOf 
 	return func(w *window.Window) *energy.Meter { return meters[p.countedIn(w)] }
 }
 
-func (p *powerLog) meter(choice *gpuChoice) *energy.Meter {
+func (p *powerLog) meter(choice *loggpus.Choice) *energy.Meter {
 	return &energy.Meter{
-		Fleet:         choice.fleet,
-		Faults:        choice.faults,
-		ReadingFaults: choice.faults,
+		Fleet:         choice.Fleet,
+		Faults:        choice.Faults,
+		ReadingFaults: choice.Faults,
 		Exporters:     p.stats,
-		Plan:          func(*window.Window) schema.Plan { return *choice.plan },
+		Plan:          func(*window.Window) schema.Plan { return *choice.Plan },
 		LogFaults: func(w *window.Window) []schema.Detail {
-			return p.Faults(choice.cards, window.Span{From: w.Start, To: w.End})
+			return p.Faults(choice.Cards, window.Span{From: w.Start, To: w.End})
 		},
 		LogDoubts: func(w *window.Window) []schema.Detail {
-			return powerlog.Doubts(choice.cards, window.Span{From: w.Start, To: w.End})
+			return powerlog.Doubts(choice.Cards, window.Span{From: w.Start, To: w.End})
 		},
 	}
 }
@@ -203,7 +208,7 @@ func (p *powerLog) meter(choice *gpuChoice) *energy.Meter {
 // tell adds what is wrong with the choice of GPUs, which is so in every window.
 func (p *powerLog) tell(told *causes) {
 	for _, choice := range p.choices {
-		for _, detail := range slices.Concat(choice.faults, choice.doubts) {
+		for _, detail := range slices.Concat(choice.Faults, choice.Doubts) {
 			told.add("", detail)
 		}
 	}

@@ -26,7 +26,7 @@ func (l *logDir) placeByPowerLog() {
 		return
 	}
 
-	cards := l.log.chooseGPUs(&plan).cards
+	cards := l.log.chooseGPUs(&plan).Cards
 	load := bounds.GPULoad{Levels: levelsOf(cards, signals.UtilizationPct), LeastRise: leastRisePct}
 	if len(load.Levels) == 0 {
 		load = bounds.GPULoad{Levels: levelsOf(cards, signals.PowerW), LeastRise: leastRiseW}

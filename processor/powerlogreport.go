@@ -15,7 +15,7 @@ func (p *powerLog) report(windows []*window.Window, entries []schema.PowerWindow
 
 	var faults []schema.Detail
 	for _, choice := range p.choices {
-		faults = append(faults, choice.faults...)
+		faults = append(faults, choice.Faults...)
 	}
 	for i, w := range windows {
 		faults = append(faults, meter(w).WindowFaults(w)...)
@@ -56,7 +56,7 @@ func (p *powerLog) droppedRows() int {
 func (p *powerLog) blankNotes(windows []*window.Window) []string {
 	blanks := 0
 	for _, w := range windows {
-		for _, card := range p.countedIn(w).cards {
+		for _, card := range p.countedIn(w).Cards {
 			if w.Bounded() && len(card.Readings) > 0 {
 				blanks += card.BlanksIn(window.Span{From: w.Start, To: w.End})
 			}

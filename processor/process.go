@@ -29,7 +29,7 @@ func Process(ctx context.Context, in Input, out string) (*schema.Summary, error)
 
 // processToRun is the stages of Process. The Run's tables are to be read from out, and no longer through it.
 func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
-	if err := in.checkOutputDir(out); err != nil {
+	if err := in.sources().CheckOutputDir(out); err != nil {
 		return nil, err
 	}
 

@@ -2,16 +2,19 @@ package processor
 
 import (
 	"cmp"
+	"math"
+	"os"
 	"slices"
 
+	"srtscope/internal/client"
 	"srtscope/internal/maybe"
-	"srtscope/internal/reason"
 	"srtscope/internal/window"
-	"srtscope/schema"
+	"srtscope/processor/internal/results"
 )
 
-// addResults makes a window for each run in the files that --result matches, unless it has one. Without windows or --result, it takes sa-bench's.
-func (l *logDir) addResults(files *resultFiles) error {
+// addResults makes a window for each run in the files that --result matches, unless it has one.
+// Without windows or --result, it takes sa-bench's.
+func (l *logDir) addResults(files *results.Files) error {
 	paths, err := l.findResults()
 	if err != nil {
 		return err
@@ -20,17 +23,7 @@ func (l *logDir) addResults(files *resultFiles) error {
 	l.foundResults = l.findSABenchResults()
 	paths = append(paths, l.foundResults...)
 
-	known := newKnownRuns(l.windows)
-	var made []*window.Window
-	seen := map[*resultFile]bool{}
-	for _, path := range paths {
-		if file := files.read(path); !seen[file] {
-			seen[file] = true
-			made = append(made, l.windowsOfFile(file, known)...)
-		}
-	}
-
-	slices.SortStableFunc(made, func(a, b *window.Window) int { return cmp.Compare(a.Start, b.Start) })
+	made := files.NewWindows(paths, l.windows, l.Dir)
 	l.dropStoodInFor(made)
 	for _, w := range made {
 		l.windows = append(l.windows, w)
@@ -41,42 +34,13 @@ func (l *logDir) addResults(files *resultFiles) error {
 	return nil
 }
 
-// windowsOfFile returns those of the runs that are new, and a failed one for a file that is damaged.
-func (l *logDir) windowsOfFile(file *resultFile, known *knownRuns) (made []*window.Window) {
-	var before *window.Window
-	for place, run := range file.runs {
-		w := known.windowOf(run, file.path)
-		if w == nil {
-			w = file.window(place)
-			w.NotInPackage = []schema.Detail{reason.WindowMadeAfterwards.Detailf("this window was made afterwards from its result")}
-			known.add(w)
-			made = append(made, w)
-		}
-
-		if before != nil && before.Afterwards {
-			before.Search.Next = w
-		}
-		before = w
+// clientOptions has the zone of the attempt in which a file was written.
+func (l *logDir) clientOptions(path string) client.Options {
+	writtenNS := int64(math.MaxInt64)
+	if info, err := os.Stat(path); err == nil {
+		writtenNS = info.ModTime().UnixNano()
 	}
-
-	if file.err != nil && !l.hasFailedOn(file.path) {
-		w := window.New(0)
-		w.Status = schema.WindowFailed
-		w.Failure = file.err.Error()
-		w.Afterwards = true
-		made = append(made, w)
-	}
-
-	for _, w := range made {
-		w.WindowID = new(window.Stem(file.path))
-	}
-	return made
-}
-
-// hasFailedOn reports whether a recorded window has told what is wrong with a file.
-func (l *logDir) hasFailedOn(path string) bool {
-	name := window.NameInLogDir(l.Dir, path)
-	return slices.ContainsFunc(l.windows, func(w *window.Window) bool { return !w.Completed() && w.ResultFile == name })
+	return client.Options{Zone: cmp.Or(l.Zone, l.attempts.ZoneAt(writtenNS))}
 }
 
 // dropStoodInFor lets each window of --result stand in for one that never ended: that of its file, else of its concurrency.

@@ -12,6 +12,8 @@ import (
 
 	"srtscope/internal/testkit"
 	"srtscope/internal/testkit/powerkit"
+	"srtscope/processor/internal/sources"
+	"srtscope/processor/internal/stored"
 	"srtscope/schema"
 )
 
@@ -70,9 +72,9 @@ func TestTablesAreStaleWhateverTheTimeOfTheFileThatChanged(t *testing.T) {
 		dir := copyOf(t, original)
 		change(t, filepath.Join(dir, name))
 
-		stored, err := readStored(dir)
+		tables, err := stored.Read(dir)
 		require.NoError(t, err)
-		assert.Equal(t, name, stored.changed)
+		assert.Equal(t, name, tables.Changed)
 	}
 }
 
@@ -182,15 +184,15 @@ func TestALargeFileThatIsNewerThanTheTablesIsReadWhole(t *testing.T) {
 	t.Parallel()
 	dir := smallRun(t)
 	path := filepath.Join(dir, "results", "c4.json")
-	padding := `"padding":"` + strings.Repeat("x", fingerprintBytes) + `",`
+	padding := `"padding":"` + strings.Repeat("x", sources.FingerprintBytes) + `",`
 	editKeepingTime(t, path, `"completed":10,`, padding+`"completed":10,`+padding)
 	processInPlace(t, Input{Dir: dir})
 
 	changedOnceNewer := func() string {
 		testkit.Age(t, path, -time.Hour)
-		stored, err := readStored(dir)
+		tables, err := stored.Read(dir)
 		require.NoError(t, err)
-		return stored.changed
+		return tables.Changed
 	}
 	assert.Empty(t, changedOnceNewer(), "a copy is newer too")
 
@@ -259,13 +261,13 @@ func TestASummaryThatIsNotOursIsPassedOver(t *testing.T) {
 	dir := smallRun(t)
 	for _, text := range []string{`[{"load": 4}]`, `{"run_id": 7, "format": 2}`, `{"p99": NaN}`, "", "srtscope wrote none of this"} {
 		testkit.Write(t, filepath.Join(dir, "summary.json"), text)
-		stored, err := readStored(dir)
+		tables, err := stored.Read(dir)
 		require.NoError(t, err, text)
-		assert.Nil(t, stored, text)
+		assert.Nil(t, tables, text)
 	}
 
 	testkit.Write(t, filepath.Join(dir, "summary.json"), `{"schema_version": 1, "format": "srtscope.summary", "windo`)
-	_, err := readStored(dir)
+	_, err := stored.Read(dir)
 	assert.ErrorContains(t, err, "process its log directory again", "one of ours that was cut short is named")
 }
 

@@ -7,14 +7,8 @@ import (
 	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/sources"
 )
-
-// saBenchResult is the name that srt-slurm's sa-bench gives its results. It puts them in a folder of the log directory.
-const saBenchResult = "results_concurrency_*.json"
-
-// saBenchPatterns are for a folder that is known to be one run's. The first two are for any:
-// deeper down, a folder without a capture may hold the log directories of many jobs.
-var saBenchPatterns = []string{saBenchResult, "*/" + saBenchResult, "*/*/" + saBenchResult, "*/*/*/" + saBenchResult}
 
 // findSABenchResults returns those of a log directory in which no window was written. It follows gather.
 func (l *logDir) findSABenchResults() (paths []string) {
@@ -23,21 +17,21 @@ func (l *logDir) findSABenchResults() (paths []string) {
 		return nil
 	}
 
-	patterns := saBenchPatterns
+	patterns := sources.SABenchPatterns
 	if l.runID == "" {
 		patterns = patterns[:2]
 	}
 	for _, pattern := range patterns {
-		paths = append(paths, filesIn(l.Dir, pattern)...)
+		paths = append(paths, sources.FilesIn(l.Dir, pattern)...)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return isDir(path) || l.isInOtherRun(path) })
+	return slices.DeleteFunc(paths, func(path string) bool { return sources.IsDir(path) || l.isInOtherRun(path) })
 }
 
 // isInOtherRun reports whether a folder between the log directory and a file is a log directory itself.
 func (l *logDir) isInOtherRun(path string) bool {
 	for dir := filepath.Dir(path); dir != filepath.Clean(l.Dir); dir = filepath.Dir(dir) {
 		for _, sign := range []string{"capture*.json", "raw_prometheus*.jsonl*", "power/manifest.json"} {
-			if len(filesIn(dir, sign)) > 0 {
+			if len(sources.FilesIn(dir, sign)) > 0 {
 				return true
 			}
 		}
@@ -54,7 +48,7 @@ func (l *logDir) saBenchNote() string {
 	var patterns []string
 	for _, path := range l.foundResults {
 		folder := filepath.Dir(window.NameInLogDir(l.Dir, path))
-		patterns = distinct.Append(patterns, filepath.Join(folder, saBenchResult))
+		patterns = distinct.Append(patterns, filepath.Join(folder, sources.SABenchResult))
 	}
 	return "no window was recorded, so they were made from sa-bench's results: " + reason.ListNames(patterns)
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
-	"srtscope/internal/client"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/energy/powerlog"
+	"srtscope/processor/internal/results"
 	"srtscope/schema"
 )
 
@@ -36,7 +36,7 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	}
 	opts.Zone = cmp.Or(in.Zone, time.Local)
 
-	w, err := readWindow(in.Result, opts.Zone)
+	w, err := results.LastWindowIn(in.Result, opts.Zone)
 	if err != nil {
 		return nil, err
 	}
@@ -50,16 +50,4 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	log.count(windows, func(*window.Window) *schema.Plan { return &schema.Plan{} })
 	log.notes = log.Guesses
 	return log.report(windows, listedWindows(windows, nil, log.meters(nil))), nil
-}
-
-// readWindow returns the window of the last run in a file.
-func readWindow(resultPath string, zone *time.Location) (*window.Window, error) {
-	file := readResultFile(resultPath, client.Options{Zone: zone, SummaryOnly: true})
-	if file.err != nil {
-		return nil, file.err
-	}
-
-	w := file.window(len(file.runs) - 1)
-	w.WindowID = new(window.Stem(resultPath))
-	return w, nil
 }

@@ -69,7 +69,7 @@ func (c *cause) line() string {
 
 // tellOfWindow adds what --strict must not let pass.
 func (p *pass) tellOfWindow(told *causes, w *window.Window, measured *run.MeasuredWindow) {
-	nothingMeasured := len(p.servers.All) == 0 && !p.logs.hasPower() && !p.hosts.any()
+	nothingMeasured := len(p.servers.All) == 0 && !p.logs.hasPower() && !p.hosts.Any()
 	for _, problem := range measured.Problems {
 		switch why := reason.Of(problem.Code); {
 		case why.Absence && len(p.servers.All) == 0:

@@ -5,24 +5,26 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/powerwindow"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/bounds"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/results"
 	"srtscope/schema"
 )
 
 // settleWindows gathers the windows from windows/, the power packages and --result, and places them in time and in points.
-func (l *logDir) settleWindows(ctx context.Context, place packagePlace) error {
-	recorded, err := l.readRecorded(place.logDir)
+func (l *logDir) settleWindows(ctx context.Context) error {
+	recorded, err := l.readRecorded()
 	if err != nil {
 		return err
 	}
 
-	files := l.newResultFiles()
-	packaged := l.pkg.readWindows(recorded, place.resultsDir, files)
-	earlier := l.onlyInEarlierPackages(recorded, place.resultsDir, files)
+	files := results.NewFiles(l.clientOptions)
+	packaged := l.pkg.readWindows(recorded, l.place.ResultsDir, files)
+	earlier := l.onlyInEarlierPackages(recorded, files)
 	recorded = withoutSecondSightings(recorded, packaged)
 	l.gather(recorded, packaged)
 	l.windows = append(l.windows, earlier...) // last, so that the package's windows keep their ids
@@ -54,15 +56,15 @@ func (l *logDir) settleWindows(ctx context.Context, place packagePlace) error {
 	return nil
 }
 
-func (l *logDir) readRecorded(logDir string) (windows []*window.Window, err error) {
-	records, warnings, err := window.ReadRecords(logDir)
+func (l *logDir) readRecorded() (windows []*window.Window, err error) {
+	records, warnings, err := window.ReadRecords(l.place.LogDir)
 	if err != nil {
 		return nil, err
 	}
 	l.warnings = append(l.warnings, warnings...)
 
 	for i, record := range records {
-		windows = append(windows, record.Window(logDir))
+		windows = append(windows, record.Window(l.place.LogDir))
 		if i > 0 && record.SameCall(records[i-1]) {
 			windows[i-1].Search.Next = windows[i]
 		}
@@ -70,9 +72,19 @@ func (l *logDir) readRecorded(logDir string) (windows []*window.Window, err erro
 	return windows, nil
 }
 
+// readWindows returns the package's windows. One that is among the recorded ones is that window itself.
+func (p *powerPackage) readWindows(recorded []*window.Window, resultsDir string, files *results.Files) []*window.Window {
+	packaged := powerwindow.FromAudit(p.audit, resultsDir, recorded)
+	if p.isRenamed() {
+		files.MarkOverwritten(packaged, p.audit, resultsDir)
+	}
+	files.ReadFullResults(packaged, resultsDir)
+	return packaged
+}
+
 // onlyInEarlierPackages returns the windows of earlier attempts that windows/ lacks. Like the others of those
 // attempts, they count as outside the package, since theirs is not published and its results may have been written over.
-func (l *logDir) onlyInEarlierPackages(recorded []*window.Window, resultsDir string, files *resultFiles) (windows []*window.Window) {
+func (l *logDir) onlyInEarlierPackages(recorded []*window.Window, files *results.Files) (windows []*window.Window) {
 	listed := map[*window.Window]bool{}
 	for _, w := range recorded {
 		listed[w] = true
@@ -82,7 +94,7 @@ func (l *logDir) onlyInEarlierPackages(recorded []*window.Window, resultsDir str
 		if p == l.pkg {
 			continue
 		}
-		for _, w := range p.readWindows(recorded, resultsDir, files) {
+		for _, w := range p.readWindows(recorded, l.place.ResultsDir, files) {
 			w.Package = nil
 			if w.Status != "" && !listed[w] {
 				listed[w] = true

@@ -1,4 +1,4 @@
-package processor
+package results
 
 import (
 	"io/fs"
@@ -11,20 +11,11 @@ import (
 	"srtscope/schema"
 )
 
-// readWindows returns the package's windows. One that is among the recorded ones is that window itself.
-func (p *powerPackage) readWindows(recorded []*window.Window, resultsDir string, files *resultFiles) []*window.Window {
-	packaged := powerwindow.FromAudit(p.audit, resultsDir, recorded)
-	if p.isRenamed() {
-		p.markOverwritten(packaged, resultsDir, files)
-	}
-	readFullResults(packaged, resultsDir, files)
-	return packaged
-}
-
-// readFullResults is for the windows that only the power package has. That holds no rate,
+// ReadFullResults is for the windows that only the power package has. That holds no rate,
 // failure or request, so each gets the client's own result, if that is still there.
-func readFullResults(packaged []*window.Window, resultsDir string, files *resultFiles) {
-	var beside map[window.Counts][]resultRun // read only if some window needs it
+func (files *Files) ReadFullResults(packaged []*window.Window, resultsDir string) {
+	var beside runsByCounts // read only if some window needs it
+	inFile := map[*resultFile]runsByCounts{}
 
 	done := map[*window.Window]bool{}
 	for _, w := range packaged {
@@ -44,7 +35,11 @@ func readFullResults(packaged []*window.Window, resultsDir string, files *result
 			}
 			takeOriginal(w, beside[window.CountsOf(w.Result)])
 		default:
-			takeOriginal(w, originalsOf(files.read(path))[window.CountsOf(w.Result)])
+			file := files.read(path)
+			if inFile[file] == nil {
+				inFile[file] = originalsOf(file)
+			}
+			takeOriginal(w, inFile[file][window.CountsOf(w.Result)])
 		}
 	}
 }
@@ -64,7 +59,7 @@ func isResultFault(code string) bool {
 }
 
 // takeOnlyResult is for a window of another writer, which holds no copy. The audit has said whether its result is its own.
-func takeOnlyResult(w *window.Window, path string, files *resultFiles) {
+func takeOnlyResult(w *window.Window, path string, files *Files) {
 	if fault := resultFault(w.Package.Faults); fault != nil {
 		w.Note(reason.ResultUnusable.Detailf("%s", fault.Message))
 		return
@@ -79,18 +74,21 @@ func takeOnlyResult(w *window.Window, path string, files *resultFiles) {
 	w.Requests = file.runs[0].requests
 }
 
-func originalsOf(files ...*resultFile) map[window.Counts][]resultRun {
-	runs := map[window.Counts][]resultRun{}
+type runsByCounts map[window.Counts][]resultRun
+
+func originalsOf(files ...*resultFile) runsByCounts {
+	runs := runsByCounts{}
 	for _, file := range files {
 		for _, run := range file.runs {
-			runs[window.CountsOf(run.Result)] = append(runs[window.CountsOf(run.Result)], run)
+			counts := window.CountsOf(run.Result)
+			runs[counts] = append(runs[counts], run)
 		}
 	}
 	return runs
 }
 
 // originalsIn returns the runs in the folder of the copies. A copy does not say what it was made of, and most clients write there too.
-func originalsIn(dir string, files *resultFiles) map[window.Counts][]resultRun {
+func originalsIn(dir string, files *Files) runsByCounts {
 	names, _ := fs.Glob(os.DirFS(dir), "*.json*") // the pattern is sound
 
 	var originals []*resultFile

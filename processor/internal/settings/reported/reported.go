@@ -1,4 +1,5 @@
-package processor
+// Package reported reads what was run from the clients' results and the servers' series.
+package reported
 
 import (
 	"maps"
@@ -23,8 +24,8 @@ const (
 // modelLabels are the labels by which servers name their model.
 var modelLabels = []string{"model_name", "model"}
 
-// knownRoles may start a key. A record can name any other, and there is no bound on those.
-var knownRoles = []string{schema.RoleFrontend, schema.RolePrefill, schema.RoleDecode, schema.RoleAgg, schema.RoleGPU}
+// Roles may start a key. A record can name any other, and there is no bound on those.
+var Roles = []string{schema.RoleFrontend, schema.RolePrefill, schema.RoleDecode, schema.RoleAgg, schema.RoleGPU}
 
 // noSettings matches the info series whose labels follow the traffic, or list the devices of one machine.
 var noSettings = regexp.MustCompile(`lora_requests_info$|^node_(network|disk|filesystem|nvme|infiniband|cpu)_`)
@@ -33,13 +34,31 @@ var noSettings = regexp.MustCompile(`lora_requests_info$|^node_(network|disk|fil
 // An engine has about 150, and unpacking the labels of millions would take seconds.
 const maxModelSeries = 10_000
 
-// settings follows scan. It returns what was run, and a note if that had to be cut.
-func (p *pass) settings() (values map[string]string, notes []string) {
+// OfRun returns the settings of a run, and a note if they had to be cut.
+func OfRun(windows []*window.Window, series []capture.Series) (values map[string]string, notes []string) {
 	set := settings.NewSet()
-	addResultSettings(set, p.logs.windows)
-	addInfoSettings(set, p.reader.Series)
-	addModel(set, p.logs.windows, servedModels(p.reader.Series))
+	addResultSettings(set, windows)
+	addInfoSettings(set, series)
+	addModel(set, windows, servedModels(series))
 	return set.Flatten()
+}
+
+// ByServers returns the settings that some series give.
+func ByServers(series []capture.Series) map[string]string {
+	set := settings.NewSet()
+	addInfoSettings(set, series)
+	for model := range servedModels(series) {
+		set.Add(settings.Key{Name: servedModelKey, Source: settings.Run}, "", model.name)
+	}
+
+	values, _ := set.Flatten() // OfRun tells of a cut
+	return values
+}
+
+// ByClient returns the settings that a window's result gives.
+func ByClient(w *window.Window) map[string]string {
+	values, _ := OfRun([]*window.Window{w}, nil)
+	return values
 }
 
 func addResultSettings(set *settings.Set, windows []*window.Window) {
@@ -75,9 +94,9 @@ func addInfoSettings(set *settings.Set, all []capture.Series) {
 	}
 }
 
-// knownRole returns "" for a role that is not among knownRoles.
+// knownRole returns "" for a role that is not among Roles.
 func knownRole(series capture.Series) string {
-	if slices.Contains(knownRoles, series.Endpoint.Role) {
+	if slices.Contains(Roles, series.Endpoint.Role) {
 		return series.Endpoint.Role
 	}
 	return ""
@@ -94,7 +113,7 @@ func infoKey(metric, label string) settings.Key {
 	}
 
 	qualifier := metric[:len(metric)-len("_info")]
-	if qualifier == clientKey || slices.Contains(knownRoles, qualifier) {
+	if qualifier == clientKey || slices.Contains(Roles, qualifier) {
 		qualifier = metric // it would read as the client's option, or as a role's
 	}
 	return settings.Key{Name: qualifier + "." + label, Label: label, Source: settings.Other}

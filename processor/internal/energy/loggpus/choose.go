@@ -1,4 +1,5 @@
-package processor
+// Package loggpus says which GPUs of the power logs count under a plan, and whose they are.
+package loggpus
 
 import (
 	"cmp"
@@ -13,21 +14,22 @@ import (
 	"srtscope/schema"
 )
 
-// gpuChoice is the GPUs of the power logs that count under one plan: those of --gpus, else those of the plan, else all.
-type gpuChoice struct {
-	plan  *schema.Plan
-	fleet energy.Fleet
-	cards []*powerlog.Card // one for each of the fleet
+// Choice is the GPUs of the power logs that count under one plan: those of --gpus, else those of the plan, else all.
+type Choice struct {
+	Plan  *schema.Plan
+	Fleet energy.Fleet
+	Cards []*powerlog.Card // one for each of the Fleet
 
-	// faults make the energy unknown, and doubts are warnings.
-	faults, doubts []schema.Detail
-	// notPlanned names the GPUs that the plan alone has left out.
-	notPlanned []string
+	// Faults make the energy unknown, and Doubts are warnings.
+	Faults, Doubts []schema.Detail
+	// NotPlanned names the GPUs that the plan alone has left out.
+	NotPlanned []string
 }
 
-// chooser makes a gpuChoice.
+// chooser makes a Choice.
 type chooser struct {
-	gpuChoice
+	Choice
+	log   *powerlog.Log
 	named powerlog.Names
 	found map[powerlog.Name]bool
 
@@ -37,70 +39,67 @@ type chooser struct {
 	onlyWorker string
 }
 
-func (p *powerLog) chooseGPUs(plan *schema.Plan) *gpuChoice {
-	log := p.Log
-	c := newChooser(p.named, plan)
-
-	isPlanned := func(node *powerlog.Node) bool { return c.plannedOn(node) != nil }
-	unlogged, _ := c.unmatched(log)
+// Choose takes the GPUs that --gpus has named, and the WorkerHosts of all the run's attempts.
+func Choose(log *powerlog.Log, named powerlog.Names, plan *schema.Plan, allHosts []string) *Choice {
+	c := newChooser(log, named, plan)
+	ownHosts := WorkerHosts(*plan)
+	unlogged, _ := c.unmatched()
 	allHostsLogged := len(c.byHost) > 0 && len(unlogged) == 0
-	isOfOtherAttempt := func(node *powerlog.Node) bool {
-		has := func(host string) bool { return hostname.Same(host, node.Name) }
-		return slices.ContainsFunc(p.hosts, has) && !slices.ContainsFunc(workerHosts(*plan), has)
-	}
 
 	for _, node := range log.Nodes {
 		names := c.namesOn(node)
+		isNamed := slices.ContainsFunc(names, func(name powerlog.Name) bool { return name.Node != "" })
+		isPlanned := c.plannedOn(node) != nil
+
 		switch {
-		case isOfOtherAttempt(node):
-		case allHostsLogged && !isPlanned(node) && !slices.ContainsFunc(names, func(n powerlog.Name) bool { return n.Node != "" }):
-			c.notPlanned = append(c.notPlanned, "the node "+node.Name)
+		case isAmong(node, allHosts) && !isAmong(node, ownHosts): // it is another attempt's
+		case allHostsLogged && !isPlanned && !isNamed:
+			c.NotPlanned = append(c.NotPlanned, "the node "+node.Name)
 		case len(names) > 0:
 			c.addNamed(node, names)
-		case isPlanned(node):
+		case isPlanned:
 			c.addPlanned(node)
 		default:
 			c.add(node, node.Cards, true)
 		}
 	}
 
-	c.checkAllFound(log)
-	if len(c.faults) == 0 {
-		c.checkAgainstPlan(log)
+	c.checkAllFound()
+	if len(c.Faults) == 0 {
+		c.checkAgainstPlan()
 	}
 	c.checkForCopies()
-	return &c.gpuChoice
+	return &c.Choice
 }
 
-func newChooser(named powerlog.Names, plan *schema.Plan) *chooser {
-	c := &chooser{named: named, found: map[powerlog.Name]bool{}, planned: energy.FleetOfPlan(plan.GPUs, nil), byHost: map[string]energy.Fleet{}}
-	c.plan = plan
+func newChooser(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *chooser {
+	c := &chooser{
+		Choice:  Choice{Plan: plan},
+		log:     log,
+		named:   named,
+		found:   map[powerlog.Name]bool{},
+		planned: energy.FleetOfPlan(plan.GPUs, nil),
+		byHost:  map[string]energy.Fleet{},
+	}
+
 	for _, gpu := range c.planned {
-		c.byHost[hostname.Key(gpu.Host)] = append(c.byHost[hostname.Key(gpu.Host)], gpu)
+		key := hostname.Key(gpu.Host)
+		c.byHost[key] = append(c.byHost[key], gpu)
 	}
 	for _, gpus := range c.byHost {
 		slices.SortFunc(gpus, func(a, b energy.GPU) int { return a.Index - b.Index })
 	}
 
 	workers, _ := c.planned.ByWorker()
-	if workers = append(workers, plan.WorkersWithoutGPUs()...); len(workers) == 1 {
+	workers = append(workers, plan.WorkersWithoutGPUs()...)
+	if len(workers) == 1 {
 		c.onlyWorker = workers[0]
 	}
 	return c
 }
 
-// workerHosts returns those on which a plan has GPUs or, if it has none, workers.
-func workerHosts(plan schema.Plan) (hosts []string) {
-	for _, gpu := range plan.GPUs {
-		hosts = append(hosts, gpu.Host)
-	}
-	for _, t := range plan.Servers() {
-		if len(plan.GPUs) == 0 && t.Role != schema.RoleFrontend && t.Host != "" {
-			hosts = append(hosts, t.Host)
-		}
-	}
-	slices.Sort(hosts)
-	return slices.Compact(hosts)
+func isAmong(node *powerlog.Node, hosts []string) bool {
+	return slices.ContainsFunc(hosts, func(host string) bool { return hostname.Same(host, node.Name) })
 }
 
 func namesNode(name powerlog.Name, node *powerlog.Node) bool {
@@ -125,6 +124,7 @@ func (c *chooser) namesOn(node *powerlog.Node) (names powerlog.Names) {
 }
 
 func (c *chooser) addNamed(node *powerlog.Node, names powerlog.Names) {
+	all := namesOfCards(node.Cards)
 	chosen := map[*powerlog.Card]bool{}
 	for _, name := range names {
 		switch cards := node.Find(name); {
@@ -135,15 +135,17 @@ func (c *chooser) addNamed(node *powerlog.Node, names powerlog.Names) {
 		case len(cards) == 1:
 			chosen[cards[0]] = true
 		case name.IsIndex() && !node.Cards[0].Indexed:
-			c.fault(reason.LogDeviceMissing, "%s has no GPU of index %s, and calls its GPUs %s", node.Name, name, namesOfCards(node.Cards))
+			c.fault(reason.LogDeviceMissing, "%s has no GPU of index %s, and calls its GPUs %s", node.Name, name, all)
 		case name.IsIndex():
-			c.fault(reason.LogDeviceMissing, "%s has no power reading of GPU %s, only of %s", node.Name, name, namesOfCards(node.Cards))
+			c.fault(reason.LogDeviceMissing, "%s has no power reading of GPU %s, only of %s", node.Name, name, all)
 		default:
 			continue
 		}
 		c.found[name] = true
 	}
-	c.add(node, slices.DeleteFunc(slices.Clone(node.Cards), func(card *powerlog.Card) bool { return !chosen[card] }), false)
+
+	cards := slices.DeleteFunc(slices.Clone(node.Cards), func(card *powerlog.Card) bool { return !chosen[card] })
+	c.add(node, cards, false)
 }
 
 func namesOfCards(cards []*powerlog.Card) string {
@@ -171,7 +173,7 @@ func (c *chooser) addPlanned(node *powerlog.Node) {
 
 	switch {
 	case len(cards) == len(planned):
-		c.notPlanned = append(c.notPlanned, others...)
+		c.NotPlanned = append(c.NotPlanned, others...)
 	case len(node.Cards) == len(planned):
 		cards = node.Cards
 	default:
@@ -218,10 +220,12 @@ func (c *chooser) matchPlan(node *powerlog.Node) map[*powerlog.Card]energy.GPU {
 	return plannedAs
 }
 
-// heldIfLoggedInside returns the node's indexes of the job's GPUs, if the log has just as many from 0. So nvidia-smi counts inside a cgroup.
+// heldIfLoggedInside returns the node's indexes of the job's GPUs, if the log has just as many from 0.
+// That is how nvidia-smi counts inside a cgroup.
 func (c *chooser) heldIfLoggedInside(node *powerlog.Node) []int {
-	for _, held := range c.plan.JobGPUs {
-		if last := len(node.Cards) - 1; hostname.Same(held.Host, node.Name) && len(held.Indexes) == last+1 && node.Cards[last].Index == last {
+	last := len(node.Cards) - 1
+	for _, held := range c.Plan.JobGPUs {
+		if hostname.Same(held.Host, node.Name) && len(held.Indexes) == len(node.Cards) && node.Cards[last].Index == last {
 			return held.Indexes
 		}
 	}
@@ -247,8 +251,8 @@ func (c *chooser) add(node *powerlog.Node, cards []*powerlog.Card, unchosen bool
 		gpu.Device = &card.Device
 		gpu.Logged = &energy.Logged{Name: card.String(), Unchosen: unchosen}
 
-		c.fleet = append(c.fleet, gpu)
-		c.cards = append(c.cards, card)
+		c.Fleet = append(c.Fleet, gpu)
+		c.Cards = append(c.Cards, card)
 		if len(card.Readings) == 0 {
 			c.fault(reason.LogDeviceMissing, "%s has no power reading", card)
 		}
@@ -256,5 +260,9 @@ func (c *chooser) add(node *powerlog.Node, cards []*powerlog.Card, unchosen bool
 }
 
 func (c *chooser) fault(why *reason.Reason, format string, args ...any) {
-	c.faults = append(c.faults, why.Detailf(format, args...))
+	c.Faults = append(c.Faults, why.Detailf(format, args...))
+}
+
+func (c *chooser) doubt(why *reason.Reason, format string, args ...any) {
+	c.Doubts = append(c.Doubts, why.Detailf(format, args...))
 }

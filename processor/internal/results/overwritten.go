@@ -1,22 +1,24 @@
-package processor
+package results
 
 import (
 	"path/filepath"
 	"slices"
 
 	"srtscope/dcgm/audit"
+	"srtscope/internal/maybe"
 	"srtscope/internal/powerwindow"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/sources"
 	"srtscope/schema"
 )
 
-// markOverwritten finds the windows of a renamed package whose results a later attempt has removed or written over.
+// MarkOverwritten finds the windows of a renamed package whose results a later attempt has removed or written over.
 // packaged is in the order of powerwindow.FromAudit.
-func (p *powerPackage) markOverwritten(packaged []*window.Window, resultsDir string, files *resultFiles) {
-	for i, audited := range slices.Concat(p.audit.Windows, p.audit.Others) {
+func (files *Files) MarkOverwritten(packaged []*window.Window, pkg *audit.Report, resultsDir string) {
+	for i, audited := range slices.Concat(pkg.Windows, pkg.Others) {
 		w := packaged[i]
-		if w.ResultOverwritten || !p.lostResultLater(w, audited, resultsDir, files) {
+		if w.ResultOverwritten || !files.lostResultLater(w, audited, pkg, resultsDir) {
 			continue
 		}
 		w.ResultOverwritten = true
@@ -28,19 +30,20 @@ func (p *powerPackage) markOverwritten(packaged []*window.Window, resultsDir str
 
 		if w.Result == nil {
 			w.NotInPackage = clockFaults
-			w.Note(reason.ResultOverwritten.Detailf("%s is no longer its result, so the client's figures and the energy per token are unknown", w.ResultFile))
+			w.Note(reason.ResultOverwritten.Detailf(
+				"%s is no longer its result, so the client's figures and the energy per token are unknown", w.ResultFile))
 		}
 	}
 }
 
 // lostResultLater is false of a window that has its result, and of one that may never have had it.
-func (p *powerPackage) lostResultLater(w *window.Window, audited *audit.Window, resultsDir string, files *resultFiles) bool {
+func (files *Files) lostResultLater(w *window.Window, audited *audit.Window, pkg *audit.Report, resultsDir string) bool {
 	file := audited.File
 	if resultFault(audited.Faults) == nil || file.Inferred() {
 		return false
 	}
 
-	sealed := p.sealedVerdictOn(audited)
+	sealed := sealedVerdictOn(audited, pkg)
 	if sealed != nil && slices.ContainsFunc(sealed.ReasonCodes, isResultFault) {
 		return false
 	}
@@ -65,15 +68,16 @@ func (p *powerPackage) lostResultLater(w *window.Window, audited *audit.Window, 
 	}
 
 	// This much is enough for an unfinished package, whose energy is only ever an estimate.
-	return !hasStopped(p.audit) && (hasLaterRun || !exists(path))
+	hasStopped := pkg.Manifest != nil && maybe.Of(pkg.Manifest.StoppedUnix) > 0
+	return !hasStopped && (hasLaterRun || !sources.Exists(path))
 }
 
 // sealedVerdictOn returns what the collector said of a window when it finished, or nil.
-func (p *powerPackage) sealedVerdictOn(audited *audit.Window) *schema.WindowValidation {
-	if p.audit.Manifest == nil {
+func sealedVerdictOn(audited *audit.Window, pkg *audit.Report) *schema.WindowValidation {
+	if pkg.Manifest == nil {
 		return nil
 	}
-	for _, verdict := range p.audit.Manifest.WindowValidations {
+	for _, verdict := range pkg.Manifest.WindowValidations {
 		if verdict.WindowFile != nil && audit.Stem(*verdict.WindowFile) == audited.ID {
 			return &verdict
 		}

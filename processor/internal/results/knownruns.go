@@ -1,4 +1,4 @@
-package processor
+package results
 
 import (
 	"slices"

@@ -1,11 +1,12 @@
-package processor
+// Package results reads the files of load generators for the windows that windows/ does not hold whole:
+// it makes windows of the runs that have none, and gives those of a power package their full results.
+package results
 
 import (
-	"cmp"
-	"math"
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"srtscope/internal/client"
 	"srtscope/internal/window"
@@ -63,8 +64,20 @@ func (f *resultFile) window(place int) *window.Window {
 	return w
 }
 
-// resultFiles reads each file once, by whatever path or link it is named.
-type resultFiles struct {
+// LastWindowIn returns the window of the last run in a file.
+func LastWindowIn(resultPath string, zone *time.Location) (*window.Window, error) {
+	file := readResultFile(resultPath, client.Options{Zone: zone, SummaryOnly: true})
+	if file.err != nil {
+		return nil, file.err
+	}
+
+	w := file.window(len(file.runs) - 1)
+	w.WindowID = new(window.Stem(resultPath))
+	return w, nil
+}
+
+// Files reads each result file once, by whatever path or link it is named.
+type Files struct {
 	optionsFor func(path string) client.Options
 	known      map[fileKey]*resultFile
 }
@@ -74,20 +87,12 @@ type fileKey struct {
 	path          string // of a file that is not there
 }
 
-func (l *logDir) newResultFiles() *resultFiles {
-	return &resultFiles{optionsFor: l.clientOptions, known: map[fileKey]*resultFile{}}
+// NewFiles takes a function that says how each file is to be read.
+func NewFiles(optionsFor func(path string) client.Options) *Files {
+	return &Files{optionsFor: optionsFor, known: map[fileKey]*resultFile{}}
 }
 
-// clientOptions has the zone of the attempt in which a file was written.
-func (l *logDir) clientOptions(path string) client.Options {
-	writtenNS := int64(math.MaxInt64)
-	if info, err := os.Stat(path); err == nil {
-		writtenNS = info.ModTime().UnixNano()
-	}
-	return client.Options{Zone: cmp.Or(l.Zone, l.attempts.ZoneAt(writtenNS))}
-}
-
-func (files *resultFiles) read(path string) *resultFile {
+func (files *Files) read(path string) *resultFile {
 	key := fileKey{path: filepath.Clean(path)}
 	if info, err := os.Stat(path); err == nil {
 		stat := info.Sys().(*syscall.Stat_t)

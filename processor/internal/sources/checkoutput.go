@@ -1,4 +1,4 @@
-package processor
+package sources
 
 import (
 	"fmt"
@@ -11,16 +11,15 @@ import (
 	"srtscope/schema"
 )
 
-// CheckOutput refuses a path that leads, by any name or link, to a file that is read for the
-// input or was made of it, or to a place where a new file would be read as part of it.
+// CheckOutput refuses a path at which a file would replace a part of the input or of its tables, or be taken for one.
 func (in Input) CheckOutput(path string) error {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() { // a terminal, a pipe or /dev/null holds nothing to lose
 		return nil
 	}
 
-	sources := in.sources()
-	for _, file := range append(sources.files, in.processedFiles()...) {
+	read := in.list()
+	for _, file := range append(read.files, in.processedFiles()...) {
 		if file == path {
 			return fmt.Errorf("%s belongs to the input: choose another file", path)
 		}
@@ -28,21 +27,21 @@ func (in Input) CheckOutput(path string) error {
 			return fmt.Errorf("%s would write into %s, which belongs to the input: choose another file", path, file)
 		}
 	}
-	if sources.wouldRead(path) || containsSame(sources.packages, path) {
+	if read.wouldRead(path) || containsSame(read.packages, path) {
 		return fmt.Errorf("%s would be read as part of the capture: choose another name", path)
 	}
 	return nil
 }
 
-// checkOutputDir refuses a directory in which the files of Process would replace or spoil a part of the input.
-func (in Input) checkOutputDir(out string) error {
-	sources := in.sources()
-	if sources.wouldRead(out) || (containsSame(sources.packages, out) && !outfile.Same(in.Dir, out)) {
+// CheckOutputDir refuses a directory in which the processed files would replace or spoil a part of the input.
+func (in Input) CheckOutputDir(out string) error {
+	read := in.list()
+	if read.wouldRead(out) || (containsSame(read.packages, out) && !outfile.Same(in.Dir, out)) {
 		return fmt.Errorf("%s is a place of the capture in %s, which the tables would spoil: use another --out", out, in.Dir)
 	}
 
 	realOut := outfile.RealPath(out)
-	for _, file := range sources.files {
+	for _, file := range read.files {
 		// Another name for the file would keep its content, and so a hard link needs no check.
 		path := outfile.RealPath(file)
 		if filepath.Dir(path) == realOut && slices.Contains(tables.Names, filepath.Base(path)) {

@@ -1,4 +1,4 @@
-package processor
+package sources
 
 import (
 	"fmt"
@@ -18,9 +18,9 @@ import (
 	"srtscope/schema"
 )
 
-// fingerprintBytes is the most of a file that its fingerprint covers: half at each end.
+// FingerprintBytes is the most of a file that its fingerprint covers: half at each end.
 // The ends hold a capture's first and last times, and a result's totals and percentiles.
-const fingerprintBytes = 256 << 10
+const FingerprintBytes = 256 << 10
 
 // fingerprints leaves out a name that leads to no regular file.
 func fingerprints(dir string, names []string) map[string]string {
@@ -43,8 +43,8 @@ func fingerprint(path string) (text string, found bool) {
 	}
 	defer file.Close()
 
-	headBytes := min(size, fingerprintBytes/2)
-	tailStart := max(headBytes, size-fingerprintBytes/2)
+	headBytes := min(size, FingerprintBytes/2)
+	tailStart := max(headBytes, size-FingerprintBytes/2)
 	head := io.NewSectionReader(file, 0, headBytes)
 	tail := io.NewSectionReader(file, tailStart, size-tailStart)
 	ends, err := io.ReadAll(io.MultiReader(head, tail))
@@ -57,7 +57,7 @@ func checksums(dir string, names []string) map[string]uint32 {
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		_, isSegment := schema.ParseSegment(name)
-		if info, err := os.Stat(path); err == nil && info.Size() > fingerprintBytes && !isSegment {
+		if info, err := os.Stat(path); err == nil && info.Size() > FingerprintBytes && !isSegment {
 			byName[name] = checksum(path)
 		}
 	}
@@ -74,9 +74,9 @@ func checksum(path string) uint32 {
 	return sum.Sum32()
 }
 
-// changedFile returns the name of a file in which a log directory differs from the origin of its tables, or "".
-func changedFile(dir string, origin *run.Origin, processedAt time.Time) string {
-	names := distinct.Of(slices.AppendSeq(inputOf(dir, origin).sourceNames(), maps.Keys(origin.Files)))
+// ChangedFile returns the name of a file in which a log directory differs from the origin of its tables, or "".
+func ChangedFile(dir string, origin *run.Origin, processedAt time.Time) string {
+	names := distinct.Of(slices.AppendSeq(OfOrigin(dir, origin).Names(), maps.Keys(origin.Files)))
 	now := fingerprints(dir, names)
 
 	remaining := map[string]bool{} // by kind
@@ -107,9 +107,10 @@ func wasEditedInTheMiddle(dir, name string, origin *run.Origin, processedAt time
 // kindOf returns a glob for the files like one: the segments of its stream, or those with its folder and ending.
 func kindOf(name string) string {
 	if segment, isSegment := schema.ParseSegment(name); isSegment {
-		return segmentsOf(segment.Stream)
+		return SegmentsOf(segment.Stream)
 	}
 	return filepath.Join(filepath.Dir(name), "*"+filepath.Ext(name))
 }
 
-func segmentsOf(stream schema.Stream) string { return string(stream) + ".*" }
+// SegmentsOf returns a glob for the files of a stream.
+func SegmentsOf(stream schema.Stream) string { return string(stream) + ".*" }
