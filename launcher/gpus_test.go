@@ -86,7 +86,11 @@ func TestAnotherNodeIsNeverGuessedInSilence(t *testing.T) {
 		"slices":      answers(record("JobId=9", "n2 gpu:1g.10gb:2(IDX:8-9)")),
 		"shares":      answers(record("JobId=9", "n2 shard:2(0/8,2/8)")),
 		"two groups":  answers(record("JobId=9", "n2 gpu:2(IDX:0-1)") + record("JobId=10 HetJobId=9", "n2 gpu:2(IDX:2-3)")),
-		"endless":     answers(record("JobId=9", "n[1-999999999] gpu:2(IDX:2-3)")),
+		"three groups": answers(record("JobId=9", "n2 gpu:2(IDX:0-1)") + record("JobId=10 HetJobId=9", "n2 gpu:2(IDX:2-3)") +
+			record("JobId=11 HetJobId=9", "n2 gpu:2(IDX:4-5)")),
+		"a group of slices beside one of boards": answers(record("JobId=9", "n2 gpu:1g.10gb:2(IDX:8-9)") +
+			record("JobId=10 HetJobId=9", "n2 gpu:2(IDX:2-3)")),
+		"endless": answers(record("JobId=9", "n[1-999999999] gpu:2(IDX:2-3)")),
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := plan(t, Job{Recipe: file(t, twoWorkers), ShowJob: showJob}, batchScript)

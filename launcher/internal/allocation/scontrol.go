@@ -3,6 +3,7 @@ package allocation
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ var (
 // parseDetails passes over the records of other jobs: the id of an array's last task is also that of the whole array.
 func parseDetails(output, id string) (details, error) {
 	byNode := map[string][]int{}
+	mentions := map[string]int{} // by node
 	hasGPUs := false
 	isOurs := false
 	listed := 0
@@ -54,27 +56,22 @@ func parseDetails(output, id string) (details, error) {
 
 		indexes, known := parseResources(match[2])
 		hasGPUs = hasGPUs || len(indexes) > 0 || !known
-		if known {
-			addNodes(byNode, nodes, indexes)
+		for _, node := range nodes {
+			node = strings.ToLower(node)
+			mentions[node]++
+			if known {
+				byNode[node] = indexes
+			}
 		}
 	}
 
 	if listed == 0 {
 		return details{}, errors.New("scontrol lists no nodes of job " + id)
 	}
-	return details{newNodeTable(byNode), hasGPUs}, nil
-}
 
-// addNodes takes out a node that two parts of a heterogeneous job share, since each counts its own GPUs there from 0.
-func addNodes(byNode map[string][]int, nodes []string, indexes []int) {
-	for _, node := range nodes {
-		node = strings.ToLower(node)
-		if _, shared := byNode[node]; shared {
-			delete(byNode, node)
-		} else {
-			byNode[node] = indexes
-		}
-	}
+	// Parts of a heterogeneous job that share a node each count their own GPUs there from 0.
+	maps.DeleteFunc(byNode, func(node string, _ []int) bool { return mentions[node] > 1 })
+	return details{newNodeTable(byNode), hasGPUs}, nil
 }
 
 // parseResources returns the indexes of the GPUs among a node's resources. They are not known for a part of a GPU.
