@@ -61,8 +61,7 @@ func placeByCounts(ctx context.Context, all []*window.Window, dir *capture.Dir, 
 }
 
 func addToTicks(ticks []tick, a answer) []tick {
-	idle := !(a.outputTokens > 0 || a.promptTokens > 0 || a.requests > 0)
-	if !a.hasInterval() || idle || a.endpoint.Role == schema.RolePrefill {
+	if !a.hasInterval() || !a.didAnything() || a.endpoint.Role == schema.RolePrefill {
 		return ticks
 	}
 
@@ -80,12 +79,6 @@ func addToTicks(ticks []tick, a answer) []tick {
 		t.workers.add(a.work)
 	}
 	return ticks
-}
-
-func (w *work) add(other work) {
-	w.outputTokens = maybe.Add(w.outputTokens, other.outputTokens)
-	w.promptTokens = maybe.Add(w.promptTokens, other.promptTokens)
-	w.requests = maybe.Add(w.requests, other.requests)
 }
 
 // fitter looks for one window's run.

@@ -70,7 +70,7 @@ func (s *search) addWork(a answer, before *endpoint) (worked bool) {
 	// The last requests of a large run may do little work. One token may also be a health check's.
 	worked = s.measure.isClients(a.work, a.interval.To-a.interval.From) || (before.busy && a.outputTokens >= minTokens)
 	couldGoOn := before.busy || (before.worked && !maybe.Known(before.inFlight))
-	mayHaveWorked := couldGoOn && (a.outputTokens > 0 || a.promptTokens > 0 || a.requests > 0)
+	mayHaveWorked := couldGoOn && a.didAnything()
 
 	// Work that begins only as the command ends may be the next client's.
 	mayBeNextClients := s.found && a.interval.To > s.span.To && !before.worked && !before.busy

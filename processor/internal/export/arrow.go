@@ -46,6 +46,7 @@ func writeArrow(ctx context.Context, w *bufio.Writer, source Source) (count int6
 	if err != nil {
 		return 0, err
 	}
+
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrowSchema)
 	defer builder.Release()
 	flush := func() error {
@@ -56,7 +57,8 @@ func writeArrow(ctx context.Context, w *bufio.Writer, source Source) (count int6
 
 	prepare := func(id int, s capture.Series) *arrowSeries { return &arrowSeries{int64(id), s.Name(), s.Labels()} }
 	err = scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[arrowSeries]) error {
-		e, window := s.Endpoint, source.Window(s.TimestampNS)
+		e := s.Endpoint
+		window := source.Window(s.TimestampNS)
 		for _, sample := range samples {
 			row := arrowRow{builder.Fields()}
 			row.text(&source.RunID)
@@ -71,7 +73,9 @@ func writeArrow(ctx context.Context, w *bufio.Writer, source Source) (count int6
 			row.text(window.WindowID)
 			row.number(window.Concurrency)
 			row.next().(*array.Float64Builder).Append(sample.value)
-			if count++; count%arrowBatchRows == 0 {
+
+			count++
+			if count%arrowBatchRows == 0 {
 				if err := flush(); err != nil {
 					return err
 				}
@@ -91,13 +95,15 @@ func writeArrow(ctx context.Context, w *bufio.Writer, source Source) (count int6
 // arrowRow appends to one column after the other.
 type arrowRow struct{ columns []array.Builder }
 
-func (r *arrowRow) next() (column array.Builder) {
-	column, r.columns = r.columns[0], r.columns[1:]
+func (r *arrowRow) next() array.Builder {
+	column := r.columns[0]
+	r.columns = r.columns[1:]
 	return column
 }
 
 func (r *arrowRow) text(value *string) {
-	if column := r.next().(*array.StringBuilder); value == nil {
+	column := r.next().(*array.StringBuilder)
+	if value == nil {
 		column.AppendNull()
 	} else {
 		column.Append(*value)
@@ -105,7 +111,8 @@ func (r *arrowRow) text(value *string) {
 }
 
 func (r *arrowRow) number(value *int64) {
-	if column := r.next().(*array.Int64Builder); value == nil {
+	column := r.next().(*array.Int64Builder)
+	if value == nil {
 		column.AppendNull()
 	} else {
 		column.Append(*value)

@@ -26,7 +26,11 @@ type Source struct {
 type Format func(ctx context.Context, w *bufio.Writer, source Source) (samples int64, err error)
 
 // Formats lists the formats by name.
-var Formats = map[string]Format{"arrow": writeArrow, "openmetrics": writeOpenMetrics, "server-metrics": writeServerMetrics}
+var Formats = map[string]Format{
+	"arrow":          writeArrow,
+	"openmetrics":    writeOpenMetrics,
+	"server-metrics": writeServerMetrics,
+}
 
 // Write runs a format through a buffer. Formats leave write errors to its Flush.
 func Write(ctx context.Context, w io.Writer, format Format, source Source) (int64, error) {
@@ -45,19 +49,24 @@ type sample[T any] struct {
 }
 
 // scan gives visit the wanted samples of each successful scrape. prepare runs once for each wanted series.
-func scan[T any](ctx context.Context, source Source, prepare func(id int, s capture.Series) *T, visit func(*capture.Scrape, []sample[T]) error) error {
+func scan[T any](
+	ctx context.Context, source Source, prepare func(id int, s capture.Series) *T, visit func(*capture.Scrape, []sample[T]) error,
+) error {
 	reader := source.Dir.NewReader(source.Options)
-	var prepared []*T
+	var prepared []*T // by id; nil for a series that is not wanted
 	var samples []sample[T]
+
 	err := reader.Scan(ctx, func(s *capture.Scrape) error {
 		for id := len(prepared); id < len(reader.Series); id++ {
-			if prepared = append(prepared, nil); source.Metric(reader.Series[id].Name()) {
+			prepared = append(prepared, nil)
+			if source.Metric(reader.Series[id].Name()) {
 				prepared[id] = prepare(id, reader.Series[id])
 			}
 		}
 		if source.Wanted != nil && !source.Wanted(s.TimestampNS) {
 			return nil
 		}
+
 		samples = samples[:0]
 		for i, id := range s.Series {
 			if prepared[id] != nil {
@@ -66,9 +75,11 @@ func scan[T any](ctx context.Context, source Source, prepare func(id int, s capt
 		}
 		return visit(s, samples)
 	})
-	if err == nil {
-		_, warnings := reader.Losses()
-		source.Warn(warnings...)
+	if err != nil {
+		return err
 	}
-	return err
+
+	_, warnings := reader.Losses()
+	source.Warn(warnings...)
+	return nil
 }

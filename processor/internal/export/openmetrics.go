@@ -36,6 +36,7 @@ func writeOpenMetrics(ctx context.Context, w *bufio.Writer, source Source) (coun
 		}
 		return byText[text]
 	}
+
 	var line []byte
 	err = scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[openMetricsSeries]) error {
 		// Prometheus keeps milliseconds. Half of one more stops its float from rounding down.
@@ -45,8 +46,12 @@ func writeOpenMetrics(ctx context.Context, w *bufio.Writer, source Source) (coun
 			if s.Superseded || ms <= sample.series.lastMS { // Prometheus refuses a series that goes back
 				continue
 			}
-			sample.series.lastMS, count = ms, count+1
-			line = append(strconv.AppendFloat(append(line[:0], sample.series.text...), sample.value, 'g', -1, 64), stamp...)
+			sample.series.lastMS = ms
+			count++
+
+			line = append(line[:0], sample.series.text...)
+			line = strconv.AppendFloat(line, sample.value, 'g', -1, 64)
+			line = append(line, stamp...)
 			if _, err := w.Write(line); err != nil {
 				return err
 			}
@@ -66,10 +71,12 @@ func openMetricsName(runID string, s capture.Series) string {
 	if maybe.Of(e.Rank) > 0 {
 		labels["rank"] = strconv.FormatInt(*e.Rank, 10)
 	}
+
 	for place, l := range s.Labels() {
 		name := strings.ReplaceAll(model.EscapeName(l.Name, model.UnderscoreEscaping), ":", "_")
 		labels[freeName(labels, name, place)] = l.Value
 	}
+
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
 		if labels[name] != "" {

@@ -38,41 +38,75 @@ func writeServerMetrics(ctx context.Context, w *bufio.Writer, source Source) (co
 		return 0, err
 	}
 	prepare := func(_ int, s capture.Series) *serverSeries {
-		if series := newServerSeries(s, false); !shared[series] {
-			return &series
+		series := newServerSeries(s, false)
+		if shared[series] {
+			series = newServerSeries(s, true)
 		}
-		return new(newServerSeries(s, true))
+		return &series
 	}
 
-	var waiting []serverLine // by time
-	held := 0
-	flush := func(due func(serverLine) bool) error {
-		for ; len(waiting) > 0 && due(waiting[0]); waiting = slices.Delete(waiting, 0, 1) {
-			held -= len(waiting[0].samples)
-			written, err := waiting[0].write(w)
-			if count += written; err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	queue := lineQueue{out: w}
 	err = scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[serverSeries]) error {
-		if s.Superseded || s.Endpoint.Role == schema.RoleHost {
+		if !isForDashboard(s) {
 			return nil
 		}
-		at, found := slices.BinarySearchFunc(waiting, s.TimestampNS, func(l serverLine, ns int64) int { return cmp.Compare(l.timestampNS, ns) })
-		if !found {
-			waiting = slices.Insert(waiting, at, serverLine{timestampNS: s.TimestampNS})
-		}
-		waiting[at].samples, held = append(waiting[at].samples, samples...), held+len(samples)
-		return flush(func(l serverLine) bool {
-			return l.timestampNS < s.TimestampNS-reorderNS || (held > reorderSamples && l.timestampNS != s.TimestampNS)
-		})
+		queue.add(s.TimestampNS, samples)
+		return queue.writeDue(s.TimestampNS)
 	})
-	if err == nil {
-		err = flush(func(serverLine) bool { return true })
+	for err == nil && len(queue.lines) > 0 {
+		err = queue.writeFirst()
 	}
-	return count, err
+	return queue.written, err
+}
+
+// isForDashboard reports whether a scrape belongs in the file: a host's does not, nor one that another stands for.
+func isForDashboard(s *capture.Scrape) bool {
+	return !s.Superseded && s.Endpoint.Role != schema.RoleHost
+}
+
+// lineQueue holds the lines that may still get samples.
+type lineQueue struct {
+	out   *bufio.Writer
+	lines []serverLine // by time
+
+	// Both count samples.
+	waiting int
+	written int64
+}
+
+func (q *lineQueue) add(timestampNS int64, samples []sample[serverSeries]) {
+	at, found := slices.BinarySearchFunc(q.lines, timestampNS, func(l serverLine, ns int64) int { return cmp.Compare(l.timestampNS, ns) })
+	if !found {
+		q.lines = slices.Insert(q.lines, at, serverLine{timestampNS: timestampNS})
+	}
+	q.lines[at].samples = append(q.lines[at].samples, samples...)
+	q.waiting += len(samples)
+}
+
+// writeDue writes the lines that have waited enough, now that the capture has reached a time.
+func (q *lineQueue) writeDue(reachedNS int64) error {
+	for len(q.lines) > 0 {
+		firstNS := q.lines[0].timestampNS
+		isOld := firstNS < reachedNS-reorderNS
+		makesRoom := q.waiting > reorderSamples && firstNS != reachedNS
+		if !isOld && !makesRoom {
+			break
+		}
+		if err := q.writeFirst(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *lineQueue) writeFirst() error {
+	first := q.lines[0]
+	q.lines = slices.Delete(q.lines, 0, 1)
+	q.waiting -= len(first.samples)
+
+	count, err := first.write(q.out)
+	q.written += count
+	return err
 }
 
 // sharedSeries returns the series that more than one URL would give. It takes a pass of its own.
@@ -81,29 +115,38 @@ func sharedSeries(ctx context.Context, source Source) (map[serverSeries]bool, er
 		serverSeries
 		counted bool
 	}
-	source.Warn = func(...string) {} // the next pass says the same
-	owners, shared := map[serverSeries]string{}, map[serverSeries]bool{}
 	prepare := func(_ int, s capture.Series) *candidate { return &candidate{serverSeries: newServerSeries(s, false)} }
-	return shared, scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[candidate]) error {
-		if s.Endpoint.Role == schema.RoleHost {
+	source.Warn = func(...string) {} // the next pass says the same
+
+	firstURL := map[serverSeries]string{}
+	shared := map[serverSeries]bool{}
+	err := scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[candidate]) error {
+		if !isForDashboard(s) {
 			return nil
 		}
 		for _, sample := range samples {
-			if c := sample.series; !c.counted && !s.Superseded {
-				c.counted, owners[c.serverSeries] = true, cmp.Or(owners[c.serverSeries], s.Endpoint.URL)
-				if owners[c.serverSeries] != s.Endpoint.URL {
-					shared[c.serverSeries] = true
-				}
+			if sample.series.counted {
+				continue
+			}
+			sample.series.counted = true
+
+			series := sample.series.serverSeries
+			firstURL[series] = cmp.Or(firstURL[series], s.Endpoint.URL)
+			if firstURL[series] != s.Endpoint.URL {
+				shared[series] = true
 			}
 		}
 		return nil
 	})
+	return shared, err
 }
 
 func newServerSeries(s capture.Series, withEndpoint bool) serverSeries {
-	e, labels := s.Endpoint, map[string]string{}
+	e := s.Endpoint
+	labels := map[string]string{}
 	if component := components[e.RecordRole]; component != "" {
-		labels["worker_id"], labels["dynamo_component"] = e.Host, component
+		labels["worker_id"] = e.Host
+		labels["dynamo_component"] = component
 	}
 	for _, l := range s.Labels() {
 		labels[l.Name] = l.Value
@@ -111,6 +154,7 @@ func newServerSeries(s capture.Series, withEndpoint bool) serverSeries {
 	if withEndpoint {
 		labels["srtscope_endpoint"] = e.URL
 	}
+
 	metric, _ := json.Marshal(s.Name()) // text cannot fail
 	text, _ := json.Marshal(labels)
 	return serverSeries{string(metric), string(text)}
@@ -123,17 +167,22 @@ func (l serverLine) write(w *bufio.Writer) (count int64, err error) {
 		return 0, nil
 	}
 	slices.SortStableFunc(samples, func(a, b sample[serverSeries]) int { return cmp.Compare(a.series.metric, b.series.metric) })
+
 	type identity struct {
 		serverSeries
 		value float64
 	}
-	seen, metric := make(map[identity]bool, len(samples)), ""
+	seen := make(map[identity]bool, len(samples))
+	openMetric := "" // the one whose array is being written
 	line := fmt.Appendf(w.AvailableBuffer(), `{"timestamp_ns":%d,"metrics":{`, l.timestampNS)
 	for _, s := range samples {
-		if seen[identity{*s.series, s.value}] {
+		key := identity{*s.series, s.value}
+		if seen[key] {
 			continue
 		}
-		switch seen[identity{*s.series, s.value}] = true; metric {
+		seen[key] = true
+
+		switch openMetric {
 		case s.series.metric:
 			line = append(line, ',')
 		case "":
@@ -141,9 +190,18 @@ func (l serverLine) write(w *bufio.Writer) (count int64, err error) {
 		default:
 			line = append(line, "],"+s.series.metric+":["...)
 		}
-		line = append(append(append(line, `{"labels":`...), s.series.labels...), `,"value":`...)
-		line, metric = append(strconv.AppendFloat(line, s.value, 'g', -1, 64), '}'), s.series.metric
+		openMetric = s.series.metric
+		line = appendServerSample(line, s)
 	}
+
 	_, err = w.Write(append(line, "]}}\n"...))
 	return int64(len(seen)), err
+}
+
+func appendServerSample(line []byte, s sample[serverSeries]) []byte {
+	line = append(line, `{"labels":`...)
+	line = append(line, s.series.labels...)
+	line = append(line, `,"value":`...)
+	line = strconv.AppendFloat(line, s.value, 'g', -1, 64)
+	return append(line, '}')
 }
