@@ -50,13 +50,11 @@ func Check(dir, logDir string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m == nil { // windows work without power, and samples stay readable
-		r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}}, false)
-		ofFiles := slices.DeleteFunc(r.Faults, func(d schema.Detail) bool { return !reason.Of(d.Code).OfFile })
-		r.Manifest = nil
-		r.Faults = slices.Concat(faults, ofFiles)
+	if m == nil {
+		r := checkWithoutManifest(dir, logDir, faults)
 		return r, r.samples.versionErr
 	}
+
 	r := recompute(dir, logDir, m, false)
 	recomputed := r.AllFaults()
 	r.Faults = slices.Concat(r.Faults, lifecycleFaults(m))
@@ -64,6 +62,16 @@ func Check(dir, logDir string) (*Report, error) {
 		r.Faults = slices.Concat(r.Faults, faults, r.compare(stored, recomputed))
 	}
 	return r, r.samples.versionErr
+}
+
+// checkWithoutManifest reads what else there is: windows work without power, and samples stay readable.
+func checkWithoutManifest(dir, logDir string, manifestFaults []schema.Detail) *Report {
+	r := recompute(dir, logDir, &schema.Manifest{Own: &schema.ManifestNotes{WindowsUnlisted: true}}, false)
+	r.Manifest = nil
+
+	ofFiles := slices.DeleteFunc(r.Faults, func(d schema.Detail) bool { return !reason.Of(d.Code).OfFile })
+	r.Faults = slices.Concat(manifestFaults, ofFiles)
+	return r
 }
 
 // Seal audits the package in dir for a collector that has finished with it, and
@@ -75,9 +83,12 @@ func Seal(dir, logDir string, m *schema.Manifest) *Report {
 	for _, w := range r.Windows {
 		m.ExpectedWindows = append(m.ExpectedWindows, w.ExpectedWindow)
 	}
+
 	m.ReasonCodes = append(m.ReasonCodes, schema.Codes(r.AllFaults()...)...)
 	r.Faults = append(r.Faults, lifecycleFaults(m)...)
-	m.Evidence, m.SamplesSHA256 = r.evidence(), nil
+
+	m.Evidence = r.evidence()
+	m.SamplesSHA256 = nil
 	if r.samples.digest != "" {
 		m.SamplesSHA256 = &r.samples.digest
 	}

@@ -13,15 +13,23 @@ import (
 // evidence returns what the manifest must say, by the files.
 func (r *Report) evidence() schema.Evidence {
 	e := schema.Evidence{
-		PublicationValid: r.Valid(), SampleRowCount: r.samples.rows,
-		ObservedDevices: []schema.ObservedDevice{}, WindowValidations: []schema.WindowValidation{},
-		ArtifactErrors: append([]schema.ArtifactError{}, r.artifactErrors...),
+		PublicationValid:  r.Valid(),
+		SampleRowCount:    r.samples.rows,
+		ObservedDevices:   []schema.ObservedDevice{},
+		WindowValidations: []schema.WindowValidation{},
+		ArtifactErrors:    append([]schema.ArtifactError{}, r.artifactErrors...),
 	}
+
 	for _, d := range r.Devices {
 		e.ObservedDevices = append(e.ObservedDevices, schema.ObservedDevice{
-			Host: d.Host, Index: d.Index, UUIDs: d.UUIDs, FirstUnix: d.Readings[0].Unix, LastUnix: d.Readings[len(d.Readings)-1].Unix,
+			Host:      d.Host,
+			Index:     d.Index,
+			UUIDs:     d.UUIDs,
+			FirstUnix: d.Readings[0].Unix,
+			LastUnix:  d.Readings[len(d.Readings)-1].Unix,
 		})
 	}
+
 	for _, w := range r.Windows {
 		v := schema.WindowValidation{
 			ExpectedWindow: w.ExpectedWindow,
@@ -49,6 +57,7 @@ func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (fau
 		faults = append(faults, reason.EvidenceMismatch.Detailf(
 			"the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
 	}
+
 	if m.SamplesSHA256 != nil && r.samples.digest != "" && *m.SamplesSHA256 != r.samples.digest {
 		faults = append(faults, reason.DigestMismatch.Detail())
 	}
@@ -60,6 +69,7 @@ func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (fau
 			clear(evidence.WindowValidations[i].MaxGapS)
 		}
 	}
+
 	// Compared as plain values, so that an extra key shows too.
 	var want map[string]any
 	if data, err := json.Marshal(evidence); err != nil || json.Unmarshal(data, &want) != nil {
@@ -79,9 +89,11 @@ func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (fau
 	if m.ScrapeCount <= r.samples.maxSeq {
 		mismatch("scrape_count")
 	}
-	if slices.ContainsFunc(evidence.ObservedDevices, func(d schema.ObservedDevice) bool {
+
+	outsideRun := func(d schema.ObservedDevice) bool {
 		return d.FirstUnix < m.StartedUnix || (m.StoppedUnix != nil && d.LastUnix > *m.StoppedUnix)
-	}) {
+	}
+	if slices.ContainsFunc(evidence.ObservedDevices, outsideRun) {
 		mismatch("started_at_unix or stopped_at_unix")
 	}
 	return faults

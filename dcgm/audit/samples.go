@@ -10,7 +10,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -31,9 +30,7 @@ type samples struct {
 }
 
 func (s *samples) sorted() []*Device {
-	return slices.SortedFunc(maps.Values(s.devices), func(a, b *Device) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
-	})
+	return slices.SortedFunc(maps.Values(s.devices), func(a, b *Device) int { return a.key().compare(b.key()) })
 }
 
 // readSamples reads the file of the package in dir. Unless it is final, a last
@@ -47,13 +44,16 @@ func readSamples(dir string, final bool) samples {
 		return s
 	}
 	defer file.Close()
+
 	hash := sha256.New()
 	source := io.TeeReader(file, hash)
 	err = s.parse(path, bufio.NewReaderSize(source, 64<<10), final)
-	if _, copyErr := io.Copy(io.Discard, source); err != nil || copyErr != nil {
-		s.faults = append(s.faults, reason.SamplesMissing.Detailf("reading %s: %v", schema.SamplesFile, errors.Join(err, copyErr)))
+	_, restErr := io.Copy(io.Discard, source) // the digest is of the whole file, however far it was parsed
+	if err := errors.Join(err, restErr); err != nil {
+		s.faults = append(s.faults, reason.SamplesMissing.Detailf("reading %s: %v", schema.SamplesFile, err))
 	}
 	s.digest = hex.EncodeToString(hash.Sum(nil))
+
 	for _, d := range s.sorted() {
 		s.faults = append(s.faults, d.settle()...)
 		s.rows += int64(len(d.Readings))
@@ -62,26 +62,34 @@ func readSamples(dir string, final bool) samples {
 }
 
 func (s *samples) parse(path string, reader *bufio.Reader, final bool) error {
-	version, malformed, firstMalformed := 0, 0, 0
+	header, _, err := readLine(reader)
+	if err != nil {
+		return err
+	}
+	version := headerVersion(splitRow(nil, header))
+	if version == 0 {
+		s.refuseHeader(path, header, reader)
+		return nil
+	}
+
+	var malformed, firstMalformed int
 	var cells []string
-	for number := 1; ; number++ {
-		line, err := readLine(reader)
-		if err != nil && !errors.Is(err, io.EOF) {
+	for number := 2; ; number++ {
+		line, ended, err := readLine(reader)
+		if err != nil {
 			return err
 		}
-		if number > 1 && err != nil && (line == "" || !final) {
+		if !ended && (line == "" || !final) {
 			break
 		}
-		cells = splitRow(cells[:0], strings.TrimRight(line, "\r\n"))
-		if number == 1 {
-			if version = headerVersion(cells); version == 0 {
-				s.refuseHeader(path, line, reader)
-				return nil
-			}
-		} else if !s.add(cells, version) {
-			malformed, firstMalformed = malformed+1, cmp.Or(firstMalformed, number)
+
+		cells = splitRow(cells[:0], line)
+		if !s.add(cells, version) {
+			malformed++
+			firstMalformed = cmp.Or(firstMalformed, number)
 		}
 	}
+
 	if malformed > 0 {
 		s.faults = append(s.faults, reason.SamplesMalformed.Detailf(
 			"%d rows of %s are not a reading, the first on line %d: the file was cut or edited", malformed, schema.SamplesFile, firstMalformed))
@@ -89,18 +97,23 @@ func (s *samples) parse(path string, reader *bufio.Reader, final bool) error {
 	return nil
 }
 
-// readLine returns a line with its end. One longer than the buffer is no reading: it becomes blank.
-func readLine(reader *bufio.Reader) (string, error) {
-	line, err := reader.ReadSlice('\n')
+// readLine returns a line with its end, which the last of a file may lack. One longer than the buffer is no reading: it becomes blank.
+func readLine(reader *bufio.Reader) (line string, ended bool, err error) {
+	text, err := reader.ReadSlice('\n')
 	for errors.Is(err, bufio.ErrBufferFull) {
 		_, err = reader.ReadSlice('\n')
-		line = []byte("\n")
+		text = []byte("\n")
 	}
-	return string(line), err
+
+	if errors.Is(err, io.EOF) {
+		return string(text), false, nil
+	}
+	return string(text), true, err
 }
 
 // splitRow parses each line on its own, so that a stray quote costs one row.
 func splitRow(cells []string, line string) []string {
+	line = strings.TrimRight(line, "\r\n")
 	if !strings.Contains(line, `"`) {
 		return slices.AppendSeq(cells, strings.SplitSeq(line, ","))
 	}
@@ -119,7 +132,7 @@ func headerVersion(cells []string) int {
 
 func (s *samples) refuseHeader(path, header string, reader *bufio.Reader) {
 	const newest = 3
-	row, _ := readLine(reader) // only to name a newer version
+	row, _, _ := readLine(reader) // only to name a newer version
 	first, _, _ := strings.Cut(row, ",")
 	if version, err := strconv.Atoi(first); err == nil {
 		s.versionErr = schema.CheckVersion(path, version, newest)
@@ -128,27 +141,44 @@ func (s *samples) refuseHeader(path, header string, reader *bufio.Reader) {
 		schema.SamplesFile, strings.TrimSpace(header), strings.Join(schema.SamplesHeader(1), ",")))
 }
 
+// The places of a row's cells, as in schema.SamplesHeader. Later versions add optional quantities.
+const (
+	versionCell = iota
+	timeCell
+	seqCell
+	hostCell
+	indexCell
+	uuidCell
+	powerCell
+	firstOptionalCell
+)
+
 // add reports whether cells are a reading.
 func (s *samples) add(cells []string, version int) bool {
-	if len(cells) != len(schema.SamplesHeader(version)) || cells[0] != strconv.Itoa(version) || cells[3] == "" || cells[5] == "" {
+	if len(cells) != len(schema.SamplesHeader(version)) || cells[versionCell] != strconv.Itoa(version) {
 		return false
 	}
-	unix, unixOK := parseQuantity(cells[1])
-	seq, seqErr := strconv.ParseUint(cells[2], 10, 31)
-	index, indexErr := strconv.ParseUint(cells[4], 10, 31)
-	watts, wattsOK := parseQuantity(cells[6])
-	badExtra := slices.ContainsFunc(cells[7:], func(cell string) bool {
+	if cells[hostCell] == "" || cells[uuidCell] == "" {
+		return false
+	}
+
+	unix, unixOK := parseQuantity(cells[timeCell])
+	seq, seqErr := strconv.ParseUint(cells[seqCell], 10, 31)
+	index, indexErr := strconv.ParseUint(cells[indexCell], 10, 31)
+	watts, wattsOK := parseQuantity(cells[powerCell])
+	badExtra := slices.ContainsFunc(cells[firstOptionalCell:], func(cell string) bool {
 		_, ok := parseQuantity(cell)
 		return cell != "" && !ok
 	})
 	if !unixOK || seqErr != nil || indexErr != nil || !wattsOK || badExtra {
 		return false
 	}
-	key := deviceKey{cells[3], int(index)}
+
+	key := deviceKey{cells[hostCell], int(index)}
 	if s.devices[key] == nil {
 		s.devices[key] = &Device{Host: key.host, Index: key.index}
 	}
-	s.devices[key].add(Reading{Unix: unix, Watts: watts, Seq: int32(seq)}, cells[5])
+	s.devices[key].add(Reading{Unix: unix, Watts: watts, Seq: int32(seq)}, cells[uuidCell])
 	s.maxSeq = max(s.maxSeq, int64(seq))
 	return true
 }
@@ -156,12 +186,4 @@ func (s *samples) add(cells []string, version int) bool {
 func parseQuantity(cell string) (float64, bool) {
 	value, err := strconv.ParseFloat(cell, 64)
 	return value, err == nil && value >= 0 && !math.IsInf(value, 0)
-}
-
-// openRegular refuses what could block a read, such as a FIFO.
-func openRegular(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New(path + " is not a regular file")
-	}
-	return os.Open(path)
 }

@@ -2,7 +2,7 @@ package audit
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -13,6 +13,7 @@ func (r *Report) deviceFaults() (faults []schema.Detail) {
 	if len(r.Manifest.ExpectedDevices) == 0 {
 		faults = append(faults, reason.NoDeviceExpected.Detailf("the manifest expects no GPU"))
 	}
+
 	expected := map[deviceKey]bool{}
 	for _, e := range r.Manifest.ExpectedDevices {
 		key := deviceKey{e.Host, e.Index}
@@ -25,9 +26,10 @@ func (r *Report) deviceFaults() (faults []schema.Detail) {
 				key, r.dropped(), r.Manifest.Exporter.Port))
 		}
 	}
+
 	owners := map[string]*Device{}
 	for _, d := range r.Devices {
-		if !expected[deviceKey{d.Host, d.Index}] {
+		if !expected[d.key()] {
 			faults = append(faults, reason.UnexpectedDevice.Detailf("%s has readings, and no worker uses it", d))
 		}
 		if len(d.UUIDs) > 1 {
@@ -44,16 +46,17 @@ func (r *Report) deviceFaults() (faults []schema.Detail) {
 }
 
 // dropped names the reasons for which the collector dropped readings, if any.
-func (r *Report) dropped() (text string) {
+func (r *Report) dropped() string {
+	var codes []string
 	for _, code := range r.Manifest.ReasonCodes {
 		if reason.Of(code).Contract == reason.Dropped {
-			text += ", " + code
+			codes = append(codes, code)
 		}
 	}
-	if text == "" {
+	if len(codes) == 0 {
 		return ""
 	}
-	return " (the collector saw" + text[1:] + ")"
+	return " (the collector saw " + strings.Join(codes, ", ") + ")"
 }
 
 func uuidChanged(d *Device) schema.Detail {
@@ -68,6 +71,7 @@ func assignmentFaults(devices []schema.ExpectedDevice) (faults []schema.Detail) 
 				faults = append(faults, reason.ConflictingRoles.Detailf("%s serves both %s and %s, so its energy cannot be split",
 					deviceKey{d.Host, d.Index}, first.Role, a.Role))
 			}
+
 			group := *cmp.Or(a.HetGroup, new(-1))
 			if other, seen := groups[d.Host]; seen && other != group {
 				faults = append(faults, reason.ConflictingHetGroups.Detailf("%s is in two groups of a heterogeneous job", d.Host))
@@ -78,22 +82,9 @@ func assignmentFaults(devices []schema.ExpectedDevice) (faults []schema.Detail) 
 	return faults
 }
 
-// Coverage checks that every expected GPU covers a window, and returns the
-// longest gap of each that brackets it, by host/UUID.
-func (r *Report) Coverage(start, end float64) (gaps map[string]float64, faults []schema.Detail) {
-	gaps = map[string]float64{}
-	for _, e := range slices.SortedFunc(slices.Values(r.Manifest.ExpectedDevices), func(a, b schema.ExpectedDevice) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
-	}) {
-		d := cmp.Or(r.Device(e.Host, e.Index), &Device{Host: e.Host, Index: e.Index})
-		if len(d.UUIDs) > 1 {
-			faults = append(faults, uuidChanged(d))
-			continue
-		}
-		gap, more := d.Cover(start, end)
-		if faults = append(faults, more...); gap >= 0 {
-			gaps[d.Host+"/"+d.UUIDs[0]] = gap
-		}
+func keysOf(devices []schema.ExpectedDevice) (keys []deviceKey) {
+	for _, d := range devices {
+		keys = append(keys, deviceKey{d.Host, d.Index})
 	}
-	return gaps, faults
+	return keys
 }

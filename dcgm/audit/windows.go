@@ -2,14 +2,8 @@ package audit
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -27,36 +21,13 @@ type Window struct {
 	gaps  map[string]float64
 }
 
-// windowFile is one entry of windows/.
-type windowFile struct {
-	name   string
-	window *schema.Window // nil if not even its identity could be read
-	fault  *schema.Detail
-}
-
-func (f windowFile) path() string { return path.Join(schema.WindowsDir, f.name) }
-
 func (r *Report) checkWindows(dir, logDir string) {
 	files := readWindows(dir, logDir)
-	sound := map[schema.ExpectedWindow][]windowFile{}
-	for _, f := range files {
-		if f.fault != nil {
-			r.artifactError(f, f.fault.Code)
-			continue
-		}
-		key := f.window.ExpectedWindow
-		sound[key] = append(sound[key], f)
-		same := sound[key]
-		if len(same) == 2 {
-			r.artifactError(same[0], schema.WindowDuplicate)
-		}
-		if len(same) > 1 {
-			r.artifactError(f, schema.WindowDuplicate)
-		}
-	}
+	sound := r.groupSound(files)
 	found := slices.SortedFunc(maps.Keys(sound), func(a, b schema.ExpectedWindow) int {
 		return cmp.Or(cmp.Compare(a.BenchmarkType, b.BenchmarkType), cmp.Compare(a.Concurrency, b.Concurrency))
 	})
+
 	expected := r.Manifest.ExpectedWindows
 	if own := r.Manifest.Own; own != nil && own.WindowsUnlisted && len(expected) == 0 {
 		expected = found
@@ -80,6 +51,28 @@ func (r *Report) checkWindows(dir, logDir string) {
 			r.blame(f, byKey)
 		}
 	}
+}
+
+// groupSound returns the files without a fault, by concurrency. The others, and duplicates, become artifact errors.
+func (r *Report) groupSound(files []windowFile) map[schema.ExpectedWindow][]windowFile {
+	sound := map[schema.ExpectedWindow][]windowFile{}
+	for _, f := range files {
+		if f.fault != nil {
+			r.artifactError(f, f.fault.Code)
+			continue
+		}
+
+		key := f.window.ExpectedWindow
+		sound[key] = append(sound[key], f)
+		same := sound[key]
+		if len(same) == 2 {
+			r.artifactError(same[0], schema.WindowDuplicate)
+		}
+		if len(same) > 1 {
+			r.artifactError(f, schema.WindowDuplicate)
+		}
+	}
+	return sound
 }
 
 func (r *Report) artifactError(f windowFile, code string) {
@@ -107,20 +100,21 @@ func duplicate(files []windowFile) schema.Detail {
 
 // addOthers takes the files of a concurrency that is not expected, or has several.
 func (r *Report) addOthers(files []windowFile, expected bool, logDir string) {
-	var f schema.Detail
+	var fault schema.Detail
 	if len(files) > 1 {
-		f = duplicate(files)
+		fault = duplicate(files)
 	} else {
-		f = reason.WindowUnexpected.Detailf("%s is concurrency %d of %s, which was not expected",
+		fault = reason.WindowUnexpected.Detailf("%s is concurrency %d of %s, which was not expected",
 			files[0].path(), files[0].window.Concurrency, files[0].window.BenchmarkType)
-		r.artifactError(files[0], f.Code)
+		r.artifactError(files[0], fault.Code)
 	}
 	if !expected {
-		r.Faults = append(r.Faults, f)
+		r.Faults = append(r.Faults, fault)
 	}
+
 	for _, file := range files {
 		w := r.checkFile(file, logDir)
-		w.Faults = append(w.Faults, f)
+		w.Faults = append(w.Faults, fault)
 		r.Others = append(r.Others, w)
 	}
 }
@@ -136,23 +130,19 @@ func (r *Report) blame(f windowFile, byKey map[schema.ExpectedWindow]*Window) {
 	r.Faults = append(r.Faults, *f.fault)
 }
 
-// readWindows returns the entries of windows/, by name.
-func readWindows(dir, logDir string) (files []windowFile) {
-	entries, err := os.ReadDir(filepath.Join(dir, schema.WindowsDir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// checkFile stops at the first check that fails; coverage comes last.
+func (r *Report) checkFile(f windowFile, logDir string) *Window {
+	file := f.window
+	w := &Window{ExpectedWindow: file.ExpectedWindow, ID: Stem(f.name), File: file}
+	if file.Status != schema.WindowCompleted {
+		w.Faults = append(w.Faults, reason.WindowIncomplete.Detailf("%s is %s (%s): run concurrency %d again",
+			f.path(), file.Status, *cmp.Or(file.Reason, new("its client had not ended")), file.Concurrency))
+		return w
 	}
-	if err != nil || !StaysBelow(dir, schema.WindowsDir) {
-		return []windowFile{{fault: new(reason.WindowsUnreadable.Detailf("%s is not a readable folder inside the package", schema.WindowsDir))}}
+
+	w.Faults = w.checkResult(logDir, r.sealing)
+	if w.Faults == nil {
+		w.gaps, w.Faults = r.Coverage(file.StartUnix, *file.EndUnix)
 	}
-	for _, entry := range entries {
-		f := windowFile{name: entry.Name()}
-		if !entry.Type().IsRegular() || !strings.HasSuffix(f.name, ".json") {
-			f.fault = new(reason.NotAWindow.Detailf("%s is not a window", f.path()))
-		} else {
-			f.parse(dir, logDir)
-		}
-		files = append(files, f)
-	}
-	return files
+	return w
 }
