@@ -48,25 +48,43 @@ func Check(ctx context.Context, duration time.Duration, opts Options) (*Report, 
 		return nil, fmt.Errorf("cannot read the GPUs:\n%w", errNoGPU(n.name))
 	}
 
-	traces := map[int]*trace{} // by the source's id
+	traces, err := n.watch(ctx, duration)
+	if err != nil {
+		return nil, err
+	}
+	return n.report(traces, duration), nil
+}
+
+// watch returns the readings of a while, by the source's id.
+func (n *node) watch(ctx context.Context, duration time.Duration) (map[int]*trace, error) {
+	traces := map[int]*trace{}
 	for _, id := range n.IDs() {
 		traces[id] = &trace{}
 	}
-	for end := time.Now().Add(duration); time.Now().Before(end); time.Sleep(checkInterval / 2) {
+
+	end := time.Now().Add(duration)
+	for time.Now().Before(end) {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		for _, g := range n.identified() {
 			traces[g.id].add(n.fresh(g))
 		}
+		time.Sleep(checkInterval / 2)
 	}
+	return traces, nil
+}
 
+func (n *node) report(traces map[int]*trace, duration time.Duration) *Report {
 	gpus := n.identified()
 	report := &Report{Source: n.name, Driver: n.driver(), DurationS: duration.Seconds(), Unreadable: len(n.IDs()) - len(gpus)}
 	report.OK = report.Unreadable == 0
+
 	for _, g := range gpus {
 		c := traces[g.id].judge(duration)
-		c.Index, c.UUID, c.Model = g.index, g.UUID, g.Model
+		c.Index = g.index
+		c.UUID = g.UUID
+		c.Model = g.Model
 		if g.isSplit() {
 			c.MIG = true
 			c.OK = false
@@ -75,5 +93,5 @@ func Check(ctx context.Context, duration time.Duration, opts Options) (*Report, 
 		report.OK = report.OK && c.OK
 		report.GPUs = append(report.GPUs, c)
 	}
-	return report, nil
+	return report
 }

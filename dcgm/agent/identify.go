@@ -61,7 +61,7 @@ func (n *node) start(ctx context.Context) {
 	n.renumber()
 }
 
-// outcome prefers an outcome that is there to a time that is over.
+// outcome waits for that of a try. One that has arrived counts even if the wait is over.
 func outcome(waiting context.Context, try <-chan error) error {
 	select {
 	case err := <-try:

@@ -28,10 +28,13 @@ func normalBusID(id string) string { return strings.ToUpper(fmt.Sprintf("%016s",
 // the GPUs that they may use, from 0 up to listed.
 func number(gpus []*gpu, listed int, nodeBusIDs []string) (warning string) {
 	place := func(g *gpu) int { return slices.Index(nodeBusIDs, normalBusID(g.BusID)) }
+	allHavePlaces := !slices.ContainsFunc(gpus, func(g *gpu) bool { return place(g) < 0 })
+
 	index := func(g *gpu) int { return g.id }
 	switch {
-	case !slices.ContainsFunc(gpus, func(g *gpu) bool { return place(g) < 0 }):
-		if index = place; len(nodeBusIDs) > listed {
+	case allHavePlaces:
+		index = place
+		if len(nodeBusIDs) > listed {
 			warning = fmt.Sprintf("only %d of the node's %d GPUs are visible here: they keep the node's indexes", listed, len(nodeBusIDs))
 		}
 	case slices.ContainsFunc(gpus, func(g *gpu) bool { return g.Minor == nil }):
@@ -41,6 +44,7 @@ func number(gpus []*gpu, listed int, nodeBusIDs []string) (warning string) {
 		index = func(g *gpu) int { return *g.Minor }
 		warning = "some of the node's GPUs are hidden here, and " + driverDir + " does not list them: indexes follow /dev/nvidiaN"
 	}
+
 	for _, g := range gpus {
 		g.index = index(g)
 	}

@@ -94,8 +94,9 @@ func (n *node) fresh(g indexedGPU) map[string]source.Reading {
 		return nil // it has only just joined
 	}
 
-	fresh, why := map[string]source.Reading{}, "blank or not supported"
-	var missing []string
+	fresh := map[string]source.Reading{}
+	var missing []string // for the first time
+	why := "blank or not supported"
 	for _, m := range metrics {
 		r, known := g.readings[m.name]
 		if known && time.Since(r.At) <= maxAge*n.opts.Interval {
@@ -106,9 +107,11 @@ func (n *node) fresh(g indexedGPU) map[string]source.Reading {
 			why = "no new reading: the library hangs, or has stopped sampling"
 		}
 		if !g.reported[m.name] {
-			g.reported[m.name], missing = true, append(missing, m.name)
+			g.reported[m.name] = true
+			missing = append(missing, m.name)
 		}
 	}
+
 	if g.err != nil {
 		why = g.err.Error()
 	}

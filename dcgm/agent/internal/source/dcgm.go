@@ -51,28 +51,14 @@ type lateGPU struct{ inGroup bool }
 // OpenDCGM starts an embedded host engine, or attaches to the one at hostEngine
 // (HOST:PORT, or the path of its socket), and has it sample at interval.
 func OpenDCGM(hostEngine string, interval time.Duration) (Source, error) {
-	const remedy = "install DCGM 4 (datacenter-gpu-manager-4), or put it on LD_LIBRARY_PATH"
-	lib, err := openLibrary("libdcgm.so.4", remedy)
-	if err != nil {
+	if err := loadDCGM(hostEngine == ""); err != nil {
 		return nil, err
 	}
-	mode, args, start, stop := dcgm.Embedded, []string{}, "dcgmStartEmbedded", "dcgmStopEmbedded"
-	if hostEngine != "" {
-		mode, args, start, stop = dcgm.Standalone, []string{hostEngine, "0"}, "dcgmConnect_v2", "dcgmDisconnect"
-		if strings.HasPrefix(hostEngine, "/") {
-			args[1] = "1"
-		}
-	}
-	err = lib.need(remedy, start, stop, "errorString", "dcgmInit", "dcgmShutdown", "dcgmGetAllSupportedDevices",
-		"dcgmGroupCreate", "dcgmGroupAddDevice", "dcgmGroupDestroy", "dcgmFieldGroupCreate", "dcgmFieldGroupDestroy",
-		"dcgmWatchFields", "dcgmUnwatchFields", "dcgmUpdateAllFields", "dcgmGetLatestValuesForFields")
-	if err != nil {
-		return nil, err
-	}
-	shutdown, err := dcgm.Init(mode, args...)
+	shutdown, err := initDCGM(hostEngine)
 	if err != nil {
 		return nil, fmt.Errorf("libdcgm: %w", err)
 	}
+
 	s := &dcgmSource{undo: []func(){shutdown}, interval: interval, late: map[int]*lateGPU{}}
 	if err := s.watch(); err != nil {
 		s.Close()
@@ -81,17 +67,49 @@ func OpenDCGM(hostEngine string, interval time.Duration) (Source, error) {
 	return s, nil
 }
 
+// loadDCGM makes sure that the library has every function that will be called.
+func loadDCGM(embedded bool) error {
+	const remedy = "install DCGM 4 (datacenter-gpu-manager-4), or put it on LD_LIBRARY_PATH"
+	lib, err := openLibrary("libdcgm.so.4", remedy)
+	if err != nil {
+		return err
+	}
+
+	start, stop := "dcgmConnect_v2", "dcgmDisconnect"
+	if embedded {
+		start, stop = "dcgmStartEmbedded", "dcgmStopEmbedded"
+	}
+	return lib.need(remedy, start, stop, "errorString", "dcgmInit", "dcgmShutdown", "dcgmGetAllSupportedDevices",
+		"dcgmGroupCreate", "dcgmGroupAddDevice", "dcgmGroupDestroy", "dcgmFieldGroupCreate", "dcgmFieldGroupDestroy",
+		"dcgmWatchFields", "dcgmUnwatchFields", "dcgmUpdateAllFields", "dcgmGetLatestValuesForFields")
+}
+
+func initDCGM(hostEngine string) (shutdown func(), err error) {
+	if hostEngine == "" {
+		return dcgm.Init(dcgm.Embedded)
+	}
+
+	isSocket := "0"
+	if strings.HasPrefix(hostEngine, "/") {
+		isSocket = "1"
+	}
+	return dcgm.Init(dcgm.Standalone, hostEngine, isSocket)
+}
+
 // watch sets up the sampling. Undoing it can only fail if the host engine is gone, and the watches with it.
 func (s *dcgmSource) watch() error {
 	ids, err := dcgm.GetSupportedDevices()
 	if err != nil || len(ids) == 0 {
 		return err
 	}
+
 	name := fmt.Sprintf("srt-dcgm-%d", os.Getpid()) // a shared host engine refuses a name twice
-	if s.gpus, err = dcgm.CreateGroup(name); err != nil {
+	s.gpus, err = dcgm.CreateGroup(name)
+	if err != nil {
 		return err
 	}
 	s.undo = append(s.undo, func() { _ = dcgm.DestroyGroup(s.gpus) })
+
 	for _, id := range ids {
 		s.ids = append(s.ids, int(id))
 		if err := dcgm.AddToGroup(s.gpus, id); err != nil {
@@ -99,10 +117,12 @@ func (s *dcgmSource) watch() error {
 		}
 	}
 
-	if s.fields, err = dcgm.FieldGroupCreate(name, slices.Concat(readingFields, identityFields)); err != nil {
+	s.fields, err = dcgm.FieldGroupCreate(name, slices.Concat(readingFields, identityFields))
+	if err != nil {
 		return err
 	}
 	s.undo = append(s.undo, func() { _ = dcgm.FieldGroupDestroy(s.fields) })
+
 	if err := s.watchGroup(); err != nil {
 		return err
 	}
@@ -141,6 +161,7 @@ func (s *dcgmSource) Identify(id int) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
+
 	text := func(i int) string {
 		v := &values[i]
 		if v.Status != dcgm.DCGM_ST_OK || v.FieldType != dcgm.DCGM_FT_STRING || strings.HasPrefix(v.String(), "<<<") { // a blank
@@ -148,6 +169,7 @@ func (s *dcgmSource) Identify(id int) (Identity, error) {
 		}
 		return v.String()
 	}
+
 	identity := Identity{UUID: text(0), Model: text(1), BusID: text(2), Driver: text(3)}
 	if minor, ok := number(&values[4], ""); ok {
 		identity.Minor = new(int(minor))
@@ -163,12 +185,15 @@ func (s *dcgmSource) Read(id int) (map[string]Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	readings, now := map[string]Reading{}, time.Now()
+
+	now := time.Now()
+	readings := map[string]Reading{}
 	for i := range values {
 		metric := dcgmMetrics[readingFields[i]]
 		if value, ok := number(&values[i], metric); ok {
 			// DCGM gives its last value for ever, so its own time says how old that is.
-			readings[metric] = Reading{value, now.Add(-max(0, now.Sub(time.UnixMicro(values[i].TS))))}
+			age := max(0, now.Sub(time.UnixMicro(values[i].TS)))
+			readings[metric] = Reading{value, now.Add(-age)}
 		}
 	}
 	return readings, nil

@@ -21,14 +21,22 @@ func float[T uint32 | uint64](value T, ret nvml.Return) (float64, nvml.Return) {
 }
 
 var nvmlFields = []nvmlField{
-	{engine.GPUPower, "nvmlDeviceGetPowerUsage", 1000, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetPowerUsage()) }},
-	{engine.GPUEnergy, "nvmlDeviceGetTotalEnergyConsumption", 1, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetTotalEnergyConsumption()) }},
+	{engine.GPUPower, "nvmlDeviceGetPowerUsage", 1000, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetPowerUsage())
+	}},
+	{engine.GPUEnergy, "nvmlDeviceGetTotalEnergyConsumption", 1, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetTotalEnergyConsumption())
+	}},
 	{engine.GPUUtilization, "nvmlDeviceGetUtilizationRates", 1, func(d nvml.Device) (float64, nvml.Return) {
 		rates, ret := d.GetUtilizationRates()
 		return float(rates.Gpu, ret)
 	}},
-	{engine.GPUSMClock, "nvmlDeviceGetClockInfo", 1, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetClockInfo(nvml.CLOCK_SM)) }},
-	{engine.GPUTemperature, "nvmlDeviceGetTemperature", 1, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetTemperature(nvml.TEMPERATURE_GPU)) }},
+	{engine.GPUSMClock, "nvmlDeviceGetClockInfo", 1, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetClockInfo(nvml.CLOCK_SM))
+	}},
+	{engine.GPUTemperature, "nvmlDeviceGetTemperature", 1, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetTemperature(nvml.TEMPERATURE_GPU))
+	}},
 	// Version 2 leaves out the driver's reserve, as DCGM does.
 	{engine.GPUMemoryUsed, "nvmlDeviceGetMemoryInfo_v2", 1 << 20, func(d nvml.Device) (float64, nvml.Return) {
 		memory, ret := d.GetMemoryInfo_v2()
@@ -38,8 +46,12 @@ var nvmlFields = []nvmlField{
 		memory, ret := d.GetMemoryInfo()
 		return float(memory.Used, ret)
 	}},
-	{engine.GPUPowerLimit, "nvmlDeviceGetEnforcedPowerLimit", 1000, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetEnforcedPowerLimit()) }},
-	{engine.GPUThrottle, "nvmlDeviceGetCurrentClocksEventReasons", 1, func(d nvml.Device) (float64, nvml.Return) { return float(d.GetCurrentClocksEventReasons()) }},
+	{engine.GPUPowerLimit, "nvmlDeviceGetEnforcedPowerLimit", 1000, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetEnforcedPowerLimit())
+	}},
+	{engine.GPUThrottle, "nvmlDeviceGetCurrentClocksEventReasons", 1, func(d nvml.Device) (float64, nvml.Return) {
+		return float(d.GetCurrentClocksEventReasons())
+	}},
 	{engine.GPUThrottle, "nvmlDeviceGetCurrentClocksThrottleReasons", 1, func(d nvml.Device) (float64, nvml.Return) {
 		return float(d.GetCurrentClocksThrottleReasons())
 	}},
@@ -66,15 +78,16 @@ func OpenNVML() (Source, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	if ret := nvml.Init(); ret != nvml.SUCCESS {
 		return nil, fmt.Errorf("libnvidia-ml: %w: check that nvidia-smi works on this node", ret)
 	}
-	s := &nvmlSource{lib: lib}
 	count, ret := nvml.DeviceGetCount()
 	if ret != nvml.SUCCESS {
 		return nil, fmt.Errorf("libnvidia-ml: counting the GPUs: %w", ret)
 	}
-	s.devices = make([]nvml.Device, count)
+
+	s := &nvmlSource{lib: lib, devices: make([]nvml.Device, count)}
 	for _, f := range nvmlFields {
 		if lib.has(f.symbol) {
 			s.fields = append(s.fields, f)
@@ -100,6 +113,7 @@ func (s *nvmlSource) Identify(id int) (identity Identity, err error) {
 		return identity, ret
 	}
 	s.devices[id] = d
+
 	if s.lib.has("nvmlDeviceGetName") {
 		identity.Model, _ = d.GetName() // "" on failure
 	}
@@ -129,12 +143,14 @@ func (s *nvmlSource) Read(id int) (map[string]Reading, error) {
 		if _, done := readings[f.metric]; done {
 			continue
 		}
+
 		at := time.Now()
 		value, ret := f.read(s.devices[id])
 		if ret == nvml.ERROR_GPU_IS_LOST {
 			return nil, ret
 		}
-		if value /= f.perUnit; ret == nvml.SUCCESS && engine.IsReading(f.metric, value) {
+		value /= f.perUnit
+		if ret == nvml.SUCCESS && engine.IsReading(f.metric, value) {
 			readings[f.metric] = Reading{value, at}
 		}
 	}
