@@ -58,7 +58,8 @@ func checkWithoutLock(logDir string, m *schema.Manifest) error {
 	if procid.Check(sidecar.Process) == procid.Gone {
 		return nil
 	}
-	return lockfile.Watch(lockfile.Writer{Host: sidecar.Host, Process: sidecar.Process}, append(paths, segmentPaths(logDir, number)...)...)
+	paths = append(paths, segmentPaths(logDir, number)...)
+	return lockfile.Watch(lockfile.Writer{Host: sidecar.Host, Process: sidecar.Process}, paths...)
 }
 
 // sidecarOf returns the capture.json of the sidecar that started a package, and its number, or else 0. Both have one clock.
@@ -72,6 +73,7 @@ func sidecarOf(logDir string, m *schema.Manifest) (sidecar schema.Capture, numbe
 		if data, err := schema.ReadText(path); err != nil || json.Unmarshal(data, &c) != nil {
 			continue
 		}
+
 		setUp := time.Duration(schema.Nanoseconds(m.StartedUnix) - c.StartedNS).Round(time.Millisecond)
 		isFirstShard := c.Shard == "" || strings.HasPrefix(c.Shard, "0/")
 		if isFirstShard && setUp >= 0 && setUp < setUpWithin && c.StartedNS > sidecar.StartedNS {

@@ -71,9 +71,13 @@ func isAbsent(path string) bool {
 // isEmpty reports whether power/ has no more than the empty windows/ that a sidecar makes for its command.
 func isEmpty(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) != 1 {
-		return err == nil && len(entries) == 0
+	if err != nil || len(entries) > 1 {
+		return false
 	}
+	if len(entries) == 0 {
+		return true
+	}
+
 	windows, err := os.ReadDir(filepath.Join(dir, schema.WindowsDir))
 	return err == nil && len(windows) == 0
 }

@@ -83,9 +83,11 @@ func Start(opts Options) (*Collector, error) {
 	}
 
 	var err error
-	if c.writer, err = startWriter(opts.LogDir, c.snapshot, opts.Warn); err != nil {
+	c.writer, err = startWriter(opts.LogDir, c.snapshot, opts.Warn)
+	if err != nil {
 		return nil, err
 	}
+
 	c.late = time.AfterFunc(opts.Wait, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -125,51 +127,57 @@ func (c *Collector) Observe(a Answer) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m := &c.manifest
-	m.ScrapeCount = max(m.ScrapeCount, a.Tick+1)
-	if m.MaxScrapeDurationS == nil || a.Duration.Seconds() > *m.MaxScrapeDurationS {
-		m.MaxScrapeDurationS = new(a.Duration.Seconds())
-	}
+	c.noteRequest(a)
 	if a.Err != nil {
 		c.noteFailure(n, a.Err)
 		return
 	}
-	n.answered, n.unresolved = true, false
+
+	n.answered = true
+	n.unresolved = false
 	c.noteSource(n.host, body)
 	for _, d := range body.Dropped {
 		c.note(d.Code, n.host+": "+d.Message)
 	}
+	c.store(n, a, body)
+}
+
+// store queues the readings of an answer, dated to the middle of its request. It needs c.mu.
+func (c *Collector) store(n *node, a Answer, body exporter.Body) {
 	// After the clock steps back, readings wait until it has caught up: times must increase.
-	if unix := schema.Unix(a.ArrivedNS - int64(a.Duration/2)); unix > n.lastUnix || (unix == n.lastUnix && a.Tick == 0) {
-		n.lastUnix = unix
-		c.writer.add(rows(n.host, a.Tick, unix, body.Readings))
-		if body.Covered() == len(n.indexes) && len(n.sought) == 0 {
-			c.noteComplete(a.Tick)
-		}
+	unix := schema.Unix(a.ArrivedNS - int64(a.Duration/2))
+	inOrder := unix > n.lastUnix || (unix == n.lastUnix && a.Tick == 0)
+	if !inOrder {
+		return
+	}
+
+	n.lastUnix = unix
+	c.writer.add(rows(n.host, a.Tick, unix, body.Readings))
+	if body.Covered() == len(n.indexes) && len(n.sought) == 0 {
+		c.noteComplete(a.Tick)
 	}
 }
 
 // read returns the readings of a node's planned GPUs, and first looks for those whose indexes are not yet certain.
 func (c *Collector) read(n *node, text []byte) exporter.Body {
-	body := exporter.Parse(text, n.indexes)
+	parsed := exporter.Parse(text)
 	if n.isSettled() {
-		return body
+		return parsed.Select(n.indexes)
 	}
 
-	listed := exporter.List(text)
-	changed, caveats := c.locate(n, listed, body.Source)
-	if changed {
-		body = exporter.Parse(text, n.indexes)
-	}
+	listed := parsed.List()
+	caveats := c.locate(n, listed, parsed.Source)
+
+	body := parsed.Select(n.indexes)
 	body.Caveats = append(body.Caveats, caveats...)
 	body.Dropped = append(n.unlocated(listed), body.Dropped...)
 	return body
 }
 
-// locate reports whether an index has changed, and then has the manifest and the plan follow.
-func (c *Collector) locate(n *node, listed []exporter.GPU, source string) (changed bool, caveats []schema.Detail) {
+// locate finds a node's GPUs in its exporter's list. If an index changes, the manifest and the plan follow.
+func (c *Collector) locate(n *node, listed []exporter.GPU, source string) (caveats []schema.Detail) {
 	c.mu.Lock()
-	changed, caveats = n.locate(listed, source)
+	changed, caveats := n.locate(listed, source)
 	if changed {
 		c.manifest.ExpectedDevices = n.replaceDevices(c.manifest.ExpectedDevices)
 		c.writer.manifestChanged()
@@ -179,29 +187,42 @@ func (c *Collector) locate(n *node, listed []exporter.GPU, source string) (chang
 	if changed && c.opts.GPUsChanged != nil {
 		c.opts.GPUsChanged()
 	}
-	return changed, caveats
+	return caveats
 }
 
+// rows has the columns of schema.SamplesHeader(1).
 func rows(host string, tick int64, unix float64, readings []exporter.Reading) (rows [][]string) {
 	for _, r := range readings {
-		uuid := cmp.Or(r.UUID, engine.IdentityBySlot(host, r.Index))
 		rows = append(rows, []string{
-			"1", strconv.FormatFloat(unix, 'f', -1, 64), strconv.FormatInt(tick, 10), host, strconv.Itoa(r.Index), uuid,
+			"1",
+			strconv.FormatFloat(unix, 'f', -1, 64),
+			strconv.FormatInt(tick, 10),
+			host,
+			strconv.Itoa(r.Index),
+			cmp.Or(r.UUID, engine.IdentityBySlot(host, r.Index)),
 			strconv.FormatFloat(r.Watts, 'f', -1, 64),
 		})
 	}
 	return rows
 }
 
+// noteComplete counts a node that gave all its GPUs. It needs c.mu, as does isReady.
 func (c *Collector) noteComplete(tick int64) {
 	const longestRequest = 100 // ticks
-	if c.complete == nil {
+	if c.isReady() {
 		return
 	}
+
 	delete(c.complete, tick-longestRequest)
-	if c.complete[tick]++; c.complete[tick] == len(c.nodes) {
-		c.complete, c.manifest.Status = nil, schema.StatusRunning
-		c.writer.manifestChanged()
-		close(c.ready)
+	c.complete[tick]++
+	if c.complete[tick] < len(c.nodes) {
+		return
 	}
+
+	c.complete = nil
+	c.manifest.Status = schema.StatusRunning
+	c.writer.manifestChanged()
+	close(c.ready)
 }
+
+func (c *Collector) isReady() bool { return c.complete == nil }

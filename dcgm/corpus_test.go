@@ -19,7 +19,7 @@ func TestCorpusExporters(t *testing.T) {
 	line := regexp.MustCompile(`(?m)^DCGM_FI_DEV_POWER_USAGE\{gpu="(\d)",UUID="([^"]+)".* (\S+)$`)
 	for name, gpus := range map[string]int{"gb200": 4, "h100-k8s-sampled": 8, "kops-k8s": 1, "l40s-k8s": 1} {
 		text := testkit.Read(t, testkit.Corpus(t, "real", "dcgm", name+".prom"))
-		body := exporter.Parse([]byte(text), []int{0, 1, 2, 3, 4, 5, 6, 7}[:gpus])
+		body := exporter.Parse([]byte(text)).Select([]int{0, 1, 2, 3, 4, 5, 6, 7}[:gpus])
 		assert.Empty(t, body.Dropped, name)
 		require.Len(t, body.Readings, gpus, name)
 		for i, match := range line.FindAllStringSubmatch(text, -1) {

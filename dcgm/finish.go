@@ -44,13 +44,17 @@ func (c *Collector) conclude(end Ending, closeErr error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := &c.manifest
-	m.Status, m.StoppedUnix = schema.StatusComplete, new(max(m.StartedUnix, schema.Unix(c.opts.WallClock())))
+
+	stoppedUnix := max(m.StartedUnix, schema.Unix(c.opts.WallClock()))
 	for _, n := range c.nodes {
-		*m.StoppedUnix = max(*m.StoppedUnix, n.lastUnix)
+		stoppedUnix = max(stoppedUnix, n.lastUnix)
 		if n.unresolved {
 			c.note(schema.EndpointResolutionFailed, n.host+" never resolved")
 		}
 	}
+	m.StoppedUnix = &stoppedUnix
+
+	m.Status = schema.StatusComplete
 	incomplete := func(code, message string) {
 		m.Status = schema.StatusIncomplete
 		c.note(code, message)
@@ -60,7 +64,7 @@ func (c *Collector) conclude(end Ending, closeErr error) {
 		incomplete(schema.CollectorException, closeErr.Error())
 	case end.Interrupted:
 		incomplete(schema.CollectorInterrupted, "a signal ended the run")
-	case m.Required && (c.complete != nil || slices.Contains(m.ReasonCodes, schema.ExporterStartupTimeout)):
+	case m.Required && (!c.isReady() || slices.Contains(m.ReasonCodes, schema.ExporterStartupTimeout)):
 		m.Status = schema.StatusFailed
 		c.noteLate()
 	}

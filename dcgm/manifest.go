@@ -16,21 +16,41 @@ import (
 func newManifest(opts Options) schema.Manifest {
 	benchmarkType := cmp.Or(opts.Plan.BenchmarkType, schema.DefaultBenchmarkType)
 	m := schema.Manifest{
-		Version: schema.PowerVersion, Producer: schema.Producer, ProducerVersion: opts.Program.Version,
-		SourceMetric: schema.PowerMetric, Unit: schema.PowerUnit, PowerScope: schema.PowerScope, TimestampSource: schema.ClockSource,
-		JobID: cmp.Or(opts.JobID, "none"), RunName: cmp.Or(opts.Plan.Name, filepath.Base(opts.LogDir)),
-		IntervalS: Interval.Seconds(), TimeoutS: opts.Timeout.Seconds(), Required: opts.Required,
-		StartedUnix: schema.Unix(opts.WallClock()), Status: schema.StatusStarting,
+		Version:         schema.PowerVersion,
+		Producer:        schema.Producer,
+		ProducerVersion: opts.Program.Version,
+		SourceMetric:    schema.PowerMetric,
+		Unit:            schema.PowerUnit,
+		PowerScope:      schema.PowerScope,
+		TimestampSource: schema.ClockSource,
+		JobID:           cmp.Or(opts.JobID, "none"),
+		RunName:         cmp.Or(opts.Plan.Name, filepath.Base(opts.LogDir)),
+
+		IntervalS:   Interval.Seconds(),
+		TimeoutS:    opts.Timeout.Seconds(),
+		Required:    opts.Required,
+		StartedUnix: schema.Unix(opts.WallClock()),
+		Status:      schema.StatusStarting,
+
 		Exporter:        schema.Exporter{Image: exporter.External, Port: opts.Port, Command: exporter.External},
-		ExpectedDevices: expectedDevices(opts.Plan.GPUs), ExpectedWindows: []schema.ExpectedWindow{}, ReasonCodes: []string{},
+		ExpectedDevices: expectedDevices(opts.Plan.GPUs),
+		ExpectedWindows: []schema.ExpectedWindow{},
+		ReasonCodes:     []string{},
+
 		// The evidence is claimed only once it has been audited.
 		Evidence: schema.Evidence{
-			ObservedDevices: []schema.ObservedDevice{}, WindowValidations: []schema.WindowValidation{}, ArtifactErrors: []schema.ArtifactError{},
+			ObservedDevices:   []schema.ObservedDevice{},
+			WindowValidations: []schema.WindowValidation{},
+			ArtifactErrors:    []schema.ArtifactError{},
 		},
 		Own: &schema.ManifestNotes{
-			Program: opts.Program, BenchmarkType: benchmarkType, Sources: map[string]string{}, WindowsUnlisted: len(opts.Plan.Concurrencies) == 0,
+			Program:         opts.Program,
+			BenchmarkType:   benchmarkType,
+			Sources:         map[string]string{},
+			WindowsUnlisted: len(opts.Plan.Concurrencies) == 0,
 		},
 	}
+
 	if opts.Program.Commit != "" {
 		m.ProducerCommit = &opts.Program.Commit
 	}
@@ -42,9 +62,11 @@ func newManifest(opts Options) schema.Manifest {
 
 // expectedDevices lists each GPU once, by host and index.
 func expectedDevices(gpus []schema.GPU) (devices []schema.ExpectedDevice) {
-	for _, g := range slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPU) int {
+	sorted := slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPU) int {
 		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Index, b.Index))
-	}) {
+	})
+
+	for _, g := range sorted {
 		if last := len(devices) - 1; last < 0 || devices[last].Host != g.Host || devices[last].Index != g.Index {
 			devices = append(devices, schema.ExpectedDevice{Host: g.Host, Index: g.Index, Sought: soughtAs(g)})
 		}
@@ -58,9 +80,14 @@ func expectedDevices(gpus []schema.GPU) (devices []schema.ExpectedDevice) {
 func (c *Collector) snapshot() schema.Manifest {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m, own := c.manifest, *c.manifest.Own
-	own.Sources, own.Details = maps.Clone(own.Sources), slices.Clone(own.Details)
-	m.Own, m.ReasonCodes = &own, slices.Clone(m.ReasonCodes)
+
+	own := *c.manifest.Own
+	own.Sources = maps.Clone(own.Sources)
+	own.Details = slices.Clone(own.Details)
+
+	m := c.manifest
+	m.Own = &own
+	m.ReasonCodes = slices.Clone(m.ReasonCodes)
 	return m
 }
 
@@ -68,9 +95,21 @@ func (c *Collector) snapshot() schema.Manifest {
 
 // note records the first case of a reason.
 func (c *Collector) note(code, message string) {
-	if m := &c.manifest; !slices.Contains(m.ReasonCodes, code) {
-		m.ReasonCodes, m.Own.Details = append(m.ReasonCodes, code), append(m.Own.Details, schema.Detail{Code: code, Message: message})
-		c.writer.manifestChanged()
+	m := &c.manifest
+	if slices.Contains(m.ReasonCodes, code) {
+		return
+	}
+
+	m.ReasonCodes = append(m.ReasonCodes, code)
+	m.Own.Details = append(m.Own.Details, schema.Detail{Code: code, Message: message})
+	c.writer.manifestChanged()
+}
+
+func (c *Collector) noteRequest(a Answer) {
+	m := &c.manifest
+	m.ScrapeCount = max(m.ScrapeCount, a.Tick+1)
+	if m.MaxScrapeDurationS == nil || a.Duration.Seconds() > *m.MaxScrapeDurationS {
+		m.MaxScrapeDurationS = new(a.Duration.Seconds())
 	}
 }
 
@@ -79,13 +118,14 @@ func (c *Collector) noteFailure(n *node, err error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		code = schema.EndpointTimeout
 	}
-	_, lookup := errors.AsType[*net.DNSError](err)
-	n.unresolved = lookup && !n.answered
 	c.note(code, n.host+": "+err.Error())
+
+	_, lookupFailed := errors.AsType[*net.DNSError](err)
+	n.unresolved = lookupFailed && !n.answered
 }
 
 func (c *Collector) noteLate() {
-	if c.complete != nil {
+	if !c.isReady() {
 		c.note(schema.ExporterStartupTimeout, "no tick saw every GPU within "+c.opts.Wait.String())
 	}
 }

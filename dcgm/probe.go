@@ -3,9 +3,11 @@ package dcgm
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"srtscope/dcgm/internal/exporter"
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/schema"
 )
@@ -57,7 +59,13 @@ type SeenGPU struct {
 // NewProbe returns one that has seen no answer.
 func NewProbe(plan schema.Plan, port int) *Probe {
 	gpus := slices.Clone(plan.GPUs)
-	p := &Probe{GPUs: make([]ProbedGPU, len(gpus)), port: port, nodes: plannedNodes(gpus, plan.JobGPUs), probed: map[*schema.GPU]*ProbedGPU{}}
+	p := &Probe{
+		GPUs:   make([]ProbedGPU, len(gpus)),
+		port:   port,
+		nodes:  plannedNodes(gpus, plan.JobGPUs),
+		probed: map[*schema.GPU]*ProbedGPU{},
+	}
+
 	for i, g := range gpus {
 		p.GPUs[i] = ProbedGPU{SeenGPU: SeenGPU{Index: g.Index}, Problem: "its exporter does not answer"}
 		p.probed[&gpus[i]] = &p.GPUs[i]
@@ -91,15 +99,16 @@ func (p *Probe) Observe(a Answer) {
 	}
 	e.Up = true
 
-	listed := exporter.List(a.Body)
-	_, guesses := n.locate(listed, exporter.Parse(a.Body, nil).Source)
+	parsed := exporter.Parse(a.Body)
+	listed := parsed.List()
+	_, guesses := n.locate(listed, parsed.Source)
 	for _, g := range listed {
 		if !slices.Contains(n.indexes, g.Index) {
 			e.Unplanned = append(e.Unplanned, seen(g))
 		}
 	}
 
-	read := exporter.Parse(a.Body, n.indexes)
+	read := parsed.Select(n.indexes)
 	for _, caveat := range slices.Concat(guesses, read.Caveats) {
 		e.warnf("%s: %s", n.host, caveat.Message)
 	}
@@ -161,7 +170,8 @@ func seen(g exporter.GPU) SeenGPU {
 	}
 
 	// A server that waits for requests shows no utilization, so only its memory can tell that a GPU is unused.
-	if inUse := g.MemoryUsedMiB >= inUseMiB || g.UtilizationPct >= inUsePct; inUse || s.MemoryUsedMiB != nil {
+	inUse := g.MemoryUsedMiB >= inUseMiB || g.UtilizationPct >= inUsePct
+	if inUse || s.MemoryUsedMiB != nil {
 		s.InUse = &inUse
 	}
 	return s
@@ -180,15 +190,13 @@ func (e *ProbedExporter) warnOfUnused(planned []SeenGPU) {
 func indexesByUse(gpus []SeenGPU, inUse bool) string {
 	var indexes []string
 	for _, g := range gpus {
-		if index := fmt.Sprint(g.Index); g.InUse != nil && *g.InUse == inUse && !slices.Contains(indexes, index) {
-			indexes = append(indexes, index)
+		if g.InUse != nil && *g.InUse == inUse {
+			indexes = distinct.Append(indexes, strconv.Itoa(g.Index))
 		}
 	}
 	return strings.Join(indexes, ",")
 }
 
 func (e *ProbedExporter) warnf(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(e.Warnings, warning) {
-		e.Warnings = append(e.Warnings, warning)
-	}
+	e.Warnings = distinct.Append(e.Warnings, fmt.Sprintf(format, args...))
 }

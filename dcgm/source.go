@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"srtscope/dcgm/internal/exporter"
+	"srtscope/internal/distinct"
 	"srtscope/internal/engine"
 	"srtscope/schema"
 )
@@ -28,9 +29,8 @@ func (p *provenance) add(body exporter.Body) bool {
 	for _, reading := range body.Readings {
 		switch {
 		case body.Exporter == engine.AMDExporter:
-			isNew := !slices.Contains(p.amdMetrics, lastOf(reading.Metric, maxMetricName))
-			if isNew && len(p.amdMetrics) < maxAMDMetrics {
-				p.amdMetrics = append(p.amdMetrics, lastOf(reading.Metric, maxMetricName))
+			if len(p.amdMetrics) < maxAMDMetrics {
+				p.amdMetrics = distinct.Append(p.amdMetrics, lastOf(reading.Metric, maxMetricName))
 			}
 		case exporter.IsNVML(body.Source):
 			p.nvml = true

@@ -74,7 +74,8 @@ func (w *writer) claim() (*os.File, error) {
 
 	w.unlock() // of a package that was removed
 	var err error
-	if w.lock, err = lockfile.Take(filepath.Join(w.dir, lockName)); err != nil {
+	w.lock, err = lockfile.Take(filepath.Join(w.dir, lockName))
+	if err != nil {
 		return nil, asTaken(err)
 	}
 

@@ -9,7 +9,7 @@ import (
 
 // measuredWith returns, for each GPU that has no power of its own, the GPU of the same card that reports it.
 // Those are the partitions of an AMD card after the first, and the second die of an MI250.
-func (n *node) measuredWith() map[int]int {
+func (n *Node) measuredWith() map[int]int {
 	indexes := slices.Sorted(maps.Keys(n.gpus))
 	firstOfCard := map[string]int{}
 	for _, index := range slices.Backward(indexes) {
@@ -34,13 +34,13 @@ func (n *node) measuredWith() map[int]int {
 	return owners
 }
 
-func (n *node) isFirstPartition(index int) bool {
+func (n *Node) isFirstPartition(index int) bool {
 	lines := n.gpus[index]
 	return lines != nil && lines[0].Partition == 0
 }
 
 // isSecondDie wants evidence of one card, since a GPU of its own may lack its power too.
-func (n *node) isSecondDie(index int) bool {
+func (n *Node) isSecondDie(index int) bool {
 	lines := n.gpus[index]
 	before := n.gpus[index-1]
 	if index%2 == 0 || before == nil || lines.readings(engine.PowerW) != nil {

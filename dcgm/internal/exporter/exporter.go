@@ -28,9 +28,9 @@ type Reading struct {
 	Metric string
 }
 
-// Body is what an exporter's answer gives.
+// Body is what an exporter's answer gives of the wanted GPUs.
 type Body struct {
-	Source   string              // External, Simulated, or such as "srt-dcgm (nvml)"
+	Source   string              // that of its Node
 	Exporter *engine.GPUExporter // nil if the answer has no GPU
 	Readings []Reading
 	// MeasuredWith has the wanted GPUs whose power is part of another wanted GPU's, and that one's index.
@@ -52,10 +52,9 @@ func IsNVML(source string) bool { return source == agentSource(engine.SourceNVML
 
 func agentSource(library string) string { return fmt.Sprintf("srt-dcgm (%.20s)", library) }
 
-// Parse returns the readings of the wanted GPUs, in that order.
-func Parse(text []byte, wanted []int) Body {
-	n := readNode(text)
-	b := Body{Source: n.source, Exporter: n.exporter, MeasuredWith: map[int]int{}, Dropped: n.faults}
+// Select returns the readings of the wanted GPUs, in that order.
+func (n *Node) Select(wanted []int) Body {
+	b := Body{Source: n.Source, Exporter: n.exporter, MeasuredWith: map[int]int{}, Dropped: slices.Clone(n.faults)}
 	if n.unreadable || !b.acceptNumbering(n, wanted) {
 		return b
 	}
@@ -87,7 +86,7 @@ func (b *Body) drop(why *reason.Reason, format string, args ...any) {
 }
 
 // acceptNumbering takes GPUs without indexes only if all are wanted, since the total is then right in any order.
-func (b *Body) acceptNumbering(n *node, wanted []int) bool {
+func (b *Body) acceptNumbering(n *Node, wanted []int) bool {
 	if !n.numberedHere || len(n.gpus) == 1 {
 		return true
 	}

@@ -17,9 +17,8 @@ type GPU struct {
 	MemoryUsedMiB  float64
 }
 
-// List returns every GPU of a body, by index.
-func List(text []byte) (gpus []GPU) {
-	n := readNode(text)
+// List returns every GPU, by index.
+func (n *Node) List() (gpus []GPU) {
 	for _, index := range slices.Sorted(maps.Keys(n.gpus)) {
 		lines := n.gpus[index]
 		gpus = append(gpus, GPU{

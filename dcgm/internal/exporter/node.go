@@ -23,9 +23,10 @@ type sample struct {
 	value  float64
 }
 
-// node is the GPUs of one body.
-type node struct {
-	source   string
+// Node is the GPUs of one body.
+type Node struct {
+	Source string // External, Simulated, or such as "srt-dcgm (nvml)"
+
 	exporter *engine.GPUExporter // nil if the body has no GPU
 	gpus     map[int]gpuLines    // by index
 	// numberedHere means that the body gave no indexes, so that they are the order of its lines.
@@ -35,9 +36,9 @@ type node struct {
 	unreadable bool
 }
 
-// readNode parses only the lines that it needs.
-func readNode(text []byte) *node {
-	n := &node{source: External, gpus: map[int]gpuLines{}}
+// Parse reads an exporter's answer. It parses only the lines that it needs.
+func Parse(text []byte) *Node {
+	n := &Node{Source: External, gpus: map[int]gpuLines{}}
 	samples := n.scan(text)
 
 	n.exporter = exporterOf(samples)
@@ -46,20 +47,20 @@ func readNode(text []byte) *node {
 	return n
 }
 
-func (n *node) fault(why *reason.Reason, format string, args ...any) {
+func (n *Node) fault(why *reason.Reason, format string, args ...any) {
 	n.faults = append(n.faults, why.Detailf(format, args...))
 }
 
-func (n *node) refuse(format string, args ...any) {
+func (n *Node) refuse(format string, args ...any) {
 	n.faults = nil
 	n.unreadable = true
 	n.fault(reason.EndpointParseError, format, args...)
 }
 
-func (n *node) scan(text []byte) (samples []sample) {
+func (n *Node) scan(text []byte) (samples []sample) {
 	var lines [engine.NumGPUSignals]int
 	var names nameFinder
-	isMetrics := false
+	isMetrics := false // until one line has parsed, the answer may be a web page
 
 	for line := range exposition.SampleLines(text) {
 		if len(line) > engine.MaxGlancedLine {
@@ -73,8 +74,10 @@ func (n *node) scan(text []byte) (samples []sample) {
 			n.refuse("the answer has over %d readings of power, and so is not one node's", maxLinesOfSignal)
 			return nil
 		}
+
 		isWanted := names.isRead && lines[names.gpu.Signal] <= maxLinesOfSignal
-		if isMetrics && !isWanted && names.text != engine.AgentInfo && names.text != engine.SimulatedMetric {
+		tellsSource := names.text == engine.AgentInfo || names.text == engine.SimulatedMetric
+		if isMetrics && !isWanted && !tellsSource {
 			continue
 		}
 
@@ -88,9 +91,9 @@ func (n *node) scan(text []byte) (samples []sample) {
 		case isWanted && names.gpu.Signal == engine.PowerW:
 			n.fault(reason.InvalidPowerValue, "a power line is not a reading: %.200q", line)
 		case names.text == engine.AgentInfo:
-			n.source = agentSource(parsed.Labels.Get("source"))
+			n.Source = agentSource(parsed.Labels.Get("source"))
 		case names.text == engine.SimulatedMetric:
-			n.source = Simulated
+			n.Source = Simulated
 		}
 	}
 
@@ -133,7 +136,7 @@ func exporterOf(samples []sample) *engine.GPUExporter {
 	return samples[0].Exporter
 }
 
-func (n *node) group(samples []sample) {
+func (n *Node) group(samples []sample) {
 	hasIndexes := slices.ContainsFunc(samples, func(s sample) bool { return s.Index != engine.NoIndex })
 	places := map[string]int{} // by identity
 
