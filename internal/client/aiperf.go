@@ -198,7 +198,8 @@ func (r *Result) readAIPerfBounds(run *run, records *aiperfRecords) error {
 	}
 	durationS := seconds("benchmark_duration", "sec")
 
-	start, end := seconds("min_request_timestamp", "ns"), seconds("max_response_timestamp", "ns")
+	start := seconds("min_request_timestamp", "ns")
+	end := seconds("max_response_timestamp", "ns")
 	if !(end > start) && records.list.succeeded() == orNaN(r.Completed) {
 		start, end = records.bounds()
 	}

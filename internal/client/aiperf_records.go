@@ -195,12 +195,13 @@ func readRecordsBeside(run *run, r *Result) *aiperfRecords {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if recordsBeside(path) == path {
+	recordsPath := recordsBeside(path)
+	if recordsPath == path {
 		return &aiperfRecords{}
 	}
 
 	// Lines that are no records are passed over.
-	beside := &reader{Options: Options{Zone: run.Zone, Progress: run.Progress}, path: recordsBeside(path)}
+	beside := &reader{Options: Options{Zone: run.Zone, Progress: run.Progress}, path: recordsPath}
 	beside.visit = func(*Result) error { return nil }
 	if _, err := beside.readFile(beside.readDocuments); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.Loss = "some of its requests were left out: " + err.Error()

@@ -27,7 +27,7 @@ func percentile(d distribution, percent float64) float64 {
 // sorted is a distribution that has each value.
 type sorted []float64
 
-func sort(values []float64) sorted {
+func sortInPlace(values []float64) sorted {
 	slices.Sort(values)
 	return values
 }

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxFileBytes is the most that is read of one file. That takes about a minute.
-const MaxFileBytes = 16 << 30
+// maxFileBytes is the most that is read of one file. That takes about a minute.
+const maxFileBytes = 16 << 30
 
 // File is what reading a client's file tells beside its runs.
 type File struct {
@@ -61,8 +61,8 @@ func (r *reader) readFile(read func() error) (File, error) {
 		return File{}, unopened(r.path, err)
 	case !info.Mode().IsRegular():
 		return File{}, fmt.Errorf("%s is not a regular file: name the file that the client writes its result to", r.path)
-	case info.Size()-r.From > MaxFileBytes:
-		return File{}, fmt.Errorf("%s is over the limit of %d GiB: let the client save fewer details", r.path, MaxFileBytes>>30)
+	case info.Size()-r.From > maxFileBytes:
+		return File{}, fmt.Errorf("%s is over the limit of %d GiB: let the client save fewer details", r.path, maxFileBytes>>30)
 	}
 
 	source := io.NewSectionReader(f, 0, info.Size())

@@ -25,7 +25,8 @@ func appendNumbers(numbers []float64, array []byte) []float64 {
 		if length == 0 {
 			length = bytes.IndexAny(rest, ", \t\r\n]")
 			var err error
-			if number, err = strconv.ParseFloat(string(rest[:length]), 64); err != nil {
+			number, err = strconv.ParseFloat(string(rest[:length]), 64)
+			if err != nil {
 				return numbers[:before]
 			}
 		}

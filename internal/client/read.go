@@ -85,8 +85,9 @@ func (r *reader) readDocuments() error {
 		case '[': // as in the summary.json of vllm bench sweep
 			r.nested = true
 			err = r.eachItem(func(int) error { return r.readRun() })
-		case 0:
-			if _, err = r.ReadToken(); errors.Is(err, io.EOF) {
+		case 0: // the end of the file, or an error that reading will give
+			_, err = r.ReadToken()
+			if errors.Is(err, io.EOF) {
 				return nil
 			}
 		default:

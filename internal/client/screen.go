@@ -45,7 +45,8 @@ var (
 
 	secretName = lazyPattern(`(?i)secret|passw|passphrase|pwd|credential|auth|bearer|cookie|header|api.?key|keys?($|[^a-z])`)
 	// textName matches names whose value is private unless it is a number or a flag: hf_token, but not max_tokens.
-	textName     = lazyPattern(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|(^|[^a-z])(text|body|args|env|jwt|dsn|(pass|pw|pat)$)`)
+	textName = lazyPattern(`(?i)token($|[^i])|prompt|reply|response|message|content|command|cmd|` +
+		`(^|[^a-z])(text|body|args|env|jwt|dsn|(pass|pw|pat)$)`)
 	numberOrFlag = lazyPattern(`(?i)^(-?[0-9.]{1,12}[km]?|true|false|none)$`)
 
 	secretValue = lazyPattern(strings.Join([]string{

@@ -44,7 +44,7 @@ func TestAnErrorNamesItsFileAndPlaceInOurOwnWords(t *testing.T) {
 func TestWhatIsNoResultFileIsRefusedAtOnce(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o666))
-	require.NoError(t, os.Truncate(testkit.Write(t, filepath.Join(dir, "huge"), ""), MaxFileBytes+1))
+	require.NoError(t, os.Truncate(testkit.Write(t, filepath.Join(dir, "huge"), ""), maxFileBytes+1))
 
 	for name, want := range map[string]string{".": "is not a regular file", "pipe": "is not a regular file", "huge": "over the limit of 16 GiB", "gone": "does not exist"} {
 		_, err := ReadFile(filepath.Join(dir, name), Options{}, nil)

@@ -35,7 +35,7 @@ func secondsToNS(seconds float64) int64 {
 // localSpan settles two local times between which summer time may have begun or ended.
 // aboutS is roughly how far apart they are, or NaN.
 func localSpan(start, end time.Time, aboutS float64) (time.Time, time.Time) {
-	const hour = float64(time.Hour / time.Second)
+	const nearS = 300
 	if math.IsNaN(aboutS) {
 		aboutS = 0 // the shortest span that is possible
 	}
@@ -57,8 +57,9 @@ func localSpan(start, end time.Time, aboutS float64) (time.Time, time.Time) {
 	// A zone that is only an offset knows of no change. Then the end is off by a whole hour.
 	for _, shift := range []time.Duration{-time.Hour, time.Hour} {
 		shifted := end.Add(shift)
-		knownToFit := aboutS > 0 && misfit(start, shifted) < hour/12
-		if knownToFit || (!end.After(start) && shifted.After(start) && !end.Equal(start)) {
+		knownToFit := aboutS > 0 && misfit(start, shifted) < nearS
+		restoresOrder := end.Before(start) && shifted.After(start)
+		if knownToFit || restoresOrder {
 			return start, shifted
 		}
 	}

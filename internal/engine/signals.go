@@ -58,7 +58,8 @@ func (s Signal) IsLevel() bool { return s < NumLevels }
 // IsShare reports whether s is a level from 0 to 1, of which engines have a mean and not a sum.
 func (s Signal) IsShare() bool { return s == KVUsage || s == RecentAcceptance }
 
-// TakesMost reports whether the source that counts most wins, and not the first. An engine and the Dynamo worker around it each see only some failures.
+// TakesMost reports whether the source that counts most wins, and not the first.
+// An engine and the Dynamo worker around it each see only some failures.
 func (s Signal) TakesMost() bool { return s == FailedRequests }
 
 // IsRatio reports whether s is one increase over another.

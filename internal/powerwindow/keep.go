@@ -36,7 +36,8 @@ func KeepResults(packageDir, logDir string) error {
 		switch {
 		case err != nil || !info.Mode().IsRegular(): // the audit tells of that
 		case info.Size() > room:
-			errs = append(errs, fmt.Errorf("%s is too large to be kept now: copy it before the client writes over it, and name the copy with --result", path))
+			errs = append(errs, fmt.Errorf(
+				"%s is too large to be kept now: copy it before the client writes over it, and name the copy with --result", path))
 		default:
 			room -= info.Size()
 			errs = append(errs, keepResult(file, path, logDir))
@@ -62,7 +63,7 @@ func keepResult(file *schema.Window, path, logDir string) error {
 		isStillItsOwn = result.HasDuration() && HasBoundsOf(result, file)
 		return nil
 	})
-	if isLost := err != nil || !isStillItsOwn; isLost { // the audit tells of that too
+	if err != nil || !isStillItsOwn { // the audit tells of that too
 		return nil
 	}
 

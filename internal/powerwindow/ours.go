@@ -12,6 +12,12 @@ import (
 	"srtscope/schema"
 )
 
+// recordIn returns the record that we put into a window of the package, or nil if it has none that can be read.
+func recordIn(file *schema.Window) *window.Record {
+	record, _ := window.ParseRecord("", file.Record)
+	return record
+}
+
 // isOurs reports whether we wrote a window of the package. A client may write its own.
 func (p *Writer) isOurs(file *schema.Window) bool {
 	return file.Record != nil || file.Bounds != "" || (p.isClientsFile(file.ResultPath) && p.isOpenWindowOfFirstRelease(file))
@@ -44,7 +50,7 @@ func (p *Writer) hasCopy(file *schema.Window) bool {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	if record, _ := window.ParseRecord("", file.Record); record != nil && outfile.Same(record.ResultPath(p.logDir()), path) {
+	if record := recordIn(file); record != nil && outfile.Same(record.ResultPath(p.logDir()), path) {
 		return false
 	}
 

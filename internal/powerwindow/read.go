@@ -60,7 +60,7 @@ func (j joiner) window(audited *audit.Window, unexpected bool) *window.Window {
 
 func (j joiner) fromFile(audited *audit.Window) *window.Window {
 	file := audited.File
-	record, _ := window.ParseRecord("", file.Record) // nil if the contract's keys are all that can be read
+	record := recordIn(file)
 	if record == nil {
 		if w := j.recordedRunOf(file); w != nil {
 			return w
@@ -83,8 +83,9 @@ func (j joiner) fromFile(audited *audit.Window) *window.Window {
 
 // recordedRunOf returns the recorded window of the run that another writer's window tells of, or nil.
 func (j joiner) recordedRunOf(file *schema.Window) *window.Window {
+	resultPath := filepath.Join(j.logDir, file.ResultPath)
 	for _, w := range slices.Backward(j.recorded) {
-		if w.Package == nil && isSameRun(w, file) && outfile.Same(w.Record.ResultPath(j.logDir), filepath.Join(j.logDir, file.ResultPath)) {
+		if w.Package == nil && isSameRun(w, file) && outfile.Same(w.Record.ResultPath(j.logDir), resultPath) {
 			return w
 		}
 	}

@@ -57,7 +57,7 @@ func (p *Writer) stemIsFree(resultPath string, rivals []*schema.Window) bool {
 	if outfile.Same(path, p.ResultFile) { // the client is about to write there
 		return false
 	}
-	if _, err := os.Lstat(path); err != nil {
+	if !exists(path) {
 		return true
 	}
 	return slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return p.path(rival.ResultPath) == path })
@@ -87,7 +87,8 @@ func (p *Writer) rescue(files []*schema.Window) error {
 // pointAtCopy sets the result_path of file, and writes its result there if it has one.
 func (p *Writer) pointAtCopy(file *schema.Window, rivals []*schema.Window) error {
 	dir := copiesDir
-	if path := filepath.Join(p.logDir(), dir); !audit.StaysBelow(p.logDir(), dir) || isNoFolder(path) || outfile.Same(path, p.Dir) {
+	usual := filepath.Join(p.logDir(), copiesDir)
+	if !audit.StaysBelow(p.logDir(), copiesDir) || isNoFolder(usual) || outfile.Same(usual, p.Dir) {
 		dir = spareCopiesDir
 	}
 
@@ -108,11 +109,17 @@ func (p *Writer) pointAtCopy(file *schema.Window, rivals []*schema.Window) error
 
 // isNoFolder reports whether path is taken by a file, or by a link that leads nowhere.
 func isNoFolder(path string) bool {
-	if _, err := os.Lstat(path); err != nil {
+	if !exists(path) {
 		return false
 	}
 	info, err := os.Stat(path)
 	return err != nil || !info.IsDir()
+}
+
+// exists does not follow a link.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // mayWriteCopy spares a file that is there already, unless it is a rival's copy: an earlier package may point at it.
@@ -120,7 +127,7 @@ func (p *Writer) mayWriteCopy(resultPath string, rivals []*schema.Window) bool {
 	if !p.stemIsFree(resultPath, rivals) || p.isClientsFile(resultPath) {
 		return false
 	}
-	if _, err := os.Lstat(filepath.Join(p.logDir(), resultPath)); err != nil {
+	if !exists(filepath.Join(p.logDir(), resultPath)) {
 		return true
 	}
 	return slices.ContainsFunc(rivals, func(rival *schema.Window) bool { return rival.ResultPath == resultPath && p.hasCopy(rival) })

@@ -60,7 +60,7 @@ func readRunning(dir string) (windows []runningWindow) {
 
 		var file schema.Window
 		if json.Unmarshal(data, &file) == nil {
-			w.record, _ = window.ParseRecord("", file.Record)
+			w.record = recordIn(&file)
 		}
 		windows = append(windows, w)
 	}

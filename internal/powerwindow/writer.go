@@ -3,7 +3,6 @@
 package powerwindow
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"srtscope/dcgm/audit"
 	"srtscope/internal/atomicfile"
-	"srtscope/internal/maybe"
 	"srtscope/internal/outfile"
 	"srtscope/internal/window"
 	"srtscope/schema"
@@ -78,7 +76,8 @@ func (p *Writer) readFiles() (files []*schema.Window) {
 		}
 
 		var file schema.Window
-		if data, err := schema.ReadText(path); err == nil && json.Unmarshal(data, &file) == nil && p.path(file.ResultPath) == path {
+		data, err := schema.ReadText(path)
+		if err == nil && json.Unmarshal(data, &file) == nil && p.path(file.ResultPath) == path {
 			files = append(files, &file)
 		}
 	}
@@ -110,7 +109,7 @@ func (p *Writer) isClosedTo(record *window.Record, rivals []*schema.Window) bool
 	}
 
 	return !slices.ContainsFunc(rivals, func(rival *schema.Window) bool {
-		earlier, _ := window.ParseRecord("", rival.Record) // nil unless it is ours
+		earlier := recordIn(rival)
 		return earlier != nil && earlier.SameCall(record)
 	})
 }
@@ -122,7 +121,7 @@ func holdsPlace(rival *schema.Window, file schema.Window, record *window.Record)
 		return rivalDone
 	}
 
-	earlier, _ := window.ParseRecord("", rival.Record) // nil unless it is ours
+	earlier := recordIn(rival)
 	switch {
 	case earlier == nil:
 	case earlier.SameCall(record) && !rivalDone: // it is an earlier step of this call
@@ -135,53 +134,10 @@ func holdsPlace(rival *schema.Window, file schema.Window, record *window.Record)
 
 // watchedRunOf reports whether a call ran around the client whose finished result a later call has read. It knows the bounds better.
 func watchedRunOf(earlier, later *window.Record) bool {
-	return earlier.Command != nil && earlier.Result != nil && window.FingerprintOf(earlier.Result) == window.FingerprintOf(later.Result)
-}
-
-// fileOf returns the window in the contract's form, without its result_path.
-func (p *Writer) fileOf(w *window.Window) (file schema.Window, err error) {
-	span, source := contractBounds(w)
-	file = schema.Window{
-		Version:        schema.PowerVersion,
-		ExpectedWindow: schema.ExpectedWindow{BenchmarkType: p.benchmarkType(), Concurrency: w.NamedConcurrency},
-		StartUnix:      span.From,
-		EndUnix:        maybe.Ptr(span.To),
-		DurationS:      maybe.Ptr(span.To - span.From),
-		ClockSource:    schema.ClockSource,
-		Status:         w.Status,
-		Bounds:         source,
+	if earlier.Command == nil || earlier.Result == nil {
+		return false
 	}
-	if w.Status == schema.WindowFailed {
-		file.Reason = &w.Failure
-	}
-	if file.Record, err = json.Marshal(w.Record); err != nil || !w.Completed() {
-		return file, err
-	}
-
-	result := *w.Result
-	result.Concurrency = cmp.Or(result.Concurrency, new(float64(w.NamedConcurrency)))
-	result.StartUnix, result.EndUnix = nil, nil
-	if source == schema.BoundsResult {
-		result.StartUnix, result.EndUnix = &span.From, &span.To
-	}
-	if source != schema.BoundsLifetime {
-		file.DurationS = result.DurationS // the validators want the result's, to the last digit
-	}
-	file.Result, err = result.ContractJSON()
-	return file, err
-}
-
-// contractBounds returns a window's exact bounds, or else some that no validator accepts.
-func contractBounds(w *window.Window) (span window.Span, source string) {
-	switch command := w.Record.Command; {
-	case w.Status == schema.WindowRunning, w.Completed() && w.Exact():
-	case command != nil:
-		return command.Span(), schema.BoundsLifetime
-	case !w.Bounded(): // another run follows it in its file
-		written := schema.Unix(w.Record.ModifiedNS)
-		return window.Span{From: written - *w.Result.DurationS, To: written}, schema.BoundsFileTime
-	}
-	return window.Span{From: w.Start, To: w.End}, w.BoundsSource
+	return window.FingerprintOf(earlier.Result) == window.FingerprintOf(later.Result)
 }
 
 func (p *Writer) write(file schema.Window) error {
@@ -212,27 +168,3 @@ func (p *Writer) logDir() string { return LogDirOf(p.Dir) }
 
 // LogDirOf returns the log directory of a package's windows/.
 func LogDirOf(windowsDir string) string { return filepath.Join(windowsDir, "..", "..") }
-
-func (p *Writer) benchmarkType() string {
-	switch m := ReadManifest(filepath.Dir(p.Dir)); {
-	case m != nil && len(m.ExpectedWindows) > 0:
-		return m.ExpectedWindows[0].BenchmarkType
-	case m != nil && m.Own != nil:
-		return m.Own.BenchmarkType
-	}
-	return cmp.Or(p.BenchmarkType, schema.DefaultBenchmarkType)
-}
-
-// ReadManifest returns the manifest of the package in dir, unchecked, or nil if there is none to read.
-func ReadManifest(dir string) *schema.Manifest {
-	data, err := schema.ReadText(filepath.Join(dir, schema.ManifestFile))
-	if err != nil {
-		return nil
-	}
-
-	var m *schema.Manifest
-	if json.Unmarshal(data, &m) != nil {
-		return nil
-	}
-	return m
-}

@@ -13,8 +13,9 @@ var (
 		Code:    "gpu_numbering_guessed",
 		Kind:    Warning,
 		Meaning: "the exporter lacks the node's indexes of the job's GPUs, and has as many from 0; nothing shows that those are the job's",
-		Remedy:  "if it does run inside the job, say so as in --job-gpus NODE:0-3, or name the GPUs by UUID; else choose another --power-port",
-		Energy:  Invalidates,
+		Remedy: "if it does run inside the job, say so as in --job-gpus NODE:0-3, or name the GPUs by UUID; " +
+			"else choose another --power-port",
+		Energy: Invalidates,
 	})
 	GPUIndexesGuessed = add(Reason{
 		Code:    "gpu_indexes_guessed",

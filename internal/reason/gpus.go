@@ -10,11 +10,13 @@ var (
 		Energy:  Invalidates,
 	})
 	GPUIdle = add(Reason{
-		Code:    "measured_gpu_idle",
-		Kind:    Warning,
-		Meaning: "a GPU that counts is idle throughout the window, while its worker makes tokens, so it is [the wrong one](../power.md#readings-that-cannot-be-true)",
-		Remedy:  "the worker runs on other GPUs: name them by the node's indexes or by UUID, and check with `srt-capture targets --power --probe`",
-		Energy:  Invalidates,
+		Code: "measured_gpu_idle",
+		Kind: Warning,
+		Meaning: "a GPU that counts is idle throughout the window, while its worker makes tokens, " +
+			"so it is [the wrong one](../power.md#readings-that-cannot-be-true)",
+		Remedy: "the worker runs on other GPUs: name them by the node's indexes or by UUID, " +
+			"and check with `srt-capture targets --power --probe`",
+		Energy: Invalidates,
 	})
 	LoggedGPUIdle = GPUIdle.withRemedy(
 		"name the GPUs that the run used with --gpus, and check that the log is of that node, and its --timezone")
@@ -41,11 +43,12 @@ var (
 		Energy:  Warns,
 	})
 	LogsDiffer = add(Reason{
-		Code:    "power_logs_doubtful",
-		Kind:    Warning,
-		Meaning: "the power logs have other nodes or another number of GPUs than the plan, two have the same readings, or the rows of one GPU may be of several",
-		Remedy:  "give one log for each node, as --power-log NODE=FILE, and name the GPUs with --gpus",
-		Energy:  Warns,
-		Apart:   true,
+		Code: "power_logs_doubtful",
+		Kind: Warning,
+		Meaning: "the power logs have other nodes or another number of GPUs than the plan, " +
+			"two have the same readings, or the rows of one GPU may be of several",
+		Remedy: "give one log for each node, as --power-log NODE=FILE, and name the GPUs with --gpus",
+		Energy: Warns,
+		Apart:  true,
 	})
 )

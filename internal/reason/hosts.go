@@ -4,10 +4,11 @@ package reason
 // The package host, beneath the processor's energy, raises them and has their thresholds.
 var (
 	HostsMissing = add(Reason{
-		Code:      "host_readings_missing",
-		Kind:      Warning,
-		Meaning:   "some of the deployment's nodes have no CPU or node energy, so the sum is only that of the others",
-		Remedy:    "record every node, with a --target host=URL or in srt-slurm's CPU package, under the name that the workers' URLs or --gpus give it",
+		Code:    "host_readings_missing",
+		Kind:    Warning,
+		Meaning: "some of the deployment's nodes have no CPU or node energy, so the sum is only that of the others",
+		Remedy: "record every node, with a --target host=URL or in srt-slurm's CPU package, " +
+			"under the name that the workers' URLs or --gpus give it",
 		OneFigure: Invalidates,
 		Apart:     true,
 	})
@@ -58,9 +59,10 @@ var (
 		OneFigure: Estimates,
 	})
 	HostReadingsStale = add(Reason{
-		Code:      "host_readings_stale",
-		Kind:      Warning,
-		Meaning:   "a RAPL counter keeps one value for 2.5 s or more, or at most 10% of 10 or more readings of a Grace socket differ from the one before",
+		Code: "host_readings_stale",
+		Kind: Warning,
+		Meaning: "a RAPL counter keeps one value for 2.5 s or more, " +
+			"or at most 10% of 10 or more readings of a Grace socket differ from the one before",
 		Remedy:    "scrape the node's exporter itself, not a cache of it; on Grace, check power1_average_interval of the meter",
 		OneFigure: Estimates,
 	})

@@ -67,10 +67,11 @@ var (
 		Energy:  Invalidates,
 	})
 	ResultOverwritten = add(Reason{
-		Code:    "result_overwritten",
-		Kind:    Warning,
-		Meaning: "a window of an earlier attempt holds no copy of its result, and that is gone or another run's; it keeps its joules and the servers' figures",
-		Remedy:  "run the client under `srt-capture window`, or give each attempt its own result files",
+		Code: "result_overwritten",
+		Kind: Warning,
+		Meaning: "a window of an earlier attempt holds no copy of its result, and that is gone or another run's; " +
+			"it keeps its joules and the servers' figures",
+		Remedy: "run the client under `srt-capture window`, or give each attempt its own result files",
 	})
 	GPUsOfOtherSidecar = add(Reason{
 		Code:    "gpus_of_other_sidecar",

@@ -15,12 +15,13 @@ var ReadingsSeldomChange = ReadingsStale.withRemedy(remedyForInterval)
 // energy package raises them, and has their thresholds.
 var (
 	ReadingsStale = add(Reason{
-		Code:    schema.PowerReadingsStale,
-		Kind:    Warning,
-		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before, and less often than every 2 s; or the window has fewer, and the whole run is so; or AMD's exporter served them from its cache",
-		Remedy:  remedyForInterval + "; for AMD's exporter, " + remedyForCache,
-		Energy:  Estimates,
-		Basis:   "stale_readings",
+		Code: schema.PowerReadingsStale,
+		Kind: Warning,
+		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before, and less often than every 2 s; " +
+			"or the window has fewer, and the whole run is so; or AMD's exporter served them from its cache",
+		Remedy: remedyForInterval + "; for AMD's exporter, " + remedyForCache,
+		Energy: Estimates,
+		Basis:  "stale_readings",
 	})
 	PowerZero = add(Reason{
 		Code:    schema.PowerZero,
@@ -31,11 +32,12 @@ var (
 		Energy:  Invalidates,
 	})
 	CounterMismatch = add(Reason{
-		Code:    schema.EnergyCounterMismatch,
-		Kind:    Warning,
-		Meaning: "a GPU's own energy counter is over 5% from the integral of its power, beyond what the readings' age and their 1 s average explain",
-		Remedy:  "run `srt-dcgm check` on that node",
-		Energy:  Warns,
+		Code: schema.EnergyCounterMismatch,
+		Kind: Warning,
+		Meaning: "a GPU's own energy counter is over 5% from the integral of its power, " +
+			"beyond what the readings' age and their 1 s average explain",
+		Remedy: "run `srt-dcgm check` on that node",
+		Energy: Warns,
 	})
 	CounterStuck = add(Reason{
 		Code:    schema.EnergyCounterStuck,

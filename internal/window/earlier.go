@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"srtscope/internal/openfile"
 )
@@ -31,7 +30,7 @@ func noteEarlier(path string) *earlierFile {
 
 // readEdges returns both ends of a file's first size bytes, or nil.
 func readEdges(path string, size int64) []byte {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, _, err := openfile.Regular(path)
 	if err != nil {
 		return nil
 	}

@@ -12,44 +12,8 @@ import (
 	"srtscope/schema"
 )
 
-const (
-	// maxPostProcessingS is how long before it wrote its result a client's run may have ended.
-	maxPostProcessingS = 300
-	// lifetimeSlackS is how far a client's bounds may stick out of its command's lifetime. It is far above what NTP leaves between two nodes.
-	lifetimeSlackS = 0.25
-)
-
-// Lifetime is that of a client's command, on both clocks of its host.
-type Lifetime struct {
-	StartNS          int64 `json:"start_ns"`
-	MonotonicStartNS int64 `json:"monotonic_start_ns"`
-	// The ends are 0 while it runs.
-	EndNS          int64 `json:"end_ns,omitempty"`
-	MonotonicEndNS int64 `json:"monotonic_end_ns,omitempty"`
-}
-
-func (l Lifetime) ended() bool { return l.EndNS != 0 }
-
-// Span takes its length from the monotonic clock, so that a step of the wall clock cannot make it negative.
-func (l Lifetime) Span() Span {
-	start := schema.Unix(l.StartNS)
-	if !l.ended() {
-		return Span{start, maybe.Unknown}
-	}
-	return Span{start, start + time.Duration(l.MonotonicEndNS-l.MonotonicStartNS).Seconds()}
-}
-
-// holds reports whether wall-clock bounds can be those of the command, even if the clock stepped while it ran.
-func (l Lifetime) holds(bounds Span) bool {
-	span := l.Span()
-	stepS := schema.Unix(l.EndNS) - span.To
-
-	earliest := span.From + min(stepS, 0) - lifetimeSlackS
-	if bounds.From == math.Trunc(bounds.From) { // the client cuts its times to whole seconds
-		earliest = math.Floor(earliest)
-	}
-	return bounds.From >= earliest && bounds.To <= span.To+max(stepS, 0)+lifetimeSlackS
-}
+// maxPostProcessingS is how long before it wrote its result a client's run may have ended.
+const maxPostProcessingS = 300
 
 // Clues is what is known of when a client ran, beside its result.
 type Clues struct {
@@ -66,11 +30,16 @@ type Clues struct {
 // Place gives bounds to a window that has a result with a duration. This is the one rule for that:
 // the client's own times, if they can be trusted; else the command's lifetime; else the duration up to when the result was written.
 func (w *Window) Place(clues Clues) {
-	switch {
-	case w.placeByWallClock(clues.Lifetime), w.placeByMonotonicClock(clues.Lifetime):
-	case clues.Lifetime != nil:
+	if w.placeByWallClock(clues.Lifetime) {
+		return
+	}
+	if w.placeByMonotonicClock(clues.Lifetime) {
+		return
+	}
+
+	if clues.Lifetime != nil {
 		w.placeInLifetime(clues.Lifetime.Span(), clues.Followed)
-	default:
+	} else {
 		w.placeByWriting(clues)
 	}
 }
@@ -200,26 +169,5 @@ func (w *Window) Infer(span Span, source string) {
 	}
 	if earliest <= span.To {
 		w.Search.PossibleEnds = slices.Insert(w.Search.PossibleEnds, 0, Span{earliest, span.To})
-	}
-}
-
-// HasTimedRequests reports whether RequestStartNS can give a time.
-func (w *Window) HasTimedRequests() bool {
-	return w.Requests != nil && w.Result.Clock != nil && w.Placed()
-}
-
-// RequestStartNS returns when a request started, in Unix time, or nil. In a window with inferred bounds it has their doubt.
-func (w *Window) RequestStartNS(r client.Request) *int64 {
-	if !w.HasTimedRequests() || r.StartNS == client.NoStart {
-		return nil
-	}
-
-	switch clock := w.Result.Clock; {
-	case clock.Kind == client.UnixClock && w.Exact():
-		return &r.StartNS
-	case w.clockOffsetNS != nil:
-		return new(r.StartNS + *w.clockOffsetNS)
-	default:
-		return new(r.StartNS - schema.Nanoseconds(clock.StartS) + w.StartNS)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/client"
 	"srtscope/internal/maybe"
+	"srtscope/schema"
 )
 
 // RequestSource says where a window's requests are. They are read only when they are needed, one window at a time.
@@ -103,7 +104,8 @@ func (s *RequestSource) ReadStored() ([]client.Request, error) {
 func parseCells(row []string, r *client.Request) (err error) {
 	r.StartNS = client.NoStart
 	if row[0] != "" {
-		if r.StartNS, err = strconv.ParseInt(row[0], 10, 64); err != nil {
+		r.StartNS, err = strconv.ParseInt(row[0], 10, 64)
+		if err != nil {
 			return err
 		}
 	}
@@ -112,15 +114,38 @@ func parseCells(row []string, r *client.Request) (err error) {
 	for i, number := range numbers {
 		*number = maybe.Unknown
 		if cell := row[1+i]; cell != "" {
-			if *number, err = strconv.ParseFloat(cell, 64); err != nil {
+			*number, err = strconv.ParseFloat(cell, 64)
+			if err != nil {
 				return err
 			}
 		}
 	}
 
 	rest := row[1+len(numbers):]
-	if r.OK, err = strconv.ParseBool(rest[0]); !r.OK {
-		r.Error = rest[1] // it keeps its whole line in memory, which an empty cell would too
+	r.OK, err = strconv.ParseBool(rest[0])
+	if !r.OK {
+		r.Error = rest[1] // only here, since any cell keeps its whole line in memory
 	}
 	return err
+}
+
+// HasTimedRequests reports whether RequestStartNS can give a time.
+func (w *Window) HasTimedRequests() bool {
+	return w.Requests != nil && w.Result.Clock != nil && w.Placed()
+}
+
+// RequestStartNS returns when a request started, in Unix time, or nil. In a window with inferred bounds it has their doubt.
+func (w *Window) RequestStartNS(r client.Request) *int64 {
+	if !w.HasTimedRequests() || r.StartNS == client.NoStart {
+		return nil
+	}
+
+	switch clock := w.Result.Clock; {
+	case clock.Kind == client.UnixClock && w.Exact():
+		return &r.StartNS
+	case w.clockOffsetNS != nil:
+		return new(r.StartNS + *w.clockOffsetNS)
+	default:
+		return new(r.StartNS - schema.Nanoseconds(clock.StartS) + w.StartNS)
+	}
 }

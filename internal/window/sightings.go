@@ -104,7 +104,8 @@ func (s sightings) likeliest() sightings {
 // choose prefers a call that has no run yet. Runs come in the order in which they were written, so it then takes the first to end.
 func (s sightings) choose(hasRun map[callID]bool) *Window {
 	candidates := s.likeliest()
-	if free := slices.DeleteFunc(slices.Clone(candidates), func(w *Window) bool { return hasRun[callOf(w)] }); len(free) > 0 {
+	free := slices.DeleteFunc(slices.Clone(candidates), func(w *Window) bool { return hasRun[callOf(w)] })
+	if len(free) > 0 {
 		candidates = free
 	}
 	if len(candidates) == 1 || candidates[0].Record.Command == nil {

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,13 +13,10 @@ import (
 	"strings"
 
 	"srtscope/internal/atomicfile"
-	"srtscope/internal/outfile"
 	"srtscope/schema"
 )
 
 const (
-	// maxStemBytes leaves room for a suffix and a temporary name within a file system's 255.
-	maxStemBytes = 150
 	// maxRecordBytes is far above any record. A larger file is a result that someone keeps in windows/.
 	maxRecordBytes = 4 << 20
 	// formatEndsBy is the byte by which a record has named its format. A shorter file may be one that was cut.
@@ -30,92 +28,6 @@ func dirOf(logDir string) string { return filepath.Join(logDir, schema.WindowsDi
 func recordPath(logDir, id string) string { return filepath.Join(dirOf(logDir), id+".json") }
 
 func requestsPath(logDir, id string) string { return filepath.Join(dirOf(logDir), id+".requests.csv") }
-
-// Stem returns the id that a result's window has, unless another has taken it.
-func Stem(resultFile string) string {
-	stem := strings.TrimSuffix(filepath.Base(resultFile), filepath.Ext(resultFile))
-	stem = strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "")
-	return cmp.Or(strings.TrimLeft(stem, "./"), "window")
-}
-
-// IDs gives out ids that differ: a stem, and then stem-2, stem-3 and so on.
-type IDs struct {
-	taken map[string]bool
-	tried map[string]int // by stem
-}
-
-// Take returns the first free id of a stem.
-func (ids *IDs) Take(stem string) string {
-	if ids.taken == nil {
-		ids.taken = map[string]bool{}
-		ids.tried = map[string]int{}
-	}
-
-	for {
-		ids.tried[stem]++
-		id := stem
-		if n := ids.tried[stem]; n > 1 {
-			id = fmt.Sprintf("%s-%d", stem, n)
-		}
-		if !ids.taken[id] {
-			ids.taken[id] = true
-			return id
-		}
-	}
-}
-
-// claimID creates an empty record, which no other call can then create.
-func claimID(logDir, resultFile string, ids *IDs) (string, error) {
-	if err := os.MkdirAll(dirOf(logDir), 0o777); err != nil {
-		return "", err
-	}
-
-	for {
-		id := ids.Take(Stem(resultFile))
-		path := recordPath(logDir, id)
-		requests := requestsPath(logDir, id)
-		if isTaken(path) || isTaken(requests) {
-			continue
-		}
-		if outfile.Same(path, resultFile) || outfile.Same(requests, resultFile) { // the client is about to write it
-			continue
-		}
-
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			return id, f.Close()
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-	}
-}
-
-func isTaken(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// keepsID reports whether the names of the record's files still hold only what its call wrote: a client may
-// write into windows/ too. If just the name for its requests was taken, it removes the earlier step's record.
-func (r *Record) keepsID(logDir string) bool {
-	path := recordPath(logDir, r.ID)
-	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-
-	stored, _ := readRecord(path) // nil unless it is a record
-	if info.Size() > 0 && (stored == nil || stored.RecordedNS != r.RecordedNS) {
-		return false
-	}
-
-	if isTaken(requestsPath(logDir, r.ID)) && (stored == nil || stored.Requests == 0) {
-		_ = os.Remove(path) // at worst, a window stays open
-		return false
-	}
-	return true
-}
 
 // Name returns the path of the record's file in its log directory.
 func (r *Record) Name() string { return recordPath("", r.ID) }
@@ -167,7 +79,7 @@ func readRecord(path string) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read (%w)", err)
 	}
-	if !strings.Contains(string(data), recordFormat) && len(data) > formatEndsBy {
+	if !bytes.Contains(data, []byte(recordFormat)) && len(data) > formatEndsBy {
 		return nil, nil
 	}
 	return ParseRecord(path, data)

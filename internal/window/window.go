@@ -105,10 +105,10 @@ func (w *Window) SetResult(result *client.Result) {
 		w.Concurrency = nil
 	}
 
-	users := w.Labels
+	given := w.Labels // by the user, whose labels win over the client's
 	w.Labels = map[string]string{}
 	maps.Copy(w.Labels, result.Labels)
-	maps.Copy(w.Labels, users)
+	maps.Copy(w.Labels, given)
 }
 
 // SetBounds says when the window was, and how that is known.

@@ -51,11 +51,24 @@ type Package struct {
 // New writes a package with readings from second 0 to seconds. Its manifest is not final yet.
 func New(t testing.TB, seconds int, gpus []GPU, windows ...Window) *Package {
 	p := &Package{t: t, LogDir: t.TempDir(), Manifest: schema.Manifest{
-		Version: 1, Producer: schema.Producer, ProducerVersion: "test", SourceMetric: schema.PowerMetric, Unit: "W",
-		PowerScope: schema.PowerScope, TimestampSource: schema.ClockSource, JobID: "1", RunName: "synthetic",
-		IntervalS: 1, TimeoutS: 1, StartedUnix: Epoch, Status: schema.StatusRunning, ScrapeCount: int64(seconds + 1),
-		Exporter: schema.Exporter{Image: "none", Port: 9401, Command: "none"}, ReasonCodes: []string{},
+		Version:         1,
+		Producer:        schema.Producer,
+		ProducerVersion: "test",
+		SourceMetric:    schema.PowerMetric,
+		Unit:            "W",
+		PowerScope:      schema.PowerScope,
+		TimestampSource: schema.ClockSource,
+		JobID:           "1",
+		RunName:         "synthetic",
+		IntervalS:       1,
+		TimeoutS:        1,
+		StartedUnix:     Epoch,
+		Status:          schema.StatusRunning,
+		ScrapeCount:     int64(seconds + 1),
+		Exporter:        schema.Exporter{Image: "none", Port: 9401, Command: "none"},
+		ReasonCodes:     []string{},
 	}}
+
 	for index, g := range gpus {
 		d := schema.ExpectedDevice{Host: "n", Index: index}
 		for _, role := range g.Roles {
@@ -64,13 +77,20 @@ func New(t testing.TB, seconds int, gpus []GPU, windows ...Window) *Package {
 		p.Manifest.ExpectedDevices = append(p.Manifest.ExpectedDevices, d)
 	}
 	for _, w := range windows {
-		p.Manifest.ExpectedWindows = append(p.Manifest.ExpectedWindows, schema.ExpectedWindow{BenchmarkType: "custom", Concurrency: w.Concurrency})
+		expected := schema.ExpectedWindow{BenchmarkType: "custom", Concurrency: w.Concurrency}
+		p.Manifest.ExpectedWindows = append(p.Manifest.ExpectedWindows, expected)
 		w.Write(t, p.LogDir)
 	}
-	testkit.Write(t, p.Path("power/manifest.json"), testkit.JSON(t, p.Manifest))
 
-	file, err := os.Create(p.Path("power/samples.csv"))
+	testkit.Write(t, p.Path("power/manifest.json"), testkit.JSON(t, p.Manifest))
+	writeSamples(t, p.Path("power/samples.csv"), seconds, gpus)
+	return p
+}
+
+func writeSamples(t testing.TB, path string, seconds int, gpus []GPU) {
+	file, err := os.Create(path)
 	require.NoError(t, err)
+
 	out := bufio.NewWriter(file)
 	fmt.Fprintln(out, "schema_version,timestamp_unix,scrape_seq,hostname,gpu_index,gpu_uuid,power_w")
 	for second := range seconds + 1 {
@@ -80,9 +100,9 @@ func New(t testing.TB, seconds int, gpus []GPU, windows ...Window) *Package {
 			}
 		}
 	}
+
 	require.NoError(t, out.Flush())
 	require.NoError(t, file.Close())
-	return p
 }
 
 // Write writes the window and its result into a log directory.
@@ -92,7 +112,8 @@ func (w Window) Write(t testing.TB, logDir string) {
 	testkit.Write(t, filepath.Join(logDir, "results", name),
 		fmt.Sprintf(`{"max_concurrency":%d,%s,"completed":10,"total_input_tokens":1000,"total_output_tokens":500}`, w.Concurrency, bounds))
 	testkit.Write(t, filepath.Join(logDir, "power", "windows", name), fmt.Sprintf(
-		`{"schema_version":1,"benchmark_type":"custom","result_path":"results/%s","concurrency":%d,%s,"clock_source":"head_node_unix_clock","status":"completed","reason":null}`,
+		`{"schema_version":1,"benchmark_type":"custom","result_path":"results/%s","concurrency":%d,%s,`+
+			`"clock_source":"head_node_unix_clock","status":"completed","reason":null}`,
 		name, w.Concurrency, bounds))
 }
 
@@ -110,7 +131,8 @@ func (p *Package) Edit(name, old, replacement string) *Package {
 // Seal makes the manifest final, with the status complete unless another was set.
 func (p *Package) Seal() *Package {
 	m := &p.Manifest
-	if m.StoppedUnix = new(float64(Epoch + m.ScrapeCount)); !m.Final() {
+	m.StoppedUnix = new(float64(Epoch + m.ScrapeCount))
+	if !m.Final() {
 		m.Status = schema.StatusComplete
 	}
 	audit.Seal(p.Path("power"), p.LogDir, m)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"srtscope/internal/testkit"
 )
@@ -23,8 +24,11 @@ func Build(compiler, source, dir string, flags ...string) error {
 	if err != nil {
 		return err
 	}
-	output, err := exec.Command(compiler, append(flags, "-shared", "-fPIC", "-I", filepath.Join(module, library.headers),
-		"-o", filepath.Join(dir, library.name), testkit.Root("internal", "testkit", "standin", "testdata", source+".c"), "-lm")...).CombinedOutput()
+
+	headers := filepath.Join(module, library.headers)
+	code := testkit.Root("internal", "testkit", "standin", "testdata", source+".c")
+	args := slices.Concat(flags, []string{"-shared", "-fPIC", "-I", headers, "-o", filepath.Join(dir, library.name), code, "-lm"})
+	output, err := exec.Command(compiler, args...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%s: %w\n%s", compiler, err, output)
 	}

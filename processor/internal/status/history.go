@@ -47,7 +47,7 @@ func (h *history) addEarlier(line *capture.Line) {
 	}
 	h.records++
 	if line.DurationS != nil {
-		h.longestRequest = max(h.longestRequest, wait(*line.DurationS))
+		h.longestRequest = max(h.longestRequest, boundedDuration(*line.DurationS))
 	}
 
 	why, isDropped := strings.CutPrefix(line.Error, scrapeerror.Dropped)
@@ -69,7 +69,7 @@ func (h *history) addEarlier(line *capture.Line) {
 func isFailure(line *capture.Line) bool {
 	if line.Error == scrapeerror.CutOff {
 		const pastClosing = usualTimeout + time.Second // a closing scrape may be given as long as the timeout
-		return line.DurationS != nil && wait(*line.DurationS) > pastClosing
+		return line.DurationS != nil && boundedDuration(*line.DurationS) > pastClosing
 	}
 	return !strings.HasPrefix(line.Error, scrapeerror.Skipped)
 }
@@ -98,7 +98,7 @@ func (h *history) interval() time.Duration {
 	}
 
 	slices.Sort(intervalsS)
-	return wait(intervalsS[len(intervalsS)/2])
+	return boundedDuration(intervalsS[len(intervalsS)/2])
 }
 
 // tokenRate counts back from the last answer, as far as rateSpan or whatever breaks the count.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"srtscope/internal/openfile"
 	"srtscope/internal/procid"
 	"srtscope/schema"
 )
@@ -62,9 +61,9 @@ func (l *look) findNewest(s *sidecar, polledLater map[targetKey]bool) {
 
 	// srt-slurm's scraper may outlive a sidecar that ran beside it.
 	s.newestNS = cmp.Or(s.newestNS, foreignNS)
-	s.interval = cmp.Or(wait(s.IntervalS), seenInterval, usualInterval)
+	s.interval = cmp.Or(boundedDuration(s.IntervalS), seenInterval, usualInterval)
 	s.silence = longestSilence(s.interval, timeout)
-	s.ownSilence = s.silence + max(wait(s.TimeoutS)-timeout, 0)
+	s.ownSilence = s.silence + max(boundedDuration(s.TimeoutS)-timeout, 0)
 }
 
 func (l *look) mayCollectPower(s *sidecar) bool {
@@ -114,15 +113,6 @@ func (l *look) lastSignNS(s *sidecar) int64 {
 		ns = max(ns, seg.modifiedNS)
 	}
 	return ns
-}
-
-// modifiedNS is 0 for a file that is absent.
-func modifiedNS(path string) int64 {
-	info, err := openfile.FreshStat(path)
-	if err != nil {
-		return 0
-	}
-	return info.ModTime().UnixNano()
 }
 
 // presentNS is the time as of which a sidecar's targets are judged.

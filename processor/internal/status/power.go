@@ -55,7 +55,7 @@ func (p *power) freshFor() time.Duration {
 	if p.manifest == nil {
 		return freshFor
 	}
-	return max(freshFor, missedIntervals*wait(p.manifest.IntervalS))
+	return max(freshFor, missedIntervals*boundedDuration(p.manifest.IntervalS))
 }
 
 func (l *look) powerPath(name string) string { return filepath.Join(l.dir, schema.PowerDir, name) }
@@ -71,10 +71,11 @@ func (l *look) readPower(ctx context.Context, files []schema.Segment) error {
 	}
 
 	for _, file := range files {
-		if file.Stream == schema.StreamGPU {
-			if err := l.readExporters(ctx, file); err != nil {
-				return err
-			}
+		if file.Stream != schema.StreamGPU {
+			continue
+		}
+		if err := l.readExporters(ctx, file); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -83,6 +83,9 @@ func readSidecar(path string, number int) (*sidecar, error) {
 	return newSidecar(run, number, process), err
 }
 
+// latestSidecar follows readSidecars, which leaves at least one.
+func (l *look) latestSidecar() *sidecar { return l.sidecars[len(l.sidecars)-1] }
+
 // writers returns the sidecars as the package attempts takes them, in their order.
 func (l *look) writers() (writers attempts.Writers) {
 	for _, s := range l.sidecars {

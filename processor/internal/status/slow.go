@@ -22,7 +22,7 @@ func (r *segmentReader) seekSlowTargets(ctx context.Context, tail *capture.Tail)
 		return nil
 	}
 
-	silence := longestSilence(r.interval, max(usualTimeout, wait(r.writer.TimeoutS)))
+	silence := longestSilence(r.interval, max(usualTimeout, boundedDuration(r.writer.TimeoutS)))
 	for skims := 0; between(r.reachedNS, r.newestNS).Abs() <= silence; skims++ {
 		sought := r.soughtTargets()
 		if len(sought) == 0 {
@@ -42,7 +42,7 @@ func (r *segmentReader) seekSlowTargets(ctx context.Context, tail *capture.Tail)
 
 // endedLongBeforeLastStart spares the search in the segments of earlier attempts, which are told apart only once all are read.
 func (r *segmentReader) endedLongBeforeLastStart() bool {
-	latest := r.look.sidecars[len(r.look.sidecars)-1]
+	latest := r.look.latestSidecar()
 	return latest != r.writer && between(r.newestNS, latest.StartedNS) > attempts.ShardsStartWithin
 }
 

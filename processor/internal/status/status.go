@@ -5,12 +5,11 @@ package status
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"srtscope/internal/distinct"
 	"srtscope/schema"
 )
 
@@ -68,22 +67,6 @@ func (l *look) status(ctx context.Context) (*schema.Status, error) {
 	return s, nil
 }
 
-func (l *look) listFiles() (files []schema.Segment, err error) {
-	entries, err := os.ReadDir(l.dir)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("%s has no capture: there is no such directory", l.dir)
-	} else if err != nil {
-		return nil, fmt.Errorf("%w: give the --log-dir of srt-capture run", err)
-	}
-
-	for _, entry := range entries {
-		if file, ok := schema.ParseSegment(entry.Name()); ok {
-			files = append(files, file)
-		}
-	}
-	return files, nil
-}
-
 func (l *look) isSimulated(a attempt) bool {
 	saysSo := func(s *sidecar) bool { return s.Simulated }
 	showsSo := func(s *segment) bool { return s.simulated && s.newestNS >= a.sinceNS }
@@ -91,9 +74,7 @@ func (l *look) isSimulated(a attempt) bool {
 }
 
 func (l *look) warnf(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(l.warnings, text) {
-		l.warnings = append(l.warnings, text)
-	}
+	l.warnings = distinct.Append(l.warnings, fmt.Sprintf(format, args...))
 }
 
 // ageS returns nil for the time 0, which stands for none. One that lies ahead has no age yet.

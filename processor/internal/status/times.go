@@ -38,8 +38,8 @@ func delayOf(dir string) time.Duration {
 // between cannot overflow, whatever the timestamps.
 func between(fromNS, toNS int64) time.Duration { return time.Unix(0, toNS).Sub(time.Unix(0, fromNS)) }
 
-// wait turns seconds from a file into a time from 0 to longestWait.
-func wait(seconds float64) time.Duration {
+// boundedDuration turns seconds from a file into a time from 0 to longestWait.
+func boundedDuration(seconds float64) time.Duration {
 	return time.Duration(min(max(seconds, 0), longestWait.Seconds()) * 1e9)
 }
 
@@ -47,11 +47,7 @@ func shown(d time.Duration) string { return d.Round(time.Second).String() }
 
 // settled moves a time that lies ahead, because the clock has since gone back, to where the clock now has it.
 func (l *look) settled(ns int64) int64 {
-	if len(l.sidecars) == 0 {
-		return ns
-	}
-
-	latest := l.sidecars[len(l.sidecars)-1]
+	latest := l.latestSidecar()
 	endNS := l.nowNS
 	if latest.StoppedNS != nil {
 		endNS = *latest.StoppedNS
