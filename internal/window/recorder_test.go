@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -139,6 +140,14 @@ func TestRequestsAreStoredAsTheyWereRead(t *testing.T) {
 		_, err := source.ReadStored()
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestAPipeInPlaceOfTheStoredRequestsIsRefused(t *testing.T) {
+	source := RequestSource{Stored: filepath.Join(t.TempDir(), "r.requests.csv"), Count: 1}
+	require.NoError(t, syscall.Mkfifo(source.Stored, 0o666))
+
+	_, err := source.ReadStored()
+	require.EqualError(t, err, source.Stored+": it is not a regular file")
 }
 
 func TestADamagedRecordIsNamedAndALaterVersionRefused(t *testing.T) {

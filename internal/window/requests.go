@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"slices"
 	"strconv"
 
 	"srtscope/internal/atomicfile"
 	"srtscope/internal/client"
 	"srtscope/internal/maybe"
+	"srtscope/internal/openfile"
 	"srtscope/schema"
 )
 
@@ -72,9 +73,11 @@ func appendCells(row []string, r *client.Request) []string {
 
 // ReadStored returns the requests of a source that has a file of its own. Later releases may add columns to that.
 func (s *RequestSource) ReadStored() ([]client.Request, error) {
-	file, err := os.Open(s.Stored)
-	if err != nil {
+	file, _, err := openfile.Regular(s.Stored)
+	if _, namesFile := errors.AsType[*fs.PathError](err); namesFile {
 		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Stored, err)
 	}
 	defer file.Close()
 
