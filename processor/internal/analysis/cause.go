@@ -43,7 +43,8 @@ func (w *examinedWindow) leadingCause() (leading *cause) {
 		if len(fitting[e]) == 0 {
 			continue
 		}
-		if heldUp := e.heldUp(w, fitting[e]); leading == nil || heldUp > leading.heldUp {
+		heldUp := e.heldUp(w, fitting[e])
+		if leading == nil || heldUp > leading.heldUp {
 			leading = &cause{explanation: e, suspects: fitting[e], heldUp: heldUp}
 		}
 	}
@@ -67,7 +68,8 @@ func (w *examinedWindow) suspectsByExplanation() map[*explanation][]suspect {
 	}
 
 	fitting := map[*explanation][]suspect{}
-	for _, worker := range slices.Concat([]*run.Worker{{}}, w.Workers) {
+	deployment := &run.Worker{}
+	for _, worker := range slices.Concat([]*run.Worker{deployment}, w.Workers) {
 		if e, s := explain(suspect{window: w, worker: worker, seenThere: byWorker[worker.Worker]}); e != nil {
 			fitting[e] = append(fitting[e], s)
 		}
@@ -103,6 +105,35 @@ func (c *cause) tells() (told []*sighting) {
 		}
 	}
 	return told
+}
+
+// workers takes a nil cause.
+func (c *cause) workers() (names []string) {
+	if c == nil {
+		return nil
+	}
+	for _, s := range c.suspects {
+		names = append(names, s.Worker)
+	}
+	return names
+}
+
+// furtherWorkers names all but the first, in the order of the tables.
+func (c *cause) furtherWorkers() (names []string) {
+	first := c.suspects[0]
+	for _, worker := range first.window.Workers {
+		place := slices.IndexFunc(c.suspects, func(s suspect) bool { return s.worker == worker })
+		if place < 1 {
+			continue
+		}
+
+		name := worker.Worker
+		if c.differs != nil {
+			name += c.differs(c.suspects[place], first)
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 // The weights of causes, in requests.

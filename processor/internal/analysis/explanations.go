@@ -29,80 +29,159 @@ type explanation struct {
 	tellsQueue bool
 }
 
-// explanations are tried in this order for each worker, which gets the first that fits. The order also decides between equal weights.
+// explanations are tried in this order for each worker, which gets the first that fits.
+// The order also decides between equal weights.
 var explanations = []*explanation{
 	{
-		limit: schema.LimitClient, title: "the client", finding: reason.ClientBound, heldUp: notSent,
-		seen: describeHeld, advice: clientAdvice,
+		limit:   schema.LimitClient,
+		title:   "the client",
+		finding: reason.ClientBound,
+		heldUp:  notSent,
+		seen:    describeHeld,
+		advice:  clientAdvice,
 	},
 	{
-		limit: schema.LimitKVCache, title: "the KV cache", finding: reason.KVCacheFull, when: isMoreThanAPeak, heldUp: waitingAtThem,
-		advice: kvAdvice, tellsQueue: true,
+		limit:      schema.LimitKVCache,
+		title:      "the KV cache",
+		finding:    reason.KVCacheFull,
+		when:       isMoreThanAPeak,
+		heldUp:     waitingAtThem,
+		advice:     kvAdvice,
+		tellsQueue: true,
 	},
 
 	// A slow worker fills its own batch and queue, so these come before those.
 	{
-		limit: schema.LimitPowerCap, title: "the power cap", finding: reason.GPUThrottled, when: lagsWhileCapped, heldUp: waitingAtTheirRole,
-		advice: always(powerCapAdvice),
+		limit:   schema.LimitPowerCap,
+		title:   "the power cap",
+		finding: reason.GPUThrottled,
+		when:    lagsWhileCapped,
+		heldUp:  waitingAtTheirRole,
+		advice:  always(powerCapAdvice),
 	},
 	{
-		limit: schema.LimitWorker, title: "a slowed GPU", finding: reason.GPUThrottled, when: lagsWhileSlowed, heldUp: waitingAtTheirRole,
-		advice: always(slowedGPUAdvice),
+		limit:   schema.LimitWorker,
+		title:   "a slowed GPU",
+		finding: reason.GPUThrottled,
+		when:    lagsWhileSlowed,
+		heldUp:  waitingAtTheirRole,
+		advice:  always(slowedGPUAdvice),
 	},
 	{
-		limit: schema.LimitWorker, title: "a slow worker", finding: reason.LaggingWorker, when: isSlower, heldUp: waitingAtTheirRole,
-		seen: describeSlower, advice: always("comparing its settings and its GPUs with the others'"), variant: workerName,
-	},
-
-	{
-		limit: schema.LimitBatch, title: "the batch", finding: reason.BatchLimit, heldUp: waitingAtThem,
-		seen: describeBatch, differs: ceilingOf, advice: batchAdvice, variant: ceilingAndEngine, tellsQueue: true,
-	},
-	{
-		limit: schema.LimitKVCache, title: "the KV cache", finding: reason.Queue, when: waitsForKVCache, heldUp: waitingAtThem,
-		seen: withKVUsage, advice: kvAdvice,
-	},
-	{
-		limit: schema.LimitTransfer, title: "the KV transfer", finding: reason.Queue, when: waitsForTransfer, heldUp: waitingAtThem,
-		advice: transferAdvice,
-	},
-	{
-		limit: schema.LimitFrontend, title: "the frontend", finding: reason.FrontendStalled, when: mayHoldRequests, heldUp: heldByFrontends,
-		advice: always(frontendAdvice), tellsQueue: true,
-	},
-
-	{
-		limit: schema.LimitWorker, title: "an idle worker", finding: reason.IdleWorker, when: isMissed, heldUp: waitingAtTheirRole,
-		advice: always("checking that the router knows the worker"), variant: workerName,
-	},
-	{
-		limit: schema.LimitWorker, title: "a worker that does less than the others", finding: reason.LaggingWorker, when: isMissed,
-		heldUp: waitingAtTheirRole, advice: always("comparing its settings with the others', and checking how the router spreads the load"),
+		limit:   schema.LimitWorker,
+		title:   "a slow worker",
+		finding: reason.LaggingWorker,
+		when:    isSlower,
+		heldUp:  waitingAtTheirRole,
+		seen:    describeSlower,
+		advice:  always("comparing its settings and its GPUs with the others'"),
 		variant: workerName,
 	},
 
 	{
-		limit: schema.LimitPrefill, title: "prefill", finding: reason.Queue, when: isPrefill, heldUp: waitingAtThem,
-		advice: prefillAdvice,
+		limit:      schema.LimitBatch,
+		title:      "the batch",
+		finding:    reason.BatchLimit,
+		heldUp:     waitingAtThem,
+		seen:       describeBatch,
+		differs:    ceilingOf,
+		advice:     batchAdvice,
+		variant:    ceilingAndEngine,
+		tellsQueue: true,
 	},
 	{
-		limit: schema.LimitFrontend, title: "the frontend", finding: reason.Queue, when: isFrontend, heldUp: waitingAtThem,
-		advice: frontendQueueAdvice,
+		limit:   schema.LimitKVCache,
+		title:   "the KV cache",
+		finding: reason.Queue,
+		when:    waitsForKVCache,
+		heldUp:  waitingAtThem,
+		seen:    withKVUsage,
+		advice:  kvAdvice,
 	},
 	{
-		limit: schema.LimitTransfer, title: "the KV transfer", finding: reason.KVTransferFailures, when: manyTransfersFail,
-		heldUp: waitingAtThem, advice: always("reading the logs of the prefill and decode workers, and checking the network between them"),
+		limit:   schema.LimitTransfer,
+		title:   "the KV transfer",
+		finding: reason.Queue,
+		when:    waitsForTransfer,
+		heldUp:  waitingAtThem,
+		advice:  transferAdvice,
 	},
 	{
-		limit: schema.LimitPowerCap, title: "the power cap", finding: reason.GPUThrottled, when: isCapped, heldUp: waitingAtThem,
-		advice: always(powerCapAdvice),
-	},
-	{
-		limit: schema.LimitWorker, title: "a slowed GPU", finding: reason.GPUThrottled, when: isSlowed, heldUp: waitingAtThem,
-		advice: always(slowedGPUAdvice),
+		limit:      schema.LimitFrontend,
+		title:      "the frontend",
+		finding:    reason.FrontendStalled,
+		when:       mayHoldRequests,
+		heldUp:     heldByFrontends,
+		advice:     always(frontendAdvice),
+		tellsQueue: true,
 	},
 
-	{finding: reason.Queue, heldUp: waitingAtThem, seen: withTightKV, advice: unexplainedQueueAdvice},
+	{
+		limit:   schema.LimitWorker,
+		title:   "an idle worker",
+		finding: reason.IdleWorker,
+		when:    isMissed,
+		heldUp:  waitingAtTheirRole,
+		advice:  always("checking that the router knows the worker"),
+		variant: workerName,
+	},
+	{
+		limit:   schema.LimitWorker,
+		title:   "a worker that does less than the others",
+		finding: reason.LaggingWorker,
+		when:    isMissed,
+		heldUp:  waitingAtTheirRole,
+		advice:  always("comparing its settings with the others', and checking how the router spreads the load"),
+		variant: workerName,
+	},
+
+	{
+		limit:   schema.LimitPrefill,
+		title:   "prefill",
+		finding: reason.Queue,
+		when:    isPrefill,
+		heldUp:  waitingAtThem,
+		advice:  prefillAdvice,
+	},
+	{
+		limit:   schema.LimitFrontend,
+		title:   "the frontend",
+		finding: reason.Queue,
+		when:    isFrontend,
+		heldUp:  waitingAtThem,
+		advice:  frontendQueueAdvice,
+	},
+	{
+		limit:   schema.LimitTransfer,
+		title:   "the KV transfer",
+		finding: reason.KVTransferFailures,
+		when:    manyTransfersFail,
+		heldUp:  waitingAtThem,
+		advice:  always("reading the logs of the prefill and decode workers, and checking the network between them"),
+	},
+	{
+		limit:   schema.LimitPowerCap,
+		title:   "the power cap",
+		finding: reason.GPUThrottled,
+		when:    isCapped,
+		heldUp:  waitingAtThem,
+		advice:  always(powerCapAdvice),
+	},
+	{
+		limit:   schema.LimitWorker,
+		title:   "a slowed GPU",
+		finding: reason.GPUThrottled,
+		when:    isSlowed,
+		heldUp:  waitingAtThem,
+		advice:  always(slowedGPUAdvice),
+	},
+
+	{
+		finding: reason.Queue,
+		heldUp:  waitingAtThem,
+		seen:    withTightKV,
+		advice:  unexplainedQueueAdvice,
+	},
 }
 
 const (
@@ -125,14 +204,6 @@ func mayHoldRequests(s suspect) bool {
 }
 
 func workerName(s suspect) string { return s.Worker }
-
-func transferAdvice(s suspect) string {
-	const network = "checking the network between the prefill and decode workers, and that it uses RDMA"
-	if waitsInTransferQueues(s.worker) {
-		return network + "; these queues also hold requests for which a decode worker has no place yet"
-	}
-	return network
-}
 
 func prefillAdvice(s suspect) string {
 	if engine := s.window.engines[s.Worker]; engine != nil {

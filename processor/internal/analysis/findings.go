@@ -1,4 +1,4 @@
-// Package analysis draws conclusions from Runs: what stands out in one, what limits each of its windows, and how two compare.
+// Package analysis draws conclusions from a Run: what stands out in it, and what limits each of its windows.
 //
 // A finding states what was seen, with its numbers. Those that follow from one window's or one worker's
 // figures are rules in the reason table. The others are raised here, and their rows there state the thresholds.

@@ -109,17 +109,6 @@ func (g *limitGroup) limit() schema.Limit {
 	return limit
 }
 
-// workers takes a nil cause.
-func (c *cause) workers() (names []string) {
-	if c == nil {
-		return nil
-	}
-	for _, s := range c.suspects {
-		names = append(names, s.Worker)
-	}
-	return names
-}
-
 // findings returns those that the sentence tells. The first has it as its message, and the others keep their own.
 func (g *limitGroup) findings(limit schema.Limit) (findings []schema.Finding) {
 	example := g.example()
@@ -185,24 +174,6 @@ func (w *examinedWindow) evidence() string {
 		seen += "; likewise " + reason.ListWithAnd(others)
 	}
 	return seen
-}
-
-// furtherWorkers names all but the first, in the order of the tables.
-func (c *cause) furtherWorkers() (names []string) {
-	first := c.suspects[0]
-	for _, worker := range first.window.Workers {
-		place := slices.IndexFunc(c.suspects, func(s suspect) bool { return s.worker == worker })
-		if place < 1 {
-			continue
-		}
-
-		name := worker.Worker
-		if c.differs != nil {
-			name += c.differs(c.suspects[place], first)
-		}
-		names = append(names, name)
-	}
-	return names
 }
 
 func (w *examinedWindow) describeLoad() string {

@@ -30,7 +30,6 @@ func (w *examinedWindow) rateNotSustained() []reason.Problem {
 // backlog returns a clause on the requests that the servers fell behind with, or "", and what to try. It looks at the time
 // in which the client sends. A client then waits for its last replies, so it serves less than its rate even if the servers kept up.
 func (w *examinedWindow) backlog() (seen, remedy string) {
-	const lowerRate = "a lower rate"
 	durationS := maybe.Of(w.DurationS)
 	sendingS := w.sent() / *w.RequestRate
 	waiting := thirdsOf(&w.Course.Waiting, sendingS/durationS)
@@ -44,17 +43,19 @@ func (w *examinedWindow) backlog() (seen, remedy string) {
 	filledUpEarly := serviceS <= sendingS/3
 	lastedTooLong := durationS-serviceS > w.longestSendingS()
 
+	remedy = "a lower rate"
 	switch {
 	case waiting.grow() && waiting.last >= chance:
-		return fmt.Sprintf("the queue grew from %.0f to %.0f requests while the client sent them", waiting.first, waiting.last), lowerRate
+		seen = fmt.Sprintf("the queue grew from %.0f to %.0f requests while the client sent them", waiting.first, waiting.last)
 	case held.grow() && held.last-held.middle >= max(chance, 3*math.Sqrt(held.middle)) && filledUpEarly:
-		return fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last), lowerRate
+		seen = fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last)
 	case lastedTooLong && w.Course.Waiting.Mean(0, 1) >= 1:
-		return fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:])), lowerRate
+		seen = fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:]))
 	case lastedTooLong && w.keptAtConcurrency():
-		return fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency), "a higher concurrency, or " + lowerRate
+		seen = fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency)
+		remedy = "a higher concurrency, or " + remedy
 	}
-	return "", ""
+	return seen, remedy
 }
 
 // sentTooSlowly reports whether requests kept arriving to the end of a window that lasted far longer than its rate explains.

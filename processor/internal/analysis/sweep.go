@@ -64,13 +64,13 @@ func sweeps(r *run.Run) (all []*sweep) {
 			}
 
 			shared := strings.TrimSpace(a.rest(st.window) + " " + run.LabelText(st.window.Labels))
-			place := slices.IndexFunc(alike[shared], func(s *sweep) bool { return st.window.Shape().Joins(s.shape) })
-			if place < 0 {
-				place = len(alike[shared])
-				alike[shared] = append(alike[shared], &sweep{axis: a, shared: shared, shape: st.window.Shape()})
-				all = append(all, alike[shared][place])
+			s := sweepOfShape(alike[shared], st.window.Shape())
+			if s == nil {
+				s = &sweep{axis: a, shared: shared, shape: st.window.Shape()}
+				alike[shared] = append(alike[shared], s)
+				all = append(all, s)
 			}
-			alike[shared][place].steps = append(alike[shared][place].steps, st)
+			s.steps = append(s.steps, st)
 		}
 
 		for _, group := range alike {
@@ -81,6 +81,16 @@ func sweeps(r *run.Run) (all []*sweep) {
 		}
 	}
 	return all
+}
+
+// sweepOfShape returns the first that a shape joins, or nil.
+func sweepOfShape(sweeps []*sweep, shape run.Shape) *sweep {
+	for _, s := range sweeps {
+		if shape.Joins(s.shape) {
+			return s
+		}
+	}
+	return nil
 }
 
 func stepOf(point *run.Point, a *axis) (st step, found bool) {

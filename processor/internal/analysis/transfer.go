@@ -57,3 +57,11 @@ func (w *examinedWindow) waitingForItself(worker *run.Worker) float64 {
 func manyTransfersFail(s suspect) bool {
 	return usable(s.worker.Figures, "kv_transfer_failures") >= minFailedTransfers*s.window.served()
 }
+
+func transferAdvice(s suspect) string {
+	const network = "checking the network between the prefill and decode workers, and that it uses RDMA"
+	if waitsInTransferQueues(s.worker) {
+		return network + "; these queues also hold requests for which a decode worker has no place yet"
+	}
+	return network
+}

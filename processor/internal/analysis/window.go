@@ -52,7 +52,8 @@ func enginesOf(r *run.Run) map[string]*engine.Engine {
 	knownAs := map[string]string{} // by the name in the records
 	if r.Inventory != nil {
 		for _, server := range r.Inventory.Servers {
-			_, knownAs[server.Worker] = server.Name()
+			_, name := server.Name()
+			knownAs[server.Worker] = name
 		}
 	}
 

@@ -60,7 +60,8 @@ func (u *fleetUse) isBusy(gpu signals.GPU) bool {
 	return a.meanW > maxIdleW || idleShare*a.meanW >= max(u.leastW, 1)
 }
 
-// wholeJobSources tell all the job's GPUs. The others are of one process, which may have fewer.
+// wholeJobSources are the values of a stored plan's JobGPUs.Source that tell all the job's GPUs.
+// The others are of one process, which may have fewer.
 var wholeJobSources = []string{"--job-gpus", "SLURM_JOB_GPUS", "scontrol"}
 
 // heldOn returns the job's GPUs on a host, or nil if they are not known. stranger is one that counts there, and is not among them.
@@ -91,8 +92,11 @@ func (u *fleetUse) checkHeld(others []signals.GPU) []schema.Detail {
 		held, stranger := u.heldOn(gpu.Host)
 		// A source that has no more GPUs than the job counts them from 0, whatever SLURM calls them.
 		isOwn := slices.Contains(held, gpu.Index) && gpu.Index >= len(held)
+		if stranger == nil || !isOwn {
+			continue
+		}
 
-		if a := u.activityOf(gpu.UUID, u.window); stranger != nil && isOwn && (a.readings == 0 || u.isBusy(gpu)) {
+		if a := u.activityOf(gpu.UUID, u.window); a.readings == 0 || u.isBusy(gpu) {
 			return one(reason.GPUsOfOtherJob.Detailf("%s is measured, though the job holds %v there, and its %s (%s) is not",
 				stranger, held, u.nameOf(gpu), a))
 		}

@@ -38,7 +38,7 @@ func (m *Meter) byContract(w *window.Window, covered bool, gaps, warnings []sche
 	return v
 }
 
-// WindowFaults is the function of that name, except that a log asks nothing of the files of a window that has its result.
+// WindowFaults returns the faults of a window's own files. A log needs none of those files, once the window has its result.
 func (m *Meter) WindowFaults(w *window.Window) []schema.Detail {
 	if m.isOfLog() && w.Completed() && w.Result != nil {
 		return clockFaults(w)

@@ -38,9 +38,11 @@ func (m *Meter) checkCounter(gpu GPU, w *window.Window) []schema.Detail {
 	countedJ := seen.After.Joules - seen.Before.Joules
 	integratedJ := integral(gpu.Readings, span)
 	differs := integratedJ > 0 && math.Abs(countedJ-integratedJ) > counterTolerance*integratedJ
+
 	switch {
 	case countedJ == 0 && span.To-span.From > counterAgeS:
-		return one(reason.CounterStuck.Detailf("the energy counter of %s does not move, while its power adds up to %.0f J", gpu, integratedJ))
+		return one(reason.CounterStuck.Detailf(
+			"the energy counter of %s does not move, while its power adds up to %.0f J", gpu, integratedJ))
 	case differs && (isUnsound(gpu.Readings, seen.Before, seen.After) || m.isUnsoundThroughout(gpu)):
 		return one(reason.CounterMismatch.Detailf("the energy counter of %s rose by %.0f J, and its power adds up to %.0f J (%+.0f%%)",
 			gpu, countedJ, integratedJ, 100*(countedJ-integratedJ)/integratedJ))

@@ -31,7 +31,7 @@ func (g *Gauge) IsStale(w *window.Window) bool {
 
 // Joules returns the energy in a window. Each reading may tell of any time in the lagS before it.
 func (g *Gauge) Joules(w *window.Window, lagS float64) stats.Amount {
-	span := window.Span{From: w.Start, To: w.End}
+	span := spanOf(w)
 	if g.IsStale(w) {
 		lagS += g.refreshS
 	}
@@ -46,30 +46,4 @@ func (g *Gauge) Joules(w *window.Window, lagS float64) stats.Amount {
 
 	joules := integral(g.readings, span)
 	return stats.Amount{Value: joules, Low: min(lowJ, joules), High: max(highJ, joules)}
-}
-
-// Amount returns the energy of all the GPUs. Unless it is an estimate, its bounds are its value.
-func (u *Use) Amount() stats.Amount {
-	amount := stats.Exactly(u.Joules())
-	if u.least != nil {
-		amount.Low, amount.High = u.Bounds((*Use).Joules)
-	}
-	return amount
-}
-
-// ByHost returns the part of each host's GPUs, in order of their first GPU.
-func (u *Use) ByHost() (hosts []string, parts map[string]*Use) {
-	gpus := map[string]Fleet{}
-	for _, gpu := range u.fleet {
-		if gpus[gpu.Host] == nil {
-			hosts = append(hosts, gpu.Host)
-		}
-		gpus[gpu.Host] = append(gpus[gpu.Host], gpu)
-	}
-
-	parts = map[string]*Use{}
-	for _, host := range hosts {
-		parts[host] = u.of(gpus[host])
-	}
-	return hosts, parts
 }

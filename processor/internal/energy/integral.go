@@ -1,6 +1,7 @@
 package energy
 
 import (
+	"math"
 	"sort"
 
 	"srtscope/dcgm/audit"
@@ -29,7 +30,8 @@ func between(readings []audit.Reading, start, end float64) []audit.Reading {
 	return readings[:count]
 }
 
-// around returns the readings from the last at or before start to the first at or after end, as far as there are any. That is at least one.
+// around returns the readings from the last at or before start to the first at or after end, as far as
+// there are any. That is at least one.
 func around(readings []audit.Reading, start, end float64) []audit.Reading {
 	first := sort.Search(len(readings), func(i int) bool { return readings[i].Unix > start }) - 1
 	last := sort.Search(len(readings), func(i int) bool { return readings[i].Unix >= end })
@@ -48,4 +50,11 @@ func integral(readings []audit.Reading, span window.Span) (joules float64) {
 
 func trapezoid(from, to audit.Reading) float64 {
 	return (to.Unix - from.Unix) * (to.Watts + from.Watts) / 2
+}
+
+func spanOf(w *window.Window) window.Span { return window.Span{From: w.Start, To: w.End} }
+
+// readingsIn counts a reading on a bound as inside.
+func readingsIn(gpu GPU, w *window.Window) []audit.Reading {
+	return between(gpu.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
 }

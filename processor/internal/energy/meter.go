@@ -63,13 +63,10 @@ func (m *Meter) Judge(w *window.Window) Verdict {
 	v := Verdict{Use: &Use{}}
 	measurable := w.Bounded() && w.Placed() && len(m.Fleet) > 0
 	if measurable {
-		v.Gaps = m.gaps(w)
+		v.Gaps = m.whyNotCovered(w)
 	}
 	if w.Bounded() {
-		v.Warnings = slices.Concat(m.aboveLimit(w), m.wrongGPUs(w), m.implausible(w), m.leftOut(w))
-	}
-	if w.Bounded() && m.LogDoubts != nil {
-		v.Warnings = append(v.Warnings, m.LogDoubts(w)...)
+		v.Warnings = m.warnings(w)
 	}
 
 	covered := measurable && len(v.Gaps) == 0
@@ -80,21 +77,31 @@ func (m *Meter) Judge(w *window.Window) Verdict {
 	}
 
 	unsound := len(reason.With(reason.Invalidates, reason.Energy, schema.Codes(m.ReadingFaults...))) > 0
-	if !covered || unsound || !w.Completed() || (w.Result == nil && !w.ResultOverwritten) {
+	hadResult := w.Result != nil || w.ResultOverwritten
+	if !covered || unsound || !w.Completed() || !hadResult {
 		return v
 	}
 
 	v.Limits = append(v.Limits, m.fewReadings(w)...)
-	v.Use = measure(m.Fleet, window.Span{From: w.Start, To: w.End})
+	v.Use = measure(m.Fleet, spanOf(w))
 	if len(v.Limits) > 0 || v.Contract.Basis != "" {
 		v.Use.addBounds(w.UncertaintyS, m.staleness(w))
 	}
 	return v
 }
 
+func (m *Meter) warnings(w *window.Window) []schema.Detail {
+	warnings := slices.Concat(m.aboveLimit(w), m.wrongGPUs(w), m.implausible(w), m.leftOut(w))
+	if m.LogDoubts != nil {
+		warnings = append(warnings, m.LogDoubts(w)...)
+	}
+	return warnings
+}
+
 // withEffect returns the warnings that change the grade of energy.
 func withEffect(warnings []schema.Detail) []schema.Detail {
-	return slices.DeleteFunc(slices.Clone(warnings), func(d schema.Detail) bool { return reason.Of(d.Code).Energy < reason.Estimates })
+	hasNoEffect := func(d schema.Detail) bool { return reason.Of(d.Code).Energy < reason.Estimates }
+	return slices.DeleteFunc(slices.Clone(warnings), hasNoEffect)
 }
 
 // Gaps says where the readings do not cover w.
@@ -110,7 +117,8 @@ func (m *Meter) Gaps(w *window.Window) (faults []schema.Detail) {
 	return faults
 }
 
-func (m *Meter) gaps(w *window.Window) []schema.Detail {
+// whyNotCovered is Gaps, except that it says only once that the readings are of another attempt.
+func (m *Meter) whyNotCovered(w *window.Window) []schema.Detail {
 	gaps := m.Gaps(w)
 	if len(gaps) > 0 && m.OfOtherAttempt != nil && m.OfOtherAttempt(w) {
 		return one(reason.OtherAttempt.Detail())
@@ -139,3 +147,5 @@ func (m *Meter) fewReadings(w *window.Window) []schema.Detail {
 	}
 	return nil
 }
+
+func one(detail schema.Detail) []schema.Detail { return []schema.Detail{detail} }

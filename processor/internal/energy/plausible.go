@@ -1,7 +1,6 @@
 package energy
 
 import (
-	"math"
 	"slices"
 
 	"srtscope/dcgm/audit"
@@ -36,13 +35,6 @@ func (m *Meter) implausible(w *window.Window) (warnings []schema.Detail) {
 	return warnings
 }
 
-func one(detail schema.Detail) []schema.Detail { return []schema.Detail{detail} }
-
-// readingsIn counts a reading on a bound as inside.
-func readingsIn(gpu GPU, w *window.Window) []audit.Reading {
-	return between(gpu.Readings, math.Nextafter(w.Start, 0), math.Nextafter(w.End, math.Inf(1)))
-}
-
 func checkZero(gpu GPU, readings []audit.Reading) []schema.Detail {
 	drawsPower := func(r audit.Reading) bool { return r.Watts != 0 }
 	if len(readings) > 0 && !slices.ContainsFunc(readings, drawsPower) {
@@ -54,7 +46,8 @@ func checkZero(gpu GPU, readings []audit.Reading) []schema.Detail {
 		if drawsPower(reading) {
 			first = i + 1
 		} else if reading.Unix-readings[first].Unix > schema.MaxSampleGapS {
-			return one(reason.PowerZero.Detailf("%s reads 0 W for over %g s: it has stopped reporting its power", gpu, schema.MaxSampleGapS))
+			return one(reason.PowerZero.Detailf(
+				"%s reads 0 W for over %g s: it has stopped reporting its power", gpu, schema.MaxSampleGapS))
 		}
 	}
 	return nil

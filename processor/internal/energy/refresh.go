@@ -32,8 +32,9 @@ func (m *Meter) refreshOf(device *audit.Device) refresh {
 	return m.refreshes[device]
 }
 
-// keepSlowBeat tells refreshes from a load that stays level for a while. One of them may give the same value again.
-func keepSlowBeat(spellsS []float64) bool {
+// haveSlowBeat reports whether spells are multiples of one long time, as between refreshes and unlike under a level load.
+// A refresh may give the same value again, and so double a spell.
+func haveSlowBeat(spellsS []float64) bool {
 	beatS := slices.Min(spellsS)
 	isOffBeat := func(spellS float64) bool {
 		beats := math.Round(spellS / beatS)
@@ -46,7 +47,8 @@ func measureRefresh(readings []audit.Reading) (r refresh) {
 	var spellsS []float64
 	since := readings[0]
 	for i, reading := range readings[1:] {
-		if isLast := i == len(readings)-2; reading.Watts != since.Watts || isLast {
+		isLast := i == len(readings)-2
+		if reading.Watts != since.Watts || isLast {
 			spellsS = append(spellsS, reading.Unix-since.Unix)
 			since = reading
 		}
@@ -56,7 +58,7 @@ func measureRefresh(readings []audit.Reading) (r refresh) {
 	}
 
 	// The first and the last spell are cut short by the run's ends.
-	r.isSlowThroughout = len(spellsS) > minSlowRefreshes && keepSlowBeat(spellsS[1:len(spellsS)-1])
+	r.isSlowThroughout = len(spellsS) > minSlowRefreshes && haveSlowBeat(spellsS[1:len(spellsS)-1])
 	slices.Sort(spellsS)
 	r.periodS = spellsS[len(spellsS)/2]
 	return r

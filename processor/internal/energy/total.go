@@ -8,7 +8,8 @@ import (
 	"srtscope/processor/internal/stats"
 )
 
-// maxKeptPoints is the longest total that is kept, at 16 bytes each. A longer one, as of a log of many hours, is added up anew for each reading of it.
+// maxKeptPoints is the longest total that is kept, at 16 bytes each.
+// A longer one, as of a log of many hours, is added up anew on each pass over it.
 const maxKeptPoints = 1 << 19
 
 // curve is a stats.Curve or a stats.LongCurve.

@@ -7,6 +7,7 @@ import (
 	"srtscope/dcgm/audit"
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
+	"srtscope/processor/internal/stats"
 )
 
 // Use is the energy that some GPUs used in a window. The zero value knows nothing, and gives NaN.
@@ -120,4 +121,30 @@ func (u *Use) of(gpus Fleet) *Use {
 		part.most = u.most.of(gpus)
 	}
 	return part
+}
+
+// Amount returns the energy of all the GPUs. Unless it is an estimate, its bounds are its value.
+func (u *Use) Amount() stats.Amount {
+	amount := stats.Exactly(u.Joules())
+	if u.least != nil {
+		amount.Low, amount.High = u.Bounds((*Use).Joules)
+	}
+	return amount
+}
+
+// ByHost returns the part of each host's GPUs, in order of their first GPU.
+func (u *Use) ByHost() (hosts []string, parts map[string]*Use) {
+	gpus := map[string]Fleet{}
+	for _, gpu := range u.fleet {
+		if gpus[gpu.Host] == nil {
+			hosts = append(hosts, gpu.Host)
+		}
+		gpus[gpu.Host] = append(gpus[gpu.Host], gpu)
+	}
+
+	parts = map[string]*Use{}
+	for _, host := range hosts {
+		parts[host] = u.of(gpus[host])
+	}
+	return hosts, parts
 }

@@ -1,8 +1,6 @@
 package figure
 
-import (
-	"srtscope/internal/maybe"
-)
+import "srtscope/internal/maybe"
 
 func init() {
 	add(
@@ -97,7 +95,8 @@ func init() {
 			Source:  Client,
 			Formula: func(f *Facts) float64 { return 1 / f.Value("client_tpot_p50_s") },
 
-			Percentile: 50,
+			Percentile:  50,
+			FromColumns: func(column func(string) float64) float64 { return 1 / column("client_tpot_p50_s") },
 		},
 	)
 }

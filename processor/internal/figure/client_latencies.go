@@ -44,10 +44,12 @@ func (l clientLatency) figure(name, meaning string, statistic client.Statistic) 
 
 func (l clientLatency) percentile(percent float64) *Figure {
 	statistic := client.Percentile(percent)
-	f := l.figure(string(statistic), fmt.Sprintf("%gth percentile", percent), statistic)
+	name, meaning := string(statistic), fmt.Sprintf("%gth percentile", percent)
 	if statistic == client.Median {
-		f = l.figure("p50", "median", statistic)
+		name, meaning = "p50", "median"
 	}
+
+	f := l.figure(name, meaning, statistic)
 	f.Percentile = percent
 	return f
 }

@@ -81,17 +81,18 @@ func FromWindow(row *schema.WindowRow) Set { return fromColumns(Deployment, row,
 func FromWorker(row *schema.WorkerRow, w *schema.WindowRow) Set { return fromColumns(Worker, row, w) }
 
 func fromColumns(scope Scope, row any, w *schema.WindowRow) (set Set) {
-	c := columnsOf[scope]
+	column := func(name string) float64 { return columnsOf[scope].get(row, name) }
 	for _, f := range table {
 		low, high := boundColumns(f)
-		entry := Entry{Figure: f, Value: c.get(row, valueColumn(f, w.PowerValid)), Low: c.get(row, low), High: c.get(row, high)}
-		if f.Name == "interactivity_tokens_per_s" { // it has no column, and follows from one
-			entry.Value = 1 / c.get(row, "client_tpot_p50_s")
+		entry := Entry{Figure: f, Value: column(valueColumn(f, w.PowerValid)), Low: column(low), High: column(high)}
+		if f.FromColumns != nil {
+			entry.Value = f.FromColumns(column)
 		}
 		if f.Scope&scope != 0 && entry.known() {
 			set = append(set, entry)
 		}
 	}
+
 	_, energyReasons := EnergyGrade(slices.Concat(w.Reasons, w.Warnings))
 	set.Grade(w, energyReasons)
 	return set

@@ -121,9 +121,10 @@ func failedRequests(f *Facts) stats.Amount {
 		return stats.Unknown()
 	}
 
-	atWorkers := f.Servers.Generating.Count(failed)
-	if atPrefill := f.Servers.Prefill.Count(failed); !(atWorkers.Value >= atPrefill.Value) {
-		atWorkers = atPrefill.Or(atWorkers)
+	atGenerating := f.Servers.Generating.Count(failed)
+	atPrefill := f.Servers.Prefill.Count(failed)
+	if atGenerating.Value >= atPrefill.Value { // false if either is unknown
+		return atGenerating
 	}
-	return atWorkers
+	return atPrefill.Or(atGenerating)
 }

@@ -40,6 +40,8 @@ type Figure struct {
 	Doubt func(f *Facts) *reason.Reason
 	// Limits gives all that keeps a figure of CPU or node energy from being measured.
 	Limits func(f *Facts) []schema.Detail
+	// FromColumns gives a figure that has no column from those that have one, for a run without figures.parquet.
+	FromColumns func(column func(name string) float64) float64
 }
 
 func (f *Figure) amount(facts *Facts) stats.Amount {

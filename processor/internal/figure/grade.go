@@ -3,6 +3,7 @@ package figure
 import (
 	"slices"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/schema"
@@ -26,7 +27,7 @@ func (s Set) Grade(w *schema.WindowRow, energyReasons []string) {
 		Hosts:   gradeHosts(w),
 	}
 	grades[PowerAndHosts] = worseOf(grades[Power], grades[Hosts])
-	grades[ClientAndServers] = gradeOfBoth(grades[Client], grades[Servers])
+	grades[ClientAndServers] = worseOf(grades[Client], grades[Servers])
 	grades[ClientElseServers] = grades[Servers]
 	if maybe.Known(s.Value("client_output_tokens_per_s")) {
 		grades[ClientElseServers] = grades[Client]
@@ -85,14 +86,6 @@ func gradeServers(w *schema.WindowRow) *grade {
 	return measured
 }
 
-// gradeOfBoth takes grades that are measured or invalid.
-func gradeOfBoth(a, b *grade) *grade {
-	if a == measured && b == measured {
-		return measured
-	}
-	return &grade{schema.GradeInvalid, slices.Concat(a.reasons, b.reasons)}
-}
-
 func gradePower(w *schema.WindowRow, reasons []string) *grade {
 	if w.EnergyGrade == nil || *w.EnergyGrade == schema.GradeMeasured {
 		return measured
@@ -102,11 +95,46 @@ func gradePower(w *schema.WindowRow, reasons []string) *grade {
 
 // EnergyGrade returns the grade that some codes leave to a window's energy, and those of them that limit it.
 func EnergyGrade(codes []string) (grade string, reasons []string) {
-	if reasons = slices.Concat(reason.Spoiling(codes), reason.With(reason.Invalidates, reason.Energy, codes)); len(reasons) > 0 {
-		return schema.GradeInvalid, reasons
+	invalidating := slices.Concat(reason.Spoiling(codes), reason.With(reason.Invalidates, reason.Energy, codes))
+	if len(invalidating) > 0 {
+		return schema.GradeInvalid, invalidating
 	}
-	if reasons = reason.With(reason.Estimates, reason.Energy, codes); len(reasons) > 0 {
-		return schema.GradeEstimated, reasons
+	if estimating := reason.With(reason.Estimates, reason.Energy, codes); len(estimating) > 0 {
+		return schema.GradeEstimated, estimating
 	}
 	return schema.GradeMeasured, nil
+}
+
+// gradeHosts is the grade before each figure's own limits.
+// Other work inside the window's bounds spoils any energy, and not only the GPUs'.
+func gradeHosts(w *schema.WindowRow) *grade {
+	if reasons := reason.With(reason.Invalidates, reason.Energy, w.MetricsReasons); len(reasons) > 0 {
+		return &grade{schema.GradeInvalid, reasons}
+	}
+	return measured
+}
+
+// limitedBy returns the grade that is left after the limits of CPU or node energy.
+func (g *grade) limitedBy(codes []string) *grade {
+	for _, code := range codes {
+		limit := &grade{schema.GradeEstimated, []string{code}}
+		if reason.Of(code).ForHosts() == reason.Invalidates {
+			limit.name = schema.GradeInvalid
+		}
+		g = worseOf(g, limit)
+	}
+	return g
+}
+
+var gradesFromBest = []string{schema.GradeMeasured, schema.GradeEstimated, schema.GradeInvalid}
+
+// worseOf has the reasons of both, if they are as bad.
+func worseOf(a, b *grade) *grade {
+	switch order := slices.Index(gradesFromBest, a.name) - slices.Index(gradesFromBest, b.name); {
+	case order > 0 || b == measured:
+		return a
+	case order < 0:
+		return b
+	}
+	return &grade{a.name, distinct.Append(slices.Clone(a.reasons), b.reasons...)}
 }

@@ -1,9 +1,6 @@
 package figure
 
 import (
-	"slices"
-
-	"srtscope/internal/reason"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
@@ -75,44 +72,4 @@ func gpusAndCPUs(f *Facts) stats.Amount {
 		return stats.Unknown()
 	}
 	return f.Energy.Amount().Plus(f.Hosts.CPUs.Amount)
-}
-
-// gradeHosts is before each figure's own limits. What says that the bounds hold other work than the window's holds for any energy.
-func gradeHosts(w *schema.WindowRow) *grade {
-	if reasons := reason.With(reason.Invalidates, reason.Energy, w.MetricsReasons); len(reasons) > 0 {
-		return &grade{schema.GradeInvalid, reasons}
-	}
-	return measured
-}
-
-// limitedBy returns the grade that is left after the limits of CPU or node energy.
-func (g *grade) limitedBy(codes []string) *grade {
-	for _, code := range codes {
-		limit := &grade{schema.GradeEstimated, []string{code}}
-		if reason.Of(code).ForHosts() == reason.Invalidates {
-			limit.name = schema.GradeInvalid
-		}
-		g = worseOf(g, limit)
-	}
-	return g
-}
-
-var gradesFromBest = []string{schema.GradeMeasured, schema.GradeEstimated, schema.GradeInvalid}
-
-// worseOf has the reasons of both, if they are as bad.
-func worseOf(a, b *grade) *grade {
-	switch order := slices.Index(gradesFromBest, a.name) - slices.Index(gradesFromBest, b.name); {
-	case order > 0 || b == measured:
-		return a
-	case order < 0:
-		return b
-	}
-
-	both := &grade{a.name, slices.Clone(a.reasons)}
-	for _, code := range b.reasons {
-		if !slices.Contains(both.reasons, code) {
-			both.reasons = append(both.reasons, code)
-		}
-	}
-	return both
 }

@@ -11,8 +11,8 @@ import (
 // share is the unit of a figure from 0 to 1.
 const share = "share"
 
-// limits returns what a figure of the servers can be.
-func (f *Figure) limits(facts *Facts) (least, most float64) {
+// possibleRange returns what a figure of the servers can be.
+func (f *Figure) possibleRange(facts *Facts) (least, most float64) {
 	switch {
 	case f.Most != nil:
 		return f.Least, maybe.Or(f.Most(facts), math.Inf(1))

@@ -30,7 +30,8 @@ func (e Entry) known() bool { return maybe.Known(e.Value) || maybe.Known(e.Low) 
 func Compute(scope Scope, facts *Facts) (set Set) {
 	for _, f := range slices.Concat(table, otherClientPercentiles(facts.Result)) {
 		isEstimate := f.Source == Power && facts.EnergyIsEstimate
-		if f.Scope&scope == 0 || (isEstimate && !facts.PowerValid && !columnsOf[scope].allowEstimate(f)) {
+		isWithheld := isEstimate && !facts.PowerValid && !columnsOf[scope].allowEstimate(f)
+		if f.Scope&scope == 0 || isWithheld {
 			continue
 		}
 
@@ -55,7 +56,7 @@ func newEntry(f *Figure, facts *Facts) Entry {
 		entry.limits = schema.Codes(f.Limits(facts)...)
 	}
 	if f.Source == Servers {
-		entry.keepWithin(f.limits(facts))
+		entry.keepWithin(f.possibleRange(facts))
 	}
 
 	entry.setBounds(entry.Low, entry.High)
@@ -75,13 +76,12 @@ func boundsOfEstimate(f *Figure, facts Facts) (low, high float64) {
 }
 
 func (s Set) entry(name string) Entry {
-	f := Named(name)
 	for _, entry := range s {
 		if entry.Figure.Name == name {
 			return entry
 		}
 	}
-	return Entry{Figure: f, Value: maybe.Unknown, Low: maybe.Unknown, High: maybe.Unknown}
+	return Entry{Figure: Named(name), Value: maybe.Unknown, Low: maybe.Unknown, High: maybe.Unknown}
 }
 
 // Value returns a figure whatever its grade, or NaN.

@@ -66,7 +66,8 @@ func (c catalog) choose(glob string, eachBucket bool) map[name]choice {
 	for n := range c.names {
 		stem := engine.Stem(n.metric)
 		own := part(strings.TrimPrefix(n.metric, stem))
-		wholeHistogram := c.isOfHistogram(n) && (matches(stem) || (c.has[stem+string(bucketPart)] && matches(stem+string(bucketPart))))
+		buckets := stem + string(bucketPart)
+		wholeHistogram := c.isOfHistogram(n) && (matches(stem) || (c.has[buckets] && matches(buckets)))
 		isBirth := strings.HasSuffix(n.metric, "_created")
 
 		switch {

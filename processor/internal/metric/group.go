@@ -58,7 +58,11 @@ func (g *group) add(m *member, row schema.StatsRow) {
 
 	// A sum that lacks a part is unknown.
 	sum := g.increases[m.part]
-	g.increases[m.part] = stats.Amount{Value: sum.Value + increase.Value, Low: sum.Low + increase.Low, High: sum.High + increase.High}
+	g.increases[m.part] = stats.Amount{
+		Value: sum.Value + increase.Value,
+		Low:   sum.Low + increase.Low,
+		High:  sum.High + increase.High,
+	}
 
 	if row.Mean != nil {
 		g.means.Add(*row.Mean, maybe.Of(row.PresentShare))

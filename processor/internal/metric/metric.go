@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -59,7 +59,8 @@ func Tables(r *run.Run, glob string, by []string) ([]schema.MetricTable, error) 
 	return finished, nil
 }
 
-var errNoWindow = errors.New("it has no window to measure in: run each load under `srt-capture window`, or name the client's results with --result")
+var errNoWindow = errors.New("it has no window to measure in: " +
+	"run each load under `srt-capture window`, or name the client's results with --result")
 
 // member is a series that a table has.
 type member struct {
@@ -95,6 +96,8 @@ func readMembers(r *run.Run, choices map[name]choice) ([]*table, map[int64]*memb
 
 // checkLabels refuses a label that no chosen series has.
 func checkLabels(tables []*table, by []string) error {
+	const maxListed = 40
+
 	known := map[string]bool{roleLabel: true, workerLabel: true, rankLabel: true}
 	for _, t := range tables {
 		maps.Copy(known, t.labels)
@@ -102,18 +105,9 @@ func checkLabels(tables []*table, by []string) error {
 
 	for _, label := range by {
 		if !known[label] {
-			others := slices.Sorted(maps.Keys(known))
-			return fmt.Errorf("--by %s: no series that matches has that label; choose from %s", label, listed(others, maxLabelsListed))
+			others := reason.ListNamesUpTo(slices.Sorted(maps.Keys(known)), maxListed)
+			return fmt.Errorf("--by %s: no series that matches has that label; choose from %s", label, others)
 		}
 	}
 	return nil
-}
-
-const maxLabelsListed = 40
-
-func listed(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -24,14 +24,15 @@ func (c catalog) noMatch(glob string) error {
 	wanted := trigrams(glob)
 	likeness := map[string]float64{}
 	for _, chosen := range c.choose("*", false) {
-		likeness[chosen.metric] = shared(wanted, trigrams(chosen.metric+" "+initials(chosen.metric)))
+		likeness[chosen.metric] = similarity(wanted, trigrams(chosen.metric+" "+initials(chosen.metric)))
 	}
 
 	nearest := slices.SortedFunc(maps.Keys(likeness), func(a, b string) int {
 		return cmp.Or(cmp.Compare(likeness[b], likeness[a]), cmp.Compare(a, b))
 	})
 	nearest = nearest[:min(len(nearest), nearestListed)]
-	return fmt.Errorf("no metric matches %s; the nearest are %s. A * stands for any text, and '*' shows all", glob, strings.Join(nearest, ", "))
+	return fmt.Errorf("no metric matches %s; the nearest are %s. A * stands for any text, and '*' shows all",
+		glob, strings.Join(nearest, ", "))
 }
 
 func words(text string) []string {
@@ -59,8 +60,8 @@ func trigrams(text string) map[string]bool {
 	return set
 }
 
-// shared returns the Dice coefficient of two sets, from 0 to 1.
-func shared(a, b map[string]bool) float64 {
+// similarity returns the Dice coefficient of two sets, from 0 to 1.
+func similarity(a, b map[string]bool) float64 {
 	var both float64
 	for item := range a {
 		if b[item] {

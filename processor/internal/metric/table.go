@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
@@ -78,14 +79,10 @@ func (t *table) groupBy(by []string) {
 	if len(t.roles) > 1 && !slices.Contains(by, workerLabel) { // a request passes every role
 		t.by = append(t.by, roleLabel)
 	}
-	if t.isQuantiles {
-		by = append(slices.Clone(by), quantileLabel)
-	}
 
-	for _, label := range by {
-		if !slices.Contains(t.by, label) {
-			t.by = append(t.by, label)
-		}
+	t.by = distinct.Append(t.by, by...)
+	if t.isQuantiles {
+		t.by = distinct.Append(t.by, quantileLabel)
 	}
 }
 
@@ -121,9 +118,17 @@ func (t *table) valueOf(label string, m *member, row schema.StatsRow) string {
 }
 
 func (t *table) finish(windows []*run.MeasuredWindow, scraped exporters) schema.MetricTable {
-	finished := schema.MetricTable{Metric: t.metric, Type: t.kind, Help: t.help, By: t.by, Rows: []schema.MetricRow{}, Notes: []string{}}
+	finished := schema.MetricTable{
+		Metric: t.metric,
+		Type:   t.kind,
+		Help:   t.help,
+		By:     t.by,
+		Rows:   []schema.MetricRow{},
+		Notes:  []string{},
+	}
 	if t.rankLabel != "" && !slices.Contains(t.by, t.rankLabel) {
-		finished.Notes = append(finished.Notes, "its parallel ranks are added up, though they may count the same requests: try --by "+t.rankLabel)
+		const ranksAdded = "its parallel ranks are added up, though they may count the same requests: try --by "
+		finished.Notes = append(finished.Notes, ranksAdded+t.rankLabel)
 	}
 
 	for _, w := range windows {

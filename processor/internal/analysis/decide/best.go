@@ -84,7 +84,7 @@ func (q *Query) candidatesOf(configs []*Configuration) (candidates []*candidate)
 func (q *Query) newCandidate(p *point, figures []string) *candidate {
 	c := &candidate{point: p, means: map[string]mean{}}
 	for _, name := range figures {
-		c.means[name] = p.mean(q.readerOf(name))
+		c.means[name] = q.meanAt(p, name)
 	}
 	for _, l := range q.limits {
 		if !l.isMetBy(c.means[l.figure]) {

@@ -23,7 +23,7 @@ type change struct {
 }
 
 func newChange(p pair, figure string) *change {
-	return &change{pair: p, figure: figure, base: p.base.mean(readerOf(figure)), other: p.other.mean(readerOf(figure))}
+	return &change{pair: p, figure: figure, base: p.base.mean(figure), other: p.other.mean(figure)}
 }
 
 // isAbsent means that neither side has the figure in any form.

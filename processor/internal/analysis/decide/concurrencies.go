@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,7 +12,8 @@ import (
 	"srtscope/schema"
 )
 
-// These give the keys that the first release's compare printed, by its stricter rules for what may be compared.
+// This file gives the keys that the first release's compare printed. They keep its stricter rules for what may be
+// compared, beside those of mean.go, since scripts rely on their meaning.
 
 // byConcurrency describes each concurrency of which neither configuration has several points, and names the other points.
 func byConcurrency(m *matching) (compared []schema.ComparedPoint, leftOut []string) {
@@ -29,14 +31,16 @@ func byConcurrency(m *matching) (compared []schema.ComparedPoint, leftOut []stri
 
 		a, b := onlyPoint(inBase[concurrency]), onlyPoint(inOther[concurrency])
 		whyNoB := missing
-		if a != nil && b != nil && m.match[a] != b && a.isBaseline() && !b.onlyFailed() {
+		areUnmatched := a != nil && b != nil && m.match[a] != b
+		if areUnmatched && a.isBaseline() && !b.onlyFailed() {
 			if slices.Contains(m.alike[a], b) {
 				whyNoB = "another shape: " + shapeName(b.shape)
 			}
 			b = nil
 		}
 
-		described[a], described[b] = true, true
+		described[a] = true
+		described[b] = true
 		compared = append(compared, schema.ComparedPoint{
 			Concurrency:          concurrency,
 			OutputTokensPerS:     strictChange(strictThroughput, a, b, whyNoB),
@@ -142,4 +146,26 @@ func unlessInvalid(r reading) (float64, []string) {
 // hasFaultyMetrics is false for a run without a capture.
 func hasFaultyMetrics(w *run.MeasuredWindow) bool {
 	return !w.MetricsValid && !reason.OnlyAbsence(w.MetricsReasons)
+}
+
+// namedConcurrency is the one by which the first release knew the point, or 0. It took that of --concurrency for a rate.
+func (p *point) namedConcurrency() int64 {
+	return cmp.Or(p.load.concurrency, int64(p.first().NamedConcurrency))
+}
+
+// byNamedConcurrency leaves out a point that only failed, beside one that completed: it may not know its whole load.
+func byNamedConcurrency(points []*point) map[int64][]*point {
+	groups := map[int64][]*point{}
+	for _, p := range points {
+		if concurrency := p.namedConcurrency(); concurrency != 0 {
+			groups[concurrency] = append(groups[concurrency], p)
+		}
+	}
+
+	for concurrency, group := range groups {
+		if completed := slices.DeleteFunc(slices.Clone(group), (*point).onlyFailed); len(completed) > 0 {
+			groups[concurrency] = completed
+		}
+	}
+	return groups
 }

@@ -16,9 +16,13 @@ type Prices struct {
 
 func (p Prices) given() bool { return p.GPUHour > 0 || p.KWh > 0 }
 
-// readCost is the reader of what a million output tokens cost. It has the worst grade of its parts, and their bounds.
+// readCost returns what a million output tokens cost. It has the worst grade of its parts, and their bounds.
 func (p Prices) readCost(w *run.MeasuredWindow) reading {
-	const secondsPerHour, wattsPerKW, million = 3600, 1000, 1e6
+	const (
+		secondsPerHour = 3600
+		wattsPerKW     = 1000
+		million        = 1e6
+	)
 
 	tokensPerS := read(w, throughput)
 	count := priced(w, gpus, p.GPUHour)

@@ -9,8 +9,8 @@ import (
 // These are the rules of the gate that names no figures. It asks as much of the evidence as the first release did.
 
 func (p *point) isSoundBaseline() bool {
-	hasThroughput := p.mean(readerOf(clientThroughput)).isKnown() && len(p.metricsFaults()) == 0
-	return hasThroughput || p.mean(readerOf(energy)).isMeasured
+	hasThroughput := p.mean(clientThroughput).isKnown() && len(p.metricsFaults()) == 0
+	return hasThroughput || p.mean(energy).isMeasured
 }
 
 // lesserThroughput says what the later point has in place of the client's own rate, or is "".

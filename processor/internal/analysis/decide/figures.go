@@ -84,7 +84,8 @@ func findFigure(typed string, others ...string) (*figure.Figure, error) {
 	switch {
 	case f == nil:
 		near := nearNames(typed, append(figure.Names(figure.Deployment), others...))
-		return nil, fmt.Errorf("%q is no figure: the nearest are %s; docs/reference/figures.md has them all", typed, strings.Join(near, ", "))
+		return nil, fmt.Errorf("%q is no figure: the nearest are %s; docs/reference/figures.md has them all",
+			typed, strings.Join(near, ", "))
 	case f.Scope&figure.Deployment == 0:
 		return nil, fmt.Errorf("%s is a figure of single workers: name one of the deployment, from docs/reference/figures.md", typed)
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"srtscope/internal/distinct"
-	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -27,7 +25,7 @@ func (g *Gate) judge(m *matching, changes []*change) *judgement {
 			j.checkPoint(p)
 		}
 		for _, name := range g.figures() {
-			j.inBase[name] = j.inBase[name] || p.mean(readerOf(name)).isKnown()
+			j.inBase[name] = j.inBase[name] || p.mean(name).isKnown()
 		}
 	}
 
@@ -55,11 +53,6 @@ func (j *judgement) warnf(format string, args ...any) {
 	j.warnings = append(j.warnings, fmt.Sprintf(format, args...))
 }
 
-// isBaseline is false for a point that is not valid or that served nothing, since no other need match that.
-func (p *point) isBaseline() bool {
-	return p.isValid() && p.mean(readerOf(throughput)).grade != schema.GradeInvalid
-}
-
 // checkPoint takes one of the first configuration.
 func (j *judgement) checkPoint(base *point) {
 	switch other := j.match[base]; {
@@ -72,21 +65,6 @@ func (j *judgement) checkPoint(base *point) {
 	case base.hasValidMetrics() && !other.hasValidMetrics():
 		j.warnf("unlike %s, %s has no capture, so a restart or other traffic would go unseen", j.baseName, j.otherName)
 	}
-}
-
-func (p *point) hasValidMetrics() bool {
-	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return w.MetricsValid })
-}
-
-// metricsFaults returns none if the metrics of any valid repeat are valid, or were not captured.
-func (p *point) metricsFaults() (codes []string) {
-	for _, w := range p.valid {
-		if !hasFaultyMetrics(w) {
-			return nil
-		}
-		codes = append(codes, w.MetricsReasons...)
-	}
-	return distinct.Of(codes)
 }
 
 func (j *judgement) checkChange(c *change) {

@@ -7,6 +7,7 @@ import (
 	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/analysis/student"
+	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
 
@@ -28,12 +29,16 @@ type mean struct {
 	isOpenEnded bool
 }
 
-func (p *point) mean(figure reader) mean {
+// mean takes the name of a figure in the table.
+func (p *point) mean(name string) mean {
+	return p.meanBy(func(w *run.MeasuredWindow) reading { return read(w, name) })
+}
+
+func (p *point) meanBy(readFigure func(*run.MeasuredWindow) reading) mean {
 	var usable []reading
 	var m mean
-	for _, w := range p.windows {
-		switch r := figure(w); {
-		case !w.Valid:
+	for _, w := range p.valid {
+		switch r := readFigure(w); {
 		case r.grade == "":
 		case r.grade == schema.GradeInvalid:
 			m.invalidate(r.reasons)
@@ -53,13 +58,6 @@ func (p *point) mean(figure reader) mean {
 	m.Sample = student.Of(nil)
 	m.low, m.high = maybe.Unknown, maybe.Unknown
 	return m
-}
-
-func (p *point) whyNotValid() (codes []string) {
-	for _, w := range p.windows {
-		codes = append(codes, whyNotValid(w)...)
-	}
-	return distinct.Of(codes)
 }
 
 func (m *mean) invalidate(reasons []string) {
@@ -127,7 +125,10 @@ func (m mean) problem() string {
 const notMeasured = "not measured"
 
 func invalidBy(codes []string) string {
-	return strings.TrimSuffix("invalid: "+strings.Join(codes, ", "), ": ")
+	if len(codes) == 0 {
+		return "invalid"
+	}
+	return "invalid: " + strings.Join(codes, ", ")
 }
 
 func (m mean) describe() schema.PointFigure {

@@ -164,18 +164,18 @@ func (m *mover) outcome(whole *contest, s stage, boundS float64, withShape bool)
 	c.Query = &query
 	c.candidates = nil
 	for _, leader := range s.leaders {
-		c.candidates = append(c.candidates, leader.missing())
+		c.candidates = append(c.candidates, leader.withMisses())
 	}
 	if s.challenger != nil {
-		c.candidates = append(c.candidates, s.challenger.missing(moved))
+		c.candidates = append(c.candidates, s.challenger.withMisses(moved))
 	}
 
 	choice := c.choose(withShape)
 	return Outcome{FromS: boundS, Winner: s.leaders[0].place, Answer: choice.Answer, Notes: choice.Notes}
 }
 
-// missing returns a copy that misses just these limits.
-func (c *candidate) missing(limits ...limit) *candidate {
+// withMisses returns a copy that misses just these limits.
+func (c *candidate) withMisses(limits ...limit) *candidate {
 	changed := *c
 	changed.misses = limits
 	return &changed

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -21,11 +22,14 @@ type load struct {
 }
 
 func loadOf(w *run.MeasuredWindow) load {
-	return load{
-		concurrency: *cmp.Or(w.Concurrency, new(int64(0))),
-		rate:        *cmp.Or(w.RequestRate, new(0.0)),
-		labels:      run.LabelText(w.Labels),
+	l := load{labels: run.LabelText(w.Labels)}
+	if w.Concurrency != nil {
+		l.concurrency = *w.Concurrency
 	}
+	if w.RequestRate != nil {
+		l.rate = *w.RequestRate
+	}
+	return l
 }
 
 func (l load) compare(other load) int {
@@ -53,7 +57,8 @@ func (c *Configuration) points() (points []*point) {
 	for _, m := range c.inOrderOfTime() {
 		for _, w := range m.windows {
 			if knowsItsLoad(w) {
-				byLoad[loadOf(w)] = append(byLoad[loadOf(w)], w)
+				l := loadOf(w)
+				byLoad[l] = append(byLoad[l], w)
 			}
 		}
 	}
@@ -129,30 +134,35 @@ func (p *point) describe() schema.Point {
 	}
 }
 
-// namedConcurrency is the one by which the first release knew the point, or 0. It took that of --concurrency for a rate.
-func (p *point) namedConcurrency() int64 {
-	return cmp.Or(p.load.concurrency, int64(p.first().NamedConcurrency))
-}
-
-// byNamedConcurrency leaves out a point that only failed, beside one that completed: it may not know its whole load.
-func byNamedConcurrency(points []*point) map[int64][]*point {
-	groups := map[int64][]*point{}
-	for _, p := range points {
-		if concurrency := p.namedConcurrency(); concurrency != 0 {
-			groups[concurrency] = append(groups[concurrency], p)
-		}
-	}
-
-	for concurrency, group := range groups {
-		if completed := slices.DeleteFunc(slices.Clone(group), (*point).onlyFailed); len(completed) > 0 {
-			groups[concurrency] = completed
-		}
-	}
-	return groups
-}
-
 func (p *point) onlyFailed() bool {
 	return !slices.ContainsFunc(p.windows, (*run.MeasuredWindow).Completed)
 }
 
 func shapeName(shape run.Shape) string { return cmp.Or(shape.String(), "unknown lengths") }
+
+// isBaseline is false for a point that is not valid or that served nothing, since no other need match that.
+func (p *point) isBaseline() bool {
+	return p.isValid() && p.mean(throughput).grade != schema.GradeInvalid
+}
+
+func (p *point) hasValidMetrics() bool {
+	return slices.ContainsFunc(p.valid, func(w *run.MeasuredWindow) bool { return w.MetricsValid })
+}
+
+// metricsFaults returns none if the metrics of any valid repeat are valid, or were not captured.
+func (p *point) metricsFaults() (codes []string) {
+	for _, w := range p.valid {
+		if !hasFaultyMetrics(w) {
+			return nil
+		}
+		codes = append(codes, w.MetricsReasons...)
+	}
+	return distinct.Of(codes)
+}
+
+func (p *point) whyNotValid() (codes []string) {
+	for _, w := range p.windows {
+		codes = append(codes, whyNotValid(w)...)
+	}
+	return distinct.Of(codes)
+}

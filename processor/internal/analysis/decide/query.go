@@ -77,11 +77,12 @@ func (q *Query) Figures() []string {
 	return distinct.Of(names)
 }
 
-func (q *Query) readerOf(name string) reader {
+// meanAt also takes the cost, which is not in the table of figures.
+func (q *Query) meanAt(p *point, name string) mean {
 	if name == cost {
-		return q.prices.readCost
+		return p.meanBy(q.prices.readCost)
 	}
-	return readerOf(name)
+	return p.mean(name)
 }
 
 // rankedBy takes the figure that stands for throughput.

@@ -18,20 +18,12 @@ type reading struct {
 	fewRequests      bool
 }
 
-// A reader gives one figure of any window.
-type reader func(*run.MeasuredWindow) reading
-
 // neverZero has the figures of which 0 is no measurement, with the reason.
 var neverZero = map[string]*reason.Reason{
 	throughput:       reason.InvalidTokenCounts,
 	throughputPerGPU: reason.InvalidTokenCounts,
 	clientThroughput: reason.InvalidTokenCounts,
 	energy:           reason.PowerZero,
-}
-
-// readerOf takes the name of a figure in the table.
-func readerOf(name string) reader {
-	return func(w *run.MeasuredWindow) reading { return read(w, name) }
 }
 
 func read(w *run.MeasuredWindow, name string) reading {

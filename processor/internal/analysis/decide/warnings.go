@@ -74,7 +74,8 @@ func (m *member) mixedModels() (warnings []string) {
 			}
 		}
 
-		if models = distinct.Of(models); len(models) > 1 {
+		models = distinct.Of(models)
+		if len(models) > 1 {
 			const mixed = "in %s, windows of different models count as repeats: %s; give each model a directory of its own"
 			warnings = append(warnings, fmt.Sprintf(mixed, m.Dir, reason.ListNames(models)))
 		}

@@ -92,7 +92,8 @@ func ReadPackage(ctx context.Context, path, label string) (*Package, error) {
 	lines := csvline.NewScanner(file)
 	number := 0
 	for lines.Scan() && ctx.Err() == nil {
-		if number++; len(lines.Bytes()) > maxLineBytes {
+		number++
+		if len(lines.Bytes()) > maxLineBytes {
 			return nil, fmt.Errorf("line %d is over %d bytes, and so is no row of it", number, maxLineBytes)
 		}
 		if err := r.addLine(number, lines.Text()); err != nil {
@@ -127,7 +128,8 @@ func (r *packageReader) addLine(number int, line string) error {
 
 	unix, watts := r.number(timeColumn), r.number(wattsColumn)
 	isBlank := r.cell(wattsColumn) == ""
-	if len(r.cells) != r.width || !maybe.Known(unix) || r.cell(hostColumn) == "" || (!maybe.Known(watts) && !isBlank) {
+	isRow := len(r.cells) == r.width && maybe.Known(unix) && r.cell(hostColumn) != ""
+	if !isRow || (!maybe.Known(watts) && !isBlank) {
 		r.BadRows++
 		r.FirstBadLine = cmp.Or(r.FirstBadLine, number)
 		return nil
@@ -136,7 +138,8 @@ func (r *packageReader) addLine(number int, line string) error {
 }
 
 func (r *packageReader) takeHeader(text string) (found bool) {
-	for _, r.separator = range []string{",", ";", "\t"} {
+	for _, separator := range []string{",", ";", "\t"} {
+		r.separator = separator
 		r.split(strings.ToLower(text))
 		columns := map[string]int{}
 		for i, name := range slices.Backward(r.cells) {
@@ -157,6 +160,7 @@ func (r *packageReader) takeHeader(text string) (found bool) {
 }
 
 // split parses each line on its own, so that a stray quote costs one row.
+// Unlike a power log's, its quotes must be well formed, since here a garbled name would be taken for a node.
 func (r *packageReader) split(text string) {
 	if !strings.Contains(text, `"`) {
 		r.cells = slices.AppendSeq(r.cells[:0], strings.SplitSeq(text, r.separator))
@@ -202,7 +206,8 @@ func (r *packageReader) addRow(number int, unix, watts float64) error {
 	}
 
 	if len(r.Sources) > maxNodes || len(source.sensors) > maxSensorsPerNode || len(r.named) > maxNodes {
-		return fmt.Errorf("by line %d it has over %d nodes or names of sensors, or over %d sensors of one node", number, maxNodes, maxSensorsPerNode)
+		return fmt.Errorf("by line %d it has over %d nodes or names of sensors, or over %d sensors of one node",
+			number, maxNodes, maxSensorsPerNode)
 	}
 	r.FirstUnix = min(maybe.Or(r.FirstUnix, unix), unix)
 	r.LastUnix = maybe.Max(r.LastUnix, unix)

@@ -23,6 +23,14 @@ type witness struct {
 	addends []*sensor
 }
 
+func (e Evidence) witness(source *Source, total engine.HostTotal) *witness {
+	w := &witness{Source: source, Energy: source.energy(total, e.Window), addends: source.addends(total)}
+	if source.IsScraped && e.IsDamaged {
+		w.limit(reason.CaptureDamaged.Detail())
+	}
+	return w
+}
+
 func (w *witness) isSound() bool { return w.Known() && w.severity() < reason.Invalidates }
 
 // hasCounters tells RAPL from watts.

@@ -47,12 +47,12 @@ func (l *nodeList) add(names Names) *node {
 		n = &node{}
 		l.all = append(l.all, n)
 	}
-	l.call(n, names)
+	l.addNames(n, names)
 	return n
 }
 
-// call gives a node further names.
-func (l *nodeList) call(n *node, names Names) {
+// addNames gives a node further names.
+func (l *nodeList) addNames(n *node, names Names) {
 	if l.byKey == nil {
 		l.byKey = map[string][]*node{}
 	}
@@ -88,10 +88,11 @@ func nodesOfWorkers(workers []Worker) []*node {
 	nodes.learnURLs(workers)
 
 	for _, worker := range workers {
+		if len(worker.GPUs) > 0 {
+			continue
+		}
 		for _, names := range worker.Reached {
-			if len(worker.GPUs) == 0 {
-				nodes.add(names).isPlanned = true
-			}
+			nodes.add(names).isPlanned = true
 		}
 	}
 	return nodes.all
@@ -143,12 +144,14 @@ func (l *nodeList) learnURLs(workers []Worker) {
 
 	for _, worker := range workers {
 		for _, host := range worker.Reached {
-			if byHost[host.String()] == nil {
-				byHost[host.String()] = &route{host, map[*node]bool{}}
-				routes = append(routes, byHost[host.String()])
+			r := byHost[host.String()]
+			if r == nil {
+				r = &route{host, map[*node]bool{}}
+				byHost[host.String()] = r
+				routes = append(routes, r)
 			}
 			for _, names := range worker.GPUs {
-				byHost[host.String()].behind[l.find(names)] = true
+				r.behind[l.find(names)] = true
 			}
 		}
 	}
@@ -156,7 +159,7 @@ func (l *nodeList) learnURLs(workers []Worker) {
 	for _, r := range routes {
 		for n := range r.behind {
 			if len(r.behind) == 1 && l.find(r.host) == nil {
-				l.call(n, r.host)
+				l.addNames(n, r.host)
 			}
 		}
 	}

@@ -36,7 +36,8 @@ func checkAboveParts(sum *Energy, wholes, cpus []*machine, gpus stats.Amount) {
 	}
 
 	parts := stats.Exactly(0).Plus(gpus)
-	if cpus = countedOf(cpus); len(cpus) <= len(wholes) { // else some are of other machines
+	cpus = countedOf(cpus)
+	if len(cpus) <= len(wholes) { // else some are of other machines
 		for _, m := range cpus {
 			if m.best().isSound() && !m.isGuess {
 				parts = parts.Plus(m.best().Amount)

@@ -58,7 +58,7 @@ func (e Evidence) newRoster(deployed []*node, total engine.HostTotal) *roster {
 	}
 	for _, source := range e.Sources {
 		if source.tellsOf(total) {
-			r.add(source.Names).add(e.witness(source, total))
+			r.add(source.Names).addWitness(e.witness(source, total))
 		}
 	}
 
@@ -67,8 +67,8 @@ func (e Evidence) newRoster(deployed []*node, total engine.HostTotal) *roster {
 	return r
 }
 
-// add gives a witness to the machine that it has seen. Only host targets can prove that a name leads to several.
-func (n *node) add(w *witness) {
+// addWitness gives a witness to the machine that it has seen. Only host targets can prove that a name leads to several.
+func (n *node) addWitness(w *witness) {
 	isDoubtful := false
 	for _, m := range n.machines {
 		other := m.best()

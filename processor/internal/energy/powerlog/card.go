@@ -3,17 +3,11 @@ package powerlog
 import (
 	"cmp"
 	"fmt"
-	"iter"
-	"math"
 	"sort"
 	"strings"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/maybe"
-	"srtscope/internal/reason"
 	"srtscope/internal/window"
-	"srtscope/processor/internal/signals"
-	"srtscope/schema"
 )
 
 const noIndex = -1
@@ -63,13 +57,6 @@ type twin struct {
 	identity int32
 }
 
-// status is what a row says beside power. One is kept for each second, as an exporter would give them.
-type status struct {
-	unix, watts float64
-	values      [len(statusColumns)]float32
-	reading     int32 // its place among the card's readings, until it has its true time
-}
-
 // String names the card as the log does, and so tells it from all others.
 func (c *Card) String() string {
 	if name := c.identities[0].String(); !c.Indexed && name != "" {
@@ -92,71 +79,6 @@ func (c *Card) paths() string {
 		paths = append(paths, s.path)
 	}
 	return strings.Join(paths, " or ")
-}
-
-// becomeDamage is for a card that is only a garbled name.
-func (c *Card) becomeDamage() {
-	c.sources[0].damage = append(c.sources[0].damage, c.damage...)
-	for _, reading := range c.Readings {
-		detail := reason.LogRowMalformed.Detailf("%s has a row of a GPU %s, which its other rows do not know", c.paths(), c.strayName())
-		c.sources[0].damage = append(c.sources[0].damage, damage{from: reading.Unix, to: reading.Unix, Detail: detail})
-	}
-}
-
-func (c *Card) strayName() string {
-	if c.loggedIndex != noIndex {
-		return fmt.Sprint(c.loggedIndex)
-	}
-	return fmt.Sprintf("%.60q", c.identities[0])
-}
-
-// HasStatus reports whether the log says more of the card than its power.
-func (c *Card) HasStatus() bool { return len(c.statuses) > 0 }
-
-// ForgetStatus frees all but the power.
-func (c *Card) ForgetStatus() { c.statuses = nil }
-
-// Points yields the card's first row of each second, as an exporter's scrape would have it.
-func (c *Card) Points() iter.Seq[signals.GPUPoint] {
-	if c.HasStatus() {
-		return c.statusPoints
-	}
-	return c.powerPoints
-}
-
-func (c *Card) statusPoints(yield func(signals.GPUPoint) bool) {
-	for _, s := range c.statuses {
-		point := c.point(s.unix, s.watts)
-		for i, column := range statusColumns {
-			point.Values[column.signal] = float64(s.values[i])
-		}
-		if !yield(point) {
-			return
-		}
-	}
-}
-
-func (c *Card) powerPoints(yield func(signals.GPUPoint) bool) {
-	for i, reading := range c.Readings {
-		if i > 0 && math.Floor(reading.Unix) == math.Floor(c.Readings[i-1].Unix) {
-			continue
-		}
-		if !yield(c.point(reading.Unix, reading.Watts)) {
-			return
-		}
-	}
-}
-
-func (c *Card) point(unix, watts float64) signals.GPUPoint {
-	point := signals.GPUPoint{
-		GPU:        signals.GPU{Host: c.Host, Index: c.Index, UUID: c.UUIDs[0]},
-		MidpointNS: schema.Nanoseconds(unix),
-	}
-	for signal := range point.Values {
-		point.Values[signal] = maybe.Unknown
-	}
-	point.Values[signals.PowerW] = watts
-	return point
 }
 
 // BlanksIn counts the rows without power in a span.

@@ -90,8 +90,10 @@ func findColumns(header []string) *Columns {
 		host:  find(hostNames),
 		model: find(modelNames),
 	}
+
 	for i, column := range statusColumns {
-		if c.status[i] = find(column.names); c.status[i] != absent && !hasUnit(header[c.status[i]], column.unit) {
+		c.status[i] = find(column.names)
+		if c.status[i] != absent && !hasUnit(header[c.status[i]], column.unit) {
 			c.status[i] = absent
 		}
 	}
@@ -146,7 +148,8 @@ func (c *Columns) hasStatus() bool {
 // namesGPUs reports whether a row says which GPU it is of.
 func (c *Columns) namesGPUs() bool { return c.index != absent || c.uuid != absent || c.bus != absent }
 
-// isWhole reports whether the last row of a file, which has no line end, can have lost nothing that is needed: "5" may be the start of "512.3 W".
+// isWhole reports whether the last row of a file, which has no line end, can have lost nothing that is needed:
+// "5" may be the start of "512.3 W".
 func (c *Columns) isWhole(cells []string) bool {
 	last := c.count - 1
 	switch {

@@ -74,13 +74,14 @@ func (l *Log) notBracketed(card *Card, span window.Span) schema.Detail {
 	first, last := card.Readings[0].Unix, card.Readings[len(card.Readings)-1].Unix
 	seen := fmt.Sprintf("the last reading of %s comes %.2f s before the window ends at %s", card, span.To-last, reason.Clock(span.To))
 	if first > span.From {
-		seen = fmt.Sprintf("the first reading of %s comes %.2f s after the window starts at %s", card, first-span.From, reason.Clock(span.From))
+		seen = fmt.Sprintf("the first reading of %s comes %.2f s after the window starts at %s",
+			card, first-span.From, reason.Clock(span.From))
 	}
 
-	switch hint := l.zoneHint(card, span); {
-	case hint != "":
+	if hint := l.zoneHint(card, span); hint != "" {
 		return reason.LogMissesWindow.Detailf("%s%s", seen, hint)
-	case slices.ContainsFunc(l.Cards(), func(other *Card) bool { return other.Bracket(span.From, span.To) != nil }):
+	}
+	if slices.ContainsFunc(l.Cards(), func(other *Card) bool { return other.Bracket(span.From, span.To) != nil }) {
 		return reason.LogOfOtherTime.Detailf("%s, though other GPUs cover it", seen)
 	}
 	return reason.LogTooShort.Detailf("%s", seen)

@@ -17,7 +17,8 @@ const (
 	lastChangeHour = 4
 )
 
-// localize turns the local times of one card's rows, in the order of their file, into Unix times. It reports whether it can be sure of them.
+// localize turns the local times of one card's rows, in the order of their file, into Unix times.
+// It reports whether it can be sure of them.
 //
 // When summer time ends, an hour occurs twice, and the order of the rows tells which is meant. A zone that is
 // only an offset knows of no change; then the rows jump by an hour, and that is undone.
@@ -63,7 +64,8 @@ func localize(readings []audit.Reading, opts Options) (sure bool) {
 	return sure
 }
 
-// startsInSecondPass decides for rows that begin in the repeated hour, at the start of a log or after a pause. They still have their local times.
+// startsInSecondPass decides for rows that begin in the repeated hour, at the start of a log or after a pause.
+// They still have their local times.
 func startsInSecondPass(rows []audit.Reading, zone *offsets, windows []window.Span) bool {
 	first, second := zone.meanings(rows[0].Unix)
 	last := rows[0].Unix
@@ -146,7 +148,8 @@ type offsets struct {
 // meanings returns the Unix times of a local one. They differ only in an hour that occurs twice.
 func (o *offsets) meanings(local float64) (first, second float64) {
 	if quarter := math.Floor(local / (hourS / 4)); !o.known || quarter != o.quarter {
-		o.known, o.quarter = true, quarter
+		o.known = true
+		o.quarter = quarter
 		o.first = offsetAt(o.zone, local-dayS)
 		o.second = offsetAt(o.zone, local+dayS)
 

@@ -22,11 +22,13 @@ func (c *Card) checkOneCard(near window.Span) []schema.Detail {
 		rows = 1 + (len(twins)+len(readings)-1)/len(readings)
 		sure = true
 	}
+
 	switch {
 	case !sure:
 		return nil
 	case c.loggedIndex == noIndex:
-		return []schema.Detail{reason.LogWithoutNames.Detailf("%s has %d rows at a time, and no column says which GPU each is of", c.paths(), rows)}
+		return []schema.Detail{reason.LogWithoutNames.Detailf(
+			"%s has %d rows at a time, and no column says which GPU each is of", c.paths(), rows)}
 	}
 	return []schema.Detail{reason.LogTwoCards.Detailf("%s has %d rows at a time, as if that many cards had its index", c, rows)}
 }
@@ -43,7 +45,8 @@ func Doubts(cards []*Card, span window.Span) []schema.Detail {
 			continue
 		}
 		if rows, sure := cardsInTurn(readings); rows > 1 && !sure {
-			return []schema.Detail{reason.LogMayBeTwoCards.Detailf("the rows of %s repeat a pattern of %d, as if they were of that many cards in turn", card, rows)}
+			return []schema.Detail{reason.LogMayBeTwoCards.Detailf(
+				"the rows of %s repeat a pattern of %d, as if they were of that many cards in turn", card, rows)}
 		}
 	}
 	return nil
@@ -72,7 +75,7 @@ func (c *Card) identitiesOf(readings []audit.Reading, twins []twin) (ids []ident
 }
 
 // checkOneName looks for a card that would count twice.
-func checkOneName(cards []*Card, near window.Span) (faults []schema.Detail) {
+func checkOneName(cards []*Card, near window.Span) []schema.Detail {
 	ownerOf := map[string]*Card{}
 	for _, card := range cards {
 		for _, id := range card.identitiesOf(card.readingsIn(near), nil) {

@@ -55,9 +55,11 @@ func (c *Card) dropOutliers() {
 			outliers[last].to = max(outliers[last].to, place)
 			continue
 		}
-		outliers = append(outliers, damage{place, place, reason.LogTimeGoesBack.Detailf(
-			"%s:%d: the time of this row is %.3f s from its neighbour's, and out of order", c.paths(), row.Seq, math.Abs(row.Unix-place))})
+		detail := reason.LogTimeGoesBack.Detailf("%s:%d: the time of this row is %.3f s from its neighbour's, and out of order",
+			c.paths(), row.Seq, math.Abs(row.Unix-place))
+		outliers = append(outliers, damage{place, place, detail})
 	}
+
 	c.damage = append(c.damage, outliers...)
 	c.Readings = kept
 }
@@ -77,21 +79,21 @@ func (c *Card) noteOverlaps() {
 	}
 	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.from, b.from) })
 
-	longest := runs[0] // the one that reaches furthest
+	furthest := runs[0] // the one that ends last
 	var overlaps []damage
 	for _, r := range runs[1:] {
-		end := min(r.to, longest.to)
+		end := min(r.to, furthest.to)
 		switch last := len(overlaps) - 1; {
-		case r.from >= longest.to:
+		case r.from >= furthest.to:
 		case last >= 0 && r.from <= overlaps[last].to+nearS:
 			overlaps[last].to = max(overlaps[last].to, end)
 		default:
 			overlaps = append(overlaps, damage{r.from, end, reason.LogTimeGoesBack.Detailf(
-				"%s:%d: the time goes back, and %.3f s occur twice", c.paths(), max(r.line, longest.line), end-r.from)})
+				"%s:%d: the time goes back, and %.3f s occur twice", c.paths(), max(r.line, furthest.line), end-r.from)})
 		}
 
-		if r.to > longest.to {
-			longest = r
+		if r.to > furthest.to {
+			furthest = r
 		}
 	}
 	c.damage = append(c.damage, overlaps...)

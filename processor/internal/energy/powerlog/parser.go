@@ -51,7 +51,8 @@ func newParser(log *Log, file File) *parser {
 func (p *parser) parse(ctx context.Context, text io.Reader) error {
 	lines := csvline.NewScanner(text)
 	for lines.Scan() {
-		if p.line++; p.line%linesBetweenChecks == 0 && ctx.Err() != nil {
+		p.line++
+		if p.line%linesBetweenChecks == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if err := p.addLine(lines.Text()); err != nil {
@@ -61,12 +62,14 @@ func (p *parser) parse(ctx context.Context, text io.Reader) error {
 			break
 		}
 	}
+
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("reading the power log %s: %w", p.file.Path, err)
 	}
 	if p.layout == nil {
 		return cmp.Or(p.doubt, fmt.Errorf(
-			"%s has no header with the columns timestamp and power.draw, and no row with a time: expected plain text from %s, or from amd-smi metric -p -u -w 1 --csv",
+			"%s has no header with the columns timestamp and power.draw, and no row with a time: "+
+				"expected plain text from %s, or from amd-smi metric -p -u -w 1 --csv",
 			p.file.Path, howToLog))
 	}
 
@@ -109,7 +112,8 @@ func (p *parser) findLayout(line string) (isRow bool, err error) {
 	}
 
 	cells, separator := cellsOfRow(line)
-	switch given := p.log.opts.Columns; {
+	given := p.log.opts.Columns
+	switch {
 	case cells == nil && given != nil: // such as a header with names of its own
 	case cells == nil:
 		p.noteDoubt(doubt)
@@ -117,8 +121,8 @@ func (p *parser) findLayout(line string) (isRow bool, err error) {
 	case given != nil && len(cells) == given.count:
 		p.layout = &layout{given, separator}
 	case given != nil:
-		p.noteDoubt(fmt.Sprintf("--power-log-columns names %d columns, and the row %.120q has %d: name each, with - for one that does not matter",
-			given.count, line, len(cells)))
+		p.noteDoubt(fmt.Sprintf("--power-log-columns names %d columns, and the row %.120q has %d: "+
+			"name each, with - for one that does not matter", given.count, line, len(cells)))
 	case !p.hasOtherHeader:
 		p.guessLayout(cells, separator)
 	}

@@ -18,7 +18,7 @@ import (
 	"srtscope/schema"
 )
 
-// maxNames is far above the GPUs of any job. It bounds what a column costs that is taken for their names, and is none.
+// maxNames is far above the GPUs of any job. It bounds the memory if a column is wrongly taken for their names.
 const maxNames = 16_384
 
 // File is one log. Files of the same Node are parts of one log.
@@ -121,7 +121,8 @@ func (l *Log) WhyEmpty() error {
 		case s.firstFault != "":
 			return fmt.Errorf("%s; no other row is a reading either: %s", s.firstFault, reason.LogRowMalformed.Remedy)
 		default:
-			return fmt.Errorf("%s has no reading of power: check that its GPUs report power.draw, and that its logger was not killed before it wrote", s.path)
+			return fmt.Errorf("%s has no reading of power: check that its GPUs report power.draw, "+
+				"and that its logger was not killed before it wrote", s.path)
 		}
 	}
 	return nil
@@ -152,29 +153,6 @@ func (l *Log) node(name string) *Node {
 		l.Nodes = append(l.Nodes, l.byName[name])
 	}
 	return l.byName[name]
-}
-
-// dropStrays takes a name that a row or two have, in a log of many, for damage and not for a GPU. One that the log begins with is a GPU that was lost.
-func (l *Log) dropStrays() {
-	const maxStrayRows, minShare = 2, 5
-
-	fullest := map[*source]int{}
-	for _, card := range l.Cards() {
-		fullest[card.sources[0]] = max(fullest[card.sources[0]], card.rows)
-	}
-	isStray := func(card *Card) bool {
-		return !card.inFirstRound && card.rows <= maxStrayRows && minShare*card.rows < fullest[card.sources[0]]
-	}
-
-	for _, node := range l.Nodes {
-		for _, card := range node.Cards {
-			if isStray(card) && len(l.opts.Named) == 0 {
-				card.becomeDamage()
-			}
-		}
-		node.Cards = slices.DeleteFunc(node.Cards, isStray)
-	}
-	l.Nodes = slices.DeleteFunc(l.Nodes, func(node *Node) bool { return len(node.Cards) == 0 })
 }
 
 // numberCards gives each its index in the log. Where that has none, or one twice, they are numbered as they first appear.

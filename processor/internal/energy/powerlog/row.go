@@ -37,7 +37,9 @@ func (p *parser) addRow(at moment, dated, hasEnd bool) error {
 		return nil
 	}
 
-	card, identity, err := p.cardOfRow(index, id)
+	card := p.cardOfRow(index, id)
+	p.countRow(card)
+	identity, err := p.log.placeOfIdentity(card, id)
 	if err != nil {
 		return err
 	}
@@ -86,10 +88,10 @@ func (p *parser) nameOfRow() (index int, id identity, expected string) {
 	return index, id, ""
 }
 
-// cardOfRow returns the card of that name, and the place of the identity among the card's.
+// cardOfRow returns the card of that name, which is new unless the row's node has it.
 //
 // Rows go by their index, so that two cards under one are noticed, unless the user tells them apart by their identities.
-func (p *parser) cardOfRow(index int, id identity) (*Card, int32, error) {
+func (p *parser) cardOfRow(index int, id identity) *Card {
 	key := cardKey{index: index}
 	if index == noIndex || (p.log.opts.Named.hasIdentities() && id != identity{}) {
 		key = cardKey{index: noIndex, identity: id}
@@ -108,25 +110,36 @@ func (p *parser) cardOfRow(index int, id identity) (*Card, int32, error) {
 		node.byKey[key] = card
 		node.Cards = append(node.Cards, card)
 	}
+	return card
+}
+
+// countRow also notes where the file's rows of a card begin.
+func (p *parser) countRow(card *Card) {
 	card.rows++
 	if _, seen := p.firstOf[card]; seen {
 		p.pastFirstRound = true
-	} else {
-		card.inFirstRound = card.inFirstRound || !p.pastFirstRound
-		p.firstOf[card] = len(card.Readings)
-		card.sources = append(card.sources, p.source)
+		return
 	}
 
-	place := slices.IndexFunc(card.identities, id.mayBe)
-	if place >= 0 {
-		return card, int32(place), nil
+	card.inFirstRound = card.inFirstRound || !p.pastFirstRound
+	card.sources = append(card.sources, p.source)
+	p.firstOf[card] = len(card.Readings)
+}
+
+// placeOfIdentity returns that among a card's identities, and adds one that is new.
+func (l *Log) placeOfIdentity(card *Card, id identity) (int32, error) {
+	if place := slices.IndexFunc(card.identities, id.mayBe); place >= 0 {
+		return int32(place), nil
 	}
-	if p.log.names++; p.log.names > maxNames {
-		return nil, 0, fmt.Errorf("the rows name over %d GPUs: check that the columns are what the header or --power-log-columns says", maxNames)
+
+	l.names++
+	if l.names > maxNames {
+		return 0, fmt.Errorf("the rows name over %d GPUs: "+
+			"check that the columns are what the header or --power-log-columns says", maxNames)
 	}
 	card.identities = append(card.identities, id)
 	card.UUIDs = append(card.UUIDs, id.uuid)
-	return card, int32(len(card.identities) - 1), nil
+	return int32(len(card.identities) - 1), nil
 }
 
 // mayBe allows for a part that one of them lacks.
@@ -155,8 +168,11 @@ func (p *parser) addModel(card *Card) {
 
 // addStatus keeps the rest of the row of the card's last reading, if that is its first in a second.
 func (p *parser) addStatus(card *Card) {
+	if !p.layout.hasStatus() {
+		return
+	}
 	reading := card.Readings[p.last.reading]
-	if count := len(card.statuses); !p.layout.hasStatus() || (count > 0 && math.Floor(card.statuses[count-1].unix) == math.Floor(reading.Unix)) {
+	if count := len(card.statuses); count > 0 && inOneSecond(card.statuses[count-1].unix, reading.Unix) {
 		return
 	}
 
@@ -176,7 +192,11 @@ func (p *parser) shareRead() float64 { return float64(p.readBytes) / float64(p.f
 // withRoom makes room in a full list for the rest of the file, from what its share so far gave. Growing
 // by steps would leave the readings of a long log with a third more memory than they need.
 func withRoom[T any](list []T, fromFile int, shareRead float64) []T {
-	const enoughToTell, margin, maxFactor = 1000, 1.01, 32
+	const (
+		enoughToTell = 1000
+		margin       = 1.01
+		maxFactor    = 32
+	)
 	if len(list) < cap(list) || fromFile < enoughToTell || shareRead > 1 {
 		return list
 	}

@@ -28,7 +28,7 @@ const (
 	maxRowsLookedAt = 1024
 )
 
-// cardsInTurn returns how many cards some rows seem to be of, and whether that is sure. One card never is.
+// cardsInTurn returns how many cards some rows seem to be of, and whether it is sure that they are of several.
 func cardsInTurn(readings []audit.Reading) (cards int, sure bool) {
 	middle := len(readings) / 2
 	readings = readings[max(0, middle-maxRowsLookedAt/2):min(len(readings), middle+maxRowsLookedAt/2)]
@@ -48,7 +48,9 @@ func cardsInTurn(readings []audit.Reading) (cards int, sure bool) {
 	period := periodOfWatts(readings)
 	waitS := sortedS[len(sortedS)-1-len(sortedS)/(2*maxCardsInTurn)]
 	if size := sizeOfBursts(stepsS, looseShare*waitS); size > 1 {
-		return size, (period > 1 && size%period == 0) || (size > 2 && median(sortedS) < maxAskS)
+		wattsAgree := period > 1 && size%period == 0
+		medianS := sortedS[len(sortedS)/2]
+		return size, wattsAgree || (size > 2 && medianS < maxAskS)
 	}
 	return period, false
 }
@@ -88,7 +90,8 @@ func waitByTimeS(sortedS []float64) float64 {
 
 	var spentS float64
 	for _, stepS := range sortedS {
-		if spentS += stepS; spentS >= totalS/2 {
+		spentS += stepS
+		if spentS >= totalS/2 {
 			return stepS
 		}
 	}
@@ -122,5 +125,3 @@ func meanChangeW(readings []audit.Reading, apart int) float64 {
 	}
 	return sumW / float64(len(readings)-apart)
 }
-
-func median(sorted []float64) float64 { return sorted[len(sorted)/2] }

@@ -38,7 +38,8 @@ func (l *Log) zoneHint(card *Card, span window.Span) string {
 	if len(flags) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; the log's times name no zone, and were read as %s: it would fit with %s", offsetText(usedS), strings.Join(flags, " or "))
+	return fmt.Sprintf("; the log's times name no zone, and were read as %s: it would fit with %s",
+		offsetText(usedS), strings.Join(flags, " or "))
 }
 
 // betterOffsets returns those under which the card covers the most windows, if that is more than now. The likeliest come first.
