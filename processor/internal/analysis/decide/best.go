@@ -59,9 +59,9 @@ func (q *Query) rankingOf(configs []*Configuration, contests []*contest) *schema
 	for i, c := range contests {
 		ranking.Points = append(ranking.Points, c.describe(i)...)
 		ranking.Choices = append(ranking.Choices, c.choose(len(contests) > 1))
-		ranking.Warnings = append(ranking.Warnings, c.warnings()...)
 	}
-	ranking.Warnings = distinct.Of(ranking.Warnings)
+	ranking.Warnings = distinct.Of(append(ranking.Warnings, warningsOfContests(contests)...))
+
 	if len(contests) == 0 {
 		const answer = "No point qualifies: no run has a valid window."
 		ranking.Choices = []schema.Choice{{RankedBy: q.rankedBy(throughput), Answer: answer}}

@@ -259,3 +259,19 @@ func TestAQueryThatCannotBeAnsweredIsNamed(t *testing.T) {
 	_, err = Best(configurations([]config{named("a", at(8, 1))}, query.Figures()), query)
 	assert.ErrorContains(t, err, "needs a count of GPUs")
 }
+
+func TestAWarningNamesItsShapeUnlessItHoldsForAll(t *testing.T) {
+	const noCost = "no point has a cost: --gpu-hour needs a count of GPUs, and --kwh their power"
+	short, long := at(8, 1000), at(8, 900).shape(4000, 50)
+	warnings := func(limits []string, windows ...window) []string {
+		return best(t, "", limits, Prices{KWh: 0.2}, named("a", windows...)).Warnings
+	}
+
+	assert.Equal(t, []string{noCost}, warnings(nil, short, long))
+	assert.Equal(t, []string{"for in=4000 out=50, " + noCost}, warnings(nil, short.with(watts, 500), long))
+
+	timed := func(w window) window { return w.with(watts, 500).with(ttftP99, 0.5) }
+	assert.Equal(t,
+		[]string{"for in=4000 out=50, without a valid TTFT p99, these cannot qualify: a at c=8"},
+		warnings([]string{"ttft_p99<1s"}, timed(short), long.with(watts, 500), timed(at(4, 500).shape(4000, 50))))
+}

@@ -28,12 +28,14 @@ func (c *contest) answer(withShape bool, wordings ...string) string {
 	var sentences []string
 	for _, clause := range wordings {
 		if withShape {
-			clause = "for " + shapeName(c.shape) + ", " + clause
+			clause = c.forShape(clause)
 		}
 		sentences = append(sentences, cli.Sentence(clause))
 	}
 	return fitting(sentences...)
 }
+
+func (c *contest) forShape(clause string) string { return "for " + shapeName(c.shape) + ", " + clause }
 
 func (c *contest) winner() *candidate { return c.candidates[0] }
 

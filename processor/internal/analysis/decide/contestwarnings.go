@@ -6,7 +6,32 @@ import (
 	"srtscope/internal/reason"
 )
 
-// warnings tell of what some candidates lack, and of work that is not quite the same.
+// warningsOfContests gives each warning the name of its shape, unless it holds for every shape.
+func warningsOfContests(contests []*contest) (warnings []string) {
+	shapesWith := map[string]int{}
+	for _, c := range contests {
+		for _, warning := range c.warnings() {
+			shapesWith[warning]++
+		}
+	}
+
+	for _, c := range contests {
+		for _, warning := range c.warnings() {
+			if shapesWith[warning] < len(contests) {
+				warning = c.forShape(warning)
+			}
+			warnings = append(warnings, warning)
+		}
+
+		if names := c.ofOtherLengths(); len(names) > 0 {
+			const otherLengths = "other lengths than %s may explain the rank of %s"
+			warnings = append(warnings, fmt.Sprintf(otherLengths, c.shape, reason.ListNames(names)))
+		}
+	}
+	return warnings
+}
+
+// warnings tell of what some candidates lack, and of counts that are in doubt. None of them names the shape.
 func (c *contest) warnings() (warnings []string) {
 	if configs := c.withoutGPUCount(); len(configs) > 0 && len(c.lacking(gpus)) < len(c.candidates) {
 		const inAll = "the count of GPUs is unknown in %s, so throughput is taken in all, which favours larger deployments"
@@ -25,9 +50,6 @@ func (c *contest) warnings() (warnings []string) {
 	if names := c.namesOf((*candidate).isDisputed); len(names) > 0 {
 		const disputed = "the servers' counts differ from the client's (client_server_mismatch) in %s"
 		warnings = append(warnings, fmt.Sprintf(disputed, reason.ListNames(names)))
-	}
-	if names := c.ofOtherLengths(); len(names) > 0 {
-		warnings = append(warnings, fmt.Sprintf("other lengths than %s may explain the rank of %s", c.shape, reason.ListNames(names)))
 	}
 	return warnings
 }
