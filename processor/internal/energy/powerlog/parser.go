@@ -37,15 +37,18 @@ type parser struct {
 	// hasOtherHeader keeps a column from being taken for the power, though its name says that it is not.
 	hasOtherHeader bool
 
-	// firstOf has, for each card of the file, the place of its first reading from it.
-	firstOf        map[*Card]int
+	// firstOf has, for each card of the file, where the file's rows begin in its lists.
+	firstOf        map[*Card]firstRow
 	pastFirstRound bool
 	last           rowPlace // of the last reading
 	damage         damageList
 }
 
+// firstRow is a place among a card's readings, and one among its statuses. What comes before is from earlier files.
+type firstRow struct{ reading, status int }
+
 func newParser(log *Log, file File) *parser {
-	return &parser{log: log, file: file, source: &source{path: file.Path}, firstOf: map[*Card]int{}}
+	return &parser{log: log, file: file, source: &source{path: file.Path}, firstOf: map[*Card]firstRow{}}
 }
 
 func (p *parser) parse(ctx context.Context, text io.Reader) error {
@@ -176,11 +179,11 @@ func (p *parser) addOtherLine(line string) (isRow bool, err error) {
 func (p *parser) finish() {
 	p.damage.dateUndated(p.last, p.last)
 	for card, first := range p.firstOf {
-		if p.source.localTimes && !localize(card.Readings[first:], p.log.opts) {
+		if p.source.localTimes && !localize(card.Readings[first.reading:], p.log.opts) {
 			card.damage = append(card.damage, damage{math.Inf(-1), math.Inf(1), reason.LogOffsetAmbiguous.Detailf(
 				"the clocks change by an hour in %s, and the offset of --timezone may be that of either side", p.file.Path)})
 		}
-		for i := range card.statuses {
+		for i := first.status; i < len(card.statuses); i++ {
 			card.statuses[i].unix = card.Readings[card.statuses[i].reading].Unix
 		}
 	}

@@ -123,7 +123,7 @@ func (p *parser) countRow(card *Card) {
 
 	card.inFirstRound = card.inFirstRound || !p.pastFirstRound
 	card.sources = append(card.sources, p.source)
-	p.firstOf[card] = len(card.Readings)
+	p.firstOf[card] = firstRow{reading: len(card.Readings), status: len(card.statuses)}
 }
 
 // placeOfIdentity returns that among a card's identities, and adds one that is new.
@@ -152,7 +152,7 @@ func (id identity) mayBe(other identity) bool {
 func (p *parser) addReading(card *Card, at moment, reading audit.Reading) {
 	reading.Unix = at.seconds
 	reading.Seq = int32(p.line)
-	card.Readings = append(withRoom(card.Readings, len(card.Readings)-p.firstOf[card], p.shareRead()), reading)
+	card.Readings = append(withRoom(card.Readings, p.firstOf[card].reading, p.shareRead()), reading)
 
 	place := rowPlace{card, len(card.Readings) - 1, at.seconds}
 	p.damage.dateUndated(p.last, place)
@@ -183,20 +183,22 @@ func (p *parser) addStatus(card *Card) {
 			s.values[i] = parseStatus(p.cells[place])
 		}
 	}
-	card.statuses = append(withRoom(card.statuses, len(card.statuses), p.shareRead()), s)
+	card.statuses = append(withRoom(card.statuses, p.firstOf[card].status, p.shareRead()), s)
 }
 
 // shareRead is above 1 for a pipe.
 func (p *parser) shareRead() float64 { return float64(p.readBytes) / float64(p.fileBytes) }
 
-// withRoom makes room in a full list for the rest of the file, from what its share so far gave. Growing
-// by steps would leave the readings of a long log with a third more memory than they need.
-func withRoom[T any](list []T, fromFile int, shareRead float64) []T {
+// withRoom makes room in a full list for the rest of the file, from what its share so far gave: the items from first on.
+// Growing by steps would leave the readings of a long log with a third more memory than they need.
+func withRoom[T any](list []T, first int, shareRead float64) []T {
 	const (
 		enoughToTell = 1000
 		margin       = 1.01
 		maxFactor    = 32
 	)
+
+	fromFile := len(list) - first
 	if len(list) < cap(list) || fromFile < enoughToTell || shareRead > 1 {
 		return list
 	}
