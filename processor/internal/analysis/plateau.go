@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
@@ -45,8 +46,8 @@ func sweepFindings(r *run.Run, windows []*examinedWindow) (findings []schema.Fin
 // plateau finds the lowest load above which throughput stops growing.
 func (s *sweep) plateau() (finding schema.Finding, found bool) {
 	for _, at := range s.steps {
-		firstAbove := slices.IndexFunc(s.steps, func(other step) bool { return other.load > at.load })
-		if firstAbove < 0 {
+		firstAbove := sort.Search(len(s.steps), func(i int) bool { return s.steps[i].load > at.load })
+		if firstAbove == len(s.steps) {
 			break
 		}
 		above := s.steps[firstAbove:]

@@ -52,6 +52,16 @@ func (m *Meter) checkCounter(gpu GPU, w *window.Window) []schema.Detail {
 
 // isUnsoundThroughout judges by the whole capture, since a short window cannot tell a counter that is off from an old count.
 func (m *Meter) isUnsoundThroughout(gpu GPU) bool {
+	if m.unsoundCounters == nil {
+		m.unsoundCounters = map[*audit.Device]bool{}
+	}
+	if _, known := m.unsoundCounters[gpu.Device]; !known {
+		m.unsoundCounters[gpu.Device] = m.judgeWholeCount(gpu)
+	}
+	return m.unsoundCounters[gpu.Device]
+}
+
+func (m *Meter) judgeWholeCount(gpu GPU) (unsound bool) {
 	first, last := m.Exporters.WholeCount(gpu.UUID())
 	// The capture and the package may date one answer a little apart.
 	const marginS = 1

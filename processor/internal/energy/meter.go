@@ -39,7 +39,9 @@ type Meter struct {
 	// Plan returns that of a window. Fleet lacks those of its GPUs that are measured with their card, such as a second die.
 	Plan func(*window.Window) schema.Plan
 
-	refreshes map[*audit.Device]refresh
+	// These take all of a GPU's readings, and so are worked out once.
+	refreshes       map[*audit.Device]refresh
+	unsoundCounters map[*audit.Device]bool
 }
 
 func (m *Meter) isOfLog() bool { return m.LogFaults != nil }

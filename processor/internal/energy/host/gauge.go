@@ -18,6 +18,7 @@ type gauge struct {
 	device audit.Device
 
 	// settle sets these.
+	isSettled  bool
 	pace       stats.Pace
 	believable *energy.Gauge // without the readings that cannot be true
 }
@@ -28,6 +29,11 @@ func (g *gauge) add(unix, watts float64) {
 
 // settle follows the last add. Of the readings of one time it keeps the first.
 func (g *gauge) settle(part *engine.HostPart) {
+	if g.isSettled {
+		return
+	}
+	g.isSettled = true
+
 	readings := g.device.Readings
 	slices.SortStableFunc(readings, func(a, b audit.Reading) int { return cmp.Compare(a.Unix, b.Unix) })
 	readings = slices.CompactFunc(readings, func(a, b audit.Reading) bool { return a.Unix == b.Unix })
@@ -47,9 +53,7 @@ func (g *gauge) settle(part *engine.HostPart) {
 }
 
 func (g *gauge) energy(part *engine.HostPart, name string, w *window.Window) Energy {
-	if g.believable == nil {
-		g.settle(part)
-	}
+	g.settle(part)
 	readings := g.device.Readings
 	if len(readings) == 0 {
 		return unknownFor(reason.HostNotCovered.Detailf("%s has no reading above 0 W", name))
