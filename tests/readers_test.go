@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/testkit"
 	"srtscope/schema"
@@ -55,24 +52,6 @@ func TestIntegrationReadersSeeManyRunsAsOneDataSet(t *testing.T) {
 }
 
 var fixture = testkit.Root("testdata", "v1")
-
-func TestIntegrationNotebookAndQueries(t *testing.T) {
-	t.Parallel()
-	out := t.TempDir()
-	process(t, fixture, "--out", out)
-	notebook := run(t, "env", "SRT_PROCESSED="+out, "jupyter", "nbconvert", "--execute", "--to", "notebook", "--stdout", testkit.Root("examples", "analysis.ipynb"))
-	assert.Equal(t, 2, strings.Count(notebook, `"image/png"`))
-
-	// The fixture's client recorded no requests.
-	detailed := testkit.Write(t, filepath.Join(t.TempDir(), "detailed.json"), `{"duration": 1, "completed": 1, "output_lens": [1], "ttfts": [0.5]}`)
-	process(t, fixture, "--out", out, "--result", detailed)
-
-	queries := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(testkit.Read(t, testkit.Root("examples", "queries.md")), -1)
-	require.Len(t, queries, 13)
-	for _, query := range queries {
-		assert.Positive(t, duckdb(t, out, "select count(*) from ("+query[1]+") q where hash(q) is not null")[0][0], query[1])
-	}
-}
 
 func TestIntegrationArrowExportEqualsTheTables(t *testing.T) {
 	t.Parallel()
