@@ -49,7 +49,7 @@ test:
 
 # Rewrites the golden files and the generated pages of docs/. Read the diff before you commit it.
 generate:
-	go test -count=1 -run '^TestGolden' ./tests ./internal/client ./internal/engine ./internal/reason ./processor/internal/figure -update
+	go test -count=1 -run '^TestGolden' ./tests ./internal/client ./internal/engine ./internal/reason ./processor/internal/figure ./processor/internal/tables -update
 
 # Runs each simulated scenario with SEEDS seeds. `make test` runs two.
 test-scenarios:

@@ -51,8 +51,11 @@ type Energy struct {
 
 // Estimate is energy that can be computed but not published.
 type Estimate struct {
-	EstimatedBasis             *string  `json:"estimated_basis" parquet:"estimated_basis"`                 // why it is an estimate: Basis values, joined by commas
-	EstimatedUncertaintyJ      *float64 `json:"estimated_uncertainty_j" parquet:"estimated_uncertainty_j"` // from the bounds alone
+	// Why the energy is an estimate, such as `inferred_bounds`. Several causes are joined by commas.
+	EstimatedBasis *string `json:"estimated_basis" parquet:"estimated_basis"`
+	// How far `estimated_total_gpu_energy_j` may be off, through the doubt in the window's bounds alone.
+	EstimatedUncertaintyJ *float64 `json:"estimated_uncertainty_j" parquet:"estimated_uncertainty_j"`
+
 	EstimatedTotalGPUEnergyJ   *float64 `json:"estimated_total_gpu_energy_j" parquet:"estimated_total_gpu_energy_j"`
 	EstimatedAvgTotalGPUPowerW *float64 `json:"estimated_avg_total_gpu_power_w" parquet:"estimated_avg_total_gpu_power_w"`
 	EstimatedAvgPowerW         *float64 `json:"estimated_avg_power_w" parquet:"estimated_avg_power_w"`
@@ -77,13 +80,22 @@ const (
 
 // PowerRow is one reading of one GPU.
 type PowerRow struct {
-	RunID       string  `parquet:"run_id,dict"`
-	TimestampNS int64   `parquet:"timestamp_ns"`
-	Hostname    string  `parquet:"hostname,dict"`
-	GPUIndex    int64   `parquet:"gpu_index"`
-	GPUUUID     string  `parquet:"gpu_uuid,dict"`
-	Role        *string `parquet:"role,dict"` // null if no worker uses it, or workers of several roles do
-	Worker      *string `parquet:"worker,dict"`
+	RunID string `parquet:"run_id,dict"`
+	// The time of the reading: the midpoint of the request to the exporter, or the time in a power log's row.
+	TimestampNS int64 `parquet:"timestamp_ns"`
+
+	// The GPU's node.
+	Hostname string `parquet:"hostname,dict"`
+	// Its index on that node. If a power log has no indexes, this is the GPU's place in the log.
+	GPUIndex int64 `parquet:"gpu_index"`
+	// Its UUID, which is empty if a power log has none.
+	GPUUUID string `parquet:"gpu_uuid,dict"`
+	// The role of the worker that uses it. It is null if none does, or workers of several roles do.
+	Role *string `parquet:"role,dict"`
+	// The worker that uses it. It is null unless exactly one does.
+	Worker *string `parquet:"worker,dict"`
 	InWindow
+
+	// The power of its board.
 	PowerW float64 `parquet:"power_w"`
 }

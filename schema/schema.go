@@ -1,6 +1,8 @@
 // Package schema defines every file that srtscope reads or writes, and the
-// version of each format. docs/details/formats.md and docs/reference/tables.md describe the same
-// files for people.
+// version of each format. docs/details/formats.md describes the files for people.
+//
+// docs/reference/tables.md is generated from the comments on the fields of the tables' rows.
+// A column that holds a figure needs none, since the table of figures gives its meaning.
 //
 // Formats only grow: a key or a column is never renamed or removed. Their types grow
 // with them, so name the fields in a literal, as Go asks for its own library.

@@ -8,24 +8,37 @@ type SignalRow struct {
 	Worker      string `parquet:"worker,dict"`
 	Rank        *int64 `parquet:"rank"`
 	InWindow
-	IntervalS *float64 `parquet:"interval_s"` // since the previous scrape
+	// The time since the server's previous scrape.
+	IntervalS *float64 `parquet:"interval_s"`
 
-	Running         *float64 `parquet:"running"`
-	Waiting         *float64 `parquet:"waiting"`
-	KVUsage         *float64 `parquet:"kv_usage"`
-	KVUsageMax      *float64 `parquet:"kv_usage_max"`
+	// The requests that are running.
+	Running *float64 `parquet:"running"`
+	// The requests that are waiting.
+	Waiting *float64 `parquet:"waiting"`
+	// The use of the KV cache, from 0 to 1, as the mean over the server's engines.
+	KVUsage *float64 `parquet:"kv_usage"`
+	// The same, for the engine whose cache is fullest.
+	KVUsageMax *float64 `parquet:"kv_usage_max"`
+	// The requests in SGLang's four queues for disaggregation. They are not in `waiting`.
 	TransferWaiting *float64 `parquet:"transfer_waiting"`
-	RouterQueue     *float64 `parquet:"router_queue"`
+	// The requests in a Dynamo frontend's router queue. They are in `waiting` too.
+	RouterQueue *float64 `parquet:"router_queue"`
 
-	// Increases since the previous scrape.
+	// The prompt tokens since the previous scrape.
 	PromptTokens *float64 `parquet:"prompt_tokens"`
+	// Those that were found in the prefix cache.
 	CachedTokens *float64 `parquet:"cached_tokens"`
+	// The output tokens since the previous scrape.
 	OutputTokens *float64 `parquet:"output_tokens"`
-	Requests     *float64 `parquet:"requests"`
-	Preemptions  *float64 `parquet:"preemptions"`
+	// The requests that ended since the previous scrape, without those that failed.
+	Requests *float64 `parquet:"requests"`
+	// The requests that were preempted since the previous scrape.
+	Preemptions *float64 `parquet:"preemptions"`
 
+	// The server restarted since the previous scrape.
 	Restarted *bool `parquet:"restarted"`
-	InTotal   bool  `parquet:"in_total"`
+	// Add up the tokens and requests of only these rows to get the deployment's, since a request may pass through several servers.
+	InTotal bool `parquet:"in_total"`
 }
 
 // WorkerRow is one worker or frontend over one window.
@@ -35,7 +48,7 @@ type WorkerRow struct {
 	Role   string `parquet:"role,dict"`
 	Worker string `parquet:"worker,dict"`
 
-	Coverage float64  `parquet:"coverage"` // the share of the window without a gap, on its worst process
+	Coverage float64  `parquet:"coverage"`
 	MaxGapS  *float64 `parquet:"max_gap_s"`
 	Restarts *int64   `parquet:"restarts"`
 
@@ -44,7 +57,7 @@ type WorkerRow struct {
 	CachedTokens     *float64 `parquet:"cached_tokens"`
 	OutputTokens     *float64 `parquet:"output_tokens"`
 	OutputTokensPerS *float64 `parquet:"output_tokens_per_s"`
-	LoadShare        *float64 `parquet:"load_share"` // of its role's tokens
+	LoadShare        *float64 `parquet:"load_share"`
 	CacheHitRate     *float64 `parquet:"cache_hit_rate"`
 	Preemptions      *float64 `parquet:"preemptions"`
 
@@ -59,7 +72,7 @@ type WorkerRow struct {
 
 	GPUs                *int64   `parquet:"gpus"`
 	GPUEnergyJ          *float64 `parquet:"gpu_energy_j"`
-	AvgPowerW           *float64 `parquet:"avg_power_w"` // per GPU
+	AvgPowerW           *float64 `parquet:"avg_power_w"`
 	EstimatedGPUEnergyJ *float64 `parquet:"estimated_gpu_energy_j"`
 	GPUHealth
 }

@@ -8,13 +8,23 @@ import (
 // Bounds identifies a window and says when it was. An expected window that was
 // never written has only its concurrency.
 type Bounds struct {
-	WindowID           *string  `json:"window_id" parquet:"window_id"`
-	Concurrency        *int64   `json:"concurrency" parquet:"concurrency"`
-	Status             *string  `json:"status" parquet:"status"`
-	StartNS            *int64   `json:"start_ns" parquet:"start_ns"`
-	EndNS              *int64   `json:"end_ns" parquet:"end_ns"`
-	DurationS          *float64 `json:"duration_s" parquet:"duration_s"`
-	BoundsSource       *string  `json:"bounds_source" parquet:"bounds_source"`
+	// The window's id, which is unique within a run.
+	WindowID *string `json:"window_id" parquet:"window_id"`
+	// The most requests that the client kept in flight, or null if it set no such limit.
+	Concurrency *int64 `json:"concurrency" parquet:"concurrency"`
+	// How the client's run ended: `completed`, `failed` or `interrupted`; or `running`.
+	Status *string `json:"status" parquet:"status"`
+
+	// The start of the client's timed run.
+	StartNS *int64 `json:"start_ns" parquet:"start_ns"`
+	// Its end.
+	EndNS *int64 `json:"end_ns" parquet:"end_ns"`
+	// The time between the two.
+	DurationS *float64 `json:"duration_s" parquet:"duration_s"`
+	// Where those two times come from. They are exact with `result`. They were inferred with `server_activity` or `power_log`; or,
+	// if that failed, with `command_lifetime` or `result_file_time`.
+	BoundsSource *string `json:"bounds_source" parquet:"bounds_source"`
+	// How far inferred times may be from the true ones.
 	BoundsUncertaintyS *float64 `json:"bounds_uncertainty_s" parquet:"bounds_uncertainty_s"`
 }
 
@@ -30,17 +40,25 @@ func (b Bounds) Label() string {
 type WindowRow struct {
 	RunID string `json:"run_id" parquet:"run_id"`
 	Bounds
+
+	// The deployment was srtscope's simulated one.
 	Simulated bool `json:"simulated" parquet:"simulated"`
 
-	MetricsValid   bool     `json:"metrics_valid" parquet:"metrics_valid"`
-	PowerValid     bool     `json:"power_valid" parquet:"power_valid"`
-	Reasons        []string `json:"reasons" parquet:"reasons,list"` // of all three verdicts
+	// The scrapes show soundly what the servers did in the window.
+	MetricsValid bool `json:"metrics_valid" parquet:"metrics_valid"`
+	// The window's power readings pass the rules for publication. Outside the power package, that means that its energy is `measured`.
+	PowerValid bool `json:"power_valid" parquet:"power_valid"`
+	// The codes that say why `valid`, `metrics_valid` or `power_valid` is false.
+	Reasons []string `json:"reasons" parquet:"reasons,list"`
+	// Those that are about `metrics_valid`.
 	MetricsReasons []string `json:"metrics_reasons" parquet:"metrics_reasons,list"`
-	PowerReasons   []string `json:"power_reasons" parquet:"power_reasons,list"`
-	Warnings       []string `json:"warnings" parquet:"warnings,list"`
+	// Those that are about `power_valid`.
+	PowerReasons []string `json:"power_reasons" parquet:"power_reasons,list"`
+	// The codes of the window's warnings.
+	Warnings []string `json:"warnings" parquet:"warnings,list"`
 
 	GPUs                    *int64   `json:"gpus" parquet:"gpus"`
-	OutputTokensPerS        *float64 `json:"output_tokens_per_s" parquet:"output_tokens_per_s"` // the client's, else the servers'
+	OutputTokensPerS        *float64 `json:"output_tokens_per_s" parquet:"output_tokens_per_s"`
 	OutputTokensPerSPerGPU  *float64 `json:"output_tokens_per_s_per_gpu" parquet:"output_tokens_per_s_per_gpu"`
 	OutputTokensPerSPerUser *float64 `json:"output_tokens_per_s_per_user" parquet:"output_tokens_per_s_per_user"`
 	OutputTokensPerJoule    *float64 `json:"output_tokens_per_joule" parquet:"output_tokens_per_joule"`
@@ -52,23 +70,31 @@ type WindowRow struct {
 	Estimate
 	GPUHealth
 
-	// Name is how the terminal, the report and messages call the window.
+	// What the terminal, the report and messages call the window, such as `c=8 cache=warm #2`.
 	Name string `json:"window_name" parquet:"window_name"`
-	// Valid means that it completed, at most 1% of its requests failed, and no server restarted and no clock stepped in it.
-	Valid       bool              `json:"valid" parquet:"valid"`
-	RequestRate *float64          `json:"request_rate" parquet:"request_rate"` // null if there was no limit
-	Labels      map[string]string `json:"labels" parquet:"labels"`
-	// PointID is the same for the windows of one load, labels and shape, and Repeat numbers them from 1.
-	PointID *string `json:"point_id" parquet:"point_id"`
-	Repeat  *int64  `json:"repeat" parquet:"repeat"`
-	Attempt *int64  `json:"attempt" parquet:"attempt"`
+	// The window completed, at most 1% of its requests failed, and no server restarted and no clock stepped in it.
+	Valid bool `json:"valid" parquet:"valid"`
+	// The requests a second that the client aimed for, or null if it set no rate.
+	RequestRate *float64 `json:"request_rate" parquet:"request_rate"`
+	// What the user said of its load with `--label`.
+	Labels map[string]string `json:"labels" parquet:"labels"`
 
-	Client               *string  `json:"client" parquet:"client"`
+	// Its point. The windows of one load, labels and shape share it, and are repeats of each other.
+	PointID *string `json:"point_id" parquet:"point_id"`
+	// Its place among those repeats, from 1, in order of time.
+	Repeat *int64 `json:"repeat" parquet:"repeat"`
+	// The attempt in which it ran, from 1. A job that was requeued has several.
+	Attempt *int64 `json:"attempt" parquet:"attempt"`
+
+	// The load generator, such as `vllm`, or null if it was not recognized.
+	Client *string `json:"client" parquet:"client"`
+	// The model that the client's result names.
 	Model                *string  `json:"model" parquet:"model"`
 	ClientFailedRequests *float64 `json:"client_failed_requests" parquet:"client_failed_requests"`
-	EnergyGrade          *string  `json:"energy_grade" parquet:"energy_grade"` // null if power was not measured
+	// The grade of its energy: `measured`, `estimated` or `invalid`. It is null if power was not measured.
+	EnergyGrade *string `json:"energy_grade" parquet:"energy_grade"`
 
-	// LeadingLimit is null if the evidence shows none.
+	// What held it back, such as `batch` or `kv_cache`, or null if the evidence shows nothing.
 	LeadingLimit *string `json:"leading_limit" parquet:"leading_limit"`
 }
 
@@ -108,7 +134,9 @@ type ClientFigures struct {
 
 // ServerFigures add up the servers' signals over a window.
 type ServerFigures struct {
-	ServerLevel            *string  `json:"server_level" parquet:"server_level"` // the role whose tokens and requests are counted
+	// The role at which the deployment's requests and tokens are counted.
+	ServerLevel *string `json:"server_level" parquet:"server_level"`
+
 	ServerRequests         *float64 `json:"server_requests" parquet:"server_requests"`
 	ServerPromptTokens     *float64 `json:"server_prompt_tokens" parquet:"server_prompt_tokens"`
 	ServerOutputTokens     *float64 `json:"server_output_tokens" parquet:"server_output_tokens"`
@@ -152,6 +180,6 @@ type FrontendFigures struct {
 // GPUHealth comes from the exporters' bodies.
 type GPUHealth struct {
 	GPUUtilPct        *float64 `json:"gpu_util_pct" parquet:"gpu_util_pct"`
-	GPUUtilImpossible *int64   `json:"gpu_util_impossible" parquet:"gpu_util_impossible"` // readings that were left out
-	GPUThrottledShare *float64 `json:"gpu_throttled_share" parquet:"gpu_throttled_share"` // of the time, on the GPU throttled most
+	GPUUtilImpossible *int64   `json:"gpu_util_impossible" parquet:"gpu_util_impossible"`
+	GPUThrottledShare *float64 `json:"gpu_throttled_share" parquet:"gpu_throttled_share"`
 }

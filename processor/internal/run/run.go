@@ -124,5 +124,7 @@ func (w *MeasuredWindow) figureRows() []schema.FigureRow {
 // PowerRow is a row of power.parquet. The tick is of use only to the report, so it stays out of the exported type.
 type PowerRow struct {
 	schema.PowerRow
-	ScrapeSeq *int64 `parquet:"scrape_seq"` // the collector's tick
+	// The collector's tick, which readings that were asked for together share. It starts anew in each power package, and is null
+	// for a power log.
+	ScrapeSeq *int64 `parquet:"scrape_seq"`
 }
