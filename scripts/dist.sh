@@ -39,6 +39,7 @@ for target in amd64:x86_64 arm64:aarch64; do
   name=srtscope-$VERSION-linux-$arch
   "$MAKE" build BIN="$work/$name/bin" GOOS=linux GOARCH="$arch" CC="$compiler"
   cp -r README.md docs examples "$work/completions" "$work/THIRD_PARTY_NOTICES.txt" "$work/$name"
+  cp -r --parents testdata/README.md testdata/v1 "$work/$name" # the manual links to these
   tar -C "$work" --owner 0 --group 0 --sort name -czf "$dist/$name.tar.gz" "$name"
   archives+=("$name.tar.gz")
 done

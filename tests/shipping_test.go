@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestIntegrationShippedProgramsWorkWithTheSourcesGone(t *testing.T) {
 	build := exec.CommandContext(t.Context(), "make", "-C", clone, "dist", "DIST="+dist) // from a cold cache, longer than patience
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, string(output))
+	require.NoError(t, os.Rename(filepath.Join(clone, "examples"), filepath.Join(prefix, "examples")))
 	require.NoError(t, os.RemoveAll(clone))
 
 	run(t, "sh", "-ec", `cd "$0"; sha256sum --check SHA256SUMS; for archive in *.tar.gz; do tar xzf "$archive"; done`, dist)
@@ -34,12 +36,40 @@ func TestIntegrationShippedProgramsWorkWithTheSourcesGone(t *testing.T) {
 		assert.Contains(t, run(t, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", program, "--version"), commit)
 	}
 
-	for _, root := range []string{prefix, unpacked} {
-		dir, installed := t.TempDir(), []string{"env", "-C", "/", "PATH=" + filepath.Join(root, "bin") + ":/usr/bin:/bin"}
-		assert.Contains(t, run(t, append(installed, "srt-dcgm", "--version")...), commit)
-		run(t, append(installed, powerRun(t, dir, required, twoNodes(t, 0), sweep(t, dir, "1:1"))...)...)
-		run(t, append(installed, "srt-process", dir, "--require-power")...)
-		assert.Contains(t, testkit.Read(t, dir, "power", "manifest.json"), `"producer_git_commit": "`+commit)
-		assert.Contains(t, testkit.Read(t, dir, "processed", "report.html"), "uPlot")
+	t.Run("the archive's manual", func(t *testing.T) { assertLinksResolveIn(t, unpacked) })
+
+	for name, root := range map[string]string{"from a clone": prefix, "from the archive": unpacked} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			assertMeasuresPower(t, root, commit)
+			assertChoosesALlamaConfiguration(t, root)
+		})
 	}
+}
+
+// installedIn starts a command line that finds srtscope's programs only in root, and others in the folders of more.
+func installedIn(root string, more ...string) []string {
+	path := slices.Concat([]string{filepath.Join(root, "bin")}, more, []string{"/usr/bin", "/bin"})
+	return []string{"env", "-C", "/", "PATH=" + strings.Join(path, ":")}
+}
+
+func assertLinksResolveIn(t *testing.T, root string) {
+	paths := slices.Concat(
+		[]string{filepath.Join(root, "README.md")},
+		testkit.Glob(t, root, "*", "*.md"),
+		testkit.Glob(t, root, "docs", "*", "*.md"),
+	)
+	for _, path := range paths {
+		assert.Empty(t, brokenLinks(t, parsePage(path, testkit.Read(t, path))), "%s links to what scripts/dist.sh leaves out", path)
+	}
+}
+
+func assertMeasuresPower(t *testing.T, root, commit string) {
+	dir := t.TempDir()
+	assert.Contains(t, run(t, append(installedIn(root), "srt-dcgm", "--version")...), commit)
+
+	run(t, append(installedIn(root), powerRun(t, dir, required, twoNodes(t, 0), sweep(t, dir, "1:1"))...)...)
+	run(t, append(installedIn(root), "srt-process", dir, "--require-power")...)
+	assert.Contains(t, testkit.Read(t, dir, "power", "manifest.json"), `"producer_git_commit": "`+commit)
+	assert.Contains(t, testkit.Read(t, dir, "processed", "report.html"), "uPlot")
 }
