@@ -28,6 +28,7 @@ type Budget struct {
 	queued  int // the part of held that waits for a disk
 	doomed  int // the part of held whose bodies have been cut off
 	growing map[*Body]bool
+	waiting map[*Body]int // for room, with the size that each asks for
 	freed   chan struct{} // closed and replaced when a doomed body is done
 
 	spares     map[int][][]byte // by size
@@ -39,6 +40,7 @@ func New(limit int64) *Budget {
 	return &Budget{
 		limit:   int(limit),
 		growing: map[*Body]bool{},
+		waiting: map[*Body]int{},
 		freed:   make(chan struct{}),
 		spares:  map[int][][]byte{},
 	}
@@ -67,23 +69,46 @@ func (b *Budget) grant(ctx context.Context, body *Body, size int) (spare []byte,
 		}
 	}
 
-	more := size - body.held
-	for body.doomed || b.held+more > b.limit {
-		if body.doomed {
-			return nil, ErrNoRoom
-		}
-		if b.held-b.doomed+more > b.limit {
-			b.cutOffWorst(body, size)
-		} else if err := b.awaitFreed(ctx); err != nil {
-			return nil, err
-		}
+	if err := b.makeRoom(ctx, body, size); err != nil {
+		return nil, err
 	}
-
 	b.hold(body, size)
 	if b.held+b.spareBytes > b.limit {
 		b.dropSpares()
 	}
 	return nil, nil
+}
+
+// makeRoom returns once body can have size, and still leave room for the better bodies that wait.
+// Endless ones would otherwise take what was freed for a healthy one, time after time, before that has woken.
+func (b *Budget) makeRoom(ctx context.Context, body *Body, size int) error {
+	defer delete(b.waiting, body)
+
+	for !body.doomed {
+		needed := b.held + size - body.held + b.wantedByBetter(size-body.usual)
+		switch {
+		case needed <= b.limit:
+			return nil
+		case needed-b.doomed > b.limit:
+			b.cutOffWorst(body, size)
+		default:
+			b.waiting[body] = size
+			if err := b.awaitFreed(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return ErrNoRoom
+}
+
+// wantedByBetter adds up what those bodies wait for that would outgrow their usual size by less than excess.
+func (b *Budget) wantedByBetter(excess int) (wanted int) {
+	for body, size := range b.waiting {
+		if !body.doomed && size-body.usual < excess {
+			wanted += size - body.held
+		}
+	}
+	return wanted
 }
 
 func (b *Budget) hold(body *Body, size int) {

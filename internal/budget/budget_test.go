@@ -88,6 +88,32 @@ func TestTheBodyThatHasMostOutgrownItsKindIsCutOff(t *testing.T) {
 	})
 }
 
+func TestRoomThatWasMadeForABodyGoesToNoWorseOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := New(8 * mib)
+		defer b.Close()
+		_, swollen := b.NewBody(t.Context(), 0)
+		_, err := b.grant(t.Context(), swollen, 8*mib)
+		require.NoError(t, err)
+
+		go func() {
+			healthy, err := read(b, mib, mib)
+			if assert.NoError(t, err) {
+				t.Cleanup(healthy.Release)
+			}
+		}()
+		synctest.Wait()
+
+		// The next one asks before the healthy one has woken.
+		ctx, next := b.NewBody(t.Context(), 0)
+		swollen.Release()
+		_, err = b.grant(ctx, next, 8*mib)
+		require.ErrorIs(t, err, ErrNoRoom)
+		next.Release()
+		synctest.Wait()
+	})
+}
+
 func TestBodiesOfAnySizeCanFillThreeQuartersOfTheBudget(t *testing.T) {
 	const limit = 32 * mib
 	for _, size := range []int{mib/16 + 1, mib/2 + 1, mib + 1, 4*mib + 1} {
@@ -138,5 +164,5 @@ func TestManyReadersStayWithinTheBudget(t *testing.T) {
 		})
 	}
 	readers.Wait()
-	assert.Equal(t, []int{0, 0, 0}, []int{b.held, b.doomed, len(b.growing)})
+	assert.Equal(t, []int{0, 0, 0, 0}, []int{b.held, b.doomed, len(b.growing), len(b.waiting)})
 }
