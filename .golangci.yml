@@ -31,7 +31,7 @@ linters:
       # Each rule lists the packages of this module that a layer may import. Tests may import any.
       rules:
         leaves:
-          files: ["**/internal/budget/*.go", "**/internal/client/*.go", "**/internal/exposition/*.go", "**/internal/maybe/*.go", "!$test"]
+          files: ["**/internal/budget/*.go", "**/internal/client/*.go", "**/internal/exposition/*.go", "**/internal/maybe/*.go", "**/internal/paged/*.go", "!$test"]
           deny: &others [{pkg: srtscope, desc: "not in this layer; see docs/architecture.md"}]
         schema:
           files: ["**/schema/*.go", "!$test"]
@@ -136,7 +136,7 @@ linters:
         stage-capture:
           files: ["**/processor/internal/capture/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/processor/internal/capture]
+          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/paged]
           deny: &stages [{pkg: srtscope/processor, desc: "not an earlier stage; see docs/architecture.md"}]
         stage-export:
           files: ["**/processor/internal/export/**", "!$test"]
@@ -146,7 +146,7 @@ linters:
         stage-signals:
           files: ["**/processor/internal/signals/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/processor/internal/capture]
+          allow: [srtscope/processor/internal/paged, srtscope/processor/internal/capture]
           deny: *stages
         stage-bounds:
           files: ["**/processor/internal/bounds/**", "!$test"]
@@ -161,7 +161,7 @@ linters:
         stage-stats:
           files: ["**/processor/internal/stats/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/processor/internal/capture, srtscope/processor/internal/signals]
+          allow: [srtscope/processor/internal/paged, srtscope/processor/internal/capture, srtscope/processor/internal/signals]
           deny: *stages
         stage-energy:
           files: ["**/processor/internal/energy/**", "!$test"]
@@ -182,6 +182,7 @@ linters:
           files: ["**/processor/internal/tables/**", "!$test"]
           list-mode: lax
           allow:
+            - srtscope/processor/internal/paged
             - srtscope/processor/internal/capture
             - srtscope/processor/internal/signals
             - srtscope/processor/internal/stats

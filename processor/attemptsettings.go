@@ -10,26 +10,23 @@ import (
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 	"srtscope/processor/internal/settings"
 	"srtscope/processor/internal/settings/reported"
 	"srtscope/schema"
 )
 
-// seriesByAttempt lists the series that each attempt had.
-type seriesByAttempt struct {
-	ids         map[int][]int32
-	lastAttempt []int // by series
-}
+// seriesByAttempt marks, by their IDs, the series that each attempt had.
+type seriesByAttempt map[int]*paged.Array[bool]
 
-func (b *seriesByAttempt) add(s *capture.Scrape, attempt int) {
-	for _, id := range s.Series {
-		for len(b.lastAttempt) <= int(id) {
-			b.lastAttempt = append(b.lastAttempt, 0)
-		}
-		if b.lastAttempt[id] != attempt {
-			b.lastAttempt[id] = attempt
-			b.ids[attempt] = append(b.ids[attempt], id)
-		}
+func (b seriesByAttempt) add(s *capture.Scrape, attempt int, store *paged.Store) {
+	if b[attempt] == nil {
+		b[attempt] = paged.NewArray[bool](store)
+	}
+
+	had := b[attempt]
+	for _, id := range s.List.IDs {
+		*had.At(id) = true
 	}
 }
 
@@ -62,11 +59,14 @@ func (p *pass) noteDifferingAttempts() {
 }
 
 func (p *pass) serverSettings(attempt int) map[string]string {
-	var series []capture.Series
-	for _, id := range p.seriesByAttempt.ids[attempt] {
-		series = append(series, p.reader.Series[id])
-	}
-	return reported.ByServers(series)
+	had := p.seriesByAttempt[attempt]
+	return reported.ByServers(func(yield func(capture.Series) bool) {
+		for series := range p.reader.AllSeries() {
+			if had != nil && *had.At(series.ID) && !yield(series) {
+				return
+			}
+		}
+	})
 }
 
 // windowSettings returns those of its result, its tags, and the size of its deployment.

@@ -95,7 +95,7 @@ func (p *pass) newSummary() *schema.Summary {
 		Warnings:  append([]string{}, p.logs.warnings...),
 	}
 	p.targets.Fill(summary)
-	summary.Settings, summary.Notes = reported.OfRun(p.logs.windows, p.reader.Series)
+	summary.Settings, summary.Notes = reported.OfRun(p.logs.windows, p.reader.AllSeries())
 	addTags(summary)
 
 	for _, server := range p.servers.All {

@@ -37,32 +37,41 @@ type pass struct {
 	gpuFinders      map[gpuFinderKey]*energy.Finder
 
 	// The tables that grow with the capture.
-	sampleTable *tables.Samples
+	bySeries    *tables.BySeries
 	scrapeTable *tables.Table[schema.ScrapeRow]
 	gpuTable    *tables.GPUs
 	signalTable *tables.Signals
-	statsTable  *tables.Stats
 }
 
-// newPass stages the tables. If it succeeds, release must follow.
-func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
-	reader := logs.capture.NewReader(logs.scanOptions())
-	p = &pass{
+// newPass stages the tables. If it succeeds, wait must follow.
+func newPass(logs *logDir, output *tables.Output) (*pass, error) {
+	scratch, err := output.Scratch()
+	if err != nil {
+		return nil, err
+	}
+
+	options := logs.scanOptions()
+	options.Scratch = scratch
+	reader := logs.capture.NewReader(options)
+	p := &pass{
 		logs:       logs,
 		reader:     reader,
 		output:     output,
 		targets:    targets.NewCounter(reader, attempts.Plan(logs.attempts.Sidecars()).Targets),
-		servers:    stats.NewServers(logs.capture, reader, logs.index),
-		gpuSignals: signals.NewGPUTracker(reader),
+		servers:    stats.NewServers(logs.capture, reader.Catalog, logs.index),
+		series:     stats.NewSeries(logs.index, reader.Store),
+		gpuSignals: signals.NewGPUTracker(),
 		gpus:       stats.NewGPUs(logs.index),
-		hosts:      hostreadings.New(reader),
+		hosts:      hostreadings.New(),
 
-		seriesByAttempt: seriesByAttempt{ids: map[int][]int32{}},
+		seriesByAttempt: seriesByAttempt{},
 		gpusSeen:        map[gpuInAttempt]bool{},
 		gpuFinders:      map[gpuFinderKey]*energy.Finder{},
+
+		signalTable: tables.NewSignals(output, reader.Store),
 	}
 
-	if p.sampleTable, err = tables.NewSamples(output, reader); err != nil {
+	if p.bySeries, err = tables.NewBySeries(output, reader.Catalog); err != nil {
 		return nil, err
 	}
 	if p.scrapeTable, err = tables.NewTable[schema.ScrapeRow](output, schema.ScrapesTable); err != nil {
@@ -71,21 +80,13 @@ func newPass(logs *logDir, output *tables.Output) (p *pass, err error) {
 	if p.gpuTable, err = tables.NewGPUs(output); err != nil {
 		return nil, err
 	}
-	if p.signalTable, err = tables.NewSignals(output); err != nil {
-		return nil, err
-	}
-	if p.statsTable, err = tables.NewStats(output); err != nil {
-		p.signalTable.Release()
-		return nil, err
-	}
-	p.series = stats.NewSeries(logs.index, p.statsTable.Add)
 	return p, nil
 }
 
-func (p *pass) release() {
-	p.sampleTable.Abort()
-	p.signalTable.Release()
-	p.statsTable.Release()
+// wait returns once the tables that are ended in the background are whole.
+func (p *pass) wait() error {
+	err := p.bySeries.Wait()
+	return cmp.Or(p.reader.Store.Err(), err)
 }
 
 func (p *pass) scan(ctx context.Context) error {
@@ -95,31 +96,25 @@ func (p *pass) scan(ctx context.Context) error {
 	if err := p.reader.Scan(ctx, p.add); err != nil {
 		return err
 	}
-	p.servers.Finish(p.logs.gpuPlaces())
-	if err := p.series.Finish(); err != nil {
-		return err
-	}
 
-	// The statistics and the last batch of samples are encoded during the stages that follow.
-	p.statsTable.StartWriting(p.servers, p.reader.Series)
-	return p.sampleTable.Flush()
+	p.servers.Finish(p.logs.gpuPlaces())
+	p.series.Finish()
+	return p.bySeries.StartEnding(p.series, p.servers)
 }
 
 func (p *pass) add(s *capture.Scrape) error {
 	in := p.logs.index.At(s.TimestampNS)
 	p.targets.Add(s)
 	if len(p.logs.attempts) > 1 {
-		p.seriesByAttempt.add(s, p.attemptOf(s))
+		p.seriesByAttempt.add(s, p.attemptOf(s), p.reader.Store)
 	}
 
 	restarted, err := p.addSignals(s, in)
 	if err != nil {
 		return err
 	}
-	if err := p.series.Add(s, restarted); err != nil {
-		return err
-	}
-	if err := p.sampleTable.Add(s, in); err != nil {
+	p.series.Add(s, restarted)
+	if err := p.bySeries.Add(s, in); err != nil {
 		return err
 	}
 	return p.scrapeTable.Add(tables.ScrapeRow(p.logs.runID, s, in))
@@ -149,10 +144,11 @@ func (p *pass) addSignals(s *capture.Scrape, in schema.InWindow) (restarted bool
 	if s.Error != "" {
 		return false, nil
 	}
-	return point.Restarted, p.signalTable.Add(server, s, point)
+	p.signalTable.Add(server, s, point.Numbers)
+	return point.Restarted, nil
 }
 
-// finishTables writes what only the whole run can tell, and ends every table.
+// finishTables writes what only the whole run can tell, and ends the tables that the report reads.
 func (p *pass) finishTables(r *run.Run) error {
 	logs := p.logs
 	if err := p.scrapeTable.Close(); err != nil {
@@ -164,19 +160,10 @@ func (p *pass) finishTables(r *run.Run) error {
 	if err := p.signalTable.Write(p.servers, logs.index); err != nil {
 		return err
 	}
-	if err := tables.Write(p.output, schema.SeriesTable, tables.SeriesRows(logs.runID, p.reader.Series)); err != nil {
-		return err
-	}
 	if err := p.writePowerTable(); err != nil {
 		return err
 	}
-	if err := tables.WriteRun(p.output, r); err != nil {
-		return err
-	}
-	if err := p.statsTable.Close(); err != nil {
-		return err
-	}
-	return p.sampleTable.Close()
+	return tables.WriteRun(p.output, r)
 }
 
 func (p *pass) writePowerTable() error {

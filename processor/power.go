@@ -62,7 +62,7 @@ func (l *logDir) warningsOfEarlierPackages() (warnings []string) {
 // scanExporters reads the GPUs' part of the capture alone.
 func (l *logDir) scanExporters(ctx context.Context) (*stats.GPUs, error) {
 	reader := l.capture.Only(schema.StreamGPU).NewReader(l.scanOptions())
-	tracker := signals.NewGPUTracker(reader)
+	tracker := signals.NewGPUTracker()
 	gpus := stats.NewGPUs(l.index)
 
 	err := reader.Scan(ctx, func(s *capture.Scrape) error {

@@ -49,7 +49,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer pass.release()
+	defer func() { _ = pass.wait() }() // its error is told below, or follows from one that is
 
 	if err := pass.scan(ctx); err != nil {
 		return nil, err
@@ -71,6 +71,9 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 		return nil, err
 	}
 	if err := writeReportAndSummary(output, r); err != nil {
+		return nil, err
+	}
+	if err := pass.wait(); err != nil {
 		return nil, err
 	}
 

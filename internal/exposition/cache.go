@@ -1,6 +1,9 @@
 package exposition
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 const (
 	// maxWholeLineBytes bounds the comments and bad lines that a Cache remembers, since no limit on series counts them.
@@ -15,7 +18,7 @@ const (
 // Cache parses the successive bodies of one endpoint. They hold the same lines
 // in the same order, so it parses a line once and from then on recognises its
 // bytes, still JSON-escaped as the capture has them. Only a changed value is
-// parsed again.
+// parsed again. It forgets the lines and series that are no longer sent.
 type Cache struct {
 	// Admit, if set, is told of each new series. If it reports false, that series is the last of the body to be parsed.
 	Admit func() bool
@@ -23,6 +26,11 @@ type Cache struct {
 	shared   *Shared
 	series   seriesSet
 	families families
+	// forgottenSeries counts those that it once knew.
+	forgottenSeries int
+
+	layout *layout // of a recent body; may be nil
+	pacer  layoutPacer
 
 	start          line             // start.next is the first line of the last body
 	lines          map[string]*line // by head
@@ -32,16 +40,6 @@ type Cache struct {
 	bodies  int64
 	refused bool    // Admit has ended this body
 	seenIn  []int64 // by series: the last body that had it
-}
-
-// Body is the outcome of parsing one body.
-type Body struct {
-	Series     []int32 // numbered from 0 within the Cache
-	Values     []float64
-	Keys       []Key // by that number; later bodies do not change it
-	Bytes      int   // unescaped
-	Bad        int   // lines
-	Duplicates int   // lines; a series keeps its first value
 }
 
 type lineKind uint8
@@ -61,8 +59,9 @@ type line struct {
 	series   int32
 	headSize int32 // unescaped
 	kind     lineKind
+	varies   bool // its value has changed at some time
 	tailSize uint8
-	tail     [22]byte // the value as it was spelled, and the line end, if they fit
+	tail     [21]byte // the value as it was spelled, and the line end, if they fit
 }
 
 // NewCache returns an empty Cache.
@@ -77,32 +76,64 @@ func (c *Cache) Family(metric string) Family { return c.families.of(metric) }
 // slices of out. If escaped is not that, or spells a line end other than as \n,
 // it reports false and has learned nothing.
 func (c *Cache) Parse(escaped []byte, out *Body) bool {
-	*out = Body{Series: out.Series[:0], Values: out.Values[:0]}
+	if c.layout != nil && c.layout.parse(escaped, out) {
+		c.pacer = layoutPacer{}
+		return true
+	}
+
+	if !c.parseLines(escaped, out) {
+		return false
+	}
+
+	switch {
+	case c.isMostlyStale():
+		out.Forgotten = c.forget()
+	case len(out.Values) > 0 && !c.refused && c.pacer.isDue():
+		c.layout = newLayout(escaped, out, c.shared)
+	}
+	return true
+}
+
+// parseLines is Parse for a body that does not fit the layout.
+func (c *Cache) parseLines(escaped []byte, out *Body) bool {
+	out.reset()
 	c.bodies++
 	c.refused = false
-	previous, lines, checked := &c.start, 0, false
-	for ; len(escaped) > 0; lines++ {
+
+	previous := &c.start
+	checked := false
+	lines := 0
+	for offset := 0; offset < len(escaped) && !c.refused; lines++ {
+		rest := escaped[offset:]
+		sample := len(out.Values)
+
 		l := previous.next
-		length, size := l.match(escaped)
+		length, size := l.match(rest)
 		if length > 0 {
 			c.count(l, out)
 		} else {
 			// Matched lines are sound JSON already. Check the rest before learning from it.
-			if !checked && !Splittable(escaped) {
+			if !checked && !Splittable(rest) {
 				return false
 			}
-			checked, length = true, lineLength(escaped)
-			l, size = c.parseLine(escaped[:length], out)
+			checked = true
+
+			length = lineLength(rest)
+			l, size = c.parseLine(rest[:length], out)
 			previous.next = l
-			if c.refused {
-				break
-			}
 		}
-		if escaped, out.Bytes = escaped[length:], out.Bytes+size; l != nil {
+
+		if l != nil {
+			if l.varies && len(out.Values) > sample {
+				out.gaps = append(out.gaps, gap{offset: offset + len(l.head), sample: sample})
+			}
 			previous = l
 		}
+		offset += length
+		out.Bytes += size
 	}
-	c.forgetStale(lines)
+
+	c.mostLines = max(c.mostLines, lines)
 	out.Keys = c.series.keys
 	return true
 }
@@ -116,17 +147,29 @@ func (l *line) match(escaped []byte) (length, size int) {
 	if l.kind != sample {
 		return len(l.head), int(l.headSize)
 	}
-	rest, tail := escaped[len(l.head):], int(l.tailSize)
+
+	rest := escaped[len(l.head):]
+	tail := int(l.tailSize)
 	if tail == 0 || len(rest) < tail || string(rest[:tail]) != string(l.tail[:tail]) {
 		value, digits, ok := plainNumber(rest)
 		if !ok {
 			return 0, 0
 		}
-		if l.value, l.tailSize, tail = value, 0, digits+len(newline); tail <= len(l.tail) {
+
+		l.take(value)
+		tail = digits + len(newline)
+		if tail <= len(l.tail) {
 			l.tailSize = uint8(copy(l.tail[:], rest[:tail]))
 		}
 	}
 	return len(l.head) + tail, int(l.headSize) + tail - 1
+}
+
+// take gives a sample a value, of which the spelling is not known.
+func (l *line) take(value float64) {
+	l.varies = l.varies || math.Float64bits(value) != math.Float64bits(l.value)
+	l.value = value
+	l.tailSize = 0
 }
 
 func (c *Cache) count(l *line, out *Body) {
@@ -138,7 +181,7 @@ func (c *Cache) count(l *line, out *Body) {
 		out.Duplicates++
 	default:
 		c.seenIn[l.series] = c.bodies
-		out.Series = append(out.Series, l.series)
+		out.Numbers = append(out.Numbers, l.series)
 		out.Values = append(out.Values, l.value)
 	}
 }
@@ -154,7 +197,7 @@ func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
 		// More than a plain number follows: a timestamp, an exemplar, a CR.
 		rest := unescape(text[len(l.head):])
 		if value, ok := parseValue(" " + rest); ok {
-			l.value, l.tailSize = value, 0
+			l.take(value)
 			c.count(l, out)
 			return l, int(l.headSize) + len(rest)
 		}
@@ -183,14 +226,19 @@ func (c *Cache) sampleLine(text []byte) *line {
 	}
 
 	// A line without a value makes no series.
-	if _, ok := parseValue(" " + unescape(text[len(head):])); !ok {
+	value, _, ok := plainNumber(text[len(head):])
+	if !ok {
+		value, ok = parseValue(" " + unescape(text[len(head):]))
+	}
+	if !ok {
 		return nil
 	}
+
 	h := c.shared.head(head)
 	if h.key == "" {
 		return nil
 	}
-	l := &line{head: h.text, headSize: h.size, kind: sample, series: c.number(h.key)}
+	l := &line{head: h.text, headSize: h.size, kind: sample, value: value, series: c.number(h.key)}
 	c.lines[l.head] = l
 	return l
 }
@@ -200,13 +248,15 @@ func (c *Cache) wholeLine(text []byte, decoded string) *line {
 	switch trimmed := strings.Trim(decoded, blanks); {
 	case trimmed == "":
 	case trimmed[0] == '#':
-		if len(c.families) < len(c.series.keys)+spareFamilies {
+		if len(c.families) < c.forgottenSeries+len(c.series.keys)+spareFamilies {
 			c.families.declare(trimmed)
 		}
 	default:
 		l.kind = bad
 		if s, ok := ParseSample(trimmed); ok {
-			l.kind, l.value, l.series = wholeSample, s.Value, c.number(newKey(s.Name, s.Labels))
+			l.kind = wholeSample
+			l.value = s.Value
+			l.series = c.number(newKey(s.Name, s.Labels))
 		}
 	}
 	return l
@@ -221,14 +271,22 @@ func (c *Cache) number(key Key) int32 {
 	return number
 }
 
-// forgetStale empties the cache of lines once most of them are no longer sent,
-// so that series that churn do not pile up in it. Relearning the current lines
-// costs less than learning the stale ones did.
-func (c *Cache) forgetStale(currentLines int) {
-	c.mostLines = max(c.mostLines, currentLines)
-	if len(c.lines) > 4*c.mostLines+1024 {
-		clear(c.lines)
-		c.start.next = nil
-		c.wholeLineBytes = 0
-	}
+// isMostlyStale reports whether most of what it knows is no longer sent, as when series churn.
+// Relearning the current lines then costs less than learning the stale ones did.
+func (c *Cache) isMostlyStale() bool {
+	return max(len(c.lines), len(c.series.keys)) > 2*c.mostLines+1024
+}
+
+// forget empties the cache of all but the families, and returns how many series it knew.
+func (c *Cache) forget() int {
+	clear(c.lines)
+	c.start.next = nil
+	c.wholeLineBytes = 0
+	c.layout = nil
+
+	known := len(c.series.keys)
+	c.forgottenSeries += known
+	c.series.forget()
+	c.seenIn = c.seenIn[:0]
+	return known
 }

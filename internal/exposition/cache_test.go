@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -43,7 +42,7 @@ func parse(t *testing.T, c *Cache, text string) outcome {
 
 func outcomeOf(body Body) outcome {
 	o := outcome{Bad: body.Bad, Duplicates: body.Duplicates}
-	for i, s := range body.Series {
+	for i, s := range body.Numbers {
 		o.Samples = append(o.Samples, show(body.Keys[s].Name(), body.Keys[s].Labels(), body.Values[i]))
 	}
 	return o
@@ -174,11 +173,12 @@ func TestCacheEqualsExpfmt(t *testing.T) {
 
 func FuzzCacheEqualsPlainParse(f *testing.F) {
 	f.Add(`a{x=\"1\"} 3\nb 2`, `a{x=\"1\"} 4\nb 23\n`)
+	f.Add(`# b\na 1\nb 2\n`, `# b\na 1.5\nb 2\n`)
 	f.Add(`a 1\n`, `a {x=\"1\"} 2\na 1\"\n`)
 	f.Add(`a{x=\u00221\u0022} 3\r\n# TYPE a gauge\n`, `a 1\u000ab 2\\n\ud83d`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		cache := NewCache(new(Shared))
-		for _, escaped := range []string{first, second, first, second + first} {
+		for _, escaped := range []string{first, second, first, second, first, second + first} {
 			var text string
 			err := json.Unmarshal([]byte(`"`+escaped+`"`), &text)
 			var body Body
@@ -193,29 +193,18 @@ func FuzzCacheEqualsPlainParse(f *testing.F) {
 	})
 }
 
-func TestChurningLinesDoNotPileUp(t *testing.T) {
+func TestChurningLinesAndSeriesDoNotPileUp(t *testing.T) {
 	c := NewCache(new(Shared))
+	forgotten := 0
 	for i := range 5000 {
-		got := parse(t, c, fmt.Sprintf("stays 1\nchurns{id=\"%d\"} 2\nbad %d x y\n", i, i))
-		require.Len(t, got.Samples, 2)
+		var body Body
+		require.True(t, c.Parse(fmt.Appendf(nil, `stays 1\nchurns{id=\"%d\"} 2\nbad %d x y\n`, i, i), &body))
+		require.Equal(t, outcome{Samples: []string{"stays{} 1", fmt.Sprintf(`churns{id="%d"} 2`, i)}, Bad: 1}, outcomeOf(body))
+		forgotten += body.Forgotten
 	}
 	assert.Less(t, len(c.lines), 1100)
-	var body Body
-	require.True(t, c.Parse([]byte(`churns{id=\"0\"} 1`), &body))
-	assert.Equal(t, []int32{1}, body.Series, "a series keeps its number when its line is forgotten")
-}
-
-func FuzzPlainNumber(f *testing.F) {
-	for _, seed := range []string{"0", "12.0", "1.32435563e+08", "0.1", "123456789012345e+22", "9007199254740993", "1.e+05", "1e+23", ".5", "-0", "1e+5", "."} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if got, length, ok := plainNumber([]byte(text + newline)); ok {
-			want, err := strconv.ParseFloat(strings.TrimPrefix(text[:length], "-"), 64)
-			require.NoError(t, err)
-			require.Equal(t, math.Float64bits(math.Abs(want)), math.Float64bits(math.Abs(got)))
-		}
-	})
+	assert.Less(t, len(c.series.keys), 1100)
+	assert.GreaterOrEqual(t, forgotten+len(c.series.keys), 5001)
 }
 
 func TestNegativeZeroKeepsItsSign(t *testing.T) {

@@ -11,11 +11,12 @@ const separator = "\xff"
 
 // newKey takes labels that are sorted by name.
 func newKey(name string, labels Labels) Key {
-	parts := append(make([]string, 0, 1+2*len(labels)), name)
+	key := append(make([]byte, 0, 256), name...) // most fit, and are built on the stack
 	for _, l := range labels {
-		parts = append(parts, l.Name, l.Value)
+		key = append(key, separator+l.Name+separator...)
+		key = append(key, l.Value...)
 	}
-	return Key(strings.Join(parts, separator))
+	return Key(key)
 }
 
 // Name returns the sample's name as sent.
@@ -44,7 +45,14 @@ func (s *seriesSet) number(key Key) int32 {
 	number, ok := s.numbers[key]
 	if !ok {
 		number = int32(len(s.keys))
-		s.numbers[key], s.keys = number, append(s.keys, key)
+		s.numbers[key] = number
+		s.keys = append(s.keys, key)
 	}
 	return number
+}
+
+// forget leaves the list of keys to the Bodies that have it.
+func (s *seriesSet) forget() {
+	clear(s.numbers)
+	s.keys = nil
 }

@@ -7,17 +7,22 @@ import (
 
 const (
 	// maxSharedHeads is several times the lines of the largest real body.
-	maxSharedHeads = 50_000
+	maxSharedHeads = 20_000
 	// maxSharedHeadBytes is several times its longest line.
 	maxSharedHeadBytes = 2048
+	// maxSharedTextBytes is several times that body.
+	maxSharedTextBytes = 4 << 20
 )
 
-// Shared holds the parsed starts of sample lines for all the Caches of a run.
+// Shared holds the parsed starts of sample lines, and the stretches of layouts, for all the Caches of a run.
 // Workers send mostly the same lines, so each is parsed and stored once. The
 // zero value is ready, and it is safe for concurrent use.
 type Shared struct {
 	mu    sync.Mutex
 	heads map[string]head
+
+	texts     map[string]string
+	textBytes int
 }
 
 type head struct {
@@ -51,4 +56,22 @@ func (s *Shared) head(text []byte) head {
 	}
 	s.heads[h.text] = h
 	return h
+}
+
+// text returns a copy of a stretch. One copy for all endpoints stays in the processor's cache.
+func (s *Shared) text(stretch []byte) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if text, known := s.texts[string(stretch)]; known {
+		return text
+	}
+
+	if s.texts == nil || s.textBytes > maxSharedTextBytes {
+		s.texts = map[string]string{}
+		s.textBytes = 0
+	}
+	text := string(stretch)
+	s.texts[text] = text
+	s.textBytes += len(text)
+	return text
 }

@@ -40,7 +40,7 @@ func (a answer) hasInterval() bool { return a.interval.To > a.interval.From }
 func scanAnswers(ctx context.Context, dir *capture.Dir, opts capture.Options, keep func(ns int64) bool, observe func(answer)) error {
 	opts.Keep = keep
 	reader := dir.Only(schema.StreamMetrics).NewReader(opts)
-	tracker := signals.NewTracker(reader)
+	tracker := signals.NewTracker(reader.Catalog)
 	lastTookS := map[*capture.Endpoint]float64{}
 
 	return reader.Scan(ctx, func(s *capture.Scrape) error {
@@ -48,7 +48,7 @@ func scanAnswers(ctx context.Context, dir *capture.Dir, opts capture.Options, ke
 			return nil
 		}
 		point := tracker.Add(s)
-		if s.Superseded || len(s.Series) == 0 {
+		if s.Superseded || len(s.Values) == 0 {
 			return nil
 		}
 

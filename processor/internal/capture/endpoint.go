@@ -10,7 +10,7 @@ import (
 
 // Endpoint is one URL, as one target of the capture.
 type Endpoint struct {
-	Index      int // in Reader.Endpoints
+	Index      int // in Catalog.Endpoints
 	URL        string
 	Address    string // host:port
 	Host       string
@@ -25,8 +25,12 @@ type Endpoint struct {
 
 	parsed chan struct{} // of its latest record
 	cache  *exposition.Cache
-	ids    []int32 // by the cache's number: 1 + the series' id, or 0
-	known  bool    // it is in Reader.Endpoints
+
+	// The Catalog's.
+	known       bool          // it is among the Endpoints
+	byNumber    []knownSeries // by the cache's number
+	list        *SeriesList   // of its last scrape with samples
+	listNumbers []int32       // the cache's numbers of that list
 
 	// Of its latest record that increases count from.
 	lastFrame *frame
@@ -57,7 +61,15 @@ func (es *endpoints) of(r *schema.Record, key endpointKey) *Endpoint {
 	if e := es.byKey[key]; e != nil {
 		return e
 	}
-	e := &Endpoint{URL: key.url, Address: key.url, Role: key.role, RecordRole: r.Role, Foreign: r.Worker == "", cache: exposition.NewCache(&es.shared)}
+
+	e := &Endpoint{
+		URL:        key.url,
+		Address:    key.url,
+		Role:       key.role,
+		RecordRole: r.Role,
+		Foreign:    r.Worker == "",
+		cache:      exposition.NewCache(&es.shared),
+	}
 	if u, err := url.Parse(key.url); err == nil && u.Host != "" {
 		e.Address, e.Host = u.Host, u.Hostname()
 		if u.User != nil {
@@ -76,11 +88,5 @@ func (es *endpoints) of(r *schema.Record, key endpointKey) *Endpoint {
 	return e
 }
 
-// Series is one series of an endpoint.
-type Series struct {
-	Endpoint *Endpoint
-	exposition.Key
-}
-
-// Family returns what the endpoint has declared about the series. It must follow Scan.
-func (s Series) Family() exposition.Family { return s.Endpoint.cache.Family(s.Name()) }
+// Family returns what the endpoint has declared about a metric. It must follow Scan.
+func (e *Endpoint) Family(metric string) exposition.Family { return e.cache.Family(metric) }

@@ -29,7 +29,7 @@ func tooManyEndpoints(path string, limit int) error {
 func (r *Reader) tooManySeries(last *record) error {
 	counts := map[string]int{}
 	ofLast := map[string]int{}
-	for _, s := range r.Series {
+	for s := range r.AllSeries() {
 		if s.Endpoint == last.Endpoint {
 			ofLast[s.Name()]++
 		}

@@ -35,7 +35,7 @@ func TestTheLimitOnSeriesEndsParsingAtTheSameRecordOnAnyCores(t *testing.T) {
 		err := r.Scan(t.Context(), func(*Scrape) error { return nil })
 
 		require.ErrorContains(t, err, `more than 100 series, most of them in "huge" (500), "small" (60), "next" (50): raise --max-series`)
-		assert.LessOrEqual(t, len(r.Series), 60+limit+1, "a record that is parsed ahead of the first may use up the limit")
+		assert.LessOrEqual(t, r.SeriesCount(), 60+limit+1, "a record that is parsed ahead of the first may use up the limit")
 	}
 }
 

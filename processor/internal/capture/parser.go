@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"srtscope/internal/exposition"
+	"srtscope/processor/internal/paged"
 	"srtscope/schema"
 )
 
@@ -29,8 +30,8 @@ func DecodeLine(line []byte) (Line, bool) {
 
 // Parser turns single records into scrapes, in any order and outside a pass.
 type Parser struct {
-	// Reader has the endpoints and series so far. It cannot Scan.
-	Reader    *Reader
+	// Catalog has the endpoints and series so far.
+	Catalog   *Catalog
 	endpoints endpoints
 
 	wants  func(metric string) bool
@@ -43,7 +44,12 @@ const maxRememberedNames = 10_000
 
 // NewParser returns a Parser that may leave out the metrics that are not wanted, which saves most of its work.
 func NewParser(wants func(metric string) bool) *Parser {
-	return &Parser{Reader: &Reader{}, endpoints: endpoints{byKey: map[endpointKey]*Endpoint{}}, wants: wants, wanted: map[string]bool{}}
+	return &Parser{
+		Catalog:   newCatalog(paged.NewStore(nil)),
+		endpoints: endpoints{byKey: map[endpointKey]*Endpoint{}},
+		wants:     wants,
+		wanted:    map[string]bool{},
+	}
 }
 
 // Endpoint returns that of a record.
@@ -57,7 +63,7 @@ func (p *Parser) Parse(l *Line) *Scrape {
 		rec.decoded = l.Text
 	}
 
-	room := DefaultMaxSeries - len(p.Reader.Series)
+	room := DefaultMaxSeries - p.Catalog.SeriesCount()
 	cache := rec.Endpoint.cache
 	cache.Admit = func() bool {
 		room--
@@ -65,11 +71,17 @@ func (p *Parser) Parse(l *Line) *Scrape {
 	}
 	rec.parse()
 	cache.Admit = nil
-	if rec.corrupt || room < 0 {
+	if rec.corrupt {
 		return nil
 	}
+	if room < 0 {
+		rec.Numbers = nil // its series stay out of the catalog, which must still learn what the cache forgot
+	}
 
-	p.Reader.register(&rec.Scrape)
+	p.Catalog.register(&rec.Scrape)
+	if room < 0 {
+		return nil
+	}
 	return new(rec.Scrape)
 }
 

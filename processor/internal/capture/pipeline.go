@@ -32,6 +32,7 @@ type pipeline struct {
 	ended     bool
 	failure   error // why reading ended early; it follows the records before it
 
+	// These count the series that the endpoints' caches hold, which is never more than the run has had.
 	parsedSeries    atomic.Int64
 	deliveredSeries int // it changes only between the turns of two records
 }
@@ -82,6 +83,8 @@ func (p *pipeline) work(ctx context.Context) error {
 
 		rec.Endpoint.cache.Admit = func() bool { return p.admitSeries(ctx, rec) }
 		rec.parse()
+		rec.newSeries -= rec.Forgotten
+		p.parsedSeries.Add(-int64(rec.Forgotten))
 		rec.line, rec.text, rec.decoded = nil, nil, nil // it may wait long, and they may be large
 		close(rec.parsed)
 	}

@@ -11,6 +11,7 @@ import (
 	"srtscope/internal/exposition"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/capture/attempts"
+	"srtscope/processor/internal/paged"
 )
 
 // Options configures a pass over a capture. The zero value reads all of it.
@@ -19,9 +20,11 @@ type Options struct {
 	// Keep selects the records to parse. It runs on another goroutine than Scan's visit.
 	Keep     func(timestampNS int64) bool
 	Progress func(done, total int64)
+	// Scratch takes what is known of the series that are gone. Without it, that stays in memory.
+	Scratch paged.File
 }
 
-// Scrape is one request, answered or not. Its Series are indexes into Reader.Series.
+// Scrape is one request, answered or not.
 type Scrape struct {
 	Endpoint    *Endpoint
 	Sidecar     *attempts.Sidecar // nil for srt-slurm's scraper, and without a capture.json
@@ -32,7 +35,15 @@ type Scrape struct {
 	Superseded bool
 	// Covered is a kind of Superseded: the record is srt-slurm's, and ours stand in for its endpoint.
 	Covered bool
+
 	exposition.Body
+	List *SeriesList // of the Values
+	New  []Series    // those that the run has not had before
+}
+
+// Series returns that of the sample at a place in Values.
+func (s *Scrape) Series(place int) Series {
+	return Series{ID: s.List.IDs[place], Endpoint: s.Endpoint, Key: s.Keys[s.Numbers[place]]}
 }
 
 // Attempt returns the number of the attempt that made the scrape, or 0 if no sidecar is known to have.
@@ -45,9 +56,7 @@ func (s *Scrape) Attempt() int {
 
 // Reader makes one pass over a Dir.
 type Reader struct {
-	// Endpoints and Series grow during Scan, in order of first appearance.
-	Endpoints []*Endpoint
-	Series    []Series
+	*Catalog // it grows during Scan
 
 	dir     *Dir
 	size    int64
@@ -59,7 +68,14 @@ type Reader struct {
 // NewReader prepares a pass.
 func (d *Dir) NewReader(opts Options) *Reader {
 	opts.MaxSeries = cmp.Or(opts.MaxSeries, DefaultMaxSeries)
-	return &Reader{dir: d, size: d.Size(), opts: opts, merger: newMerger(d.segments, d.maxLine), corrupt: map[*cursor]lineCount{}}
+	return &Reader{
+		Catalog: newCatalog(paged.NewStore(opts.Scratch)),
+		dir:     d,
+		size:    d.Size(),
+		opts:    opts,
+		merger:  newMerger(d.segments, d.maxLine),
+		corrupt: map[*cursor]lineCount{},
+	}
 }
 
 // Scan calls visit for every scrape, in order. The Scrape is valid during the call only.
@@ -100,29 +116,14 @@ func (r *Reader) deliver(rec *record, visit func(*Scrape) error) error {
 	}
 
 	r.register(&rec.Scrape)
-	if len(r.Series) > r.opts.MaxSeries {
+	if r.SeriesCount() > r.opts.MaxSeries {
 		return r.tooManySeries(rec)
 	}
-	return visit(&rec.Scrape)
-}
 
-// register turns the cache's series numbers into the run's.
-func (r *Reader) register(s *Scrape) {
-	e := s.Endpoint
-	if !e.known {
-		e.known, e.Index = true, len(r.Endpoints)
-		r.Endpoints = append(r.Endpoints, e)
+	if err := visit(&rec.Scrape); err != nil {
+		return err
 	}
-	for i, number := range s.Series {
-		for int(number) >= len(e.ids) {
-			e.ids = append(e.ids, 0)
-		}
-		if e.ids[number] == 0 {
-			r.Series = append(r.Series, Series{e, s.Keys[number]})
-			e.ids[number] = int32(len(r.Series))
-		}
-		s.Series[i] = e.ids[number] - 1
-	}
+	return r.trim()
 }
 
 // Losses returns, after Scan, how many lines were left out, and warnings about those and all other damage.

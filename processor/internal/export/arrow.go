@@ -55,7 +55,7 @@ func writeArrow(ctx context.Context, w *bufio.Writer, source Source) (count int6
 		return file.Write(record)
 	}
 
-	prepare := func(id int, s capture.Series) *arrowSeries { return &arrowSeries{int64(id), s.Name(), s.Labels()} }
+	prepare := func(s capture.Series) *arrowSeries { return &arrowSeries{int64(s.ID), s.Name(), s.Labels()} }
 	err = scan(ctx, source, prepare, func(s *capture.Scrape, samples []sample[arrowSeries]) error {
 		e := s.Endpoint
 		window := source.Window(s.TimestampNS)

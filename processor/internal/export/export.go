@@ -50,17 +50,17 @@ type sample[T any] struct {
 
 // scan gives visit the wanted samples of each successful scrape. prepare runs once for each wanted series.
 func scan[T any](
-	ctx context.Context, source Source, prepare func(id int, s capture.Series) *T, visit func(*capture.Scrape, []sample[T]) error,
+	ctx context.Context, source Source, prepare func(capture.Series) *T, visit func(*capture.Scrape, []sample[T]) error,
 ) error {
 	reader := source.Dir.NewReader(source.Options)
 	var prepared []*T // by id; nil for a series that is not wanted
 	var samples []sample[T]
 
 	err := reader.Scan(ctx, func(s *capture.Scrape) error {
-		for id := len(prepared); id < len(reader.Series); id++ {
+		for _, series := range s.New {
 			prepared = append(prepared, nil)
-			if source.Metric(reader.Series[id].Name()) {
-				prepared[id] = prepare(id, reader.Series[id])
+			if source.Metric(series.Name()) {
+				prepared[series.ID] = prepare(series)
 			}
 		}
 		if source.Wanted != nil && !source.Wanted(s.TimestampNS) {
@@ -68,7 +68,7 @@ func scan[T any](
 		}
 
 		samples = samples[:0]
-		for i, id := range s.Series {
+		for i, id := range s.List.IDs {
 			if prepared[id] != nil {
 				samples = append(samples, sample[T]{prepared[id], s.Values[i]})
 			}

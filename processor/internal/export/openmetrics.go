@@ -29,7 +29,7 @@ type openMetricsSeries struct {
 // needs. Grouping by family, and so TYPE lines, would take the whole capture in memory.
 func writeOpenMetrics(ctx context.Context, w *bufio.Writer, source Source) (count int64, err error) {
 	byText := map[string]*openMetricsSeries{} // two of ours may be one to Prometheus, which drops empty labels
-	prepare := func(_ int, s capture.Series) *openMetricsSeries {
+	prepare := func(s capture.Series) *openMetricsSeries {
 		text := openMetricsName(source.RunID, s)
 		if byText[text] == nil {
 			byText[text] = &openMetricsSeries{text, math.MinInt64}

@@ -37,7 +37,7 @@ func writeServerMetrics(ctx context.Context, w *bufio.Writer, source Source) (co
 	if err != nil {
 		return 0, err
 	}
-	prepare := func(_ int, s capture.Series) *serverSeries {
+	prepare := func(s capture.Series) *serverSeries {
 		series := newServerSeries(s, false)
 		if shared[series] {
 			series = newServerSeries(s, true)
@@ -115,7 +115,7 @@ func sharedSeries(ctx context.Context, source Source) (map[serverSeries]bool, er
 		serverSeries
 		counted bool
 	}
-	prepare := func(_ int, s capture.Series) *candidate { return &candidate{serverSeries: newServerSeries(s, false)} }
+	prepare := func(s capture.Series) *candidate { return &candidate{serverSeries: newServerSeries(s, false)} }
 	source.Warn = func(...string) {} // the next pass says the same
 
 	firstURL := map[serverSeries]string{}

@@ -53,9 +53,9 @@ type targetNode struct {
 	nodeName string
 }
 
-// New returns empty Readings for the scrapes of a reader.
-func New(reader *capture.Reader) *Readings {
-	return &Readings{tracker: signals.NewHostTracker(reader), byKey: map[targetKey]*target{}}
+// New returns empty Readings.
+func New() *Readings {
+	return &Readings{tracker: signals.NewHostTracker(), byKey: map[targetKey]*target{}}
 }
 
 // Any reports whether there is a host target or a package.

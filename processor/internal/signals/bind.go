@@ -8,59 +8,8 @@ import (
 
 	"srtscope/internal/engine"
 	"srtscope/internal/exposition"
+	"srtscope/processor/internal/capture"
 )
-
-// rule is one part of one source in the table of engines.
-type rule struct {
-	engine.Part
-	term   Term
-	bit    uint32 // among the parts of its source
-	source *sourceRule
-}
-
-type sourceRule struct {
-	engine.Source
-	signal engine.Signal
-	rank   int    // the lowest wins
-	needs  uint32 // the bits of the parts that are not optional
-}
-
-type ruleKey struct{ engine, name string }
-
-var rules = func() map[ruleKey][]rule {
-	all := map[ruleKey][]rule{}
-	rank := 0
-	for _, e := range engine.All {
-		for signal := range engine.NumSignals {
-			for _, source := range e.Signals[signal] {
-				addRules(all, e.Name, &sourceRule{Source: source, signal: signal, rank: rank})
-				rank++
-			}
-		}
-	}
-	return all
-}()
-
-func addRules(all map[ruleKey][]rule, engineName string, source *sourceRule) {
-	bit := uint32(1)
-	for term, parts := range [NumTerms][]engine.Part{Sum: source.Sum, Less: source.Less, Over: source.Over} {
-		for _, part := range parts {
-			key := ruleKey{engineName, part.Name}
-			if part.Engine != "" {
-				key.engine = part.Engine
-			}
-			if source.signal.IsLatency() {
-				key.name += "_bucket"
-			}
-			all[key] = append(all[key], rule{Part: part, term: Term(term), bit: bit, source: source})
-
-			if !part.Optional {
-				source.needs |= bit
-			}
-			bit <<= 1
-		}
-	}
-}
 
 // source is a sourceRule on one endpoint.
 type source struct {
@@ -70,63 +19,105 @@ type source struct {
 	usable bool   // some scrape had all that it needs
 }
 
-// boundSeries is a series that gives some signal. It is a gauge or a counter, and so has only one kind of cell.
-type boundSeries struct {
-	metric string
-	gauges []*gaugeCell
+// seriesUse says what a series gives.
+type seriesUse uint8
 
-	counters []cellMember
-	family   int // tells an endpoint's metrics apart, with a histogram as one
-	counter  Counter
-	beganNaN bool  // so its first reading did not rise from 0
-	scrape   int64 // the number of the last one that had it
+const (
+	notBound seriesUse = iota // it is yet to be seen
+	noSignal
+	asGauge
+	asCounter
+)
+
+// boundSeries is what is known of a series. All but use is for a counter.
+type boundSeries struct {
+	use      seriesUse
+	beganNaN bool // so its first reading did not rise from 0
+	metric   capture.Metric
+	family   int32 // tells an endpoint's metrics apart, with a histogram as one
+
+	// Its places in Tracker.members, one for each cell that it feeds.
+	firstMember, members int32
+
+	counter Counter
+	scrape  int64 // the number of the last one that had it
+}
+
+// usedSample is a sample that gives some signal.
+type usedSample struct {
+	place  int32 // in the scrape's Values
+	id     int32
+	gauges []*gaugeCell // nil for a counter
 }
 
 // gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
 var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 
-// MayGiveSignal reports whether a Tracker or a GPUTracker has any use for the series of a metric.
-func MayGiveSignal(metric string) bool {
-	if _, ofGPU := engine.FindGPUName(metric); ofGPU {
-		return true
+// bindList finds the samples that give signals, in a scrape whose series differ from those of the one before.
+func (t *Tracker) bindList(e *endpoint, s *capture.Scrape) {
+	e.forgetStaleGauges()
+	e.list = s.List
+	e.used = e.used[:0]
+
+	gauges := 0
+	for place, id := range s.List.IDs {
+		series := t.series.At(id)
+		if series.use == notBound || (series.use == asGauge && e.gauges[id] == nil) {
+			series.metric = s.List.Metrics[place]
+			t.bind(e, series, s.Series(place))
+		}
+
+		switch series.use {
+		case asGauge:
+			e.used = append(e.used, usedSample{place: int32(place), id: id, gauges: e.gauges[id]})
+			gauges++
+		case asCounter:
+			e.used = append(e.used, usedSample{place: int32(place), id: id})
+		}
 	}
-	index, name := engine.Split(metric)
-	return index >= 0 && len(rules[ruleKey{engine.All[index].Name, name}]) > 0
+	e.mostGauges = max(e.mostGauges, gauges)
 }
 
-// bind returns nil for a new series of the endpoint that gives no signal, as most do.
-func (e *endpoint) bind(metric string, labelsOf func() exposition.Labels) *boundSeries {
-	index, name := engine.Split(metric)
-	if index < 0 {
-		return nil
+// forgetStaleGauges keeps gauges that churn from piling up. Their cells hold nothing from one scrape to the next.
+func (e *endpoint) forgetStaleGauges() {
+	if len(e.gauges) > 2*e.mostGauges+1024 {
+		clear(e.gauges)
+		clear(e.gaugeGroups)
 	}
-	e.infers = e.infers || engine.All[index].Infers
+}
 
-	candidates := rules[ruleKey{engine.All[index].Name, name}]
+// bind joins a series to the cells that it feeds. Most feed none.
+func (t *Tracker) bind(e *endpoint, series *boundSeries, of capture.Series) {
+	series.use = noSignal
+	candidates, infers := rulesOf(of.Name())
+	e.infers = e.infers || infers
 	if len(candidates) == 0 {
-		return nil
+		return
 	}
 
-	labels := labelsOf()
-	series := &boundSeries{metric: metric}
+	labels := of.Labels()
+	series.firstMember = t.members.Len()
 	for _, r := range candidates {
 		weight, belongs := r.Weight(labels)
 		switch {
-		case !belongs || !r.source.AppliesTo(e.role):
+		case !belongs || !r.source.AppliesTo(e.Role):
 		case r.source.signal.IsLevel():
-			series.gauges = append(series.gauges, e.gaugeCell(r, labels))
+			e.gauges[of.ID] = append(e.gauges[of.ID], e.gaugeCell(r, labels))
 		default:
 			if bound, ok := boundOf(r, labels); ok {
-				series.counters = append(series.counters, cellMember{cell: e.counterCell(r, labels, weight, bound)})
+				t.members.Append(cellMember{cell: t.cellOf(e, r, labels, weight, bound)})
+				series.members++
 			}
 		}
 	}
 
-	if series.gauges == nil && series.counters == nil {
-		return nil
+	switch {
+	case e.gauges[of.ID] != nil:
+		series.use = asGauge
+	case series.members > 0:
+		series.use = asCounter
+		series.family = *find(e.families, engine.Stem(of.Name()), func() *int32 { return new(int32(len(e.families))) })
 	}
-	series.family = *find(e.families, engine.Stem(metric), func() *int { return new(len(e.families)) })
-	return series
 }
 
 // boundOf returns the le of a bucket, and 0 for any other counter.

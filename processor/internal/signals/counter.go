@@ -3,8 +3,9 @@ package signals
 // Counter follows the readings of one cumulative series. The zero value is at 0.
 type Counter struct {
 	last float64
-	// fall is set for some readings after one that no restart explains.
-	fall *fall
+	// hasFallen is set for some readings after one that no restart explains.
+	hasFallen bool
+	fall      fall
 }
 
 // Step says how a counter came to its reading.
@@ -31,17 +32,9 @@ func (f *fall) isUndoneBy(from, to float64) bool {
 	return to >= f.from && to-from >= (f.from-f.to)/2
 }
 
-// older returns the fall one reading later, or nil once that reading has passed it or it is forgotten.
-func (f *fall) older(value float64) *fall {
-	if f.age++; f.age > fallMemory || value >= f.from {
-		return nil
-	}
-	return f
-}
-
 // Next takes a reading, and returns the rise since the last. restarted says that its process restarted in between.
 func (c *Counter) Next(value float64, restarted bool) (rise float64, step Step) {
-	if value < c.last || c.fall != nil {
+	if value < c.last || c.hasFallen {
 		return c.nextAfterFall(value, restarted)
 	}
 	rise = value - c.last
@@ -50,7 +43,7 @@ func (c *Counter) Next(value float64, restarted bool) (rise float64, step Step) 
 }
 
 // IsAt reports whether it stands at value, with no fall in mind. Until it falls, Next then gives plain differences.
-func (c *Counter) IsAt(value float64) bool { return c.last == value && c.fall == nil }
+func (c *Counter) IsAt(value float64) bool { return c.last == value && !c.hasFallen }
 
 func (c *Counter) nextAfterFall(value float64, restarted bool) (rise float64, step Step) {
 	if value < 0 {
@@ -61,21 +54,23 @@ func (c *Counter) nextAfterFall(value float64, restarted bool) (rise float64, st
 
 	switch {
 	case value < before && restarted:
-		c.fall = nil
+		c.hasFallen = false
 		return value, Reset
 	case value < before:
-		c.fall = &fall{from: before, to: value}
+		c.hasFallen = true
+		c.fall = fall{from: before, to: value}
 		if isDeepFall(before, value) {
 			return value, Reset
 		}
 		return 0, Odd
 	case c.fall.isUndoneBy(before, value):
 		rise = value - c.fall.from
-		c.fall = nil
+		c.hasFallen = false
 		return rise, Odd
 	}
 
-	c.fall = c.fall.older(value)
+	c.fall.age++
+	c.hasFallen = c.fall.age <= fallMemory && value < c.fall.from
 	return value - before, Rose
 }
 

@@ -1,6 +1,8 @@
 package signals
 
 import (
+	"encoding/binary"
+	"iter"
 	"time"
 
 	"srtscope/internal/engine"
@@ -12,10 +14,9 @@ import (
 // A counter feeds a cell, which follows the series that repeat the same requests. Cells add up to a tally.
 type (
 	counterCell struct {
-		source *source
+		tally  int32 // its place in Tracker.tallies
 		bit    uint32
 		weight float64
-		tally  *tally
 
 		// Ranks report at different moments, so the cell follows the one that has counted most.
 		total, counted float64
@@ -26,12 +27,15 @@ type (
 		lost   bool  // a reading of this scrape tells nothing
 	}
 	cellMember struct {
-		cell  *counterCell
+		cell  int32   // its place in Tracker.cells
 		total float64 // the series' rises so far
 	}
 	tally struct {
 		Tally
-		place int
+		number   int32 // in Tracker.tallies
+		place    int   // among those of its endpoint
+		endpoint *endpoint
+		source   *source
 
 		rise   int // its place among the rises of the last scrape that had it
 		scrape int64
@@ -41,16 +45,33 @@ type (
 // rankLag is the longest that one rank may take to report what another has. What it counts later is its own.
 const rankLag = 5 * time.Second
 
-func (e *endpoint) counterCell(r rule, labels exposition.Labels, weight, bound float64) *counterCell {
+// cellOf returns the place in Tracker.cells for a series with the labels.
+func (t *Tracker) cellOf(e *endpoint, r rule, labels exposition.Labels, weight, bound float64) int32 {
 	ignored := engine.RankLabels
 	if r.EachRank {
 		ignored = nil
 	}
+	same := sameRequestsOf(r, labels, ignored)
 
-	return find(e.counterCells, sameRequestsOf(r, labels, ignored), func() *counterCell {
-		key := Tally{Signal: r.source.signal, Term: r.term, Bound: bound, Source: r.source.rank}
-		into := find(e.tallies, key, func() *tally { return &tally{Tally: key, place: len(e.tallies)} })
-		return &counterCell{source: e.source(r), bit: r.bit, weight: weight, tally: into}
+	key := make([]byte, 0, 128)
+	key = binary.AppendUvarint(key, uint64(e.Index))
+	key = binary.AppendUvarint(key, uint64(same.rank))
+	key = binary.AppendUvarint(key, uint64(same.bit))
+	key = append(key, same.labels...)
+
+	number, isNew := t.cellKeys.Number(key)
+	if isNew {
+		t.cells.Append(counterCell{tally: t.tallyOf(e, r, bound).number, bit: r.bit, weight: weight})
+	}
+	return number
+}
+
+func (t *Tracker) tallyOf(e *endpoint, r rule, bound float64) *tally {
+	key := Tally{Signal: r.source.signal, Term: r.term, Bound: bound, Source: r.source.rank}
+	return find(e.tallies, key, func() *tally {
+		added := &tally{Tally: key, number: int32(len(t.tallies)), place: len(e.tallies), endpoint: e, source: e.source(r)}
+		t.tallies = append(t.tallies, added)
+		return added
 	})
 }
 
@@ -99,14 +120,15 @@ func (t *Tracker) fillCounterCells(e *endpoint, r reading) {
 	rise, step := t.next(e, r)
 	odd := step == Odd || (step == Reset && e.restartedIn != t.scrape)
 
-	for i := range r.series.counters {
-		member := &r.series.counters[i]
-		c := member.cell
+	for i := range r.series.members {
+		member := t.members.At(r.series.firstMember + i)
+		c := t.cells.At(member.cell)
+		source := t.tallies[c.tally].source
 		if c.scrape != t.scrape {
 			c.scrape = t.scrape
 			c.lost = false
 			t.counterCells = append(t.counterCells, c)
-			t.notePart(e, c.source, c.bit)
+			t.notePart(e, source, c.bit)
 		}
 
 		if c.lastNS-c.roseNS > int64(rankLag) { // a scrape that long after the rise still had this rank behind
@@ -117,7 +139,7 @@ func (t *Tracker) fillCounterCells(e *endpoint, r reading) {
 
 		if odd && c.weight != 0 {
 			c.lost = c.lost || step == Odd
-			t.noteOddity(c.source, r, before)
+			t.noteOddity(source, r.series.metric, r.value, before)
 		}
 	}
 }
@@ -127,15 +149,16 @@ func (t *Tracker) addRises(p *Point, e *endpoint) {
 	var lost [engine.NumSignals]bool
 
 	for _, c := range t.counterCells {
+		into := t.tallies[c.tally]
 		amount, fromNS := c.takeRise(p, e)
-		if p.IntervalNS == 0 || !e.mayUse(c.source) {
+		if p.IntervalNS == 0 || !e.mayUse(into.source) {
 			continue
 		}
-		t.addRise(c, amount, fromNS, p)
+		t.addRise(into, amount, fromNS, p)
 
-		if signal := c.tally.Signal; signal < engine.NumLevelsAndCounts && e.uses(c.source) {
+		if signal := into.Signal; signal < engine.NumLevelsAndCounts && e.uses(into.source) {
 			lost[signal] = lost[signal] || c.lost
-			if c.tally.Term == Sum {
+			if into.Term == Sum {
 				p.Values[signal] = maybe.Add(p.Values[signal], amount)
 			}
 		}
@@ -166,8 +189,7 @@ func (c *counterCell) takeRise(p *Point, e *endpoint) (amount float64, fromNS in
 }
 
 // addRise joins the rises of one tally over the same interval.
-func (t *Tracker) addRise(c *counterCell, amount float64, fromNS int64, p *Point) {
-	into := c.tally
+func (t *Tracker) addRise(into *tally, amount float64, fromNS int64, p *Point) {
 	if fromNS == p.FromNS() {
 		if into.scrape == t.scrape {
 			t.rises[into.rise].Amount += amount
@@ -182,18 +204,20 @@ func (t *Tracker) addRise(c *counterCell, amount float64, fromNS int64, p *Point
 		Place:   into.place,
 		Amount:  amount,
 		FromNS:  fromNS,
-		AtLeast: c.source.AtLeast,
-		Usable:  c.source.usable,
+		AtLeast: into.source.AtLeast,
+		Usable:  into.source.usable,
 	})
 }
 
-// Vanished returns the tallies of which an endpoint's last scrape lacks a series that it once had.
-func (t *Tracker) Vanished(of *capture.Endpoint) (vanished []Vanished) {
-	e := t.endpoint(of)
-	for _, c := range e.counterCells {
-		if c.weight != 0 && c.lastNS != 0 && c.lastNS < e.lastNS {
-			vanished = append(vanished, Vanished{Place: c.tally.place, LastNS: c.lastNS})
+// Vanished yields a tally for each series that its endpoint once had, and lacks in its last scrape.
+func (t *Tracker) Vanished() iter.Seq2[*capture.Endpoint, Vanished] {
+	return func(yield func(*capture.Endpoint, Vanished) bool) {
+		for c := range t.cells.All() {
+			of := t.tallies[c.tally]
+			isGone := c.weight != 0 && c.lastNS != 0 && c.lastNS < of.endpoint.lastNS
+			if isGone && !yield(of.endpoint.Endpoint, Vanished{Place: of.place, LastNS: c.lastNS}) {
+				return
+			}
 		}
 	}
-	return vanished
 }

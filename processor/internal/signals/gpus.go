@@ -72,7 +72,6 @@ type GPUTracker struct {
 	// Models has the GPUs whose exporter names theirs.
 	Models map[GPU]string
 
-	reader   *capture.Reader
 	byUUID   map[string]*trackedGPU
 	bySeries map[int32]gpuSeries
 	// unnumbered counts, by host, the GPUs that came without an index.
@@ -101,11 +100,10 @@ type gpuSeries struct {
 	name    engine.GPUName
 }
 
-// NewGPUTracker returns a GPUTracker of the scrapes that reader gives.
-func NewGPUTracker(reader *capture.Reader) *GPUTracker {
+// NewGPUTracker returns a GPUTracker for the scrapes of one Catalog.
+func NewGPUTracker() *GPUTracker {
 	return &GPUTracker{
 		Models:     map[GPU]string{},
-		reader:     reader,
 		byUUID:     map[string]*trackedGPU{},
 		bySeries:   map[int32]gpuSeries{},
 		unnumbered: map[string]int{},
@@ -123,8 +121,8 @@ func (t *GPUTracker) Add(s *capture.Scrape) []GPUPoint {
 	durationS := maybe.Or(maybe.Of(s.DurationS), 0)
 	midpointNS := s.TimestampNS - int64(durationS*1e9/2)
 
-	for i, id := range s.Series {
-		series := t.series(id)
+	for i := range s.Values {
+		series := t.series(s.Series(i))
 		if series.tracked == nil {
 			continue
 		}
@@ -157,11 +155,11 @@ func (t *GPUTracker) point(series gpuSeries, midpointNS int64) *GPUPoint {
 	return &t.points[gpu.point]
 }
 
-func (t *GPUTracker) series(id int32) gpuSeries {
-	series, known := t.bySeries[id]
+func (t *GPUTracker) series(of capture.Series) gpuSeries {
+	series, known := t.bySeries[of.ID]
 	if !known {
-		series = t.bind(t.reader.Series[id])
-		t.bySeries[id] = series
+		series = t.bind(of)
+		t.bySeries[of.ID] = series
 	}
 	return series
 }

@@ -36,7 +36,6 @@ type HostReading struct {
 
 // HostTracker follows the series of host targets in one pass over a capture.
 type HostTracker struct {
-	reader   *capture.Reader
 	bySeries map[int32]hostSeries
 }
 
@@ -48,9 +47,9 @@ type hostSeries struct {
 	isRAPLSuccess bool
 }
 
-// NewHostTracker follows the scrapes that reader gives.
-func NewHostTracker(reader *capture.Reader) *HostTracker {
-	return &HostTracker{reader: reader, bySeries: map[int32]hostSeries{}}
+// NewHostTracker follows the scrapes of one Catalog.
+func NewHostTracker() *HostTracker {
+	return &HostTracker{bySeries: map[int32]hostSeries{}}
 }
 
 // Add takes a scrape, and returns a point for each node in it.
@@ -65,8 +64,8 @@ func (t *HostTracker) Add(s *capture.Scrape) (points []*HostPoint) {
 	}
 
 	repeats := map[hostSeries]int{}
-	for i, id := range s.Series {
-		series := t.series(id)
+	for i := range s.Values {
+		series := t.series(s.Series(i))
 		origin := HostOrigin{Instance: series.instance}
 		switch {
 		case series.sensor.Part != nil:
@@ -92,11 +91,11 @@ func (t *HostTracker) Add(s *capture.Scrape) (points []*HostPoint) {
 	return points
 }
 
-func (t *HostTracker) series(id int32) hostSeries {
-	series, known := t.bySeries[id]
+func (t *HostTracker) series(of capture.Series) hostSeries {
+	series, known := t.bySeries[of.ID]
 	if !known {
-		series = newHostSeries(t.reader.Series[id].Key)
-		t.bySeries[id] = series
+		series = newHostSeries(of.Key)
+		t.bySeries[of.ID] = series
 	}
 	return series
 }

@@ -83,10 +83,10 @@ func isLeftOutOfMean(signal engine.Signal, value float64) bool {
 func (t *Tracker) fillGaugeCells() {
 	t.gaugeCells = t.gaugeCells[:0]
 	for _, r := range t.gaugeReadings {
-		for _, c := range r.series.gauges {
+		for _, c := range r.cells {
 			value := possibleLevel(c.group.source.signal, r.value)
 			if !maybe.Known(value) {
-				t.noteOddity(c.group.source, r, maybe.Unknown)
+				t.noteOddity(c.group.source, r.metric, r.value, maybe.Unknown)
 			}
 
 			if c.scrape != t.scrape {

@@ -4,8 +4,20 @@ import (
 	"srtscope/internal/engine"
 )
 
-// Point is one scrape's signals. What is unknown is NaN.
+// Point is one scrape's signals.
 type Point struct {
+	Numbers
+
+	// Tallies is how many the endpoint has had.
+	Tallies int
+	// The lists are valid until the Tracker's next call.
+	Engines  []EngineLoad
+	Rises    []Rise
+	Oddities []Oddity
+}
+
+// Numbers is the part of a Point that may be kept. What is unknown is NaN.
+type Numbers struct {
 	TimestampNS int64
 	// IntervalNS is the time since the scrape that the increases count from; 0 if there is none.
 	IntervalNS int64
@@ -18,17 +30,10 @@ type Point struct {
 	Restarted bool
 	// LastRank means that Running and Waiting are those of only one of several ranks.
 	LastRank bool
-
-	// Tallies is how many the endpoint has had.
-	Tallies int
-	// The lists are valid until the Tracker's next call.
-	Engines  []EngineLoad
-	Rises    []Rise
-	Oddities []Oddity
 }
 
 // FromNS returns the start of the interval that ends with the point.
-func (p Point) FromNS() int64 { return p.TimestampNS - p.IntervalNS }
+func (p *Numbers) FromNS() int64 { return p.TimestampNS - p.IntervalNS }
 
 // Term is one of the sums that make a signal.
 type Term int

@@ -6,17 +6,24 @@ import (
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 )
 
 // Tracker follows the series of one pass over a capture.
 type Tracker struct {
-	reader    *capture.Reader
+	catalog   *capture.Catalog
 	endpoints map[*capture.Endpoint]*endpoint
-	bound     []*boundSeries // by series; mostly nil
+
+	// What is known of counters is paged, since one that comes back must go on from where it was.
+	series   *paged.Array[boundSeries] // by ID
+	members  *paged.Array[cellMember]
+	cells    *paged.Array[counterCell] // by the number of the cell's name
+	cellKeys *paged.Names
+	tallies  []*tally // of all endpoints
 
 	// The current scrape. The lists are kept for their memory.
 	scrape          int64 // its number
-	gaugeReadings   []reading
+	gaugeReadings   []gaugeReading
 	counterReadings []reading
 	gaugeCells      []*gaugeCell
 	gaugeGroups     []*gaugeGroup
@@ -33,21 +40,32 @@ type reading struct {
 	value  float64
 }
 
+type gaugeReading struct {
+	metric capture.Metric
+	cells  []*gaugeCell
+	value  float64
+}
+
 type sourcedOddity struct {
 	Oddity
 	source *source
 }
 
 type endpoint struct {
-	role   string
+	*capture.Endpoint
 	infers bool
 
-	families     map[string]*int
-	sources      map[*sourceRule]*source
-	gaugeGroups  map[sameRequests]*gaugeGroup
-	engines      map[string]*engineGauges // by their labels
-	counterCells map[sameRequests]*counterCell
-	tallies      map[Tally]*tally
+	// used has the samples of that list which give signals. It is that of its last scrape.
+	list *capture.SeriesList
+	used []usedSample
+
+	families    map[string]*int32
+	sources     map[*sourceRule]*source
+	gauges      map[int32][]*gaugeCell // by the series' ID
+	mostGauges  int                    // in any one scrape
+	gaugeGroups map[sameRequests]*gaugeGroup
+	engines     map[string]*engineGauges // by their labels
+	tallies     map[Tally]*tally
 
 	// inUse has the best source of each signal. For a counter it never gets worse:
 	// one that vanishes continues when it returns, so no alias may count meanwhile.
@@ -62,21 +80,28 @@ type endpoint struct {
 	turns            turns
 }
 
-// NewTracker returns a Tracker of the scrapes that reader gives.
-func NewTracker(reader *capture.Reader) *Tracker {
-	return &Tracker{reader: reader, endpoints: map[*capture.Endpoint]*endpoint{}}
+// NewTracker returns a Tracker of the scrapes whose series are in catalog.
+func NewTracker(catalog *capture.Catalog) *Tracker {
+	return &Tracker{
+		catalog:   catalog,
+		endpoints: map[*capture.Endpoint]*endpoint{},
+		series:    paged.NewArray[boundSeries](catalog.Store),
+		members:   paged.NewArray[cellMember](catalog.Store),
+		cells:     paged.NewArray[counterCell](catalog.Store),
+		cellKeys:  paged.NewNames(catalog.Store),
+	}
 }
 
 func (t *Tracker) endpoint(of *capture.Endpoint) *endpoint {
 	return find(t.endpoints, of, func() *endpoint {
 		return &endpoint{
-			role:         of.Role,
-			families:     map[string]*int{},
-			sources:      map[*sourceRule]*source{},
-			gaugeGroups:  map[sameRequests]*gaugeGroup{},
-			engines:      map[string]*engineGauges{},
-			counterCells: map[sameRequests]*counterCell{},
-			tallies:      map[Tally]*tally{},
+			Endpoint:    of,
+			families:    map[string]*int32{},
+			sources:     map[*sourceRule]*source{},
+			gauges:      map[int32][]*gaugeCell{},
+			gaugeGroups: map[sameRequests]*gaugeGroup{},
+			engines:     map[string]*engineGauges{},
+			tallies:     map[Tally]*tally{},
 		}
 	})
 }
@@ -89,11 +114,13 @@ func (t *Tracker) Interleaved(e *capture.Endpoint) bool { return t.endpoint(e).t
 
 // Add takes a successful scrape.
 func (t *Tracker) Add(s *capture.Scrape) Point {
-	t.bindNewSeries()
 	e := t.endpoint(s.Endpoint)
-	t.begin(s)
+	if s.List != e.list {
+		t.bindList(e, s)
+	}
+	t.begin(e, s)
 
-	p := Point{TimestampNS: s.TimestampNS, KVUsageMax: maybe.Unknown}
+	p := Point{Numbers: Numbers{TimestampNS: s.TimestampNS, KVUsageMax: maybe.Unknown}}
 	for signal := range p.Values {
 		p.Values[signal] = maybe.Unknown
 	}
@@ -120,35 +147,34 @@ func (t *Tracker) isBaseline(s *capture.Scrape, e *endpoint) bool {
 	// A repeated record must not take increases away from the one that counts.
 	repeated := (s.Superseded && !s.Covered) || (e.started && s.TimestampNS == e.lastNS)
 	// The counters of the scrape after an empty body did not start from 0.
-	empty := len(s.Series) == 0
+	empty := len(s.Values) == 0
 	// While all its counters are gone, the endpoint has a gap: their rise belongs to that whole time.
 	countersGone := e.counts && len(t.counterReadings) == 0
 
 	return !repeated && !empty && !countersGone
 }
 
-func (t *Tracker) bindNewSeries() {
-	for _, series := range t.reader.Series[len(t.bound):] {
-		t.bound = append(t.bound, t.endpoint(series.Endpoint).bind(series.Name(), series.Labels))
-	}
-}
-
 // begin picks out the readings that give signals.
-func (t *Tracker) begin(s *capture.Scrape) {
+func (t *Tracker) begin(e *endpoint, s *capture.Scrape) {
 	t.scrape++
 	t.gaugeReadings = t.gaugeReadings[:0]
 	t.counterReadings = t.counterReadings[:0]
 	t.oddities = t.oddities[:0]
 
-	for i, id := range s.Series {
-		switch series := t.bound[id]; {
-		case series == nil:
-		case !maybe.Known(s.Values[i]):
-			series.beganNaN = series.scrape == 0
-		case series.gauges != nil:
-			t.gaugeReadings = append(t.gaugeReadings, reading{series, s.Values[i]})
+	for i := range e.used {
+		used := &e.used[i]
+		value := s.Values[used.place]
+
+		switch {
+		case used.gauges != nil:
+			if maybe.Known(value) {
+				t.gaugeReadings = append(t.gaugeReadings, gaugeReading{s.List.Metrics[used.place], used.gauges, value})
+			}
+		case maybe.Known(value):
+			t.counterReadings = append(t.counterReadings, reading{t.series.At(used.id), value})
 		default:
-			t.counterReadings = append(t.counterReadings, reading{series, s.Values[i]})
+			series := t.series.At(used.id)
+			series.beganNaN = series.scrape == 0
 		}
 	}
 }
@@ -179,8 +205,8 @@ func (e *endpoint) mayUse(s *source) bool {
 	return best == nil || s.rank <= best.rank || s.signal.TakesMost()
 }
 
-func (t *Tracker) noteOddity(s *source, r reading, before float64) {
-	oddity := Oddity{Signal: s.signal, Metric: r.series.metric, Value: r.value, Before: before}
+func (t *Tracker) noteOddity(s *source, metric capture.Metric, value, before float64) {
+	oddity := Oddity{Signal: s.signal, Metric: t.catalog.MetricName(metric), Value: value, Before: before}
 	t.oddities = append(t.oddities, sourcedOddity{oddity, s})
 }
 

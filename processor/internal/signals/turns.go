@@ -51,7 +51,8 @@ func (t *turns) addRise(now float64) {
 	}
 	t.passed = t.passed || now >= t.fall.from
 
-	if t.fall.age++; t.fall.age > fallMemory {
+	t.fall.age++
+	if t.fall.age > fallMemory {
 		t.fall = nil
 	}
 }

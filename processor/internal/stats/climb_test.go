@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -11,6 +13,7 @@ import (
 
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 )
 
 // nextReading mostly climbs or stays, as a counter does, and now and then does what else a series can.
@@ -31,40 +34,58 @@ func randomScrapes(random *rand.Rand) []*capture.Scrape {
 	endpoints := []*capture.Endpoint{{Index: 0}, {Index: 1}}
 	readings := make([]float64, len(endpoints)*seriesEach)
 
+	lists := []*capture.SeriesList{{}, {}}
+
 	var scrapes []*capture.Scrape
 	for ns := int64(1e9); ns < 60e9; ns += 1e8 * (1 + random.Int64N(9)) {
 		s := &capture.Scrape{Endpoint: endpoints[random.IntN(2)], TimestampNS: ns, Superseded: random.IntN(40) == 0}
 		s.Covered = s.Superseded
+		var ids []int32
 		for i := range seriesEach {
 			id := s.Endpoint.Index*seriesEach + i
 			readings[id] = nextReading(random, readings[id])
 			if random.IntN(30) > 0 {
-				s.Series = append(s.Series, int32(id))
+				ids = append(ids, int32(id))
 				s.Values = append(s.Values, readings[id])
 			}
 		}
+		if !slices.Equal(ids, lists[s.Endpoint.Index].IDs) {
+			lists[s.Endpoint.Index] = &capture.SeriesList{IDs: ids, Metrics: make([]capture.Metric, len(ids))}
+		}
+		s.List = lists[s.Endpoint.Index]
 		scrapes = append(scrapes, s)
 	}
 	return scrapes
 }
 
-// follow returns the series of every group, and how many readings took the fast path.
+// follow returns the series of every group, and how many readings took the fast path. That path also has all its pages in a file.
 func follow(t *testing.T, windows []*window.Window, scrapes []*capture.Scrape, plainOnly bool) (all []SeriesInWindow, fast int) {
-	series := NewSeries(window.NewIndex(windows), func(_ SeriesGroup, inWindow []SeriesInWindow) error {
-		all = append(all, slices.Clone(inWindow)...)
-		return nil
-	})
+	store := paged.NewStore(nil)
+	if !plainOnly {
+		scratch, err := os.Create(filepath.Join(t.TempDir(), "scratch"))
+		require.NoError(t, err)
+		defer scratch.Close()
+		store = paged.NewStore(scratch)
+	}
+	series := NewSeries(window.NewIndex(windows), store)
 	series.plainOnly = plainOnly
 
 	for i, s := range scrapes {
-		require.NoError(t, series.Add(s, i%37 == 0))
-		for id, c := range series.climbs {
-			if c.lastNS == s.TimestampNS && series.states[id].lastNS < c.lastNS {
+		series.Add(s, i%37 == 0)
+		for place, c := range series.endpoint(s.Endpoint).climbs.each {
+			if !math.IsNaN(c.last) && series.states.At(s.List.IDs[place]).lastNS < s.TimestampNS {
 				fast++
 			}
 		}
+		if i%10 == 0 {
+			require.NoError(t, store.Trim(0))
+		}
 	}
-	require.NoError(t, series.Finish())
+
+	series.Finish()
+	for _, entry := range series.All() {
+		all = append(all, *entry)
+	}
 	return all, fast
 }
 

@@ -1,7 +1,6 @@
 package stats
 
 // Increase is the rise of a counter over a window. The zero value has seen nothing.
-// Its fields are exported so that it can be kept in a file until the pass ends.
 type Increase struct {
 	Known bool
 

@@ -2,25 +2,29 @@ package stats
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 	"srtscope/processor/internal/signals"
 )
 
-// Series follows every series of a pass through every window. A TYPE line may come at any time,
-// so each is followed both as a counter and as a gauge. Only the windows still open are in memory.
+// Series follows every series of a pass through every window. A TYPE line may come
+// at any time, so each is followed both as a counter and as a gauge.
 type Series struct {
 	windows windowFinder
-	finish  func(SeriesGroup, []SeriesInWindow) error
 
 	endpoints []*seriesEndpoint // by index
-	states    []seriesState     // by series
-	climbs    []climb           // by series
+	groups    []*SeriesGroup    // by number
+	passed    []*SeriesGroup    // in the order in which their endpoints did
 	touched   []touchedGroup    // by the current scrape
+
+	states  *paged.Array[seriesState] // by ID
+	entries *paged.Array[SeriesInWindow]
 
 	plainOnly bool // keeps it off the fast path, for the test that holds the two equal
 }
@@ -29,48 +33,47 @@ type Series struct {
 type SeriesGroup struct {
 	Endpoint *capture.Endpoint
 	Window   *window.Window
+
+	number int32
 	// The endpoint's scrapes for the window reach from fromNS to toNS.
 	fromNS, toNS int64
+	passed       bool // no later scrape touches the window
+
+	firstEntry, lastEntry entryLink
 }
 
 type seriesEndpoint struct {
 	lastNS      int64
 	lastAttempt int
 	restartedNS int64
-	series      int32 // how many it has had
 
-	open map[*window.Window]*openGroup
-	// spare is a group that was finished, and is kept for its memory.
-	spare *openGroup
-	// steady is the group in which its series may be climbing.
-	steady *openGroup
-}
-
-type openGroup struct {
-	SeriesGroup
-	series []SeriesInWindow
-	places []int32 // by the endpoint's number of a series: 1 + its place in series, or 0
+	open   map[*window.Window]*SeriesGroup
+	climbs climbs
 }
 
 // touchedGroup is a group, and how the current scrape lies to its window.
 type touchedGroup struct {
-	*openGroup
+	*SeriesGroup
 	interval    *Interval
 	hasInterval bool
 	inside      bool
 }
 
-// NewSeries calls finish for each endpoint that has passed a window. The list is valid during the call only.
-func NewSeries(windows *window.Index, finish func(SeriesGroup, []SeriesInWindow) error) *Series {
-	return &Series{windows: newWindowFinder(windows), finish: finish}
+// NewSeries keeps what it learns in store.
+func NewSeries(windows *window.Index, store *paged.Store) *Series {
+	return &Series{
+		windows: newWindowFinder(windows),
+		states:  paged.NewArray[seriesState](store),
+		entries: paged.NewArray[SeriesInWindow](store),
+	}
 }
 
 // Add takes one scrape. restarted says that the endpoint's known counters show a restart.
-func (t *Series) Add(s *capture.Scrape, restarted bool) error {
+func (t *Series) Add(s *capture.Scrape, restarted bool) {
 	e := t.endpoint(s.Endpoint)
 	repeated := (s.Superseded && !s.Covered) || s.TimestampNS <= e.lastNS
-	if repeated || len(s.Series) == 0 || t.windows.empty {
-		return nil
+	if repeated || len(s.Values) == 0 || t.windows.empty {
+		return
 	}
 
 	fromNS := cmp.Or(e.lastNS, s.TimestampNS)
@@ -87,41 +90,20 @@ func (t *Series) Add(s *capture.Scrape, restarted bool) error {
 	if !s.Superseded {
 		t.findTouched(e, s, fromNS)
 	}
-	t.addSamples(e, s)
-	return t.closePassed(e)
-}
 
-func (t *Series) addSamples(e *seriesEndpoint, s *capture.Scrape) {
-	for highest := int(slices.Max(s.Series)); len(t.states) <= highest; {
-		t.states = append(t.states, seriesState{})
-		t.climbs = append(t.climbs, climb{})
-	}
-
-	t.setSteady(e, t.steadyGroup())
-	if e.steady != nil {
+	if t.keepClimbing(e, s) {
 		t.addSteady(e, s)
-		return
-	}
-	for i, id := range s.Series {
-		t.addSample(e, id, s.Values[i])
-	}
-}
-
-func (t *Series) closePassed(e *seriesEndpoint) error {
-	for _, group := range t.touched {
-		if group.toNS < latestNS(group.Window) {
-			continue
-		}
-		if err := t.close(e, group.openGroup); err != nil {
-			return err
+	} else {
+		for place := range s.Values {
+			t.addSample(e, s, place)
 		}
 	}
-	return nil
+	t.closePassed(e)
 }
 
 func (t *Series) endpoint(of *capture.Endpoint) *seriesEndpoint {
 	for len(t.endpoints) <= of.Index {
-		t.endpoints = append(t.endpoints, &seriesEndpoint{open: map[*window.Window]*openGroup{}})
+		t.endpoints = append(t.endpoints, &seriesEndpoint{open: map[*window.Window]*SeriesGroup{}})
 	}
 	return t.endpoints[of.Index]
 }
@@ -129,10 +111,16 @@ func (t *Series) endpoint(of *capture.Endpoint) *seriesEndpoint {
 func (t *Series) findTouched(e *seriesEndpoint, s *capture.Scrape, fromNS int64) {
 	nowNS := s.TimestampNS
 	for w := range t.windows.touching(fromNS, nowNS+1, s.Attempt()) { // a scrape on a bound is inside
-		group := e.group(SeriesGroup{Endpoint: s.Endpoint, Window: w, fromNS: fromNS})
+		group := e.open[w]
+		if group == nil {
+			group = &SeriesGroup{Endpoint: s.Endpoint, Window: w, number: int32(len(t.groups)), fromNS: fromNS}
+			e.open[w] = group
+			t.groups = append(t.groups, group)
+		}
+
 		group.toNS = nowNS
 		t.touched = append(t.touched, touchedGroup{
-			openGroup:   group,
+			SeriesGroup: group,
 			interval:    NewInterval(fromNS, nowNS, w),
 			hasInterval: fromNS < nowNS && nowNS > earliestNS(w),
 			inside:      holds(w, nowNS),
@@ -140,17 +128,16 @@ func (t *Series) findTouched(e *seriesEndpoint, s *capture.Scrape, fromNS int64)
 	}
 }
 
-func (t *Series) addSample(e *seriesEndpoint, id int32, value float64) {
-	state := &t.states[id]
-	beganNaN := state.number != 0 && state.lastNS == 0
-	if state.number == 0 {
-		e.series++
-		state.number = e.series
-	}
+// addSample takes the sample at a place in the scrape, and returns where its series then stands.
+func (t *Series) addSample(e *seriesEndpoint, s *capture.Scrape, place int) *seriesState {
+	id := s.List.IDs[place]
+	state := t.states.At(id)
+	beganNaN := state.seen && state.lastNS == 0
+	state.seen = true
 
-	m := move{value: value}
-	if maybe.Known(value) {
-		m = state.moveTo(value, e)
+	m := move{value: s.Values[place]}
+	if maybe.Known(m.value) {
+		state.moveTo(&m, e)
 		if beganNaN {
 			m.step = signals.Odd
 		}
@@ -158,58 +145,79 @@ func (t *Series) addSample(e *seriesEndpoint, id int32, value float64) {
 
 	for i := range t.touched {
 		group := &t.touched[i]
-		group.find(state.number, id).add(&m, group)
+		entry := t.entryOf(state, group.SeriesGroup)
+		if entry == nil {
+			entry = t.addEntry(state, group.SeriesGroup, SeriesInWindow{ID: id, Metric: s.List.Metrics[place]})
+		}
+		entry.add(&m, group)
 	}
+	return state
 }
 
-// group returns the open group of a window, which it begins if there is none.
-func (e *seriesEndpoint) group(of SeriesGroup) *openGroup {
-	group := e.open[of.Window]
-	if group == nil {
-		group = cmp.Or(e.spare, &openGroup{})
-		group.SeriesGroup = of
-		e.open[of.Window] = group
-		e.spare = nil
+// entryOf returns nil if the series has none in the group. On its way it unchains the entries of groups that have passed.
+func (t *Series) entryOf(state *seriesState, group *SeriesGroup) *SeriesInWindow {
+	for link := &state.lastEntry; *link != 0; {
+		entry := t.entries.At(int32(*link) - 1)
+		switch {
+		case entry.group == group.number:
+			return entry
+		case t.groups[entry.group].passed:
+			*link = entry.beforeInSeries
+		default:
+			link = &entry.beforeInSeries
+		}
 	}
-	return group
+	return nil
 }
 
-func (g *openGroup) find(number, id int32) *SeriesInWindow {
-	for len(g.places) <= int(number) {
-		g.places = append(g.places, 0)
+func (t *Series) addEntry(state *seriesState, group *SeriesGroup, entry SeriesInWindow) *SeriesInWindow {
+	entry.group = group.number
+	entry.beforeInSeries = state.lastEntry
+	place := t.entries.Append(entry)
+
+	link := entryLink(place + 1)
+	if group.lastEntry == 0 {
+		group.firstEntry = link
+	} else {
+		t.entries.At(int32(group.lastEntry) - 1).nextInGroup = link
 	}
-	if g.places[number] == 0 {
-		g.series = append(g.series, SeriesInWindow{ID: id})
-		g.places[number] = int32(len(g.series))
-	}
-	return &g.series[g.places[number]-1]
+	group.lastEntry = link
+	state.lastEntry = link
+	return t.entries.At(place)
 }
 
-func (t *Series) close(e *seriesEndpoint, group *openGroup) error {
-	err := t.finish(group.SeriesGroup, group.series)
-
-	for _, s := range group.series {
-		group.places[t.states[s.ID].number] = 0
+func (t *Series) closePassed(e *seriesEndpoint) {
+	for _, group := range t.touched {
+		if group.toNS >= latestNS(group.Window) {
+			group.passed = true
+			t.passed = append(t.passed, group.SeriesGroup)
+			delete(e.open, group.Window)
+		}
 	}
-	group.series = group.series[:0]
-	delete(e.open, group.Window)
-	e.spare = group
-	return err
 }
 
 // Finish follows the pass. It ends the windows that some endpoint never passed.
-func (t *Series) Finish() error {
-	byID := func(a, b *openGroup) int { return cmp.Compare(*a.Window.WindowID, *b.Window.WindowID) }
+func (t *Series) Finish() {
+	byID := func(a, b *SeriesGroup) int { return cmp.Compare(*a.Window.WindowID, *b.Window.WindowID) }
 	for _, e := range t.endpoints {
-		t.setSteady(e, nil)
-		for _, group := range slices.SortedFunc(maps.Values(e.open), byID) {
-			if err := t.close(e, group); err != nil {
-				return err
+		t.endClimbs(&e.climbs)
+		t.passed = append(t.passed, slices.SortedFunc(maps.Values(e.open), byID)...)
+	}
+	t.endpoints = nil
+}
+
+// All follows Finish. It yields the series of one group after the other, through a paged.View.
+func (t *Series) All() iter.Seq2[*SeriesGroup, *SeriesInWindow] {
+	return func(yield func(*SeriesGroup, *SeriesInWindow) bool) {
+		entries := t.entries.NewView()
+		for _, group := range t.passed {
+			for link := group.firstEntry; link != 0; {
+				entry := entries.At(int32(link) - 1)
+				if !yield(group, entry) {
+					return
+				}
+				link = entry.nextInGroup
 			}
 		}
 	}
-	t.endpoints = nil
-	t.states = nil
-	t.climbs = nil
-	return nil
 }

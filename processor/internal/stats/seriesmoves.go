@@ -4,12 +4,19 @@ import (
 	"cmp"
 
 	"srtscope/internal/maybe"
+	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/signals"
 )
 
-// SeriesInWindow is one series over one window. Its fields are exported so that it can be kept in a file until the pass ends.
+// SeriesInWindow is one series over one window.
 type SeriesInWindow struct {
-	ID int32
+	ID     int32
+	Metric capture.Metric
+
+	group int32
+	// These chain the entries of its group, and those of its series in the groups that are open.
+	nextInGroup, beforeInSeries entryLink
+
 	// Seen means that it had a sample inside the window, if only a NaN.
 	Seen bool
 	// Odd means that it moved as no counter does.
@@ -22,12 +29,17 @@ type SeriesInWindow struct {
 	Readings Extremes // inside the window
 }
 
+// entryLink is 1 + a place in Series.entries, or 0 for none.
+type entryLink int32
+
 // seriesState is where one series stands.
 type seriesState struct {
 	counter signals.Counter
 	last    float64
 	lastNS  int64 // 0 before its first reading
-	number  int32 // within its endpoint, from 1
+
+	seen      bool // if only as a NaN
+	lastEntry entryLink
 }
 
 // move is how a series came to its reading.
@@ -37,17 +49,17 @@ type move struct {
 	step                signals.Step
 }
 
-// moveTo takes a reading in the endpoint's last scrape.
-func (s *seriesState) moveTo(value float64, e *seriesEndpoint) move {
+// moveTo takes the value of m as a reading in the endpoint's last scrape, and fills in the rest of m.
+func (s *seriesState) moveTo(m *move, e *seriesEndpoint) {
 	if s.lastNS < e.restartedNS && e.restartedNS < e.lastNS { // it was gone after the restart, and so is new
-		*s = seriesState{number: s.number}
+		*s = seriesState{seen: true, lastEntry: s.lastEntry}
 	}
 
-	m := move{before: s.last, value: value, sinceNS: s.lastNS}
-	m.rise, m.step = s.counter.Next(value, e.restartedNS == e.lastNS)
-	s.last = value
+	m.before = s.last
+	m.sinceNS = s.lastNS
+	m.rise, m.step = s.counter.Next(m.value, e.restartedNS == e.lastNS)
+	s.last = m.value
 	s.lastNS = e.lastNS
-	return m
 }
 
 func (s *SeriesInWindow) add(m *move, g *touchedGroup) {

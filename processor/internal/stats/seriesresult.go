@@ -41,7 +41,7 @@ type GroupResult struct {
 }
 
 // ResultOf follows Finish.
-func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
+func (ss *Servers) ResultOf(g *SeriesGroup) GroupResult {
 	w := g.Window
 	result := GroupResult{
 		WorkerName: WorkerName{g.Endpoint.Role, g.Endpoint.Worker},
@@ -66,7 +66,7 @@ func (ss *Servers) ResultOf(g SeriesGroup) GroupResult {
 }
 
 // Increase returns that of one of the group's series. If the scrapes do not bracket the window, it has only a Low.
-func (r GroupResult) Increase(metric string, s SeriesInWindow) Amount {
+func (r *GroupResult) Increase(metric string, s *SeriesInWindow) Amount {
 	// A series alone cannot tell a reset from a fall that its server's other counters belie.
 	isOddReset := s.Increase.Incomplete && slices.ContainsFunc(r.oddities, func(o oddity) bool { return o.Metric == metric })
 	if s.Odd || isOddReset || r.interleaved {
@@ -84,7 +84,7 @@ func (r GroupResult) Increase(metric string, s SeriesInWindow) Amount {
 }
 
 // PresentShare returns the part of the time between its endpoint's scrapes in which a gauge had readings.
-func (r GroupResult) PresentShare(s SeriesInWindow) float64 {
+func (r *GroupResult) PresentShare(s *SeriesInWindow) float64 {
 	const roundingS = 1e-6
 	if s.Mean.Weight > r.scrapedS-roundingS {
 		return 1
@@ -93,4 +93,4 @@ func (r GroupResult) PresentShare(s SeriesInWindow) float64 {
 }
 
 // MeanOverTime returns the mean of a gauge. A reading with none before it is its own mean.
-func (s SeriesInWindow) MeanOverTime() float64 { return maybe.Or(s.Mean.Value(), s.Readings.Min()) }
+func (s *SeriesInWindow) MeanOverTime() float64 { return maybe.Or(s.Mean.Value(), s.Readings.Min()) }

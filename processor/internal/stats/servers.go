@@ -47,12 +47,13 @@ type Server struct {
 
 	windows map[*window.Window]*serverWindow
 	// justEnded are the windows whose end lay in its last interval.
-	justEnded     []*serverWindow
-	last          signals.Point
-	life          *life
-	pace          Pace
-	reportsTokens bool
-	hasHadLevel   [engine.NumLevels]bool
+	justEnded         []*serverWindow
+	last              signals.Point
+	life              *life
+	pace              Pace
+	longestIntervalNS int64
+	reportsTokens     bool
+	hasHadLevel       [engine.NumLevels]bool
 }
 
 // Restart is a scrape in which a server's counters fell.
@@ -62,12 +63,12 @@ type Restart struct {
 	InWindow bool
 }
 
-// NewServers follows the scrapes that reader gives.
-func NewServers(dir *capture.Dir, reader *capture.Reader, windows *window.Index) *Servers {
+// NewServers follows the scrapes whose series are in catalog.
+func NewServers(dir *capture.Dir, catalog *capture.Catalog, windows *window.Index) *Servers {
 	return &Servers{
 		dir:        dir,
 		windows:    newWindowFinder(windows),
-		signals:    signals.NewTracker(reader),
+		signals:    signals.NewTracker(catalog),
 		byEndpoint: map[*capture.Endpoint]*Server{},
 	}
 }
@@ -81,7 +82,7 @@ func (ss *Servers) Add(s *capture.Scrape) (*Server, signals.Point) {
 	}
 
 	point := ss.signals.Add(s)
-	if s.Superseded || len(s.Series) == 0 {
+	if s.Superseded || len(s.Values) == 0 {
 		return server, point
 	}
 
@@ -117,6 +118,7 @@ func (ss *Servers) serverOf(e *capture.Endpoint) *Server {
 }
 
 func (ss *Servers) count(server *Server, point signals.Point) {
+	server.longestIntervalNS = max(server.longestIntervalNS, point.IntervalNS)
 	server.pace.Add(float64(point.IntervalNS) / 1e9)
 	if maybe.Known(point.Values[engine.OutputTokens]) {
 		server.reportsTokens = true
@@ -217,15 +219,11 @@ func (s *Server) ScrapedIn(w *window.Window) bool {
 
 // Finish follows the pass. It settles what only the whole run can tell. places says where the workers' GPUs are.
 func (ss *Servers) Finish(places []Place) {
+	ss.noteVanished()
 	for _, s := range ss.All {
 		s.Interleaved = ss.signals.Interleaved(s.Endpoint)
 		s.KnownAs = WorkerName{s.Role, s.Worker}
-
-		vanished := ss.signals.Vanished(s.Endpoint)
 		for _, seen := range s.windows {
-			for _, v := range vanished {
-				seen.noteVanished(v)
-			}
 			seen.chooseSources()
 		}
 	}
@@ -233,6 +231,19 @@ func (ss *Servers) Finish(places []Place) {
 	ss.settleCountedRoles()
 	_, foreign := ss.byScraper()
 	ss.nameByPlace(foreign, places)
+}
+
+// noteVanished tells the windows of the counters that are gone. A window's scrapes reach one interval beyond it.
+func (ss *Servers) noteVanished() {
+	for endpoint, vanished := range ss.signals.Vanished() {
+		server := ss.byEndpoint[endpoint]
+		reachNS := server.longestIntervalNS + 1
+		for w := range ss.windows.touching(vanished.LastNS-reachNS, vanished.LastNS+reachNS, 0) {
+			if seen := server.windows[w]; seen != nil {
+				seen.noteVanished(vanished)
+			}
+		}
+	}
 }
 
 // byScraper tells our servers from srt-slurm's. The two are never added up.

@@ -75,8 +75,8 @@ func isFailure(line *capture.Line) bool {
 }
 
 // takeSignals turns the scrapes into points, by the rules of the processor.
-func takeSignals(reader *capture.Reader, histories []*history) {
-	tracker := signals.NewTracker(reader)
+func takeSignals(catalog *capture.Catalog, histories []*history) {
+	tracker := signals.NewTracker(catalog)
 	for _, h := range histories {
 		for _, scrape := range slices.Backward(h.scrapes) {
 			h.points = append(h.points, tracker.Add(scrape))

@@ -96,14 +96,14 @@ func (l *look) readManifest() {
 }
 
 func (l *look) readExporters(ctx context.Context, file schema.Segment) error {
-	seg, reader, err := l.readSegment(ctx, file)
+	seg, _, err := l.readSegment(ctx, file)
 	if err != nil {
 		return err
 	}
 	l.power.segments = append(l.power.segments, seg)
 	l.power.newestNS = max(l.power.newestNS, seg.newestNS)
 
-	tracker := signals.NewGPUTracker(reader)
+	tracker := signals.NewGPUTracker()
 	for _, h := range seg.histories {
 		for _, scrape := range h.scrapes {
 			for _, p := range tracker.Add(scrape) {

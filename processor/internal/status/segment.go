@@ -49,13 +49,13 @@ func (l *look) readServers(ctx context.Context, files []schema.Segment) error {
 }
 
 func (l *look) addServerSegment(ctx context.Context, file schema.Segment) error {
-	seg, reader, err := l.readSegment(ctx, file)
+	seg, catalog, err := l.readSegment(ctx, file)
 	if err != nil {
 		return err
 	}
 
 	seg.histories = slices.DeleteFunc(seg.histories, func(h *history) bool { return h.Role == schema.RoleGPU })
-	takeSignals(reader, seg.histories)
+	takeSignals(catalog, seg.histories)
 	for _, h := range seg.histories {
 		l.lastErrorNS[h.key] = max(l.lastErrorNS[h.key], h.failure.ns, h.dropped.ns)
 	}
@@ -63,8 +63,8 @@ func (l *look) addServerSegment(ctx context.Context, file schema.Segment) error 
 	return nil
 }
 
-// readSegment returns, with the segment, the reader that knows the series of its scrapes.
-func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, *capture.Reader, error) {
+// readSegment returns, with the segment, the catalog of its scrapes.
+func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, *capture.Catalog, error) {
 	path := filepath.Join(l.dir, file.Name())
 	writer := l.writerOf(file)
 	interval := cmp.Or(boundedDuration(writer.IntervalS), usualInterval)
@@ -88,8 +88,8 @@ func (l *look) readSegment(ctx context.Context, file schema.Segment) (*segment, 
 	if len(r.histories) == 0 && r.corruptLines > 1 { // one may be the first record, half written
 		r.problem = cmp.Or(r.problem, capture.ErrJunk)
 	}
-	r.simulated = slices.ContainsFunc(r.parser.Reader.Series, func(s capture.Series) bool { return s.Name() == engine.SimulatedMetric })
-	return r.segment, r.parser.Reader, context.Cause(ctx)
+	r.simulated = r.parser.Catalog.HasMetric(engine.SimulatedMetric)
+	return r.segment, r.parser.Catalog, context.Cause(ctx)
 }
 
 func isWanted(metric string) bool {

@@ -2,109 +2,105 @@ package tables
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"srtscope/processor/internal/capture"
 	"srtscope/schema"
 )
 
-// batch holds samples in the order they were scraped.
+const (
+	// batchBytes is the memory of the samples that are sorted together. More give longer runs of a series, which compress better.
+	batchBytes = 24 << 20
+	// batchScrapes bounds a batch of tiny bodies.
+	batchScrapes = 64 << 10
+
+	valueBytes = 8
+	// listedBytes is what a sample takes beside its value, if its scrape has a list of series of its own.
+	listedBytes = 16
+)
+
+// batch holds the values of some scrapes, in the order in which they came.
 type batch struct {
 	scrapes []batchScrape
-	series  []int32
 	values  []float64
+
+	lastLists map[*capture.Endpoint]*capture.SeriesList
+	bytes     int
 }
 
 type batchScrape struct {
-	endpoint    int
+	endpoint    *capture.Endpoint
+	list        *capture.SeriesList
 	timestampNS int64
 	window      schema.InWindow
-	start, end  int // its samples
+	start       int // of its values
 }
+
+// block is successive scrapes of one endpoint that have the same series: a table, with a column for each series.
+type block struct {
+	scrapes []batchScrape
+	windows []windowRun
+}
+
+// windowRun is successive scrapes in the same window.
+type windowRun struct {
+	schema.InWindow
+	scrapes int
+}
+
+func (b *batch) isFull() bool { return b.bytes >= batchBytes || len(b.scrapes) == batchScrapes }
 
 // smallBatchRows is how far a batch grows step by step. Beyond that it takes all its memory at once, since growing would copy.
 const smallBatchRows = 128 << 10
 
 func (b *batch) add(s *capture.Scrape, window schema.InWindow) {
-	if len(s.Values) == 0 {
-		return
+	if len(b.values) > smallBatchRows {
+		b.values = slices.Grow(b.values, max(batchBytes/valueBytes+smallBatchRows-len(b.values), 0))
 	}
 
-	start := len(b.values)
-	end := start + len(s.Values)
-	if end > smallBatchRows && cap(b.values) < batchRows {
-		b.series = append(make([]int32, 0, batchRows), b.series...)
-		b.values = append(make([]float64, 0, batchRows), b.values...)
-	}
-
-	b.scrapes = append(b.scrapes, batchScrape{s.Endpoint.Index, s.TimestampNS, window, start, end})
-	b.series = append(b.series, s.Series...)
-	b.values = append(b.values, s.Values...)
-}
-
-func (b *batch) reset() { b.scrapes, b.series, b.values = b.scrapes[:0], b.series[:0], b.values[:0] }
-
-// sortedBatch holds the same samples by metric, series and time.
-type sortedBatch struct {
-	scrapes  []batchScrape
-	runs     []seriesRun
-	scrapeOf []int32 // by row, an index into scrapes
-	values   []float64
-
-	next []int32 // by series: its row count, then its next row; all 0 between fills
-}
-
-// seriesRun is the rows of one series, which follow those of the run before.
-type seriesRun struct {
-	id       int64
-	metric   string
-	endpoint *capture.Endpoint
-	end      int
-}
-
-// fill is a counting sort, so its time is linear however the series come and go.
-func (s *sortedBatch) fill(b *batch, series []capture.Series) {
-	s.scrapes = append(s.scrapes[:0], b.scrapes...)
-	// One endpoint at a time, so that the rows being filled stay in the processor's cache.
-	slices.SortStableFunc(s.scrapes, func(a, b batchScrape) int {
-		return cmp.Or(a.endpoint-b.endpoint, cmp.Compare(a.timestampNS, b.timestampNS))
+	b.scrapes = append(b.scrapes, batchScrape{
+		endpoint: s.Endpoint, list: s.List, timestampNS: s.TimestampNS, window: window, start: len(b.values),
 	})
-	s.next = append(s.next, make([]int32, len(series)-len(s.next))...)
-	s.layOutRuns(b.series, series)
+	b.values = append(b.values, s.Values...)
 
-	if cap(s.values) < len(b.values) {
-		s.values, s.scrapeOf = make([]float64, cap(b.values)), make([]int32, cap(b.values))
-	}
-	s.values, s.scrapeOf = s.values[:len(b.values)], s.scrapeOf[:len(b.values)]
-	for index, scrape := range s.scrapes {
-		values := b.values[scrape.start:scrape.end]
-		for i, id := range b.series[scrape.start:scrape.end] {
-			row := s.next[id]
-			s.values[row], s.scrapeOf[row], s.next[id] = values[i], int32(index), row+1
-		}
-	}
-	for _, run := range s.runs {
-		s.next[run.id] = 0
+	b.bytes += valueBytes * len(s.Values)
+	if b.lastLists[s.Endpoint] != s.List {
+		b.lastLists[s.Endpoint] = s.List
+		b.bytes += listedBytes * len(s.Values)
 	}
 }
 
-// layOutRuns sets runs, and next to each series' first row.
-func (s *sortedBatch) layOutRuns(ids []int32, series []capture.Series) {
-	byMetric := map[string][]int32{}
-	for _, id := range ids {
-		if s.next[id]++; s.next[id] == 1 {
-			metric := series[id].Name()
-			byMetric[metric] = append(byMetric[metric], id)
+func (b *batch) reset() {
+	clear(b.scrapes)
+	b.scrapes = b.scrapes[:0]
+	b.values = b.values[:0]
+	clear(b.lastLists)
+	b.bytes = 0
+}
+
+// blocks sorts the scrapes by endpoint and time, and cuts them where the series change.
+func (b *batch) blocks() (blocks []block) {
+	slices.SortStableFunc(b.scrapes, func(x, y batchScrape) int {
+		return cmp.Or(x.endpoint.Index-y.endpoint.Index, cmp.Compare(x.timestampNS, y.timestampNS))
+	})
+
+	for rest := b.scrapes; len(rest) > 0; {
+		length := 1
+		for length < len(rest) && rest[length].list == rest[0].list {
+			length++
 		}
+		blocks = append(blocks, block{scrapes: rest[:length], windows: windowRuns(rest[:length])})
+		rest = rest[length:]
 	}
-	s.runs = s.runs[:0]
-	end := int32(0)
-	for _, metric := range slices.Sorted(maps.Keys(byMetric)) {
-		slices.Sort(byMetric[metric])
-		for _, id := range byMetric[metric] {
-			s.next[id], end = end, end+s.next[id]
-			s.runs = append(s.runs, seriesRun{int64(id), metric, series[id].Endpoint, int(end)})
+	return blocks
+}
+
+func windowRuns(scrapes []batchScrape) (runs []windowRun) {
+	for i, s := range scrapes {
+		if i == 0 || s.window != scrapes[i-1].window {
+			runs = append(runs, windowRun{InWindow: s.window})
 		}
+		runs[len(runs)-1].scrapes++
 	}
+	return runs
 }

@@ -1,75 +1,118 @@
 package tables
 
 import (
-	"sort"
+	"slices"
 
+	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/tables/chunks"
 )
 
-// groupEncoder turns rows of a sorted batch into a row group of schema.SampleRow.
+// groupEncoder turns series of a sorted batch into a row group of schema.SampleRow.
 type groupEncoder struct {
 	*chunks.Encoder
+	runID   string
+	catalog *capture.Catalog
 
-	runID, metric, role, worker, windowID chunks.Runs[string]
-	seriesID, rank, concurrency           chunks.Runs[int64]
+	runIDs, metrics, roles, workers, windowIDs chunks.Runs[string]
+	seriesIDs, ranks, concurrencies            chunks.Runs[int64]
 
-	times     []int64
-	timeIndex []int32 // by row
-	timeOf    []int32 // by scrape: 1 + its index in times, or 0
+	values      []float64
+	times       []int64
+	timeIndexes []chunks.Range // into times
+	firstTimeOf []int          // by block: 1 + the index of its first time, or 0
+
+	window windowRun // of the rows that windowIDs still lacks
 }
 
-func (g *groupEncoder) encode(runID string, b *sortedBatch, start, end int) (*chunks.RowGroup, error) {
-	g.runID.Add(&runID, end-start)
-	g.addSeries(b, start, end)
-	g.addScrapes(b, b.scrapeOf[start:end])
+func (g *groupEncoder) encode(b *sortedBatch, all []sortedSeries) (*chunks.RowGroup, error) {
+	g.values = g.values[:0]
+	g.times = g.times[:0]
+	g.timeIndexes = g.timeIndexes[:0]
+	g.firstTimeOf = append(g.firstTimeOf[:0], make([]int, len(b.blocks))...)
 
-	g.Begin(end - start)
-	g.runID.Encode(g.Encoder)
-	g.Indexed(g.times, g.timeIndex)
-	g.seriesID.Encode(g.Encoder)
-	g.metric.Encode(g.Encoder)
-	g.role.Encode(g.Encoder)
-	g.worker.Encode(g.Encoder)
-	g.rank.Encode(g.Encoder)
-	g.windowID.Encode(g.Encoder)
-	g.concurrency.Encode(g.Encoder)
-	g.Doubles(b.values[start:end])
+	for _, series := range all {
+		g.addSeries(b, series)
+	}
+	g.endWindow()
+	g.runIDs.Add(&g.runID, len(g.values))
+
+	g.Begin(len(g.values))
+	g.runIDs.Encode(g.Encoder)
+	g.Indexed(g.times, g.timeIndexes)
+	g.seriesIDs.Encode(g.Encoder)
+	g.metrics.Encode(g.Encoder)
+	g.roles.Encode(g.Encoder)
+	g.workers.Encode(g.Encoder)
+	g.ranks.Encode(g.Encoder)
+	g.windowIDs.Encode(g.Encoder)
+	g.concurrencies.Encode(g.Encoder)
+	g.Doubles(g.values)
 	return g.End()
 }
 
-func (g *groupEncoder) addSeries(b *sortedBatch, start, end int) {
-	for i := sort.Search(len(b.runs), func(i int) bool { return b.runs[i].end > start }); start < end; i++ {
-		run := &b.runs[i]
-		rows := min(run.end, end) - start
-		g.seriesID.Add(&run.id, rows)
-		g.metric.Add(&run.metric, rows)
-		g.role.Add(&run.endpoint.Role, rows)
-		g.worker.Add(&run.endpoint.Worker, rows)
-		g.rank.Add(run.endpoint.Rank, rows)
-		start += rows
+func (g *groupEncoder) addSeries(b *sortedBatch, series sortedSeries) {
+	before := len(g.values)
+	columns := b.columnsOf(series)
+	for _, c := range columns {
+		block := &b.blocks[c.block]
+		g.addValues(b.values[c.place:], block)
+		g.addTimes(c.block, block)
+		g.addWindows(block)
+	}
+
+	rows := len(g.values) - before
+	endpoint := b.blocks[columns[0].block].scrapes[0].endpoint
+	id := int64(series.id)
+	metric := g.catalog.MetricName(series.metric)
+	g.seriesIDs.Add(&id, rows)
+	g.metrics.Add(&metric, rows)
+	g.roles.Add(&endpoint.Role, rows)
+	g.workers.Add(&endpoint.Worker, rows)
+	g.ranks.Add(endpoint.Rank, rows)
+}
+
+// addValues takes the batch's values from the column's place on.
+func (g *groupEncoder) addValues(values []float64, of *block) {
+	before := len(g.values)
+	g.values = slices.Grow(g.values, len(of.scrapes))[:before+len(of.scrapes)]
+
+	added := g.values[before:]
+	for i := range added {
+		added[i] = values[of.scrapes[i].start]
 	}
 }
 
-func (g *groupEncoder) addScrapes(b *sortedBatch, scrapeOf []int32) {
-	g.times, g.timeIndex = g.times[:0], g.timeIndex[:0]
-	g.timeOf = append(g.timeOf[:0], make([]int32, len(b.scrapes))...)
-	window, rows := b.scrapes[scrapeOf[0]].window, 0
-	endRun := func() {
-		g.windowID.Add(window.WindowID, rows)
-		g.concurrency.Add(window.Concurrency, rows)
-	}
-	for _, index := range scrapeOf {
-		scrape := &b.scrapes[index]
-		if g.timeOf[index] == 0 {
+func (g *groupEncoder) addTimes(index int32, of *block) {
+	if g.firstTimeOf[index] == 0 {
+		g.firstTimeOf[index] = 1 + len(g.times)
+		for _, scrape := range of.scrapes {
 			g.times = append(g.times, scrape.timestampNS)
-			g.timeOf[index] = int32(len(g.times))
 		}
-		g.timeIndex = append(g.timeIndex, g.timeOf[index]-1)
-		if scrape.window != window {
-			endRun()
-			window, rows = scrape.window, 0
-		}
-		rows++
 	}
-	endRun()
+
+	first := int32(g.firstTimeOf[index] - 1)
+	end := first + int32(len(of.scrapes))
+	if last := len(g.timeIndexes) - 1; last >= 0 && g.timeIndexes[last].End == first {
+		g.timeIndexes[last].End = end
+		return
+	}
+	g.timeIndexes = append(g.timeIndexes, chunks.Range{First: first, End: end})
+}
+
+func (g *groupEncoder) addWindows(of *block) {
+	for _, run := range of.windows {
+		if run.InWindow != g.window.InWindow {
+			g.endWindow()
+			g.window.InWindow = run.InWindow
+		}
+		g.window.scrapes += run.scrapes
+	}
+}
+
+func (g *groupEncoder) endWindow() {
+	if rows := g.window.scrapes; rows > 0 {
+		g.windowIDs.Add(g.window.WindowID, rows)
+		g.concurrencies.Add(g.window.Concurrency, rows)
+		g.window.scrapes = 0
+	}
 }

@@ -22,6 +22,7 @@ type Output struct {
 	staging *staging
 	created bool // dir did not exist
 	files   []*stagedFile
+	scratch *os.File
 	rename  func(from, to string) error
 	check   func(path string) error // of a file that is about to be replaced
 }
@@ -61,7 +62,7 @@ func NewOutput(dir, runID string) (*Output, error) {
 
 // Create stages the named file, which is one of the Names.
 func (o *Output) Create(name string) (io.Writer, error) {
-	file, err := o.Scratch(name)
+	file, err := o.createStaged(name)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +80,14 @@ func (o *Output) Write(name string, fill func(io.Writer) error) error {
 	return fill(w)
 }
 
-// Scratch returns a file that lasts until Discard. Its name is one of scratchNames. The caller closes it.
-func (o *Output) Scratch(name string) (*os.File, error) {
+// Scratch returns a file that lasts until Discard. There is only one.
+func (o *Output) Scratch() (*os.File, error) {
+	var err error
+	o.scratch, err = o.createStaged(scratchName)
+	return o.scratch, err
+}
+
+func (o *Output) createStaged(name string) (*os.File, error) {
 	if err := o.staging.checkHeld(); err != nil {
 		return nil, err
 	}
@@ -109,6 +116,7 @@ func (o *Output) Discard() {
 	for _, f := range o.files {
 		f.file.Close()
 	}
+	o.scratch.Close() // a nil file only gives an error
 	o.staging.release()
 	o.release()
 }

@@ -18,18 +18,22 @@ func ScrapeRow(runID string, s *capture.Scrape, window schema.InWindow) schema.S
 		row.Error = new(s.Error)
 		return row
 	}
-	row.Bytes, row.Samples = new(int64(s.Bytes)), new(int64(len(s.Series)))
-	row.BadLines, row.DuplicateLines = new(int64(s.Bad)), new(int64(s.Duplicates))
+
+	row.Bytes = new(int64(s.Bytes))
+	row.Samples = new(int64(len(s.Values)))
+	row.BadLines = new(int64(s.Bad))
+	row.DuplicateLines = new(int64(s.Duplicates))
 	return row
 }
 
-// SeriesRows yields the rows of series.parquet.
-func SeriesRows(runID string, series []capture.Series) iter.Seq[schema.SeriesRow] {
+// seriesRows yields the rows of series.parquet.
+func seriesRows(runID string, catalog *capture.Catalog) iter.Seq[schema.SeriesRow] {
 	return func(yield func(schema.SeriesRow) bool) {
-		for id, s := range series {
-			e, family := s.Endpoint, s.Family()
+		for s := range catalog.AllSeries() {
+			e := s.Endpoint
+			family := e.Family(s.Name())
 			row := schema.SeriesRow{
-				RunID: runID, SeriesID: int64(id), Metric: s.Name(), Family: family.Name, Type: family.Type,
+				RunID: runID, SeriesID: int64(s.ID), Metric: s.Name(), Family: family.Name, Type: family.Type,
 				Labels: map[string]string{}, EndpointURL: e.URL, Role: e.Role, Worker: e.Worker, Rank: e.Rank,
 			}
 			if family.Help != "" {

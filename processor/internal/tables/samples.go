@@ -6,91 +6,79 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 	"srtscope/processor/internal/tables/chunks"
 	"srtscope/schema"
 )
 
 const (
-	// batchRows is how many samples are sorted together, at 24 bytes of memory
-	// each. More give longer runs of a series, which compress better.
-	batchRows = 3 << 20
-	// batchScrapes bounds a batch of tiny bodies.
-	batchScrapes = 64 << 10
 	// groupRows cuts a sorted batch into row groups. Each spans few metrics, so
 	// that readers skip most of them when they filter on one.
 	groupRows   = 256 << 10
 	maxEncoders = 8
 )
 
-// Samples writes samples.parquet. While one batch fills, the one before is
-// encoded in the background. Batches end by their contents alone, so the file
-// does not depend on the number of cores.
-type Samples struct {
-	runID  string
-	reader *capture.Reader
-	file   *chunks.File
+// samples writes samples.parquet. When a batch is full, every core encodes it.
+// Batches end by their contents alone, so the file does not depend on the number of cores.
+type samples struct {
+	catalog *capture.Catalog
+	file    *chunks.File
 
-	filling  batch
+	batch    batch
 	sorted   sortedBatch
 	encoders chan *groupEncoder
-	encoding errgroup.Group
 }
 
-// NewSamples stages the table of the scrapes that reader gives. Close must follow.
-func NewSamples(out *Output, reader *capture.Reader) (*Samples, error) {
-	w, err := out.Create(schema.SamplesTable)
+func newSamples(out *Output, catalog *capture.Catalog) (*samples, error) {
+	file, err := newChunkedTable[schema.SampleRow](out, schema.SamplesTable)
 	if err != nil {
 		return nil, err
 	}
-	file, err := chunks.NewFile[schema.SampleRow](w, version)
-	if err != nil {
-		return nil, err
+
+	t := &samples{
+		catalog:  catalog,
+		file:     file,
+		batch:    batch{lastLists: map[*capture.Endpoint]*capture.SeriesList{}},
+		sorted:   sortedBatch{next: paged.NewArray[int32](catalog.Store)},
+		encoders: make(chan *groupEncoder, min(runtime.GOMAXPROCS(0), maxEncoders)),
 	}
-	t := &Samples{runID: out.RunID, reader: reader, file: file}
-	t.encoders = make(chan *groupEncoder, min(runtime.GOMAXPROCS(0), maxEncoders))
 	for range cap(t.encoders) {
 		encoder, err := file.NewEncoder()
 		if err != nil {
 			return nil, err
 		}
-		t.encoders <- &groupEncoder{Encoder: encoder}
+		t.encoders <- &groupEncoder{Encoder: encoder, runID: out.RunID, catalog: catalog}
 	}
 	return t, nil
 }
 
-// Add appends the samples of s.
-func (t *Samples) Add(s *capture.Scrape, window schema.InWindow) error {
-	if len(t.filling.values)+len(s.Values) > batchRows || len(t.filling.scrapes) == batchScrapes {
-		if err := t.Flush(); err != nil {
-			return err
-		}
-	}
-	t.filling.add(s, window)
-	return nil
-}
-
-// Flush starts encoding what has been added.
-func (t *Samples) Flush() error {
-	if len(t.filling.values) == 0 {
+func (t *samples) add(s *capture.Scrape, window schema.InWindow) error {
+	if len(s.Values) == 0 {
 		return nil
 	}
-	if err := t.encoding.Wait(); err != nil {
-		return err
+
+	t.batch.add(s, window)
+	if !t.batch.isFull() {
+		return nil
 	}
-	t.sorted.fill(&t.filling, t.reader.Series)
-	t.filling.reset()
-	t.encoding.Go(t.encode)
-	return nil
+
+	t.sort()
+	defer t.batch.reset()
+	return t.writeSorted()
 }
 
-func (t *Samples) encode() error {
-	rows := len(t.sorted.values)
-	groups := make([]*chunks.RowGroup, (rows+groupRows-1)/groupRows)
+// sort is the only step that uses the catalog's Store.
+func (t *samples) sort() { t.sorted.fill(&t.batch, t.catalog) }
+
+func (t *samples) writeSorted() error {
+	series := t.sorted.groups(groupRows)
+	groups := make([]*chunks.RowGroup, len(series))
+
 	var workers errgroup.Group
 	for i := range groups {
 		encoder := <-t.encoders
 		workers.Go(func() (err error) {
-			groups[i], err = encoder.encode(t.runID, &t.sorted, i*groupRows, min((i+1)*groupRows, rows))
+			groups[i], err = encoder.encode(&t.sorted, series[i])
 			t.encoders <- encoder
 			return err
 		})
@@ -98,6 +86,7 @@ func (t *Samples) encode() error {
 	if err := workers.Wait(); err != nil {
 		return err
 	}
+
 	for _, group := range groups {
 		if err := t.file.Append(group); err != nil {
 			return err
@@ -106,16 +95,10 @@ func (t *Samples) encode() error {
 	return nil
 }
 
-// Close writes what is left and ends the table.
-func (t *Samples) Close() error {
-	if err := t.Flush(); err != nil {
-		return err
-	}
-	if err := t.encoding.Wait(); err != nil {
+// close follows sort. It writes what is left, and ends the table.
+func (t *samples) close() error {
+	if err := t.writeSorted(); err != nil {
 		return err
 	}
 	return t.file.Close()
 }
-
-// Abort waits for the background work, when the table is given up.
-func (t *Samples) Abort() { _ = t.encoding.Wait() }

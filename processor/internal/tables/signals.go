@@ -5,6 +5,7 @@ import (
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/paged"
 	"srtscope/processor/internal/signals"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
@@ -13,28 +14,25 @@ import (
 // Signals writes signals.parquet. Only the whole run tells which rows are in the total.
 type Signals struct {
 	out    *Output
-	points *spool[keptPoint]
+	points *paged.Array[keptPoint]
 }
 
 // keptPoint is one scrape.
 type keptPoint struct {
-	Server     int
-	Attempt    int
-	Superseded bool
-	Point      signals.Point
+	signals.Numbers
+	server     int
+	attempt    int
+	superseded bool
 }
 
-// NewSignals prepares the table. Release must follow.
-func NewSignals(out *Output) (*Signals, error) {
-	points, err := newSpool[keptPoint](out, "signals")
-	return &Signals{out: out, points: points}, err
+// NewSignals keeps the rows in store until Write.
+func NewSignals(out *Output, store *paged.Store) *Signals {
+	return &Signals{out: out, points: paged.NewArray[keptPoint](store)}
 }
 
 // Add keeps the signals of one successful scrape.
-func (t *Signals) Add(server *stats.Server, s *capture.Scrape, point signals.Point) error {
-	point.Rises = nil // the table has neither
-	point.Oddities = nil
-	return t.points.add(keptPoint{Server: server.Number, Attempt: s.Attempt(), Superseded: s.Superseded, Point: point})
+func (t *Signals) Add(server *stats.Server, s *capture.Scrape, point signals.Numbers) {
+	t.points.Append(keptPoint{Numbers: point, server: server.Number, attempt: s.Attempt(), superseded: s.Superseded})
 }
 
 // Write stages the table. It follows servers.Finish.
@@ -44,24 +42,20 @@ func (t *Signals) Write(servers *stats.Servers, windows *window.Index) error {
 		return err
 	}
 
-	err = t.points.replay(func(kept keptPoint) error {
-		server := servers.All[kept.Server]
-		row := signalRow(server, kept.Point)
-		row.InTotal = servers.InTotal(server, kept.Attempt) && !kept.Superseded
+	for kept := range t.points.All() {
+		server := servers.All[kept.server]
+		row := signalRow(server, &kept.Numbers)
+		row.InTotal = servers.InTotal(server, kept.attempt) && !kept.superseded
 		row.RunID = t.out.RunID
 		row.InWindow = windows.At(row.TimestampNS)
-		return table.Add(row)
-	})
-	if err != nil {
-		return err
+		if err := table.Add(row); err != nil {
+			return err
+		}
 	}
 	return table.Close()
 }
 
-// Release closes the scratch file.
-func (t *Signals) Release() { t.points.release() }
-
-func signalRow(server *stats.Server, point signals.Point) schema.SignalRow {
+func signalRow(server *stats.Server, point *signals.Numbers) schema.SignalRow {
 	value := func(signal engine.Signal) *float64 { return maybe.Ptr(point.Values[signal]) }
 	row := schema.SignalRow{
 		TimestampNS:     point.TimestampNS,

@@ -24,8 +24,10 @@ const (
 	lockName = "srtscope.lock"
 )
 
-// scratchNames are those that any release has given to Output.Scratch.
-var scratchNames = []string{"signals", "stats", "spool"}
+const scratchName = "spool"
+
+// scratchNames are those that any release has given to a scratch file.
+var scratchNames = []string{"signals", "stats", scratchName}
 
 // staging is the staging folder of an output directory, which one process of all nodes has at a time.
 type staging struct {

@@ -1,101 +1,140 @@
 package tables
 
 import (
-	"golang.org/x/sync/errgroup"
-
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/stats"
+	"srtscope/processor/internal/tables/chunks"
 	"srtscope/schema"
 )
 
-// Stats writes stats.parquet. Only the whole run tells a series' type, and what lay beyond a window's bounds.
-type Stats struct {
-	runID  string
-	table  *Table[schema.StatsRow]
-	groups []stats.SeriesGroup
-	series *spool[packedSeries] // of each group
+// statsTable gathers the columns of one row group of schema.StatsRow. There is a row for
+// each series in each window, so this table is laid out by package chunks, as the samples are.
+type statsTable struct {
+	file    *chunks.File
+	encoder *chunks.Encoder
+	runID   string
 
-	writing errgroup.Group
+	runIDs, windowIDs, metrics, roles, workers chunks.Runs[string]
+	concurrencies                              chunks.Runs[int64]
+	seriesIDs                                  []int64
+	numbers                                    [statsNumbers][]float64
 }
 
-// NewStats stages the table. If it succeeds, Release must follow.
-func NewStats(out *Output) (*Stats, error) {
-	table, err := NewTable[schema.StatsRow](out, schema.StatsTable)
+// statsNumbers counts the columns from increase to present_share.
+const statsNumbers = 7
+
+func newStatsTable(out *Output) (*statsTable, error) {
+	file, err := newChunkedTable[schema.StatsRow](out, schema.StatsTable)
 	if err != nil {
 		return nil, err
 	}
-	series, err := newSpool[packedSeries](out, "stats")
-	return &Stats{runID: out.RunID, table: table, series: series}, err
+	encoder, err := file.NewEncoder()
+	return &statsTable{file: file, encoder: encoder, runID: out.RunID}, err
 }
 
-// Add keeps the series of one endpoint in one window.
-func (t *Stats) Add(group stats.SeriesGroup, series []stats.SeriesInWindow) error {
-	t.groups = append(t.groups, group)
-	return t.series.add(series)
-}
-
-// StartWriting writes the rows in the background. It follows servers.Finish, and neither argument may change afterwards.
-func (t *Stats) StartWriting(servers *stats.Servers, series []capture.Series) {
-	t.writing.Go(func() error {
-		groups := t.groups
-		return t.series.replay(func(inWindow packedSeries) error {
-			group := groups[0]
-			groups = groups[1:]
-			return t.writeGroup(group, servers.ResultOf(group), inWindow, series)
-		})
-	})
-}
-
-func (t *Stats) writeGroup(group stats.SeriesGroup, result stats.GroupResult, inWindow []stats.SeriesInWindow, series []capture.Series) error {
-	if result.Superseded {
-		return nil
-	}
-
-	for _, s := range inWindow {
-		row := statsRow(series[s.ID], s, result)
-		if !s.Seen && row.IncreaseLow == nil && row.Mean == nil {
-			continue
+// write follows the pass, since only the whole run tells a series' type, and what lay beyond a window's bounds.
+func (t *statsTable) write(catalog *capture.Catalog, series *stats.Series, servers *stats.Servers) error {
+	var (
+		last   = &stats.SeriesGroup{}
+		result stats.GroupResult
+		metric string
+		kind   stats.Kind
+	)
+	for group, s := range series.All() {
+		if group.Endpoint != last.Endpoint || catalog.MetricName(s.Metric) != metric {
+			metric = catalog.MetricName(s.Metric)
+			kind = stats.KindOf(metric, group.Endpoint.Family(metric))
+		}
+		if group != last {
+			last = group
+			result = servers.ResultOf(group)
 		}
 
-		row.RunID = t.runID
-		row.InWindow = group.Window.InWindow
-		if err := t.table.Add(row); err != nil {
+		numbers := numbersOf(metric, kind, s, &result)
+		if result.Superseded || !isWorthARow(s, numbers) {
+			continue
+		}
+		if err := t.add(group.Window.InWindow, s.ID, metric, result.WorkerName, numbers); err != nil {
 			return err
 		}
 	}
-	return nil
-}
 
-// Close waits for the rows, and ends the table.
-func (t *Stats) Close() error {
-	if err := t.writing.Wait(); err != nil {
+	if err := t.flush(); err != nil {
 		return err
 	}
-	return t.table.Close()
+	return t.file.Close()
 }
 
-// Release waits for the background work, and closes the scratch file.
-func (t *Stats) Release() {
-	_ = t.writing.Wait() // Close has returned its error, or the table is given up
-	t.series.release()
+// seriesNumbers is what a series did in a window. What is unknown is NaN.
+type seriesNumbers struct {
+	increase                     stats.Amount
+	mean, min, max, presentShare float64
 }
 
-func statsRow(series capture.Series, s stats.SeriesInWindow, result stats.GroupResult) schema.StatsRow {
-	row := schema.StatsRow{SeriesID: int64(s.ID), Metric: series.Name(), Role: result.Role, Worker: result.Worker}
-	kind := stats.KindOf(row.Metric, series.Family())
-
+func numbersOf(metric string, kind stats.Kind, s *stats.SeriesInWindow, result *stats.GroupResult) seriesNumbers {
+	unknown := maybe.Unknown
+	n := seriesNumbers{increase: stats.Unknown(), mean: unknown, min: unknown, max: unknown, presentShare: unknown}
 	if kind.Cumulative {
-		increase := result.Increase(row.Metric, s)
-		row.Increase = maybe.Ptr(increase.Value)
-		row.IncreaseLow = maybe.Ptr(increase.Low)
-		row.IncreaseHigh = maybe.Ptr(increase.High)
+		n.increase = result.Increase(metric, s)
 	}
 	if kind.Gauge {
-		row.Mean = maybe.Ptr(s.MeanOverTime())
-		row.Min = maybe.Ptr(s.Readings.Min())
-		row.Max = maybe.Ptr(s.Readings.Max())
-		row.PresentShare = maybe.Ptr(result.PresentShare(s))
+		n.mean = s.MeanOverTime()
+		n.min = s.Readings.Min()
+		n.max = s.Readings.Max()
+		n.presentShare = result.PresentShare(s)
 	}
-	return row
+	return n
+}
+
+func isWorthARow(s *stats.SeriesInWindow, n seriesNumbers) bool {
+	return s.Seen || maybe.Known(n.increase.Low) || maybe.Known(n.mean)
+}
+
+func (t *statsTable) add(in schema.InWindow, id int32, metric string, of stats.WorkerName, n seriesNumbers) error {
+	t.windowIDs.Add(in.WindowID, 1)
+	t.concurrencies.Add(in.Concurrency, 1)
+	t.seriesIDs = append(t.seriesIDs, int64(id))
+	t.metrics.Add(&metric, 1)
+	t.roles.Add(&of.Role, 1)
+	t.workers.Add(&of.Worker, 1)
+
+	inOrder := [statsNumbers]float64{n.increase.Value, n.increase.Low, n.increase.High, n.mean, n.min, n.max, n.presentShare}
+	for i, number := range inOrder {
+		t.numbers[i] = append(t.numbers[i], number)
+	}
+
+	if len(t.seriesIDs) < tableGroupRows {
+		return nil
+	}
+	return t.flush()
+}
+
+func (t *statsTable) flush() error {
+	rows := len(t.seriesIDs)
+	if rows == 0 {
+		return nil
+	}
+	t.runIDs.Add(&t.runID, rows)
+
+	e := t.encoder
+	e.Begin(rows)
+	t.runIDs.Encode(e)
+	t.windowIDs.Encode(e)
+	t.concurrencies.Encode(e)
+	e.Integers(t.seriesIDs)
+	t.seriesIDs = t.seriesIDs[:0]
+	t.metrics.Encode(e)
+	t.roles.Encode(e)
+	t.workers.Encode(e)
+	for i, numbers := range t.numbers {
+		e.KnownDoubles(numbers)
+		t.numbers[i] = numbers[:0]
+	}
+
+	group, err := e.End()
+	if err != nil {
+		return err
+	}
+	return t.file.Append(group)
 }

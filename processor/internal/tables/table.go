@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
+	"srtscope/processor/internal/tables/chunks"
 	"srtscope/schema"
 )
 
@@ -30,16 +31,30 @@ func NewTable[Row any](out *Output, name string) (*Table[Row], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Table[Row]{
-		writer: parquet.NewGenericWriter[Row](w, version, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(tableGroupRows),
-			parquet.PageBufferSize(64<<10), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)),
-		pending: make([]Row, 0, 256),
-	}, nil
+
+	writer := parquet.NewGenericWriter[Row](w,
+		version,
+		parquet.Compression(codec),
+		parquet.MaxRowsPerRowGroup(tableGroupRows),
+		parquet.PageBufferSize(64<<10),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+	)
+	return &Table[Row]{writer: writer, pending: make([]Row, 0, 256)}, nil
+}
+
+// newChunkedTable stages a table whose writer lays out the columns itself.
+func newChunkedTable[Row any](out *Output, name string) (*chunks.File, error) {
+	w, err := out.Create(name)
+	if err != nil {
+		return nil, err
+	}
+	return chunks.NewFile[Row](w, version)
 }
 
 // Add appends a row. What it points to must not change afterwards.
 func (t *Table[Row]) Add(row Row) error {
-	if t.pending = append(t.pending, row); len(t.pending) < cap(t.pending) {
+	t.pending = append(t.pending, row)
+	if len(t.pending) < cap(t.pending) {
 		return nil
 	}
 	return t.flush()
@@ -65,10 +80,15 @@ func Write[Row any](out *Output, name string, rows iter.Seq[Row]) error {
 	if err != nil {
 		return err
 	}
+	return table.writeAll(rows)
+}
+
+// writeAll appends the rows, and ends the table.
+func (t *Table[Row]) writeAll(rows iter.Seq[Row]) error {
 	for row := range rows {
-		if err := table.Add(row); err != nil {
+		if err := t.Add(row); err != nil {
 			return err
 		}
 	}
-	return table.Close()
+	return t.Close()
 }

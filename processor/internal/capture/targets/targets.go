@@ -18,7 +18,6 @@ type Counter struct {
 	byKey      map[key]*target
 	byEndpoint []*target
 
-	surveyedSeries int
 	superseded     int
 	startNS, endNS *int64
 }
@@ -77,11 +76,9 @@ func (c *Counter) Add(s *capture.Scrape) {
 	}
 	t.addSuccess(s)
 
-	// The series that are new came with this scrape.
-	for _, series := range c.reader.Series[c.surveyedSeries:] {
+	for _, series := range s.New {
 		t.survey.Add(series.Name())
 	}
-	c.surveyedSeries = len(c.reader.Series)
 
 	if s.Superseded {
 		c.superseded++
@@ -105,7 +102,7 @@ func (t *target) addFailure(message string) {
 func (t *target) addSuccess(s *capture.Scrape) {
 	t.URL = s.Endpoint.URL
 	t.Scrapes++
-	t.Samples += int64(len(s.Series))
+	t.Samples += int64(len(s.Values))
 	t.BadLines += int64(s.Bad)
 	t.DuplicateLines += int64(s.Duplicates)
 }
@@ -115,7 +112,7 @@ func (c *Counter) Fill(summary *schema.Summary) {
 	corrupt, losses := c.reader.Losses()
 	summary.StartNS = c.startNS
 	summary.EndNS = c.endNS
-	summary.Series = int64(len(c.reader.Series))
+	summary.Series = int64(c.reader.SeriesCount())
 	summary.CorruptRecords = corrupt
 	summary.Warnings = append(summary.Warnings, losses...)
 

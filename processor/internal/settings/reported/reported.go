@@ -2,6 +2,7 @@
 package reported
 
 import (
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ var noSettings = regexp.MustCompile(`lora_requests_info$|^node_(network|disk|fil
 const maxModelSeries = 10_000
 
 // OfRun returns the settings of a run, and a note if they had to be cut.
-func OfRun(windows []*window.Window, series []capture.Series) (values map[string]string, notes []string) {
+func OfRun(windows []*window.Window, series iter.Seq[capture.Series]) (values map[string]string, notes []string) {
 	set := settings.NewSet()
 	addResultSettings(set, windows)
 	addInfoSettings(set, series)
@@ -44,7 +45,7 @@ func OfRun(windows []*window.Window, series []capture.Series) (values map[string
 }
 
 // ByServers returns the settings that some series give.
-func ByServers(series []capture.Series) map[string]string {
+func ByServers(series iter.Seq[capture.Series]) map[string]string {
 	set := settings.NewSet()
 	addInfoSettings(set, series)
 	for model := range servedModels(series) {
@@ -57,7 +58,7 @@ func ByServers(series []capture.Series) map[string]string {
 
 // ByClient returns the settings that a window's result gives.
 func ByClient(w *window.Window) map[string]string {
-	values, _ := OfRun([]*window.Window{w}, nil)
+	values, _ := OfRun([]*window.Window{w}, slices.Values([]capture.Series{}))
 	return values
 }
 
@@ -77,8 +78,8 @@ func addResultSettings(set *settings.Set, windows []*window.Window) {
 	}
 }
 
-func addInfoSettings(set *settings.Set, all []capture.Series) {
-	for _, series := range all {
+func addInfoSettings(set *settings.Set, all iter.Seq[capture.Series]) {
+	for series := range all {
 		metric := series.Name()
 		if !isInfo(metric) || series.Endpoint.Role == schema.RoleHost { // that tells of a machine, and not of what was run
 			continue
@@ -164,11 +165,11 @@ func namesServedModel(series capture.Series) bool {
 }
 
 // servedModels prefers the engines' labels, since a router also counts requests for models that it does not have.
-func servedModels(all []capture.Series) map[servedModel]bool {
+func servedModels(all iter.Seq[capture.Series]) map[servedModel]bool {
 	ofEngines := map[servedModel]bool{}
 	ofOthers := map[servedModel]bool{}
 	searched := map[*capture.Endpoint]int{}
-	for _, series := range all {
+	for series := range all {
 		if searched[series.Endpoint] == maxModelSeries || !namesServedModel(series) {
 			continue
 		}

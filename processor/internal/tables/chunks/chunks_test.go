@@ -3,41 +3,53 @@ package chunks
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"srtscope/internal/maybe"
 )
 
 type row struct {
-	Time   int64   `parquet:"time"`
-	Name   string  `parquet:"name"`
-	Number *int64  `parquet:"number"`
-	Note   *string `parquet:"note"`
-	Value  float64 `parquet:"value"`
+	Time   int64    `parquet:"time"`
+	Name   string   `parquet:"name"`
+	Number *int64   `parquet:"number"`
+	Note   *string  `parquet:"note"`
+	ID     int64    `parquet:"id"`
+	Mean   *float64 `parquet:"mean"`
+	Value  float64  `parquet:"value"`
 }
 
 func encode(t *testing.T, e *Encoder, rows []row) *RowGroup {
 	var (
-		names, notes Runs[string]
-		numbers      Runs[int64]
-		times        []int64
-		indexes      []int32
-		values       []float64
+		names, notes  Runs[string]
+		numbers       Runs[int64]
+		times, ids    []int64
+		means, values []float64
 	)
-	for i, r := range rows {
+	for _, r := range rows {
 		names.Add(&r.Name, 1)
 		numbers.Add(r.Number, 1)
 		notes.Add(r.Note, 1)
-		times, indexes, values = append(times, r.Time), append(indexes, int32(i)), append(values, r.Value)
+		times = append(times, r.Time)
+		ids = append(ids, r.ID)
+		means = append(means, maybe.Of(r.Mean))
+		values = append(values, r.Value)
 	}
+
+	// The dictionary has the second half of the times first.
+	all, half := int32(len(rows)), int32(len(rows)/2)
 	e.Begin(len(rows))
-	e.Indexed(times, indexes)
+	e.Indexed(slices.Concat(times[half:], times[:half]), []Range{{all - half, all}, {0, all - half}})
 	names.Encode(e)
 	numbers.Encode(e)
 	notes.Encode(e)
+	e.Integers(ids)
+	e.KnownDoubles(means)
 	e.Doubles(values)
 	group, err := e.End()
 	require.NoError(t, err)
@@ -58,7 +70,10 @@ func TestReadsBackAsParquetGoWritesIt(t *testing.T) {
 	for _, size := range []int{1, 7, 8, 256, 257, 65536, 65537} {
 		rows := make([]row, size)
 		for i := range rows {
-			rows[i] = row{Time: random.Int64(), Name: "n" + strconv.Itoa(i/3), Value: random.NormFloat64()}
+			rows[i] = row{Time: random.Int64(), Name: "n" + strconv.Itoa(i/3), ID: random.Int64N(99) - 9, Value: random.NormFloat64()}
+			if size > 7 && i%11 < 6 {
+				rows[i].Mean = new(random.NormFloat64())
+			}
 			if i%50 < 30 {
 				rows[i].Number = new(int64(i/20 - 5))
 			}
@@ -79,7 +94,7 @@ func TestReadsBackAsParquetGoWritesIt(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, all, got)
 	for g, want := range reference.File().Metadata().RowGroups {
-		for c, column := range want.Columns[:4] {
+		for c, column := range want.Columns[:6] {
 			assert.Equal(t, column.MetaData.Statistics.NullCount, file.meta.RowGroups[g].Columns[c].MetaData.Statistics.NullCount)
 			assert.Equal(t, column.MetaData.Statistics.MinValue, file.meta.RowGroups[g].Columns[c].MetaData.Statistics.MinValue)
 			assert.Equal(t, column.MetaData.Statistics.MaxValue, file.meta.RowGroups[g].Columns[c].MetaData.Statistics.MaxValue)

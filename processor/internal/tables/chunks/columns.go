@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"srtscope/internal/maybe"
 )
 
 // Value is what a column of runs can hold.
@@ -91,22 +93,70 @@ func (rs *Runs[T]) appendLevels(e *Encoder) {
 	binary.LittleEndian.PutUint32(e.page, uint32(len(e.page)-4))
 }
 
-// Indexed writes a required column whose row i is dictionary[indexes[i]].
-func (e *Encoder) Indexed(dictionary []int64, indexes []int32) {
+// Range is the indexes from First up to End.
+type Range struct{ First, End int32 }
+
+// Indexed writes a required column whose rows are the dictionary's entries in the ranges.
+func (e *Encoder) Indexed(dictionary []int64, ranges []Range) {
 	stats := writeDictionary(e, dictionary)
 
-	// One bit-packed run, in groups of 8. Whole bytes let zstd find the repeats.
 	width := indexBytes(len(dictionary))
-	groups := (len(indexes) + 7) / 8
-	e.page = append(e.page, byte(8*width))
-	e.page = binary.AppendUvarint(e.page, uint64(groups)<<1|1)
-	for _, index := range indexes {
-		e.page = appendIndex(e.page, int(index), width)
+	e.scratch = e.scratch[:0]
+	for index := range dictionary {
+		e.scratch = appendIndex(e.scratch, index, width)
 	}
 
-	padding := (8*groups - len(indexes)) * width
+	// One bit-packed run, in groups of 8. Whole bytes let zstd find the repeats.
+	groups := (e.group.rows + 7) / 8
+	e.page = append(e.page, byte(8*width))
+	e.page = binary.AppendUvarint(e.page, uint64(groups)<<1|1)
+	for _, r := range ranges {
+		e.page = append(e.page, e.scratch[int(r.First)*width:int(r.End)*width]...)
+	}
+
+	padding := (8*groups - e.group.rows) * width
 	e.page = append(e.page, make([]byte, padding)...)
 	e.dataPage(format.RLEDictionary, stats)
+}
+
+// Integers writes a required column.
+func (e *Encoder) Integers(values []int64) {
+	for _, v := range values {
+		e.page = binary.LittleEndian.AppendUint64(e.page, uint64(v))
+	}
+	e.dataPage(format.Plain, boundsOf(values))
+}
+
+// KnownDoubles writes an optional column, which is null where a value is not known.
+func (e *Encoder) KnownDoubles(values []float64) {
+	var known Runs[int64]
+	var stats format.Statistics
+	least, greatest := math.Inf(1), math.Inf(-1)
+	e.scratch = e.scratch[:0]
+
+	for _, v := range values {
+		if !maybe.Known(v) {
+			known.Add(nil, 1)
+			stats.NullCount++
+			continue
+		}
+		known.Add(new(int64), 1)
+		least = min(least, v)
+		greatest = max(greatest, v)
+		e.scratch = appendDouble(e.scratch, v)
+	}
+	if len(e.scratch) > 0 {
+		stats.MinValue = appendDouble(nil, least)
+		stats.MaxValue = appendDouble(nil, greatest)
+	}
+
+	known.appendLevels(e)
+	e.page = append(e.page, e.scratch...)
+	e.dataPage(format.Plain, stats)
+}
+
+func appendDouble(dst []byte, v float64) []byte {
+	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(v))
 }
 
 // Doubles writes a required column. It gets no bounds: readers disagree on how NaN counts in them.
@@ -126,10 +176,13 @@ func writeDictionary[T Value](e *Encoder, dictionary []T) format.Statistics {
 		e.page = appendValue(e.page, value)
 	}
 	e.dictionaryPage(len(dictionary))
+	return boundsOf(dictionary)
+}
 
+func boundsOf[T Value](values []T) format.Statistics {
 	return format.Statistics{
-		MinValue: appendValue(nil, slices.Min(dictionary)),
-		MaxValue: appendValue(nil, slices.Max(dictionary)),
+		MinValue: appendValue(nil, slices.Min(values)),
+		MaxValue: appendValue(nil, slices.Max(values)),
 	}
 }
 

@@ -24,7 +24,7 @@ type Encoder struct {
 	column format.ColumnMetaData
 	err    error
 
-	page, compressed []byte
+	page, compressed, scratch []byte
 }
 
 // NewEncoder returns an encoder of row groups for f.

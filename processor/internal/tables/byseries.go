@@ -1,0 +1,56 @@
+package tables
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"srtscope/processor/internal/capture"
+	"srtscope/processor/internal/stats"
+	"srtscope/schema"
+)
+
+// BySeries writes the tables that have rows for every series: samples.parquet, stats.parquet and series.parquet.
+// No later stage reads them, so they are ended in the background.
+type BySeries struct {
+	out     *Output
+	catalog *capture.Catalog
+	samples *samples
+	ending  errgroup.Group
+}
+
+// NewBySeries takes the catalog of the scrapes that are to come. Wait must follow.
+func NewBySeries(out *Output, catalog *capture.Catalog) (*BySeries, error) {
+	samples, err := newSamples(out, catalog)
+	if err != nil {
+		return nil, err
+	}
+	return &BySeries{out: out, catalog: catalog, samples: samples}, nil
+}
+
+// Add appends the samples of s.
+func (t *BySeries) Add(s *capture.Scrape, window schema.InWindow) error {
+	return t.samples.add(s, window)
+}
+
+// StartEnding follows the Finish of series and servers. Until Wait, neither may change, and the catalog's Store may not be trimmed.
+func (t *BySeries) StartEnding(series *stats.Series, servers *stats.Servers) error {
+	statsTable, err := newStatsTable(t.out)
+	if err != nil {
+		return err
+	}
+	seriesTable, err := NewTable[schema.SeriesRow](t.out, schema.SeriesTable)
+	if err != nil {
+		return err
+	}
+
+	samples := t.samples
+	t.samples = nil // so that its memory is free once it is written
+	samples.sort()
+
+	t.ending.Go(samples.close)
+	t.ending.Go(func() error { return statsTable.write(t.catalog, series, servers) })
+	t.ending.Go(func() error { return seriesTable.writeAll(seriesRows(t.out.RunID, t.catalog)) })
+	return nil
+}
+
+// Wait returns once nothing runs in the background.
+func (t *BySeries) Wait() error { return t.ending.Wait() }
