@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// PromptTokens is the length of every prompt that the deployment accepts.
-const PromptTokens = 512
+// usualPromptTokens is the length of every prompt that is not meant to be rejected.
+const usualPromptTokens = 512
 
 // Load is what a client asks of the deployment. It needs a concurrency, a rate or both.
 type Load struct {
@@ -117,7 +117,7 @@ func (d *draws) outputTokens(i int) int {
 
 // completion returns the ith request.
 func (l Load) completion(i, outputTokens int) completion {
-	c := completion{PromptTokens: PromptTokens, OutputTokens: outputTokens}
+	c := completion{PromptTokens: usualPromptTokens, OutputTokens: outputTokens}
 	if l.FailEvery > 0 && (i+1)%l.FailEvery == 0 {
 		c.PromptTokens = maxPromptTokens + 1
 	}

@@ -10,46 +10,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"srtscope/internal/engine"
 	"srtscope/schema"
-)
-
-// Fault is something wrong with the deployment.
-type Fault string
-
-// The faults, and where each strikes.
-const (
-	Healthy         Fault = ""
-	FullKV          Fault = "full-kv"          // decode-0
-	PrefillQueue    Fault = "prefill-queue"    // prefill-0
-	DecodeQueue     Fault = "decode-queue"     // decode-1
-	BatchLimit      Fault = "batch-limit"      // every decode worker runs at most 8 requests
-	SlowTransfer    Fault = "slow-transfer"    // the link to decode-1
-	IdleWorker      Fault = "idle-worker"      // decode-1
-	LaggingWorker   Fault = "lagging-worker"   // decode-1
-	StalledFrontend Fault = "stalled-frontend" // frontend-0
-	ThrottledGPU    Fault = "throttled-gpu"    // the first GPU of decode-0
-	PowerCap        Fault = "power-cap"        // the GPUs of decode-0, which is slower for it
-	Restart         Fault = "restart"          // decode-0, at faultStart
-	Outage          Fault = "outage"           // decode-1 serves no metrics from faultStart to faultEnd
-	StrayTraffic    Fault = "stray-traffic"    // another client adds half as many requests
-)
-
-// Faults lists every fault.
-var Faults = []Fault{
-	FullKV, PrefillQueue, DecodeQueue, BatchLimit, SlowTransfer, IdleWorker, LaggingWorker, StalledFrontend,
-	ThrottledGPU, PowerCap, Restart, Outage, StrayTraffic,
-}
-
-const (
-	faultStart = 3500 * time.Millisecond
-	faultEnd   = 8500 * time.Millisecond
-
-	model = "simulated"
 )
 
 // Place is where one server is to run.
@@ -78,77 +39,50 @@ type Deployment struct {
 	fault   Fault
 	started time.Time
 	workers map[string][]*worker // by role
+	gpus    map[string][]*gpu    // by host
 }
 
 // New builds a deployment. It needs a frontend, a prefill and a decode worker to serve requests.
 func New(places []Place, fault Fault) *Deployment {
-	d := &Deployment{Exporters: map[string]http.Handler{}, fault: fault, started: time.Now(), workers: map[string][]*worker{}}
-	counts := map[string]int{}  // by role
-	gpus := map[string][]*gpu{} // by host
-	for _, place := range places {
-		s := Server{Place: place, Worker: fmt.Sprintf("%s-%d", place.Role, counts[place.Role])}
-		counts[place.Role]++
-		if place.Role == schema.RoleFrontend {
-			s.Handler = newFrontend(d).handler()
-		} else {
-			w := newWorker(d, place.Role, s.Worker)
-			s.Handler, d.workers[place.Role] = w, append(d.workers[place.Role], w)
-			for i := range cmp.Or(place.TensorParallel, DefaultTensorParallel) {
-				g := newGPU(len(gpus[place.Host]), place.Role, d.conditionOf(s.Worker, i))
-				s.GPUs = append(s.GPUs, g.index)
-				w.gpus = append(w.gpus, g)
-				gpus[place.Host] = append(gpus[place.Host], g)
-			}
-		}
-		d.Servers = append(d.Servers, s)
+	d := &Deployment{
+		Exporters: map[string]http.Handler{},
+		fault:     fault,
+		started:   time.Now(),
+		workers:   map[string][]*worker{},
+		gpus:      map[string][]*gpu{},
 	}
-	for host, list := range gpus {
-		d.Exporters[host] = exporter{host, list}
+
+	serversOfRole := map[string]int{}
+	for _, place := range places {
+		server := Server{Place: place, Worker: fmt.Sprintf("%s-%d", place.Role, serversOfRole[place.Role])}
+		serversOfRole[place.Role]++
+
+		if place.Role == schema.RoleFrontend {
+			server.Handler = newFrontend(d).handler()
+		} else {
+			server.Handler, server.GPUs = d.addWorker(place, server.Worker)
+		}
+		d.Servers = append(d.Servers, server)
+	}
+
+	for host, gpus := range d.gpus {
+		d.Exporters[host] = exporter{host: host, gpus: gpus}
 	}
 	return d
 }
 
-func (d *Deployment) strikes(fault Fault, worker, victim string) bool {
-	return d.fault == fault && worker == victim
-}
+// addWorker gives a new worker the next GPUs of its host, and returns their indexes.
+func (d *Deployment) addWorker(place Place, name string) (w *worker, indexes []int) {
+	w = newWorker(d, place.Role, name)
+	d.workers[place.Role] = append(d.workers[place.Role], w)
 
-// conditionOf returns the condition of a worker's nth GPU.
-func (d *Deployment) conditionOf(worker string, n int) condition {
-	switch {
-	case d.strikes(PowerCap, worker, "decode-0"):
-		return capped
-	case d.strikes(ThrottledGPU, worker, "decode-0") && n == 0:
-		return badlyCooled
+	for n := range cmp.Or(place.TensorParallel, DefaultTensorParallel) {
+		index := len(d.gpus[place.Host])
+		g := newGPU(index, place.Role, d.conditionOf(name, n))
+
+		d.gpus[place.Host] = append(d.gpus[place.Host], g)
+		w.gpus = append(w.gpus, g)
+		indexes = append(indexes, index)
 	}
-	return sound
-}
-
-// registry is one server's metrics, marked as simulated.
-type registry struct {
-	promauto.Factory
-	http.Handler
-	labels prometheus.Labels
-}
-
-func newRegistry(labels prometheus.Labels) registry {
-	r := prometheus.NewRegistry()
-	factory := promauto.With(r)
-	factory.NewGauge(prometheus.GaugeOpts{Name: engine.SimulatedMetric, Help: "These metrics are simulated."}).Set(1)
-	return registry{factory, promhttp.HandlerFor(r, promhttp.HandlerOpts{}), labels}
-}
-
-const help = "Simulated."
-
-func (r registry) counter(name string) prometheus.Counter {
-	return r.NewCounter(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: r.labels})
-}
-
-func (r registry) gauge(name string) prometheus.Gauge {
-	return r.NewGauge(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: r.labels})
-}
-
-func (r registry) histogram(name string, first float64) prometheus.Histogram {
-	return r.NewHistogram(prometheus.HistogramOpts{
-		Name: name, Help: help, ConstLabels: r.labels, Buckets: prometheus.ExponentialBuckets(first, 2, 14),
-	})
+	return w, indexes
 }

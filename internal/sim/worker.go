@@ -17,10 +17,10 @@ type worker struct {
 	name       string
 	gpus       []*gpu
 
-	slots       chan struct{}
-	kvRequests  int // how many fill the KV cache
+	slots       chan struct{} // one for each request of the batch
+	kvRequests  int           // how many fill the KV cache
 	prefillTime time.Duration
-	slowdown    int64
+	slowdown    int64 // multiplies the time of a decode step
 	// link takes one KV transfer at a time. Only a decode worker has one.
 	link         chan struct{}
 	transferTime time.Duration
@@ -62,7 +62,15 @@ func newWorkerMetrics() *workerMetrics {
 }
 
 func newWorker(d *Deployment, role, name string) *worker {
-	w := &worker{deployment: d, name: name, slots: make(chan struct{}, 256), kvRequests: 128, prefillTime: 5 * time.Millisecond, slowdown: 1}
+	w := &worker{
+		deployment:  d,
+		name:        name,
+		slots:       make(chan struct{}, 256),
+		kvRequests:  128,
+		prefillTime: 5 * time.Millisecond,
+		slowdown:    1,
+	}
+	w.metrics.Store(newWorkerMetrics())
 	if role == schema.RoleDecode {
 		w.link = make(chan struct{}, 1)
 	}
@@ -77,13 +85,13 @@ func newWorker(d *Deployment, role, name string) *worker {
 	case d.strikes(FullKV, name, "decode-0"):
 		w.kvRequests = 6
 	case d.strikes(PrefillQueue, name, "prefill-0"):
-		w.slots, w.prefillTime = make(chan struct{}, 1), 40*time.Millisecond
+		w.slots = make(chan struct{}, 1)
+		w.prefillTime = 40 * time.Millisecond
 	case d.strikes(DecodeQueue, name, "decode-1"):
 		w.slots = make(chan struct{}, 4)
 	case d.strikes(LaggingWorker, name, "decode-1"):
 		w.slowdown = 3
 	}
-	w.metrics.Store(newWorkerMetrics())
 	return w
 }
 
@@ -94,13 +102,15 @@ func (w *worker) ServeHTTP(response http.ResponseWriter, request *http.Request) 
 	if d.strikes(Restart, w.name, "decode-0") && age >= faultStart {
 		w.restart.Do(func() { w.metrics.Store(newWorkerMetrics()) })
 	}
+
 	switch {
 	case request.URL.Path != "/metrics":
 		http.NotFound(response, request)
 	case d.strikes(Outage, w.name, "decode-1") && age >= faultStart && age < faultEnd:
 		http.Error(response, "simulated outage", http.StatusServiceUnavailable)
 	default:
-		m, running := w.metrics.Load(), float64(w.running.Load())
+		m := w.metrics.Load()
+		running := float64(w.running.Load())
 		m.running.Set(running)
 		m.waiting.Set(float64(w.waiting.Load()))
 		m.kv.Set(min(1, running/float64(w.kvRequests)))
@@ -108,19 +118,16 @@ func (w *worker) ServeHTTP(response http.ResponseWriter, request *http.Request) 
 	}
 }
 
-// serve runs one request: it waits for its KV cache and a slot, then calls emit after each step.
+// serve runs one request: it waits for its turn, then calls emit after each step.
+// It loads the metrics anew after every wait, since a restart replaces them.
 func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func() time.Duration, emit func()) {
 	arrived := time.Now()
-	w.waiting.Add(1)
-	w.receiveKV()
-	w.slots <- struct{}{}
-	w.waiting.Add(-1)
-	queued := time.Since(arrived)
-	if w.addRunning(1) > int64(w.kvRequests) {
-		w.metrics.Load().preemption.Inc()
-	}
-	w.metrics.Load().prompt.Add(float64(promptTokens))
-	w.metrics.Load().cached.Add(float64(cachedTokens))
+	w.joinBatch()
+	admitted := time.Now()
+
+	m := w.metrics.Load()
+	m.prompt.Add(float64(promptTokens))
+	m.cached.Add(float64(cachedTokens))
 
 	last := arrived
 	var firstTokenAt time.Time
@@ -129,19 +136,37 @@ func (w *worker) serve(promptTokens, cachedTokens, outputTokens int, step func()
 		if i == 0 {
 			firstTokenAt = time.Now()
 		}
-		m := w.metrics.Load()
+
+		m = w.metrics.Load()
 		m.generated.Inc()
 		last = observeToken(i, last, m.firstToken, m.betweenTokens)
 		emit()
 	}
-	w.addRunning(-1)
-	<-w.slots
-	m := w.metrics.Load()
+	w.leaveBatch()
+
+	m = w.metrics.Load()
 	m.finished.Inc()
-	m.queued.Observe(queued.Seconds())
-	m.prefillTime.Observe((firstTokenAt.Sub(arrived) - queued).Seconds())
+	m.queued.Observe(admitted.Sub(arrived).Seconds())
+	m.prefillTime.Observe(firstTokenAt.Sub(admitted).Seconds())
 	m.decodeTime.Observe(time.Since(firstTokenAt).Seconds())
 	m.endToEnd.Observe(time.Since(arrived).Seconds())
+}
+
+// joinBatch waits for the request's KV cache, and for a slot.
+func (w *worker) joinBatch() {
+	w.waiting.Add(1)
+	w.receiveKV()
+	w.slots <- struct{}{}
+	w.waiting.Add(-1)
+
+	if w.addRunning(1) > int64(w.kvRequests) {
+		w.metrics.Load().preemption.Inc()
+	}
+}
+
+func (w *worker) leaveBatch() {
+	w.addRunning(-1)
+	<-w.slots
 }
 
 // addRunning changes the batch, and with it the load of the GPUs. It returns the new size.
@@ -167,20 +192,13 @@ func (w *worker) receiveKV() {
 
 // prefill generates one token, as a real prefill worker does. A quarter of the prompt is cached.
 func (w *worker) prefill(promptTokens int) {
-	w.serve(promptTokens, promptTokens/4, 1, func() time.Duration { return w.prefillTime }, func() {})
+	step := func() time.Duration { return w.prefillTime }
+	w.serve(promptTokens, promptTokens/4, 1, step, func() {})
 }
 
 func (w *worker) decode(promptTokens, outputTokens int, emit func()) {
-	w.serve(promptTokens, 0, outputTokens, func() time.Duration {
+	step := func() time.Duration {
 		return time.Duration(w.slowdown) * decodeStep(w.running.Load(), len(w.gpus))
-	}, emit)
-}
-
-// observeToken records the wait for token i, and returns the time now.
-func observeToken(i int, last time.Time, first, between prometheus.Histogram) time.Time {
-	if i == 0 {
-		between = first
 	}
-	between.Observe(time.Since(last).Seconds())
-	return time.Now()
+	w.serve(promptTokens, 0, outputTokens, step, emit)
 }

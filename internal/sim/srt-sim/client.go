@@ -17,21 +17,23 @@ import (
 
 type clientOptions struct {
 	sim.Load
-	url, path          string
-	detailed, noBounds bool
-	saBench, appends   bool
+	url, path string
+
+	// The form of the result.
+	detailed, noBounds, saBench bool
 }
 
 func clientCommand() *cobra.Command {
 	var opts clientOptions
 	cmd := &cobra.Command{
-		Use:   "client",
-		Short: "Benchmark the simulated deployment at one concurrency or request rate",
-		Args:  cobra.NoArgs,
-		RunE:  opts.run,
+		Use:     "client",
+		Short:   "Benchmark the simulated deployment at one concurrency or request rate",
+		Example: "  srt-sim serve -- srt-sim client --rate 20 --duration 5s --result result.json",
+		Args:    cobra.NoArgs,
+		RunE:    opts.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.url, "url", os.Getenv("SIM_URL"), "the frontend")
+	flags.StringVar(&opts.url, "url", os.Getenv("SIM_URL"), "the frontend's `URL`; by default that of SIM_URL")
 	flags.StringVar(&opts.path, "result", "", "write the result to `FILE`")
 	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the most requests in flight (default 1 without --rate, and else no limit)")
 	flags.Float64Var(&opts.Rate, "rate", 0, "requests a second")
@@ -43,7 +45,6 @@ func clientCommand() *cobra.Command {
 	flags.BoolVar(&opts.detailed, "save-detailed", false, "write each request, with monotonic start_times, in place of wall-clock bounds")
 	flags.BoolVar(&opts.noBounds, "no-bounds", false, "write only the duration, in place of wall-clock bounds")
 	flags.BoolVar(&opts.saBench, "sa-bench", false, "write the result as srt-slurm's sa-bench does")
-	flags.BoolVar(&opts.appends, "append-result", false, "add a line to the result, and do not write over it")
 	return cmd
 }
 
@@ -88,11 +89,7 @@ func (o *clientOptions) write(result sim.Result) error {
 		return err
 	}
 
-	mode := os.O_TRUNC
-	if o.appends {
-		mode = os.O_APPEND
-	}
-	file, err := os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	file, err := os.Create(o.path)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,11 @@ import (
 )
 
 func main() {
-	root := &cobra.Command{Use: "srt-sim", Short: "A simulated inference deployment"}
+	root := &cobra.Command{
+		Use:     "srt-sim",
+		Short:   "A simulated inference deployment",
+		Example: "  srt-sim scenario batch-limit logs && srt-process logs",
+	}
 	root.AddCommand(serveCommand(), clientCommand(), scenarioCommand())
 	os.Exit(cli.Execute(context.Background(), root))
 }

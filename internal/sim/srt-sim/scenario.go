@@ -16,7 +16,9 @@ func scenarioCommand() *cobra.Command {
 		Use:   "scenario NAME DIR",
 		Short: "Record a scenario that shows one finding into a log directory",
 		Long: `Serve the simulated deployment, and record a scenario's loads into the log directory DIR.
-srt-capture and srt-sim must be on PATH. These are the scenarios, and the finding that each shows:
+Each load takes about 12 s. srt-capture and srt-sim must be on PATH.
+
+These are the scenarios, and the finding that each shows:
 ` + listScenarios(),
 		Example: "  srt-sim scenario batch-limit logs && srt-process logs",
 		Args:    cobra.ExactArgs(2),
@@ -31,7 +33,7 @@ srt-capture and srt-sim must be on PATH. These are the scenarios, and the findin
 			return opts.run(cmd, []string{"sh", "-c", record, scenario.Name, args[1], sweepScript(scenario, seed)})
 		},
 	}
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "as for the client")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "draw the replies' lengths and the arrivals from this seed")
 	return cmd
 }
 

@@ -38,8 +38,9 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the simulated deployment on loopback while a command runs",
 		Long: `Serve the simulated deployment on loopback while a command runs. The command finds
 the frontend in SIM_URL, and the flags that describe the deployment to srt-capture in SIM_JOB.`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: opts.run,
+		Example: `  srt-sim serve -- sh -c 'srt-capture run $SIM_JOB --power --log-dir logs -- sh -e sweep.sh'`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    opts.run,
 	}
 	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "servers, as `ROLE=HOST:PORT`")
 	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "port of the GPU exporters; 0 picks one, -1 serves none")
@@ -50,7 +51,7 @@ the frontend in SIM_URL, and the flags that describe the deployment to srt-captu
 
 // run serves while a command runs, and keeps its exit status.
 func (o *serveOptions) run(cmd *cobra.Command, args []string) error {
-	env, err := serve(*o)
+	env, err := o.serve()
 	if err != nil {
 		return err
 	}
@@ -66,67 +67,70 @@ func (o *serveOptions) run(cmd *cobra.Command, args []string) error {
 }
 
 // serve starts the servers, which last as long as the program, and returns the variables that describe them.
-func serve(opts serveOptions) (env []string, err error) {
-	if opts.fault != "" && !slices.Contains(sim.Faults, sim.Fault(opts.fault)) {
+func (o *serveOptions) serve() (env []string, err error) {
+	if o.fault != "" && !slices.Contains(sim.Faults, sim.Fault(o.fault)) {
 		return nil, cli.Usagef("--fault: expected one of %v", sim.Faults)
 	}
-	if opts.decodeTP < 1 || opts.decodeTP > maxTensorParallel {
-		return nil, cli.Usagef("--decode-tp: expected 1 to %d", maxTensorParallel)
+	places, ports, err := o.places()
+	if err != nil {
+		return nil, err
 	}
+	deployment := sim.New(places, sim.Fault(o.fault))
 
-	var places []sim.Place
-	var ports []int
-	for _, flag := range opts.listen {
-		role, address, _ := strings.Cut(flag, "=")
-		host, _, err := net.SplitHostPort(address)
-		if err != nil {
-			return nil, cli.Usagef("--listen %s: expected ROLE=HOST:PORT", flag)
-		}
-		resolved, err := net.ResolveTCPAddr("tcp", address)
+	var job []string
+	for i, server := range deployment.Servers {
+		address, err := serveOnHosts(map[string]http.Handler{server.Host: server.Handler}, ports[i])
 		if err != nil {
 			return nil, err
 		}
+
+		url := "http://" + address.String()
+		job = append(job, fmt.Sprintf("--target %s=%s/metrics", server.Role, url))
+		if server.Role == schema.RoleFrontend {
+			env = append(env, "SIM_URL="+url)
+		} else {
+			job = append(job, fmt.Sprintf("--gpus %s=%s:%s", server.Role, server.Host, commaList(server.GPUs)))
+		}
+	}
+
+	if o.powerPort >= 0 && len(deployment.Exporters) > 0 {
+		address, err := serveOnHosts(deployment.Exporters, o.powerPort)
+		if err != nil {
+			return nil, err
+		}
+		job = append(job, fmt.Sprint("--power-port ", address.Port))
+	}
+	return append(env, "SIM_JOB="+strings.Join(job, " ")), nil
+}
+
+// places returns where each server of --listen is to run, and its port.
+func (o *serveOptions) places() (places []sim.Place, ports []int, err error) {
+	if o.decodeTP < 1 || o.decodeTP > maxTensorParallel {
+		return nil, nil, cli.Usagef("--decode-tp: expected 1 to %d", maxTensorParallel)
+	}
+
+	for _, flag := range o.listen {
+		role, address, _ := strings.Cut(flag, "=")
+		host, _, err := net.SplitHostPort(address)
+		if err != nil {
+			return nil, nil, cli.Usagef("--listen %s: expected ROLE=HOST:PORT", flag)
+		}
+		resolved, err := net.ResolveTCPAddr("tcp", address)
+		if err != nil {
+			return nil, nil, err
+		}
 		if !resolved.IP.IsLoopback() {
-			return nil, cli.Usagef("%s is not a loopback address", host)
+			return nil, nil, cli.Usagef("%s is not a loopback address", host)
 		}
 
 		place := sim.Place{Role: role, Host: host}
 		if role == schema.RoleDecode {
-			place.TensorParallel = opts.decodeTP
+			place.TensorParallel = o.decodeTP
 		}
 		places = append(places, place)
 		ports = append(ports, resolved.Port)
 	}
-
-	deployment := sim.New(places, sim.Fault(opts.fault))
-	var job []string
-	for i, s := range deployment.Servers {
-		listeners, err := sim.Listen([]string{s.Host}, ports[i])
-		if err != nil {
-			return nil, err
-		}
-		serveOn(listeners[0], s.Handler)
-
-		address := listeners[0].Addr()
-		job = append(job, fmt.Sprintf("--target %s=http://%s/metrics", s.Role, address))
-		if s.Role == schema.RoleFrontend {
-			env = append(env, "SIM_URL=http://"+address.String())
-		} else {
-			job = append(job, fmt.Sprintf("--gpus %s=%s:%s", s.Role, s.Host, commaList(s.GPUs)))
-		}
-	}
-	if opts.powerPort >= 0 && len(deployment.Exporters) > 0 {
-		hosts := slices.Collect(maps.Keys(deployment.Exporters))
-		listeners, err := sim.Listen(hosts, opts.powerPort)
-		if err != nil {
-			return nil, err
-		}
-		for i, host := range hosts {
-			serveOn(listeners[i], deployment.Exporters[host])
-		}
-		job = append(job, fmt.Sprint("--power-port ", sim.Port(listeners[0])))
-	}
-	return append(env, "SIM_JOB="+strings.Join(job, " ")), nil
+	return places, ports, nil
 }
 
 func commaList(numbers []int) string {
@@ -137,8 +141,17 @@ func commaList(numbers []int) string {
 	return strings.Join(texts, ",")
 }
 
-// serveOn serves until the program ends.
-func serveOn(listener net.Listener, handler http.Handler) {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }()
+// serveOnHosts serves each host's handler on one port until the program ends, and returns one of the addresses.
+func serveOnHosts(handlers map[string]http.Handler, port int) (*net.TCPAddr, error) {
+	hosts := slices.Collect(maps.Keys(handlers))
+	listeners, err := sim.Listen(hosts, port)
+	if err != nil {
+		return nil, err
+	}
+
+	for i, host := range hosts {
+		server := &http.Server{Handler: handlers[host], ReadHeaderTimeout: 10 * time.Second}
+		go func() { _ = server.Serve(listeners[i]) }()
+	}
+	return listeners[0].Addr().(*net.TCPAddr), nil
 }
