@@ -4,7 +4,6 @@ package tests
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"testing"
 
@@ -12,14 +11,6 @@ import (
 
 	"srtscope/internal/testkit"
 )
-
-// freeAddress returns a loopback address for a program that cannot pick its own port.
-func freeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
 
 func awaitOK(t testing.TB, url string) {
 	eventually(t, url+" answers 200", func() bool {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -147,6 +148,14 @@ func awaitText(t testing.TB, path, text string) {
 		data, err := os.ReadFile(path)
 		return err == nil && strings.Contains(string(data), text)
 	})
+}
+
+// freeAddress returns a loopback address for a program that cannot pick its own port.
+func freeAddress(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
 }
 
 // serve returns the URL of the metrics of a server on loopback.

@@ -40,9 +40,10 @@ func shownPattern(line string) *regexp.Regexp {
 	return regexp.MustCompile("^" + strings.Join(parts, ".*") + "$")
 }
 
-var printedNumber = regexp.MustCompile(`[-+]?\d+([.,]\d+)*(e[-+]?\d+)?`)
+var printedNumber = regexp.MustCompile(`[-+]?\d+([.,]\d+)*(e[-+]?\d+)?( ?(ms|s|B|[KMG]iB)\b)?`)
 
-// withoutNumbers masks each number with its sign, and collapses the spaces that align it.
+// withoutNumbers masks each number, and collapses the spaces that align it. The sign goes with the number,
+// and so does a unit of time or size, since a busy machine turns 900 ms into 1.1 s.
 func withoutNumbers(line string) string {
 	masked := printedNumber.ReplaceAllString(line, "0")
 	return strings.Join(strings.Fields(masked), " ")
@@ -50,13 +51,14 @@ func withoutNumbers(line string) string {
 
 func TestShownOutputMustHaveBeenPrinted(t *testing.T) {
 	t.Parallel()
-	const output = "WINDOW  TOKENS/S  STATUS\nc=4     1,512.5   valid\n\nChoose tp2, for -3% (or more).\n"
+	const output = "WINDOW  TOKENS/S  STATUS\nc=4     1,512.5   valid\n\nChoose tp2, for -3% (or more).\nIt took 900 ms.\n"
 
 	for name, test := range map[string]struct {
 		shown     []string
 		unprinted string
 	}{
 		"other numbers and spaces": {shown: []string{"WINDOW TOKENS/S STATUS", "c=16 7 valid", "Choose tp4, for +1.5% (or more)."}},
+		"another unit of time":     {shown: []string{"It took 1.1 s."}},
 		"lines left out":           {shown: []string{"...", "", "c=4 1 valid", "..."}},
 		"words left out":           {shown: []string{"WINDOW ... STATUS", "Choose ..."}},
 		"another word":             {[]string{"c=4 1512 invalid"}, "c=4 1512 invalid"},

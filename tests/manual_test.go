@@ -3,9 +3,11 @@ package tests
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -106,11 +108,15 @@ func runInEmptyDirectory(t *testing.T, script string) string {
 	require.NoError(t, err)
 	defer output.Close()
 
+	// A page whose server cannot pick a port takes this one.
+	_, port, err := net.SplitHostPort(freeAddress(t))
+	require.NoError(t, err)
+
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	bash := exec.CommandContext(ctx, "bash", testkit.Write(t, filepath.Join(scratch, "page.sh"), script))
 	bash.Dir = dir
-	bash.Env = []string{"PATH=" + plainPath, "HOME=" + scratch, "TMPDIR=" + scratch, "TZ=UTC", "LANG=C.UTF-8"}
+	bash.Env = []string{"PATH=" + plainPath, "HOME=" + scratch, "TMPDIR=" + scratch, "TZ=UTC", "LANG=C.UTF-8", "PORT=" + port}
 	bash.Stdout, bash.Stderr = output, output
 	bash.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 
@@ -131,5 +137,18 @@ func TestAPageThatIsUntrueFails(t *testing.T) {
 	} {
 		page := parsePage("page.md", "<!-- file: a.txt -->\n```\nhello\n```\n```console\n"+block+"\n```\n")
 		assert.Equal(t, faults, followPage(t, page), block)
+	}
+}
+
+// A reader takes a prompt for a command that works, so none may stand where it is not run.
+func TestManualHasPromptsOnlyInConsoleBlocks(t *testing.T) {
+	t.Parallel()
+	for _, page := range manualPages(t) {
+		t.Run(page.name(), func(t *testing.T) {
+			for _, block := range page.blocks {
+				hasPrompt := slices.ContainsFunc(block.lines, func(line string) bool { return strings.HasPrefix(line, "$ ") })
+				assert.False(t, hasPrompt && block.language != "console", "%s:%d: make it a console block", page.path, block.line)
+			}
+		})
 	}
 }
