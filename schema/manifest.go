@@ -32,14 +32,16 @@ const (
 // SamplesHeader returns the columns of samples.csv in a version from 1 to 3, or
 // nil. We write version 1, the only one that every reader takes.
 func SamplesHeader(version int) []string {
-	all := []string{
-		"schema_version", "timestamp_unix", "scrape_seq", "hostname", "gpu_index", "gpu_uuid", "power_w",
-		"gpu_util_pct", "sm_active", "temperature_c",
+	first := []string{"schema_version", "timestamp_unix", "scrape_seq", "hostname", "gpu_index", "gpu_uuid", "power_w"}
+	switch version {
+	case 1:
+		return first
+	case 2:
+		return append(first, "gpu_util_pct", "sm_active")
+	case 3:
+		return append(first, "gpu_util_pct", "sm_active", "temperature_c")
 	}
-	if version < 1 || version > 3 {
-		return nil
-	}
-	return all[:[]int{7, 9, 10}[version-1]]
+	return nil
 }
 
 // Manifest is power/manifest.json.

@@ -38,9 +38,11 @@ func (p Plan) WorkersWithoutGPUs() (workers []string) {
 	for _, g := range p.GPUs {
 		seen[g.Worker] = true
 	}
+
 	for _, t := range p.Servers() {
 		if t.Role != RoleFrontend && !seen[t.Worker] {
-			seen[t.Worker], workers = true, append(workers, t.Worker)
+			seen[t.Worker] = true
+			workers = append(workers, t.Worker)
 		}
 	}
 	return workers

@@ -33,7 +33,8 @@ func Fold(details []Detail) []Detail {
 			if d.Code != code || slices.Contains(folded, d) {
 				continue
 			}
-			if cases++; cases <= kept {
+			cases++
+			if cases <= kept {
 				folded = append(folded, d)
 			}
 		}

@@ -27,10 +27,13 @@ func NewRecord(t Target) Record {
 	r := Record{EndpointURL: t.URL, Role: t.Role, Version: CaptureVersion, Worker: t.Worker, Rank: &t.Rank}
 	switch {
 	case t.Direct:
-		r.Role, r.Mode = RoleFrontend, t.Role
+		r.Role = RoleFrontend
+		r.Mode = t.Role
 	case t.Role == RoleAgg:
-		r.Role, r.Mode = RoleDecode, t.Role
+		r.Role = RoleDecode
+		r.Mode = t.Role
 	}
+
 	if r.Role != RoleFrontend {
 		r.WorkerID = &t.Host
 	}
@@ -45,7 +48,8 @@ func (r Record) AppendLine(dst, body []byte) []byte {
 	if r.Error != "" {
 		return append(append(dst, head...), '\n')
 	}
-	dst = append(dst, head[:len(head)-1]...)
+
+	dst = append(dst, head[:len(head)-1]...) // without its closing brace
 	dst = append(dst, `,"text":"`...)
 	dst = AppendEscaped(dst, body)
 	return append(dst, "\"}\n"...)

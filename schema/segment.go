@@ -49,6 +49,7 @@ func ParseSegment(name string) (Segment, bool) {
 	if match == nil {
 		return Segment{}, false
 	}
+
 	number, _ := strconv.Atoi(match[2]) // the first segment has none
 	s := Segment{Stream: Stream(match[1]), Number: max(number, 1), Compression: match[3]}
 	return s, s.Name() == name

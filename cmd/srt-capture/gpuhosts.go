@@ -66,17 +66,25 @@ func (c hostCheck) mayBeSame(a, b string) bool {
 		return true
 	}
 
-	// A node's name says nothing of its address, unless it is resolved.
-	if hostname.IsAddress(b) && !hostname.IsLoopback(a) && !hostname.IsLoopback(b) {
-		var addresses []string
-		if c.resolve != nil {
-			addresses = c.resolve(a)
-		}
-		return len(addresses) == 0 || slices.ContainsFunc(addresses, func(address string) bool { return hostname.Same(address, b) })
+	if !hostname.IsAddress(b) || hostname.IsLoopback(a) || hostname.IsLoopback(b) {
+		return false
 	}
-	return false
+	return c.mayHaveAddress(a, b)
+}
+
+// mayHaveAddress is true for a name that is not resolved, since that says nothing of its address.
+func (c hostCheck) mayHaveAddress(name, address string) bool {
+	if c.resolve == nil {
+		return true
+	}
+	known := c.resolve(name)
+	return len(known) == 0 || hasHost(known, address)
 }
 
 func (c hostCheck) isThisMachine(host string) bool {
-	return hostname.IsLoopback(host) || slices.ContainsFunc(c.ownNames, func(own string) bool { return hostname.Same(own, host) })
+	return hostname.IsLoopback(host) || hasHost(c.ownNames, host)
+}
+
+func hasHost(hosts []string, host string) bool {
+	return slices.ContainsFunc(hosts, func(other string) bool { return hostname.Same(other, host) })
 }

@@ -5,9 +5,7 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,26 +52,4 @@ log directory, which srt-process turns into tables and a report.`,
 		child.DieOfCtrlC()
 	}
 	os.Exit(code)
-}
-
-// userCommand describes what follows "--", and from now on catches the signals
-// that are passed on to it.
-func userCommand(args []string) child.Command {
-	signals := child.CatchSignals()
-	if len(args) == 0 {
-		// A script starts `srt-capture run &` with SIGINT ignored, and may still end it by that.
-		signal.Notify(signals, syscall.SIGINT)
-	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed log must not end the run
-
-	return child.Command{Args: args, Env: os.Environ(), Signals: signals, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-}
-
-// onlyAfterDash refuses arguments that do not follow "--". It does not repeat
-// them, since one may be a URL with a password.
-func onlyAfterDash(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-		return cli.Usagef("an argument belongs to no flag: a command to run goes after --; see '%s --help'", cmd.CommandPath())
-	}
-	return nil
 }

@@ -57,7 +57,9 @@ func summaryWarnings(opts sidecar.Options, s sidecar.Summary) (warnings []string
 }
 
 func printPower(table *cli.Table, opts sidecar.Options, s sidecar.Summary) {
-	report, faults := s.Power, s.PowerFaults()
+	report := s.Power
+	faults := s.PowerFaults()
+
 	switch {
 	case report.Valid():
 		table.Printf("Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))

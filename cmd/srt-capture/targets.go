@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,41 +13,13 @@ import (
 	"srtscope/scraper"
 )
 
-// listedPlan is what --json prints.
-type listedPlan struct {
-	Targets    []listedTarget   `json:"targets"`
-	GPUs       []listedGPU      `json:"gpus"`
-	JobGPUs    []schema.JobGPUs `json:"job_gpus,omitempty"`
-	Exporters  []listedExporter `json:"exporters,omitempty"`
-	Unverified bool             `json:"unverified"`
-	Warnings   []string         `json:"warnings"`
-	ClientNode string           `json:"client_node,omitempty"`
-	WantsPower bool             `json:"wants_power,omitempty"`
-}
-
-type listedTarget struct {
-	URL    string `json:"url"`
-	Role   string `json:"role"`
-	Worker string `json:"worker"`
-	Rank   int    `json:"rank"`
-	*probe
-
-	why string
-}
-
-type probe struct {
-	Up      bool    `json:"up"`
-	Engine  *string `json:"engine"`
-	Samples *int    `json:"samples"`
-	Problem string  `json:"problem,omitempty"`
-}
-
 type targetsOptions struct {
-	job            launcher.Job
-	scraper        scraper.Options
-	power          sidecar.Power
-	keyFile        string
-	asJSON, probes bool
+	job     launcher.Job
+	scraper scraper.Options
+	power   sidecar.Power
+	keyFile string
+	probes  bool
+	asJSON  bool
 }
 
 // asksForPower is false for a recipe's telemetry, so that a probe of the servers does not wait for srt-slurm's exporters.
@@ -86,7 +56,7 @@ scontrol which GPUs the job holds.
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return runTargets(cmd, &opts) },
+		RunE: opts.run,
 	}
 
 	addJobFlags(cmd, &opts.job)
@@ -107,78 +77,73 @@ scontrol which GPUs the job holds.
 	return cmd
 }
 
-func runTargets(cmd *cobra.Command, opts *targetsOptions) error {
-	if opts.scraper.PowerTimeout <= 0 || opts.power.Wait < 0 {
+func (o *targetsOptions) run(cmd *cobra.Command, _ []string) error {
+	if o.scraper.PowerTimeout <= 0 || o.power.Wait < 0 {
 		return cli.Usagef("--power-timeout must be above 0, and --power-wait cannot be negative")
 	}
-	if err := checkPowerPort(opts.power.Port); err != nil {
+	if err := checkPowerPort(o.power.Port); err != nil {
 		return err
 	}
 
-	plan, err := launcher.Plan(opts.job)
+	plan, err := launcher.Plan(o.job)
 	if err != nil {
 		return cli.Usagef("%w", err)
 	}
-	plan.Warnings = append(plan.Warnings, gpuWarnings(cmd.Context(), plan, opts)...)
+	plan.Warnings = append(plan.Warnings, o.gpuWarnings(cmd.Context(), plan)...)
 	for _, warning := range plan.Warnings {
 		cli.Logger(cmd).Warn(warning)
 	}
-	if opts.power.Required && len(plan.GPUs) == 0 {
+	if o.power.Required && len(plan.GPUs) == 0 {
 		return cli.Usagef("%w", sidecar.ErrNoGPUs)
 	}
 
 	listed := listPlan(plan)
-	if opts.probes {
-		if opts.scraper.APIKey, err = readAPIKey(cmd, opts.keyFile); err != nil {
-			return cli.Usagef("%w", err)
+	if o.probes {
+		if err := o.probe(cmd, plan, &listed); err != nil {
+			return err
 		}
-		for i, p := range sidecar.ProbeAll(cmd.Context(), plan.Targets, opts.scraper) {
-			listed.Targets[i].setProbe(p)
-		}
-		listed.setGPUProbe(sidecar.ProbeGPUs(cmd.Context(), plan, opts.power, opts.scraper))
 	}
 
-	if opts.asJSON {
+	if o.asJSON {
 		err = cli.PrintJSON(cmd.OutOrStdout(), listed)
 	} else {
-		err = printPlan(cmd.OutOrStdout(), plan, listed, opts.probes)
+		err = printPlan(cmd.OutOrStdout(), plan, listed, o.probes)
 	}
-	if err != nil || !opts.probes {
+	if err != nil || !o.probes {
 		return err
 	}
-	return probeVerdict(listed, opts.asksForPower())
+	return probeVerdict(listed, o.asksForPower())
 }
 
 // gpuWarnings returns what may be wrong with the plan's GPUs, beyond what the plan says itself.
-func gpuWarnings(ctx context.Context, plan schema.Plan, opts *targetsOptions) []string {
-	check := hostCheck{ownNames: []string{opts.job.Hostname, opts.job.Getenv("SLURMD_NODENAME")}}
-	if opts.probes {
+func (o *targetsOptions) gpuWarnings(ctx context.Context, plan schema.Plan) []string {
+	check := hostCheck{ownNames: []string{o.job.Hostname, o.job.Getenv("SLURMD_NODENAME")}}
+	if o.probes {
 		ctx, cancel := context.WithTimeout(ctx, lookupPatience)
 		defer cancel()
 		check.resolve = resolver(ctx)
 	}
 
 	warnings := check.warnings(plan)
-	if gap := sidecar.PowerGap(plan); gap != "" && opts.asksForPower() {
+	if gap := sidecar.PowerGap(plan); gap != "" && o.asksForPower() {
 		warnings = append(warnings, gap)
 	}
 	return warnings
 }
 
-func listPlan(plan schema.Plan) listedPlan {
-	listed := listedPlan{
-		Targets:    []listedTarget{},
-		GPUs:       listGPUs(plan),
-		JobGPUs:    plan.JobGPUs,
-		Unverified: plan.Unverified,
-		Warnings:   append([]string{}, plan.Warnings...),
-		ClientNode: plan.ClientNode,
-		WantsPower: plan.WantsPower,
+// probe asks each target and GPU exporter once, and adds their answers to the list.
+func (o *targetsOptions) probe(cmd *cobra.Command, plan schema.Plan, listed *listedPlan) error {
+	key, err := readAPIKey(cmd, o.keyFile)
+	if err != nil {
+		return cli.Usagef("%w", err)
 	}
-	for _, t := range plan.Targets {
-		listed.Targets = append(listed.Targets, listedTarget{URL: t.URL, Role: t.Role, Worker: t.Worker, Rank: t.Rank, why: t.Why})
+	o.scraper.APIKey = key
+
+	for i, p := range sidecar.ProbeAll(cmd.Context(), plan.Targets, o.scraper) {
+		listed.Targets[i].setProbe(p)
 	}
-	return listed
+	listed.setGPUProbe(sidecar.ProbeGPUs(cmd.Context(), plan, o.power, o.scraper))
+	return nil
 }
 
 func probeVerdict(listed listedPlan, asksForPower bool) error {
@@ -193,58 +158,4 @@ func probeVerdict(listed listedPlan, asksForPower bool) error {
 		return cli.Exitf(cli.Invalid, "not every GPU can be measured")
 	}
 	return nil
-}
-
-func (t *listedTarget) setProbe(p sidecar.Probe) {
-	t.URL = p.URL
-	t.probe = &probe{Up: p.Up, Problem: p.Problem}
-	if p.Up {
-		t.Samples = &p.Survey.Samples
-	}
-	if name := p.Survey.Engine(); name != "" {
-		t.Engine = &name
-	}
-}
-
-func printPlan(w io.Writer, plan schema.Plan, listed listedPlan, probed bool) error {
-	table := cli.NewTable(w)
-	printTargets(table, listed.Targets, probed)
-	if len(plan.GPUs) > 0 {
-		printWorkersGPUs(table, plan)
-	}
-	if len(plan.GPUs) > 0 && probed {
-		printProbedGPUs(table, listed)
-	}
-
-	table.Printf("\n%d targets, %d GPU assignments, concurrencies %v\n", len(plan.Targets), len(plan.GPUs), plan.Concurrencies)
-	for _, t := range listed.Targets {
-		if probed && t.Problem != "" {
-			table.Printf("WARNING: %s at %s %s\n", t.Worker, t.URL, t.Problem)
-		}
-	}
-	for _, e := range listed.Exporters {
-		for _, warning := range e.Warnings {
-			table.Printf("WARNING: %s\n", warning)
-		}
-	}
-	return table.Flush()
-}
-
-func printTargets(table *cli.Table, targets []listedTarget, probed bool) {
-	if probed {
-		table.Printf("WORKER\tRANK\tURL\tUP\tENGINE\tSAMPLES\tWHY\n")
-	} else {
-		table.Printf("WORKER\tRANK\tURL\tWHY\n")
-	}
-
-	for _, t := range targets {
-		table.Printf("%s\t%d\t%s\t", t.Worker, t.Rank, t.URL)
-		switch {
-		case probed && t.Up:
-			table.Printf("yes\t%s\t%d\t", *cmp.Or(t.Engine, new("unknown")), *t.Samples)
-		case probed:
-			table.Printf("NO\t-\t-\t")
-		}
-		table.Printf("%s\n", t.why)
-	}
 }

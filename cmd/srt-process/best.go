@@ -66,10 +66,12 @@ type priceFlag struct{ price *float64 }
 func (f priceFlag) Type() string   { return "price" }
 func (f priceFlag) String() string { return fmt.Sprint(*f.price) }
 
-func (f priceFlag) Set(text string) (err error) {
-	if *f.price, err = strconv.ParseFloat(text, 64); err != nil {
+func (f priceFlag) Set(text string) error {
+	price, err := strconv.ParseFloat(text, 64)
+	if err != nil {
 		return errors.New("expected a number such as 2.5, without a currency")
 	}
+	*f.price = price
 	return nil
 }
 

@@ -68,7 +68,7 @@ func rankingHeading(r *schema.Ranking, choice schema.Choice, points []schema.Ran
 	for _, config := range r.Configurations {
 		isSimulated[config.Name] = config.Simulated
 	}
-	mark := simulated(slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return isSimulated[p.Config] }))
+	mark := simulatedMark(slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return isSimulated[p.Config] }))
 
 	count := reason.HowMany(len(points), "point")
 	heading := fmt.Sprintf("%s with %s%s, by %s", count, choice.Shape, mark, cells.figures[choice.RankedBy].Title)

@@ -94,16 +94,16 @@ func (o *compareOptions) gate(cmd *cobra.Command) (*processor.Gate, error) {
 		return nil, cli.Usagef("%w", err)
 	}
 
-	switch {
-	case cmd.Flags().Changed("max-regression"):
-	case len(gate.Figures) > 0:
-		return nil, cli.Usagef("--gate needs a limit: give --max-regression too")
-	default:
+	if !cmd.Flags().Changed("max-regression") {
+		if len(gate.Figures) > 0 {
+			return nil, cli.Usagef("--gate needs a limit: give --max-regression too")
+		}
 		return nil, nil
 	}
 
-	var err error
-	if gate.LimitPercent, err = strconv.ParseFloat(strings.TrimSuffix(o.limit, "%"), 64); err != nil || gate.Check() != nil {
+	limit, err := strconv.ParseFloat(strings.TrimSuffix(o.limit, "%"), 64)
+	gate.LimitPercent = limit
+	if err != nil || gate.Check() != nil {
 		return nil, cli.Usagef("--max-regression: expected a percentage such as 5")
 	}
 	return gate, nil

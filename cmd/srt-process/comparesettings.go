@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"srtscope/internal/cli"
@@ -16,20 +15,16 @@ import (
 func addSettings(doc *cli.Document, c *schema.Comparison) {
 	const incomplete = "Servers report few of their options, so this may be incomplete"
 
-	var tags, others, unrecorded []string
-	for _, setting := range c.Settings {
-		values := recordedValues(setting, c.Configurations)
-		switch {
-		case setting.IsTag:
-			tags = append(tags, settingLine(setting, values, c.Configurations))
-		case len(values) > 1:
-			others = append(others, settingLine(setting, values, c.Configurations))
-		default:
+	var lines, unrecorded []string
+	for _, setting := range cli.SortedSettings(c.Settings) {
+		if cli.MerelyUnrecorded(setting) {
 			unrecorded = append(unrecorded, setting.Key)
+		} else {
+			lines = append(lines, settingLine(setting, c.Configurations))
 		}
 	}
 
-	items := firstFew(slices.Concat(tags, others))
+	items := firstFew(lines)
 	if len(unrecorded) > 0 {
 		items = append(items, "recorded for only some: "+reason.ListNames(unrecorded))
 	}
@@ -39,22 +34,13 @@ func addSettings(doc *cli.Document, c *schema.Comparison) {
 	doc.List("Settings that differ. "+incomplete, items)
 }
 
-// recordedValues returns each once, in the order of the configurations.
-func recordedValues(setting schema.DifferingSetting, configs []schema.Configuration) (values []string) {
+// settingLine gives one such as "max_num_seqs: 8 in small; 32 in big, huge".
+func settingLine(setting schema.DifferingSetting, configs []schema.Configuration) string {
+	having := map[string][]string{}
+	var values, lacking []string
 	for _, config := range configs {
 		if value := setting.Values[config.Name]; value != nil {
 			values = distinct.Append(values, *value)
-		}
-	}
-	return values
-}
-
-// settingLine gives one such as "max_num_seqs: 8 in small; 32 in big, huge".
-func settingLine(setting schema.DifferingSetting, values []string, configs []schema.Configuration) string {
-	having := map[string][]string{}
-	var lacking []string
-	for _, config := range configs {
-		if value := setting.Values[config.Name]; value != nil {
 			having[*value] = append(having[*value], config.Name)
 		} else {
 			lacking = append(lacking, config.Name)

@@ -22,7 +22,7 @@ func comparisonDocument(c *schema.Comparison) *cli.Document {
 		changes[change.Config] = append(changes[change.Config], change)
 	}
 	for _, other := range c.Configurations[1:] {
-		mark := simulated(other.Simulated || base.Simulated)
+		mark := simulatedMark(other.Simulated || base.Simulated)
 		doc.Heading(fmt.Sprintf("%s against %s%s%s", other.Name, base.Name, mark, runCounts(other, base)))
 		if len(changes[other.Name]) == 0 {
 			doc.Paragraph("They have no valid point in common.")
@@ -172,4 +172,14 @@ func uncomparedFigures(changes []schema.FigureChange, baseName string, cells *fi
 		items = append(items, fmt.Sprintf("%s at %s: %s", reason.ListNames(titles[cause]), reason.ListNames(points[cause]), cause))
 	}
 	return items
+}
+
+// shortened keeps the end of a long name, where those of a campaign differ most often.
+func shortened(name string, most int) string {
+	letters := []rune(name)
+	if len(letters) <= most {
+		return name
+	}
+	head := most / 3
+	return strings.TrimSpace(string(letters[:head])) + "…" + string(letters[len(letters)-(most-head-1):])
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
@@ -73,7 +72,8 @@ func isGraded(f schema.PointFigure, grade string) bool { return f.Grade != nil &
 func (c *figureCells) spread(f schema.PointFigure, scale float64) string {
 	if f.Least != nil {
 		c.hasBounds = true
-		least := cli.Number(new(scale * max(*f.Least, min(*f.Mean, 0)))) // a wide interval may reach below what can be
+		floor := min(*f.Mean, 0) // a wide interval may reach below what can be
+		least := cli.Number(new(scale * max(*f.Least, floor)))
 		if f.Most == nil {
 			return fmt.Sprintf(" (over %s)", least)
 		}
@@ -106,14 +106,4 @@ func (c *figureCells) legend() (sentences []string) {
 		sentences = append(sentences, "* marks a figure that rests on too few requests (few_requests).")
 	}
 	return sentences
-}
-
-// shortened keeps the end of a long name, where those of a campaign differ most often.
-func shortened(name string, most int) string {
-	letters := []rune(name)
-	if len(letters) <= most {
-		return name
-	}
-	head := most / 3
-	return strings.TrimSpace(string(letters[:head])) + "…" + string(letters[len(letters)-(most-head-1):])
 }

@@ -15,7 +15,7 @@ type inputFlags struct {
 	warned  bool
 }
 
-// addTo comes after the command's own flags have their title.
+// addTo gives its title to every flag that has none, so the command's own must have theirs.
 func (f *inputFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.in.Results, "result", nil,
@@ -60,7 +60,10 @@ func (f *inputFlags) checkPowerLogs(hasLog bool) error {
 // input also returns a function that erases the line of progress.
 func (f *inputFlags) input(cmd *cobra.Command, dir string) (in processor.Input, erase func()) {
 	in = f.in
-	in.Dir, in.Zone, in.MaxLine = dir, f.zone.Location, int(f.maxLine)
+	in.Dir = dir
+	in.Zone = f.zone.Location
+	in.MaxLine = int(f.maxLine)
+
 	in.Progress, erase = progressLine(cmd.ErrOrStderr())
 	in.Warn = func(message string) {
 		erase()

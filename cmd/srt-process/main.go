@@ -7,7 +7,10 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"srtscope/internal/cli"
 )
@@ -19,6 +22,7 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
+
 	root := processCommand()
 	root.AddCommand(powerCommand(), exportCommand(), compareCommand())
 	addUnlessDirectory(root, bestCommand(), os.Args[1:])
@@ -26,4 +30,18 @@ func main() {
 	addUnlessDirectory(root, reportCommand(), os.Args[1:])
 	addUnlessDirectory(root, statusCommand(), os.Args[1:])
 	os.Exit(cli.Execute(ctx, root))
+}
+
+// addUnlessDirectory adds a command that the first release lacked. There, its name was a directory like
+// any other, so it stays one if it exists, and the command line names nothing but directories.
+func addUnlessDirectory(root, command *cobra.Command, args []string) {
+	trial := processCommand()
+	if trial.ParseFlags(args) == nil {
+		dirs := trial.Flags().Args()
+		isNoDir := func(path string) bool { return !isDir(path) }
+		if slices.Contains(dirs, command.Name()) && !slices.ContainsFunc(dirs, isNoDir) {
+			return
+		}
+	}
+	root.AddCommand(command)
 }

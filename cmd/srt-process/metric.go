@@ -73,7 +73,7 @@ func (o *metricOptions) run(cmd *cobra.Command, args []string) error {
 		if i > 0 && !o.asJSON {
 			fmt.Fprintln(cmd.OutOrStdout())
 		}
-		if err := o.answer(cmd, dir, runName(name, dir, len(dirs))); err != nil {
+		if err := o.printRun(cmd, dir, runName(name, dir, len(dirs))); err != nil {
 			failures = append(failures, err)
 		}
 		if cmd.Context().Err() != nil {
@@ -91,7 +91,7 @@ func runName(given, dir string, dirs int) string {
 	return given
 }
 
-func (o *metricOptions) answer(cmd *cobra.Command, dir, name string) error {
+func (o *metricOptions) printRun(cmd *cobra.Command, dir, name string) error {
 	in, erase := o.input(cmd, dir)
 	report, err := processor.Metric(cmd.Context(), in, o.query)
 	erase()

@@ -24,19 +24,19 @@ var metricLayouts = map[string]metricLayout{
 	schema.MetricCounter: {
 		titles: []string{"INCREASE", "LOW", "HIGH", "PER SECOND"},
 		cells: func(r schema.MetricRow) []string {
-			return numbers(r.Increase, r.IncreaseLow, r.IncreaseHigh, r.RatePerS)
+			return metricNumbers(r.Increase, r.IncreaseLow, r.IncreaseHigh, r.RatePerS)
 		},
 		legend: "A counter's true increase lies from LOW to HIGH. It has no HIGH if a series was reset or vanished.",
 	},
 	schema.MetricGauge: {
 		titles: []string{"MEAN", "PEAK", "SUM"},
-		cells:  func(r schema.MetricRow) []string { return numbers(r.Mean, r.Peak, r.Sum) },
+		cells:  func(r schema.MetricRow) []string { return metricNumbers(r.Mean, r.Peak, r.Sum) },
 		legend: "A gauge's MEAN and PEAK are those of a single series, and SUM is the mean of all series together.",
 	},
 	schema.MetricHistogram: {
 		titles: []string{"COUNT", "MEAN", "P50", "P90", "P99"},
 		cells: func(r schema.MetricRow) []string {
-			return append(numbers(r.Increase, r.Mean),
+			return append(metricNumbers(r.Increase, r.Mean),
 				quantile(r.P50, r.P50Low, r.P50High),
 				quantile(r.P90, r.P90Low, r.P90High),
 				quantile(r.P99, r.P99Low, r.P99High),
@@ -48,7 +48,7 @@ var metricLayouts = map[string]metricLayout{
 
 func printMetrics(w io.Writer, report *schema.MetricReport) error {
 	table := cli.NewTable(w)
-	table.Printf("%s%s\n", report.Run, simulated(report.Simulated))
+	table.Printf("%s%s\n", report.Run, simulatedMark(report.Simulated))
 
 	var legends []string
 	for _, metric := range report.Metrics {
@@ -104,17 +104,17 @@ func metricStatus(row schema.MetricRow) string {
 	return validity(row.Valid)
 }
 
-// number keeps the digits of a metric of any size.
-func number(value *float64) string {
+// metricNumber keeps the digits of a metric of any size.
+func metricNumber(value *float64) string {
 	if value != nil && *value != 0 && (math.Abs(*value) < 1e-4 || math.Abs(*value) >= 1e18) {
 		return strconv.FormatFloat(*value, 'g', 3, 64)
 	}
 	return cli.Number(value)
 }
 
-func numbers(values ...*float64) (cells []string) {
+func metricNumbers(values ...*float64) (cells []string) {
 	for _, value := range values {
-		cells = append(cells, number(value))
+		cells = append(cells, metricNumber(value))
 	}
 	return cells
 }
@@ -122,11 +122,11 @@ func numbers(values ...*float64) (cells []string) {
 func quantile(value, low, high *float64) string {
 	switch {
 	case low == nil:
-		return number(value)
+		return metricNumber(value)
 	case value == nil && high == nil:
-		return "over " + number(low)
+		return "over " + metricNumber(low)
 	case high == nil:
-		return fmt.Sprintf("%s (over %s)", number(value), number(low))
+		return fmt.Sprintf("%s (over %s)", metricNumber(value), metricNumber(low))
 	}
-	return fmt.Sprintf("%s (%s-%s)", number(value), number(low), number(high))
+	return fmt.Sprintf("%s (%s-%s)", metricNumber(value), metricNumber(low), metricNumber(high))
 }

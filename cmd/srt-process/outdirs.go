@@ -60,7 +60,11 @@ func partsInCommon(dir, realPath string) (count int) {
 	absolute, _ := filepath.Abs(dir) // without a working directory, it has none
 	given := runname.Parts(absolute)
 	resolved := runname.Parts(realPath)
-	for count < min(len(given), len(resolved)) && given[len(given)-1-count] == resolved[len(resolved)-1-count] {
+
+	for count < min(len(given), len(resolved)) {
+		if given[len(given)-1-count] != resolved[len(resolved)-1-count] {
+			break
+		}
 		count++
 	}
 	return count

@@ -37,10 +37,16 @@ func (o *overview) add(j job, s *schema.Summary) {
 	}
 
 	best := bestPoint(s)
-	name := s.Name + simulated(s.Simulated)
+	name := s.Name + simulatedMark(s.Simulated)
 	o.lines = append(o.lines, []string{name, fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
+
 	o.runs = append(o.runs, processedRun{
-		id: s.RunID, name: s.Name, dir: j.dir, folder: folder, warnings: s.Warnings, disputedTags: disputedTags(s),
+		id:           s.RunID,
+		name:         s.Name,
+		dir:          j.dir,
+		folder:       folder,
+		warnings:     s.Warnings,
+		disputedTags: disputedTags(s),
 	})
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +14,14 @@ import (
 
 type processOptions struct {
 	inputFlags
-	out, list                    string
-	tags                         []string
-	array                        bool
-	asJSON, requirePower, strict bool
+	out   string
+	list  string
+	array bool
+	tags  []string
+
+	asJSON       bool
+	requirePower bool
+	strict       bool
 }
 
 func processCommand() *cobra.Command {
@@ -145,13 +148,26 @@ func (o *processOptions) processAll(cmd *cobra.Command, jobs []job) error {
 		return err
 	}
 
-	switch {
-	case len(failed) > 0:
-		return fmt.Errorf("%d of %d directories could not be processed: %s", len(failed), len(jobs), strings.Join(failed, ", "))
-	case len(invalid) > 0:
-		return cli.Exitf(cli.Invalid, "%s", strings.Join(invalid, "; "))
+	if len(failed) > 0 {
+		return fmt.Errorf("%d of %d directories could not be processed: %s", len(failed), len(jobs), reason.ListNames(failed))
 	}
-	return nil
+	return invalidError(invalid, len(jobs))
+}
+
+// invalidError takes why each of some runs is invalid, and gives each a line. It is nil if none is.
+func invalidError(whys []string, runs int) error {
+	switch len(whys) {
+	case 0:
+		return nil
+	case 1:
+		return cli.Exitf(cli.Invalid, "%s", whys[0])
+	}
+
+	var lines []error
+	for _, why := range firstFew(whys) {
+		lines = append(lines, errors.New("  "+why))
+	}
+	return cli.Exitf(cli.Invalid, "%d of %d runs do not pass:\n%w", len(whys), runs, errors.Join(lines...))
 }
 
 // whyInvalid returns "" if a run passes --require-power and --strict.
@@ -172,8 +188,9 @@ func (o *processOptions) processOne(cmd *cobra.Command, j *job) (*schema.Summary
 	in.DefaultName = j.name
 
 	summary, err := processor.Process(cmd.Context(), in, j.out)
-	for n, taken := 2, j.out; errors.Is(err, processor.ErrOtherRun); n++ {
-		j.out = fmt.Sprintf("%s-%d", taken, n)
+	wanted := j.out
+	for n := 2; errors.Is(err, processor.ErrOtherRun); n++ {
+		j.out = fmt.Sprintf("%s-%d", wanted, n)
 		summary, err = processor.Process(cmd.Context(), in, j.out)
 	}
 	return summary, err

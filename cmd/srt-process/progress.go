@@ -14,6 +14,7 @@ func progressLine(w io.Writer) (show func(done, total int64), erase func()) {
 	if !cli.IsTerminal(w) {
 		return nil, func() {}
 	}
+
 	const eraseLine = "\r\x1b[K"
 	var shown time.Time
 	show = func(done, total int64) {

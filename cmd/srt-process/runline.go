@@ -16,7 +16,7 @@ import (
 func verdict(s *schema.Summary) string {
 	faulty := 0
 	for _, row := range s.Windows {
-		if status(row, s) != statusValid {
+		if windowStatus(row, s) != statusValid {
 			faulty++
 		}
 	}

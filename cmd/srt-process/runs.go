@@ -7,8 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"srtscope/processor"
 )
+
+const runsHelp = `RUN is a log directory or a processed one, as DIR or NAME=DIR. Runs that share a NAME are one
+configuration, and DIR may then be a glob in quotes. A bare DIR is a configuration of its own.
+A point is a configuration at one load, and the windows that measured it are its repeats.`
+
+// parseConfigurations takes RUNs. It refuses to go on if the output is redirected onto one of their files.
+func parseConfigurations(args []string) (configs []processor.Configuration, err error) {
+	for _, arg := range args {
+		name, dirs, err := parseRun(arg)
+		if err != nil {
+			return nil, err
+		}
+		configs = append(configs, processor.Configuration{Name: name, Dirs: dirs})
+	}
+	return configs, checkStreams(checkConfigurations(configs))
+}
 
 func isDir(path string) bool {
 	info, err := os.Stat(path)
@@ -58,17 +74,4 @@ func whyNoRun(arg string) error {
 	default:
 		return fmt.Errorf("%w: give a log directory, or a processed one", err)
 	}
-}
-
-// addUnlessDirectory adds a command that the first release lacked. There, its name was a directory like
-// any other, so it stays one if it exists, and the command line names nothing but directories.
-func addUnlessDirectory(root, command *cobra.Command, args []string) {
-	trial := processCommand()
-	if trial.ParseFlags(args) == nil {
-		dirs := trial.Flags().Args()
-		if slices.Contains(dirs, command.Name()) && !slices.ContainsFunc(dirs, func(dir string) bool { return !isDir(dir) }) {
-			return
-		}
-	}
-	root.AddCommand(command)
 }

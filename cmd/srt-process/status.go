@@ -56,8 +56,11 @@ func (o *statusOptions) run(cmd *cobra.Command, args []string) error {
 	read := func() (*schema.Status, error) { return processor.Status(cmd.Context(), dir) }
 
 	status, err := read()
+	if err != nil {
+		return err
+	}
+
 	switch {
-	case err != nil:
 	case o.watch:
 		w := watch{read: read, show: statusScreen(out, dir, o.asJSON), notices: cmd.ErrOrStderr()}
 		status, err = w.follow(cmd.Context(), status)
@@ -66,10 +69,10 @@ func (o *statusOptions) run(cmd *cobra.Command, args []string) error {
 	default:
 		err = printStatus(out, dir, status)
 	}
-
 	if err != nil {
 		return err
 	}
+
 	if !status.Healthy() {
 		return cli.Exit(cli.Invalid)
 	}

@@ -19,7 +19,7 @@ const maxNamed = 5
 
 func printStatus(w io.Writer, dir string, s *schema.Status) error {
 	table := cli.NewTable(w)
-	table.Printf("%s%s: %s\n", dir, simulated(s.Simulated), describeCapture(s))
+	table.Printf("%s%s: %s\n", dir, simulatedMark(s.Simulated), describeCapture(s))
 	table.Printf("Window: %s\n", describeWindow(s))
 	table.Printf("Power:  %s\n", describePower(s))
 
@@ -198,7 +198,8 @@ func printRoles(table *cli.Table, targets []schema.TargetStatus) {
 			cli.Number(maybe.Ptr(tokens)), cli.Number(maybe.Ptr(running)), cli.Number(maybe.Ptr(waiting)))
 	}
 
-	printTargets(table, slices.SortedStableFunc(slices.Values(targets), byUrgency)[:maxNamed])
+	urgent := slices.SortedStableFunc(slices.Values(targets), byUrgency)
+	printTargets(table, urgent[:maxNamed])
 	table.Printf("and %d more, after those that are down and the longest queues: see --json\n", len(targets)-maxNamed)
 }
 

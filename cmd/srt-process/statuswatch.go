@@ -110,7 +110,9 @@ func fitted(text string, width, height int) string {
 	var screen strings.Builder
 	rows := 2 // for that line and the cursor
 	for line := range strings.Lines(text) {
-		rows += 1 + max(len(line)-2, 0)/max(width, 1)
+		length := len(strings.TrimSuffix(line, "\n"))
+		wraps := max(length-1, 0) / max(width, 1)
+		rows += 1 + wraps
 		if height > 0 && rows > height {
 			return screen.String() + more
 		}

@@ -53,3 +53,12 @@ func checkFiles(files ...string) func(path string) error {
 		return nil
 	}
 }
+
+// checkConfigurations returns a check of a path against all their runs.
+func checkConfigurations(configs []processor.Configuration) func(path string) error {
+	var dirs []string
+	for _, config := range configs {
+		dirs = append(dirs, config.Dirs...)
+	}
+	return checkRuns(processor.Input{}, dirs...)
+}

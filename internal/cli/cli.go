@@ -1,19 +1,15 @@
-// Package cli holds what the commands share: exit codes, flag types and output.
+// Package cli holds what the commands share: exit codes, the layout of help, flag types and output.
 package cli
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"srtscope/internal/atomicfile"
 	"srtscope/internal/buildinfo"
 )
 
@@ -57,7 +53,8 @@ func Usagef(format string, args ...any) error { return Exitf(WrongUsage, format,
 func Execute(ctx context.Context, root *cobra.Command) int {
 	program := buildinfo.Program(root.Name())
 	root.Version = fmt.Sprintf("%s (commit %s)", program.Version, cmp.Or(program.Commit, "unknown"))
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	setUpHelp(root)
 
 	// Whatever cobra refuses before a command starts is wrong usage.
@@ -72,32 +69,30 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	exit := exitError{Failed, err}
-	if !errors.As(err, &exit) && !started {
-		fmt.Fprintf(root.ErrOrStderr(), "%s: %s; see '%s --help'\n", root.Name(), plainRefusal(err), cmd.CommandPath())
+
+	exit, hasCode := errors.AsType[exitError](err)
+	switch {
+	case !hasCode && !started:
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), refusal(err, cmd))
 		return WrongUsage
+	case !hasCode:
+		exit = exitError{Failed, err}
 	}
+
 	if exit.err != nil {
 		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), plainError(exit.err))
 	}
 	return exit.code
 }
 
-// plainRefusal keeps the lines on which cobra suggests commands. It has quoted the unknown one.
-func plainRefusal(err error) string {
-	if strings.HasPrefix(err.Error(), `unknown command "`) {
-		return err.Error()
+// refusal tells why cobra would not start a command, and where to look.
+func refusal(err error, cmd *cobra.Command) string {
+	hint := fmt.Sprintf("; see '%s --help'", cmd.CommandPath())
+	if !strings.HasPrefix(err.Error(), `unknown command "`) {
+		return plainError(err) + hint
 	}
-	return plainError(err)
+
+	// Cobra has quoted the unknown command, and may suggest others on lines of their own.
+	unknown, suggestions, _ := strings.Cut(err.Error(), "\n")
+	return strings.TrimSpace(unknown + hint + "\n" + suggestions)
 }
-
-// Logger returns the logger of a command. It escapes control characters.
-func Logger(cmd *cobra.Command) *slog.Logger {
-	return slog.New(slog.NewTextHandler(escaper{cmd.ErrOrStderr()}, nil))
-}
-
-// PrintJSON writes v as indented JSON, with every control character escaped.
-func PrintJSON(w io.Writer, v any) error { return atomicfile.EncodeJSON(escaper{w}, v) }
-
-// PrintJSONLine is PrintJSON on one line.
-func PrintJSONLine(w io.Writer, v any) error { return json.NewEncoder(escaper{w}).Encode(v) }

@@ -41,7 +41,7 @@ func Scale(value float64, unit string) (factor float64, suffix string) {
 	return 1, ""
 }
 
-// Change shows one in percent, with its sign. An unknown one is a dash.
+// Change shows a change in percent, with its sign. An unknown one is a dash.
 func Change(percent *float64) string {
 	if percent == nil {
 		return "-"
@@ -49,7 +49,7 @@ func Change(percent *float64) string {
 	return strings.Replace(fmt.Sprintf("%+.1f%%", *percent), "-0.0%", "+0.0%", 1)
 }
 
-// Verdict shows that on a change, in words.
+// Verdict shows the verdict on a change, in words.
 func Verdict(verdict string) string {
 	if verdict == schema.VerdictInvalid {
 		return "not compared"

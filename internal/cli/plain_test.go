@@ -54,7 +54,7 @@ func TestAnErrorKeepsOnlyItsOwnLines(t *testing.T) {
 		"a list":      {"run", fmt.Errorf("both:\n%w", errors.Join(forged, errors.New("e"))), "x: both:\nreading a b : c d\ne\n"},
 		"two causes":  {"run", fmt.Errorf("%w, %w", forged, errors.New("e")), "x: reading a b : c d, e\n"},
 		"a flag":      {"--a\n\x1b", nil, "x: unknown flag: --a  ; see 'x --help'\n"},
-		"a command":   {"ru\x7f", nil, `x: unknown command "ru\x7f" for "x"` + "\n\nDid you mean this?\n\trun\n; see 'x --help'\n"},
+		"a command":   {"ru\x7f", nil, `x: unknown command "ru\x7f" for "x"` + "; see 'x --help'\n\nDid you mean this?\n\trun\n"},
 	} {
 		var out strings.Builder
 		root := &cobra.Command{Use: "x"}

@@ -21,25 +21,30 @@ var sizeUnits = map[string]float64{
 func (s *Size) Set(text string) error {
 	text = strings.ToLower(text)
 	digits := strings.TrimRight(text, "kmgtpib")
+	unit, knownUnit := sizeUnits[text[len(digits):]]
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	unit, known := sizeUnits[text[len(digits):]]
-	if bytes := number * unit; err == nil && known && bytes >= 0 && bytes < math.MaxInt64 {
-		*s = Size(bytes)
-		return nil
+
+	bytes := number * unit
+	inRange := bytes >= 0 && bytes < math.MaxInt64 // NaN is not
+	if err != nil || !knownUnit || !inRange {
+		return errors.New("expected a size such as 4096, 500MB or 1GiB")
 	}
-	return errors.New("expected a size such as 4096, 500MB or 1GiB")
+	*s = Size(bytes)
+	return nil
 }
 
 // Type implements pflag.Value.
 func (*Size) Type() string { return "SIZE" }
 
 func (s Size) String() string {
-	value, unit := float64(s), ""
+	value := float64(s)
+	unit := ""
 	for _, next := range []string{"KiB", "MiB", "GiB", "TiB"} {
 		if value < 1024 {
 			break
 		}
-		value, unit = value/1024, next
+		value /= 1024
+		unit = next
 	}
 	return strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64) + unit
 }

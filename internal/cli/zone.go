@@ -16,6 +16,7 @@ func (z *Zone) Set(text string) error {
 		z.Location = time.FixedZone(text, offset)
 		return nil
 	}
+
 	location, err := time.LoadLocation(text)
 	if err != nil {
 		return errors.New("expected a zone such as UTC, Asia/Tokyo or +02:00")

@@ -3,8 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"srtscope/internal/cli"
@@ -52,8 +50,7 @@ func (c Campaign) setup() string {
 
 // differences names the first settings that differ, with their values if the configurations are few. It is "" if none does.
 func differences(c *schema.Comparison) string {
-	settings := slices.Clone(c.Settings)
-	slices.SortStableFunc(settings, func(a, b schema.DifferingSetting) int { return weight(b) - weight(a) })
+	settings := cli.SortedSettings(c.Settings)
 
 	var clauses []string
 	for _, setting := range settings[:min(len(settings), maxNamed)] {
@@ -71,17 +68,6 @@ func differences(c *schema.Comparison) string {
 		clauses = append(clauses, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(clauses, "; ") + "."
-}
-
-// weight is highest for the user's tags, and lowest for what some configuration did not record.
-func weight(setting schema.DifferingSetting) int {
-	switch {
-	case setting.IsTag:
-		return 2
-	case slices.Contains(slices.Collect(maps.Values(setting.Values)), nil):
-		return 0
-	}
-	return 1
 }
 
 func valuesIn(configs []schema.Configuration, setting schema.DifferingSetting) string {

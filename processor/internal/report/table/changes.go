@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"srtscope/internal/cli"
@@ -69,16 +68,12 @@ type settingValue struct {
 
 // DifferingSettings has a row for each value of each, up to some number of them. The user's tags come first.
 func DifferingSettings(c *schema.Comparison, most int) *Table {
-	var tags, others []settingValue
-	for _, setting := range c.Settings {
-		if setting.IsTag {
-			tags = append(tags, valuesOf(setting, c.Configurations)...)
-		} else {
-			others = append(others, valuesOf(setting, c.Configurations)...)
-		}
+	var rows []settingValue
+	for _, setting := range cli.SortedSettings(c.Settings) {
+		rows = append(rows, valuesOf(setting, c.Configurations)...)
 	}
 
-	return build("settings", "settings", slices.Concat(tags, others), most, []column[settingValue]{
+	return build("settings", "settings", rows, most, []column[settingValue]{
 		{title: "Setting", cell: func(v settingValue) Cell { return text(v.key) }},
 		{title: "Value", cell: func(v settingValue) Cell { return text(v.value) }},
 		{title: "Configurations", cell: func(v settingValue) Cell { return text(strings.Join(v.configs, ", ")) }},

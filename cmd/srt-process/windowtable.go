@@ -27,10 +27,10 @@ func printWindows(table *cli.Table, s *schema.Summary) {
 			cli.Number(maybe.Ptr(1/maybe.Of(row.ClientTPOTP50S))),
 			latency(row.ClientTTFTP50S),
 			latency(row.ClientTTFTP99S),
-			failed(row),
+			failedRequests(row),
 			watts(row),
 			joulesPerToken(row),
-			status(row, s),
+			windowStatus(row, s),
 		)
 	}
 
@@ -59,7 +59,7 @@ func latency(seconds *float64) string {
 	return cli.Number(new(1000**seconds)) + " ms"
 }
 
-func failed(row schema.WindowRow) string {
+func failedRequests(row schema.WindowRow) string {
 	switch {
 	case row.ClientFailedRequests == nil:
 		return "-"
@@ -73,7 +73,7 @@ func hasGrade(row schema.WindowRow, grade string) bool {
 	return row.EnergyGrade != nil && *row.EnergyGrade == grade
 }
 
-func energy(row schema.WindowRow, value *float64) string {
+func energyCell(row schema.WindowRow, value *float64) string {
 	if value != nil && isEstimate(row) {
 		return "~" + cli.Number(value)
 	}
@@ -86,14 +86,14 @@ func watts(row schema.WindowRow) string {
 	if slices.Contains(row.Warnings, reason.OtherTraffic.Code) && !inDoubt {
 		return cli.Number(row.AvgTotalGPUPowerW)
 	}
-	return energy(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW))
+	return energyCell(row, cmp.Or(row.AvgTotalGPUPowerW, row.EstimatedAvgTotalGPUPowerW))
 }
 
 // joulesPerToken is a range where others' tokens shared the energy.
 func joulesPerToken(row schema.WindowRow) string {
 	joules := cmp.Or(row.JoulesPerOutputToken, row.EstimatedJoulesPerOutputToken)
 	if joules == nil || !slices.Contains(row.Warnings, reason.OtherTraffic.Code) {
-		return energy(row, joules)
+		return energyCell(row, joules)
 	}
 
 	clientShare := maybe.Of(row.ClientOutputTokens) / maybe.Of(row.ServerOutputTokens)
@@ -107,8 +107,8 @@ func isEstimate(row schema.WindowRow) bool {
 
 const statusValid = "valid"
 
-// status says what of a row is not to be relied on. The warnings say why.
-func status(row schema.WindowRow, s *schema.Summary) string {
+// windowStatus says what of a row is not to be relied on. The warnings say why.
+func windowStatus(row schema.WindowRow, s *schema.Summary) string {
 	switch {
 	case row.Status == nil:
 		return "missing"

@@ -13,27 +13,27 @@ import (
 	"srtscope/schema"
 )
 
-// maxListed keeps the output short. summary.json has everything.
-const maxListed = 20
-
 func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	table := cli.NewTable(w)
 	table.Printf("%s%s: %d scrapes of %d targets, %d failed; %d samples in %d series\n",
-		s.Name, simulated(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
+		s.Name, simulatedMark(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
 	if len(s.Tags) > 0 {
 		table.Printf("Tags: %s\n", tagsText(s.Tags))
 	}
+
 	if len(s.Windows) == 0 && len(s.Targets) <= maxListed {
 		table.Printf("\nWORKER\tENGINE\tSCRAPES\tFAILED\tSAMPLES\n")
 		for _, t := range s.Targets {
 			table.Printf("%s\t%s\t%d\t%d\t%d\n", t.Worker, *cmp.Or(t.Engine, new("-")), t.Scrapes, t.FailedScrapes, t.Samples)
 		}
 	}
+
 	printList(table, "Warnings", s.Warnings)
 	printList(table, "Notes", s.Notes)
 	printList(table, "Limits", limitLines(s))
 	printList(table, "Findings", findingLines(s))
 	printWindows(table, s)
+
 	table.Printf("\nTables: %s\nReport: %s\n", out, filepath.Join(out, schema.ReportFile))
 	return table.Flush()
 }
@@ -44,23 +44,4 @@ func tagsText(tags map[string]string) string {
 		pairs = append(pairs, fmt.Sprintf("%s=%q", key, tags[key]))
 	}
 	return strings.Join(pairs, " ")
-}
-
-func printList(table *cli.Table, title string, items []string) {
-	if len(items) > 0 {
-		table.Printf("\n%s:\n", title)
-	}
-	for _, item := range items[:min(len(items), maxListed)] {
-		table.Printf("  - %s\n", item)
-	}
-	if len(items) > maxListed {
-		table.Printf("  and %d more: see --json\n", len(items)-maxListed)
-	}
-}
-
-func simulated(yes bool) string {
-	if yes {
-		return " (simulated)"
-	}
-	return ""
 }
