@@ -13,8 +13,10 @@ import (
 	"srtscope/internal/cli"
 )
 
-// installedPrograms lists the programs that users get.
-var installedPrograms = []string{"srt-capture", "srt-process", "srt-dcgm"}
+var (
+	installedPrograms = []string{"srt-capture", "srt-process", "srt-dcgm"}
+	allPrograms       = append([]string{"srt-sim"}, installedPrograms...)
+)
 
 // help is what a command prints for --help, in its parts.
 type help struct {
@@ -95,8 +97,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 func TestEveryHelpEndsInExamplesThatParse(t *testing.T) {
 	t.Parallel()
-	commands := slices.Clone(installedPrograms)
-	for _, program := range installedPrograms {
+	commands := slices.Clone(allPrograms)
+	for _, program := range allPrograms {
 		commands = append(commands, program+" help") // no help lists it
 	}
 
@@ -148,7 +150,7 @@ func callsIn(t *testing.T, script string) (calls [][]string) {
 		words := strings.Split(command, "\t")
 		for i, word := range words {
 			switch {
-			case slices.Contains(installedPrograms, word) || word == "srt-sim":
+			case slices.Contains(allPrograms, word):
 				calls = append(calls, beforeDashes(words[i:]))
 			case i > 1 && words[i-2] == "sh": // the script of `sh -c`
 				calls = append(calls, callsIn(t, word)...)

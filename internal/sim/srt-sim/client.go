@@ -26,21 +26,27 @@ type clientOptions struct {
 func clientCommand() *cobra.Command {
 	var opts clientOptions
 	cmd := &cobra.Command{
-		Use:     "client",
-		Short:   "Benchmark the simulated deployment at one concurrency or request rate",
-		Example: "  srt-sim serve -- srt-sim client --rate 20 --duration 5s --result result.json",
-		Args:    cobra.NoArgs,
-		RunE:    opts.run,
+		Use:   "client",
+		Short: "Benchmark the simulated deployment at one concurrency or request rate",
+		Long: `Benchmark the simulated deployment at one concurrency or request rate, and write a result with the
+keys of vllm bench serve. Run it under 'srt-sim serve'.`,
+		Example: `  # Send 20 requests a second for five seconds
+  srt-sim serve -- srt-sim client --rate 20 --duration 5s --result result.json
+
+  # Under 'srt-capture run', record a window whose result does not tell when it ran
+  srt-capture window --result c8.json -- srt-sim client --concurrency 8 --no-bounds --result c8.json`,
+		Args: cobra.NoArgs,
+		RunE: opts.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.url, "url", os.Getenv("SIM_URL"), "the frontend's `URL`; by default that of SIM_URL")
-	flags.StringVar(&opts.path, "result", "", "write the result to `FILE`")
-	flags.IntVar(&opts.Concurrency, "concurrency", 0, "the most requests in flight (default 1 without --rate, and else no limit)")
-	flags.Float64Var(&opts.Rate, "rate", 0, "requests a second")
-	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to send requests")
+	flags.StringVar(&opts.path, "result", "", "write the result to `FILE` (required)")
+	flags.IntVar(&opts.Concurrency, "concurrency", 0, "keep at most `N` requests in flight (default 1 without --rate, and else no limit)")
+	flags.Float64Var(&opts.Rate, "rate", 0, "send `N` requests a second")
+	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "send requests for this `TIME`")
 	flags.IntVar(&opts.Requests, "requests", 0, "send at most `N` requests")
-	flags.DurationVar(&opts.Pause, "pause", 0, "take this long to prepare each request, one at a time")
-	flags.Uint64Var(&opts.Seed, "seed", 0, "draw the replies' lengths and the arrivals at random (default a fixed pattern)")
+	flags.DurationVar(&opts.Pause, "pause", 0, "take this `TIME` to prepare each request, one at a time")
+	flags.Uint64Var(&opts.Seed, "seed", 0, "draw the replies' lengths and the arrivals at random, from the seed `N` (default a fixed pattern)")
 	flags.IntVar(&opts.FailEvery, "fail-every", 0, "make each `N`th request one that the frontend rejects")
 	flags.BoolVar(&opts.detailed, "save-detailed", false, "write each request, with monotonic start_times, in place of wall-clock bounds")
 	flags.BoolVar(&opts.noBounds, "no-bounds", false, "write only the duration, in place of wall-clock bounds")

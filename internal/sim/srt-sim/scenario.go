@@ -20,8 +20,12 @@ Each load takes about 12 s. srt-capture and srt-sim must be on PATH.
 
 These are the scenarios, and the finding that each shows:
 ` + listScenarios(),
-		Example: "  srt-sim scenario batch-limit logs && srt-process logs",
-		Args:    cobra.ExactArgs(2),
+		Example: `  # Record a run whose KV cache fills up, and see what srt-process says of it
+  srt-sim scenario full-kv logs && srt-process logs
+
+  # Record a healthy run with other random lengths, as a repeat of it
+  srt-sim scenario healthy logs-2 --seed 2`,
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			scenario, found := sim.FindScenario(args[0])
 			if !found {
@@ -33,7 +37,7 @@ These are the scenarios, and the finding that each shows:
 			return opts.run(cmd, []string{"sh", "-c", record, scenario.Name, args[1], sweepScript(scenario, seed)})
 		},
 	}
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "draw the replies' lengths and the arrivals from this seed")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "draw the replies' lengths and the arrivals from the seed `N`")
 	return cmd
 }
 

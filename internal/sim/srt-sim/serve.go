@@ -38,13 +38,19 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the simulated deployment on loopback while a command runs",
 		Long: `Serve the simulated deployment on loopback while a command runs. The command finds
 the frontend in SIM_URL, and the flags that describe the deployment to srt-capture in SIM_JOB.`,
-		Example: `  srt-sim serve -- sh -c 'srt-capture run $SIM_JOB --power --log-dir logs -- sh -e sweep.sh'`,
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    opts.run,
+		Example: `  # See what srt-capture would record of the deployment
+  srt-sim serve -- sh -c 'srt-capture targets $SIM_JOB --probe'
+
+  # Record your own sweep, with a decode worker that is too slow
+  srt-sim serve --fault lagging-worker -- \
+    sh -c 'srt-capture run $SIM_JOB --power --log-dir logs -- sh -e sweep.sh'`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: opts.run,
 	}
-	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "servers, as `ROLE=HOST:PORT`")
-	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "port of the GPU exporters; 0 picks one, -1 serves none")
-	cmd.Flags().StringVar(&opts.fault, "fault", "", fmt.Sprint("one of ", sim.Faults))
+	cmd.Flags().StringSliceVar(&opts.listen, "listen", defaultServers, "start these servers, each as `ROLE=HOST:PORT`")
+	cmd.Flags().Lookup("listen").DefValue = strings.Join(defaultServers, ", ") // so that the help can wrap it
+	cmd.Flags().IntVar(&opts.powerPort, "power-port", 0, "serve the GPU exporters on this `PORT`; 0 picks a free one, and -1 serves none")
+	cmd.Flags().StringVar(&opts.fault, "fault", "", fmt.Sprint("give the deployment a `FAULT`, one of ", sim.Faults))
 	cmd.Flags().IntVar(&opts.decodeTP, "decode-tp", sim.DefaultTensorParallel, "give each decode worker `N` GPUs")
 	return cmd
 }
