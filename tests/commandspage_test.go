@@ -27,11 +27,24 @@ var exitCodes = []struct {
 	{0, `It did its job, perhaps with warnings. Failed scrapes are recorded, and change no exit code.`},
 	{cli.Failed, `It could not do its job, for example because a file cannot be read or written.`},
 	{cli.WrongUsage, `The command line is wrong, or so is the description of a job that it names.`},
-	{cli.Invalid, `It did its job, and the answer is no: the measurement is invalid, or a check that you asked for has failed. ` +
-		`Each command's description or flags below say when.`},
+	{cli.Invalid, `It did its job, and the answer is no: the measurement is invalid, or a check that you asked for has failed.`},
 	{"Any", `"srt-capture run" and "window" exit with the status of their COMMAND if that is not 0, whatever else went wrong. ` +
 		`As in a shell, 127 means that it was not found, 126 that it may not be run, and 128 + N that signal N killed it.`},
 }
+
+const whoExitsInvalid = `
+Only these exit with 3:
+
+| Command | If |
+|---|---|
+| "srt-capture run --require-power", "srt-process --require-power", "srt-process power" | [The power is not valid](../details/windows.md#windows-and-the-power-package) |
+| "srt-process --strict", "srt-process power --strict" | There is any warning |
+| "srt-process compare --max-regression" | [The gate fails](../details/regressions.md) |
+| "srt-process best" | No point meets the limits |
+| "srt-process status" | A target is down, or the capture has died |
+| "srt-capture targets --probe" | A target does not answer or, with "--power", a GPU cannot be measured |
+| "srt-dcgm check" | [A GPU fails the check](../details/exporters.md) |
+`
 
 func TestGoldenCommandsPage(t *testing.T) {
 	t.Parallel()
@@ -47,6 +60,7 @@ func TestGoldenCommandsPage(t *testing.T) {
 	for _, exit := range exitCodes {
 		page += fmt.Sprintf("| %v | %s |\n", exit.code, testkit.Markdown(exit.meaning))
 	}
+	page += testkit.Markdown(whoExitsInvalid)
 
 	for _, h := range helps {
 		page += commandSection(h)
