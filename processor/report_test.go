@@ -2,6 +2,7 @@ package processor
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -128,4 +129,21 @@ func TestThePhasesOfARequestAreDrawnToScale(t *testing.T) {
 
 	assert.Equal(t, "1 s in the queue 500 ms in prefill 2.5 s in decode", p.page().text(`id="bars-phases".*?</svg>(.*?)</p>`))
 	assert.Regexp(t, `x="0.00%" width="25.00%".*x="25.00%" width="12.50%".*x="37.50%" width="62.50%"`, p.page().html)
+}
+
+func TestTheReportCountsEveryFindingThatItLeavesOut(t *testing.T) {
+	claimsWith := func(silentWorkers int) int {
+		var failures strings.Builder
+		for worker := range silentWorkers {
+			failures.WriteString(failure(0, fmt.Sprint("decode-", worker), fmt.Sprint("refused by ", worker)))
+		}
+		fs := raw(every(3, bodies{"agg-0": steady}))
+		fs["scrape_errors.jsonl"] = failures.String()
+
+		page := process(t, fs.write(t)).page()
+		leftOut, err := strconv.Atoi(page.text(`id="findings">.*?no room for (\d+) more`))
+		require.NoError(t, err)
+		return strings.Count(page.html, `<span class="said">`) + leftOut
+	}
+	assert.Equal(t, 100, claimsWith(250)-claimsWith(150))
 }

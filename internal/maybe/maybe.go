@@ -26,6 +26,14 @@ func Of[T int64 | float64](p *T) float64 {
 	return float64(*p)
 }
 
+// Text returns a table's text, or "" for null.
+func Text(p *string) string {
+	if p == nil {
+		return ""
+	}
+	return *p
+}
+
 // Add returns the sum of those of a and b that are known.
 func Add(a, b float64) float64 { return either(a, b, a+b) }
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -37,8 +36,8 @@ func (c Campaign) setup() string {
 		schema.ByCost:       "the lowest cost per token",
 	}[c.By]
 
-	text := fmt.Sprintf("%s in %s gave %s.",
-		reason.HowMany(len(c.Configurations), "configuration"), reason.HowMany(runs, "run"), reason.HowMany(len(c.Points), "valid point"))
+	text := fmt.Sprintf("%s in %s gave %s.", reason.HowMany(len(c.Configurations), "configuration"),
+		reason.HowMany(runs, "run"), reason.HowMany(len(c.Points), "valid point"))
 	if model := c.SharedSettings["model"]; model != "" {
 		text += fmt.Sprintf(" The model was “%s”.", model)
 	}
@@ -73,7 +72,11 @@ func differences(c *schema.Comparison) string {
 func valuesIn(configs []schema.Configuration, setting schema.DifferingSetting) string {
 	var parts []string
 	for _, config := range configs {
-		parts = append(parts, *cmp.Or(setting.Values[config.Name], new("not recorded"))+" in "+config.Name)
+		value := "not recorded"
+		if recorded := setting.Values[config.Name]; recorded != nil {
+			value = *recorded
+		}
+		parts = append(parts, value+" in "+config.Name)
 	}
 	return reason.ListWithAnd(parts)
 }

@@ -9,7 +9,8 @@ import (
 	"srtscope/internal/cli"
 )
 
-//go:embed assets/*.html assets/*.css assets/script/*.js assets/vendor/uPlot.iife.min.js assets/vendor/uPlot.min.css assets/vendor/uPlot.LICENSE
+//go:embed assets/*.html assets/*.css assets/script/*.js
+//go:embed assets/vendor/uPlot.iife.min.js assets/vendor/uPlot.min.css assets/vendor/uPlot.LICENSE
 var assets embed.FS
 
 func asset(name string) (string, error) {

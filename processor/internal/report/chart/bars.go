@@ -20,7 +20,7 @@ type Bars struct {
 	More int
 
 	kind   *BarsKind
-	linked []int // windows
+	linked map[int]bool // by window
 }
 
 // BarRow is one window of Bars.
@@ -89,11 +89,11 @@ func (kind *BarsKind) links(c *Charts, at Place) []Link {
 	place := slices.IndexFunc(c.Bars, func(b *Bars) bool { return b.kind == kind })
 	if place < 0 {
 		place = len(c.Bars)
-		c.Bars = append(c.Bars, &Bars{ID: "bars-" + kind.id, Title: kind.title, kind: kind})
+		c.Bars = append(c.Bars, &Bars{ID: "bars-" + kind.id, Title: kind.title, kind: kind, linked: map[int]bool{}})
 	}
 
 	bars := c.Bars[place]
-	bars.linked = append(bars.linked, at.Window)
+	bars.linked[at.Window] = true
 	return []Link{{Text: kind.title, Chart: bars.ID, Window: at.Window}}
 }
 
@@ -114,7 +114,7 @@ func (b *Bars) addRow(place int, w *run.MeasuredWindow, bars []Bar) {
 func (b *Bars) finish() {
 	var shown []BarRow
 	for i, row := range b.Rows {
-		if i < maxBarRows || slices.Contains(b.linked, row.Window) {
+		if i < maxBarRows || b.linked[row.Window] {
 			shown = append(shown, row)
 		}
 	}

@@ -23,12 +23,11 @@ func OfCampaign(ranking *schema.Ranking, shapes int, limited string) *Plot {
 		shape  int
 	}
 	earlierLines := map[lineOwner]int{}
-	keys, places := sweepsOf(ranking)
-	for _, key := range keys {
-		owner := lineOwner{key.config, key.shape}
-		colour := colours[key.config]
-		name := words(key.config, sweepName(key, keys))
-		p.Series = append(p.Series, Series{Name: name, Colour: colour, Style: colour + earlierLines[owner], Points: places[key]})
+	for _, s := range sweepsOf(ranking) {
+		owner := lineOwner{s.config, s.shape}
+		colour := colours[s.config]
+		style := colour + earlierLines[owner]
+		p.Series = append(p.Series, Series{Name: words(s.config, s.name), Colour: colour, Style: style, Points: s.points})
 		earlierLines[owner]++
 	}
 

@@ -32,19 +32,10 @@ type Charts struct {
 	Bars []*Bars `json:"-"`
 
 	run     *run.Run
-	ranking *schema.Ranking
+	points  *pointFinder
 	startNS int64
 	servers *timeline.Grid
 	gpus    *timeline.Grid
-}
-
-// Span is a window on the time axis.
-type Span struct {
-	Name  string   `json:"name"`
-	FromS *float64 `json:"from"`
-	ToS   *float64 `json:"to"`
-	// Doubt is "" if the window and its metrics are sound.
-	Doubt string `json:"doubt,omitempty"`
 }
 
 // Read makes a run's charts. ranking has the run's points. Finish must follow the last call of Links.
@@ -65,10 +56,8 @@ func Read(r *run.Run, ranking *schema.Ranking) (*Charts, error) {
 		return nil, err
 	}
 
-	for _, w := range r.Windows {
-		c.Windows = append(c.Windows, c.spanOf(w))
-	}
-	c.ranking = ranking
+	c.Windows = c.spans()
+	c.points = newPointFinder(ranking)
 	c.Plot = plotOfRun(r, ranking)
 	c.Phases = phaseBars(r)
 	return c, nil
@@ -89,7 +78,6 @@ func newCharts(r *run.Run, inventory *run.Inventory) *Charts {
 	return &Charts{
 		StartUnix: float64(startNS/1e6) / 1e3,
 		LengthS:   float64((endNS-startNS)/1e6) / 1e3,
-		Windows:   []Span{},
 		Sections:  []*Section{},
 		Requests:  []*Requests{},
 		run:       r,
@@ -127,39 +115,6 @@ func extent(r *run.Run, gpus []run.GPU) (startNS, endNS int64) {
 
 // seconds gives a time as the page has it, to a millisecond.
 func (c *Charts) seconds(ns int64) float64 { return math.Round(float64(ns-c.startNS)/1e6) / 1e3 }
-
-func (c *Charts) spanOf(w *run.MeasuredWindow) Span {
-	span := Span{Name: w.Name}
-	switch {
-	case isPlaced(w):
-		span.FromS = new(c.seconds(*w.StartNS))
-		span.ToS = new(c.seconds(*w.EndNS))
-	case w.StartNS != nil && !w.Completed():
-		span.FromS = new(c.seconds(*w.StartNS))
-		span.ToS = new(max(*span.FromS, c.nextStartS(*w.StartNS)))
-	}
-
-	switch {
-	case !w.Valid:
-		span.Doubt = "not valid"
-	case w.HasFaultyMetrics():
-		span.Doubt = "server metrics not valid"
-	}
-	return span
-}
-
-// nextStartS is the latest that a window which never ended can have run: until the next began, or the run ended.
-func (c *Charts) nextStartS(afterNS int64) float64 {
-	nextS := c.LengthS
-	for _, w := range c.run.Windows {
-		if w.StartNS != nil && *w.StartNS > afterNS {
-			nextS = min(nextS, c.seconds(*w.StartNS))
-		}
-	}
-	return nextS
-}
-
-func isPlaced(w *run.MeasuredWindow) bool { return w.StartNS != nil && w.EndNS != nil }
 
 // Finish puts the charts in order, and thins the timelines to the room that the page has for them.
 func (c *Charts) Finish() {

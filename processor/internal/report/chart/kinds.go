@@ -72,10 +72,12 @@ var (
 // The timelines of a figure that each worker has for a whole window.
 var (
 	Served = &TimelineKind{
-		id: "served", title: "Requests served", unit: "in each window", ofWindow: workerFigure("requests", 1),
+		id: "served", title: "Requests served", unit: "in each window",
+		ofWindow: workerFigure("requests", 1),
 	}
 	Failures = &TimelineKind{
-		id: "failures", title: "Requests failed or aborted", unit: "in each window", ofWindow: workerFigure("server_failed_requests", 1),
+		id: "failures", title: "Requests failed or aborted", unit: "in each window",
+		ofWindow: workerFigure("server_failed_requests", 1),
 	}
 	TimePerToken = &TimelineKind{
 		id: "per-token", title: "Time per token", unit: "ms, mean of each window",
@@ -92,7 +94,8 @@ var (
 		ofWindow: workerFigure("kv_transfer_time_mean_s", 1000),
 	}
 	TransferFailures = &TimelineKind{
-		id: "transfer-failures", title: "KV transfers failed", unit: "in each window", ofWindow: workerFigure("kv_transfer_failures", 1),
+		id: "transfer-failures", title: "KV transfers failed", unit: "in each window",
+		ofWindow: workerFigure("kv_transfer_failures", 1),
 	}
 	LoopDelay = &TimelineKind{
 		id: "loop-delay", title: "Event loop delay", unit: "ms, each window's p99, guessed from buckets", interpolated: true,
@@ -101,10 +104,12 @@ var (
 		},
 	}
 	LoopStalls = &TimelineKind{
-		id: "loop-stalls", title: "Event loop stalls", unit: "in each window", ofWindow: workerFigure("event_loop_stalls", 1),
+		id: "loop-stalls", title: "Event loop stalls", unit: "in each window",
+		ofWindow: workerFigure("event_loop_stalls", 1),
 	}
 	Coverage = &TimelineKind{
-		id: "coverage", title: "Time with metrics", unit: "% of each window", top: 100, ofWindow: workerFigure("coverage", 100),
+		id: "coverage", title: "Time with metrics", unit: "% of each window", top: 100,
+		ofWindow: workerFigure("coverage", 100),
 	}
 )
 

@@ -71,7 +71,8 @@ func (kind *TimelineKind) links(c *Charts, at Place) (links []Link) {
 	return links
 }
 
-// sectionsShowing takes a subject, or "" for the deployment. That is the workers that generate tokens, and any others that had a queue.
+// sectionsShowing takes a subject, or "" for the deployment.
+// That is the workers that generate tokens, and any others that had a queue.
 func (kind *TimelineKind) sectionsShowing(c *Charts, subject string) []*Section {
 	var all, chosen []*Section
 	for _, s := range slices.SortedFunc(slices.Values(c.Sections), compareSections) {

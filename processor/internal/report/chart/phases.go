@@ -36,15 +36,17 @@ var Phases Kind = phasesKind{}
 type phasesKind struct{}
 
 func (phasesKind) links(c *Charts, at Place) []Link {
-	if !slices.ContainsFunc(c.Phases.Rows, func(row BarRow) bool { return row.Window == at.Window }) {
+	_, hasRow := slices.BinarySearchFunc(c.Phases.Rows, at.Window, func(row BarRow, window int) int { return row.Window - window })
+	if !hasRow {
 		return nil
 	}
-	c.Phases.linked = append(c.Phases.linked, at.Window)
+
+	c.Phases.linked[at.Window] = true
 	return []Link{{Text: c.Phases.Title, Chart: c.Phases.ID, Window: at.Window}}
 }
 
 func phaseBars(r *run.Run) *Bars {
-	bars := &Bars{ID: "bars-phases", Title: "Where a request's time goes"}
+	bars := &Bars{ID: "bars-phases", Title: "Where a request's time goes", linked: map[int]bool{}}
 	for place, phases := range analysis.Phases(r) {
 		w := r.Windows[place]
 		if phases == nil {

@@ -89,7 +89,8 @@ var titles = map[string]string{
 	"gpus":                  "GPUs",
 }
 
-// Unit returns how the page calls a figure, and the factor by which it shows it. A time is always in ms, so that a column has one unit.
+// Unit returns how the page calls a figure, and the factor by which it shows it.
+// A time is always in ms, so that a column has one unit.
 func Unit(f schema.FigureTitle) (title string, scale float64) {
 	title = cmp.Or(titles[f.Name], f.Title)
 	scale, suffix := cli.Scale(0, f.Unit)
@@ -101,7 +102,10 @@ func Unit(f schema.FigureTitle) (title string, scale float64) {
 
 func newPlot(ranking *schema.Ranking) *Plot {
 	p := &Plot{
-		Axes:   map[string]Axis{concurrency: {Title: "concurrency", Log: true}, requestRate: {Title: "requests/s offered", Log: true}},
+		Axes: map[string]Axis{
+			concurrency: {Title: "concurrency", Log: true},
+			requestRate: {Title: "requests/s offered", Log: true},
+		},
 		Series: []Series{},
 		Points: []Point{},
 		Curves: []Curve{},
@@ -127,10 +131,11 @@ func newPlot(ranking *schema.Ranking) *Plot {
 
 func loadValues(users *int64, perS *float64) map[string]Value {
 	values := map[string]Value{}
-	for name, load := range map[string]float64{concurrency: maybe.Of(users), requestRate: maybe.Of(perS)} {
-		if load > 0 {
-			values[name] = Value{Mean: load}
-		}
+	if maybe.Of(users) > 0 {
+		values[concurrency] = Value{Mean: float64(*users)}
+	}
+	if maybe.Of(perS) > 0 {
+		values[requestRate] = Value{Mean: *perS}
 	}
 	return values
 }

@@ -29,10 +29,9 @@ const maxInvalidPoints = 200
 
 func plotOfRun(r *run.Run, ranking *schema.Ranking) *Plot {
 	p := newPlot(ranking)
-	keys, places := sweepsOf(ranking)
-	for i, key := range keys {
-		name := words(ranking.Choices[key.shape].Shape, sweepName(key, keys))
-		p.Series = append(p.Series, Series{Name: name, Colour: i, Style: i, Points: places[key]})
+	for i, s := range sweepsOf(ranking) {
+		name := words(ranking.Choices[s.shape].Shape, s.name)
+		p.Series = append(p.Series, Series{Name: name, Colour: i, Style: i, Points: s.points})
 	}
 
 	for _, w := range r.Windows {
@@ -70,11 +69,11 @@ func (kind *CurveKind) links(c *Charts, at Place) []Link {
 		return nil
 	}
 
-	w := c.run.Windows[at.Window]
-	place := slices.IndexFunc(c.ranking.Points, func(p schema.RankedPoint) bool { return IsOfPoint(w, p.Point) })
+	place := c.points.placeOf(c.run.Windows[at.Window])
 	if place < 0 {
 		return nil
 	}
+
 	values := c.Plot.Points[place].Values
 	_, hasX := values[kind.x]
 	_, hasY := values[throughput]
@@ -82,6 +81,35 @@ func (kind *CurveKind) links(c *Charts, at Place) []Link {
 		return nil
 	}
 	return []Link{{Text: kind.title, Chart: kind.id, Window: at.Window, Point: &place}}
+}
+
+// pointFinder finds the point of which a window is a valid repeat.
+type pointFinder struct {
+	points []schema.RankedPoint
+	places map[pointKey][]int
+}
+
+// pointKey is the same for the points that differ only in their shape.
+type pointKey struct{ load, labels string }
+
+func newPointFinder(ranking *schema.Ranking) *pointFinder {
+	f := &pointFinder{points: ranking.Points, places: map[pointKey][]int{}}
+	for place, p := range ranking.Points {
+		key := pointKey{run.LoadText(p.Concurrency, p.RequestRate), run.LabelText(p.Labels)}
+		f.places[key] = append(f.places[key], place)
+	}
+	return f
+}
+
+// placeOf returns a place among the ranking's points, or -1.
+func (f *pointFinder) placeOf(w *run.MeasuredWindow) int {
+	key := pointKey{run.LoadText(w.Concurrency, w.RequestRate), run.LabelText(w.Labels)}
+	for _, place := range f.places[key] {
+		if IsOfPoint(w, f.points[place].Point) {
+			return place
+		}
+	}
+	return -1
 }
 
 // IsOfPoint reports whether a window is one of the valid repeats of a point.

@@ -43,7 +43,8 @@ func (s *sample) add(r run.Request) {
 	s.count++
 	if !r.OK {
 		s.failed++
-		if text := *cmp.Or(r.Error, new("")); len(s.errors) < maxErrorKinds || s.errors[text] > 0 {
+		text := maybe.Text(r.Error)
+		if len(s.errors) < maxErrorKinds || s.errors[text] > 0 {
 			s.errors[text]++
 		}
 	}

@@ -114,10 +114,10 @@ func (c *Charts) arrangeSections() {
 
 // compareSections puts the GPUs last.
 func compareSections(a, b *Section) int {
-	switch schema.RoleGPU {
-	case a.role:
+	switch {
+	case a.role == schema.RoleGPU:
 		return 1
-	case b.role:
+	case b.role == schema.RoleGPU:
 		return -1
 	}
 	return stats.CompareRoles(a.role, b.role)

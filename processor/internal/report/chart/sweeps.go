@@ -2,9 +2,11 @@ package chart
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
@@ -19,30 +21,49 @@ type sweepKey struct {
 	rest string
 }
 
-// sweepsOf groups a ranking's points into lines. It returns the keys in an order that does not depend on the rank.
-func sweepsOf(ranking *schema.Ranking) (keys []sweepKey, places map[sweepKey][]int) {
+// sweep is the points of one line.
+type sweep struct {
+	sweepKey
+	// name tells it from the others by more than its configuration and shape. It may be "".
+	name string
+	// points are places in the ranking, in order of load.
+	points []int
+}
+
+// sweepsOf groups a ranking's points into lines, in an order that does not depend on the rank.
+func sweepsOf(ranking *schema.Ranking) (sweeps []sweep) {
 	sharingConcurrency := map[sweepKey]int{}
 	for _, p := range ranking.Points {
 		sharingConcurrency[sweepKeyOf(p, true)]++
 	}
 
-	places = map[sweepKey][]int{}
+	places := map[sweepKey][]int{}
+	sweptBy := map[string][]string{} // by configuration
 	for place, p := range ranking.Points {
 		byRate := p.RequestRate != nil && (p.Concurrency == nil || sharingConcurrency[sweepKeyOf(p, true)] > 1)
 		key := sweepKeyOf(p, byRate)
-		if places[key] == nil {
-			keys = append(keys, key)
-		}
 		places[key] = append(places[key], place)
+		sweptBy[key.config] = distinct.Append(sweptBy[key.config], key.load())
 	}
 
-	for _, list := range places {
-		slices.SortFunc(list, func(a, b int) int { return compareLoads(ranking.Points[a].Point, ranking.Points[b].Point) })
+	for _, key := range slices.SortedFunc(maps.Keys(places), compareSweeps) {
+		s := sweep{sweepKey: key, name: key.rest, points: places[key]}
+		if len(sweptBy[key.config]) > 1 {
+			s.name = words(key.rest, key.load())
+		}
+		slices.SortFunc(s.points, func(a, b int) int { return compareLoads(ranking.Points[a].Point, ranking.Points[b].Point) })
+		sweeps = append(sweeps, s)
 	}
-	slices.SortFunc(keys, func(a, b sweepKey) int {
-		return cmp.Or(a.shape-b.shape, cmp.Compare(a.rest, b.rest), cmp.Compare(a.load(), b.load()), cmp.Compare(a.config, b.config))
-	})
-	return keys, places
+	return sweeps
+}
+
+func compareSweeps(a, b sweepKey) int {
+	return cmp.Or(
+		cmp.Compare(a.shape, b.shape),
+		cmp.Compare(a.rest, b.rest),
+		cmp.Compare(a.load(), b.load()),
+		cmp.Compare(a.config, b.config),
+	)
 }
 
 // compareLoads orders points by their concurrency, and then by their rate.
@@ -66,15 +87,6 @@ func (k sweepKey) load() string {
 		return "by rate"
 	}
 	return "by concurrency"
-}
-
-// sweepName tells a line from the others by more than its configuration and shape. It may be "".
-func sweepName(key sweepKey, all []sweepKey) string {
-	differsInLoad := func(other sweepKey) bool { return other.config == key.config && other.byRate != key.byRate }
-	if slices.ContainsFunc(all, differsInLoad) {
-		return words(key.rest, key.load())
-	}
-	return key.rest
 }
 
 // words joins those that are not "".

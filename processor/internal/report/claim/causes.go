@@ -35,23 +35,27 @@ type group struct {
 func (g *group) gravestReason() *reason.Reason { return cmp.Or(g.countsAs, reasonOf(g.told().Code)) }
 
 // causes tells each once. The doubts bear on trust, and come from the gravest.
-func (t *teller) causes() (doubts, findings []*Claim) {
+// untold counts the least of very many, for which the page cannot have room.
+func (t *teller) causes() (doubts, findings []*Claim, untold int) {
 	groups := groupByCause(slices.Concat(t.problems(), t.findings()))
 	groups = t.joinRestarts(groups)
-	groups = t.joinConsequences(append(groups, t.otherWarnings(groups)...))
+	groups = append(groups, t.otherWarnings(groups)...)
+	groups = t.joinConsequences(groups)
 	slices.SortStableFunc(groups, func(a, b *group) int { return b.gravity() - a.gravity() })
 
-	for _, g := range groups[:min(len(groups), 2*maxListed)] {
+	told := groups[:min(len(groups), 2*maxListed)]
+	for _, g := range told {
 		if g.cause.doubts || !g.told().isFinding {
 			doubts = append(doubts, t.claimOf(g))
 		} else {
 			findings = append(findings, t.claimOf(g))
 		}
 	}
-	return doubts, findings
+	return doubts, findings, len(groups) - len(told)
 }
 
-// problems returns the windows' cases of the codes that the run warns of. The others only follow from those, or say what was not measured.
+// problems returns the windows' cases of the codes that the run warns of.
+// The others only follow from those, or say what was not measured.
 func (t *teller) problems() (cases []sighting) {
 	isWarnedOf := map[string]bool{}
 	for _, warning := range t.Summary.Warnings {
@@ -130,7 +134,8 @@ func groupOf(groups []*group, c *cause) *group {
 
 // joinRestarts tells a restart that ends an outage with it, since both mean that the server was down.
 func (t *teller) joinRestarts(groups []*group) []*group {
-	outages, restarts := groupOf(groups, outage), groupOf(groups, restart)
+	outages := groupOf(groups, outage)
+	restarts := groupOf(groups, restart)
 	if outages == nil || restarts == nil {
 		return groups
 	}

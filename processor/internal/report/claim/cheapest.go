@@ -61,7 +61,8 @@ func (t *teller) cheapestClaim(place int, name string) *Claim {
 
 	next := "No other load competes with it."
 	if other := t.runnerUpOf(place); other != nil {
-		next = fmt.Sprintf("The next is %s, at %s, or %s%% more.", other.Name, joules(*other), cli.Number(new(percentMore(*other, winner))))
+		percent := percentMore(*other, winner)
+		next = fmt.Sprintf("The next is %s, at %s, or %s%% more.", other.Name, joules(*other), cli.Number(&percent))
 	}
 	sentences = slices.DeleteFunc(append(sentences, next), func(s string) bool { return s == "" })
 
@@ -80,8 +81,10 @@ func (t *teller) reservationsAbout(w *run.MeasuredWindow) (sentences []string) {
 	}
 
 	const fineShare = 0.95
-	if share := w.Figures.Value("goodput_requests_per_s") / w.Figures.Value("client_requests_per_s"); share < fineShare {
-		sentences = append(sentences, fmt.Sprintf("Only %.0f%% of the requests of %s met the latency targets of goodput.", 100*share, w.Name))
+	share := w.Figures.Value("goodput_requests_per_s") / w.Figures.Value("client_requests_per_s")
+	if share < fineShare {
+		const fewWereGood = "Only %.0f%% of the requests of %s met the latency targets of goodput."
+		sentences = append(sentences, fmt.Sprintf(fewWereGood, 100*share, w.Name))
 	}
 	if !countsAgree(w) {
 		sentences = append(sentences, "All this goes by the client's counts, with which the servers disagree.")
@@ -125,10 +128,15 @@ func describeSpan(p schema.RankedPoint) string {
 // runnerUpOf takes the place of a winner among the ranking's points. It returns nil if no other of its shape has an energy.
 func (t *teller) runnerUpOf(place int) *schema.RankedPoint {
 	points := t.ranking.Points
-	if next := place + 1; next < len(points) && points[next].Choice == points[place].Choice && points[next].Figures[energy].Mean != nil {
-		return &points[next]
+	if place+1 == len(points) {
+		return nil
 	}
-	return nil
+
+	next := &points[place+1]
+	if next.Choice != points[place].Choice || next.Figures[energy].Mean == nil {
+		return nil
+	}
+	return next
 }
 
 func percentMore(other, than schema.RankedPoint) float64 {
@@ -138,7 +146,9 @@ func percentMore(other, than schema.RankedPoint) float64 {
 // mayBeAsCheap goes by the intervals and the bounds. A single repeat may have neither, so a very small lead counts as none too.
 func mayBeAsCheap(other, winner schema.RankedPoint) bool {
 	const leastLeadPercent = 2
-	own, others := winner.Figures[energy], other.Figures[energy]
+
+	own := winner.Figures[energy]
+	others := other.Figures[energy]
 	_, ownHigh := chart.SpanOf(own)
 	othersLow, _ := chart.SpanOf(others)
 	return maybe.Or(othersLow, *others.Mean) <= maybe.Or(ownHigh, *own.Mean) || percentMore(other, winner) < leastLeadPercent

@@ -5,13 +5,9 @@ package claim
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"srtscope/internal/cli"
-	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
-	"srtscope/processor/internal/report/table"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -98,22 +94,15 @@ func Tell(r *run.Run, ranking *schema.Ranking, charts *chart.Charts) *Story {
 		}
 	}
 
-	doubts, findings := t.causes()
+	doubts, findings, untold := t.causes()
 	estimates, notes := t.notes()
 	limits, withoutLimit := t.limits()
 	story := &Story{Setup: t.setup(), Trust: t.trust(), Scaling: t.scaling(), Cheapest: t.cheapest()}
 
-	// What is missing and what is estimated come before the least of the doubts, which is that of few requests.
-	least := slices.IndexFunc(doubts, func(c *Claim) bool { return c.Code == fewRequests.codes[0] })
-	if least < 0 {
-		least = len(doubts)
-	}
-	if len(r.Windows) == 0 {
-		least = 0
-	}
-	story.Trust.Claims = slices.Concat(doubts[:least], t.missing(), estimates, doubts[least:])
+	graver, lesser := t.splitDoubts(doubts)
+	story.Trust.Claims = slices.Concat(graver, t.missing(), estimates, lesser)
 	story.Scaling.Claims = slices.Concat(limits, t.sweeps())
-	if place := slices.IndexFunc(findings, func(c *Claim) bool { return c.Code == reason.RateNotSustained.Code }); place >= 0 {
+	if place := placeOfCode(findings, reason.RateNotSustained); place >= 0 {
 		story.Scaling.Claims = append(story.Scaling.Claims, findings[place])
 		findings = slices.Delete(findings, place, place+1)
 	}
@@ -124,8 +113,24 @@ func Tell(r *run.Run, ranking *schema.Ranking, charts *chart.Charts) *Story {
 	}
 	all := slices.Concat(overflow, findings, withoutLimit, notes)
 	story.Findings = all[:min(len(all), maxListed)]
-	story.MoreFindings = len(all) - len(story.Findings)
+	story.MoreFindings = len(all) - len(story.Findings) + untold
 	return story
+}
+
+// splitDoubts returns those that come before what is missing and what is estimated, and those that come after.
+func (t *teller) splitDoubts(doubts []*Claim) (graver, lesser []*Claim) {
+	if len(t.Windows) == 0 {
+		return nil, doubts
+	}
+	if place := placeOfCode(doubts, reason.FewRequests); place >= 0 {
+		return doubts[:place], doubts[place:]
+	}
+	return doubts, nil
+}
+
+// placeOfCode returns that of the first claim of a reason, or -1.
+func placeOfCode(claims []*Claim, why *reason.Reason) int {
+	return slices.IndexFunc(claims, func(c *Claim) bool { return c.Code == why.Code })
 }
 
 // trim returns the claims for which the top has no room.
@@ -135,77 +140,4 @@ func (a *Answer) trim() (rest []*Claim) {
 	a.Claims = a.Claims[:kept]
 	a.Further = len(rest)
 	return rest
-}
-
-// placeOf takes the window and the worker of a finding.
-func (t *teller) placeOf(f schema.Finding) chart.Place {
-	at := chart.Place{Window: chart.NoWindow, Worker: *cmp.Or(f.Worker, new("")), GPU: t.charts.GPUNamedIn(f.Message)}
-	if place, isKnown := t.windows[*cmp.Or(f.WindowID, new(""))]; isKnown {
-		at.Window = place
-	}
-	return at
-}
-
-// link gives a claim the charts of its first place, and one for each other place.
-func (t *teller) link(c *Claim, kinds []chart.Kind, first chart.Place, others ...chart.Place) *Claim {
-	c.Links = t.linksTo(first, kinds)
-
-	others = distinct.Of(append([]chart.Place{first}, others...))[1:]
-	shown := others[:min(len(others), maxElsewhere)]
-	for _, at := range shown {
-		if links := t.linksTo(at, kinds); len(links) > 0 {
-			links[0].Text = t.describe(at, first)
-			links[0].Says = c.said[at]
-			c.Elsewhere = append(c.Elsewhere, links[0])
-		}
-	}
-	c.MoreElsewhere = len(others) - len(c.Elsewhere)
-	return c
-}
-
-// linksTo falls back on the time for which a worker has metrics, then on the client's requests, and last on the window's row in the table.
-func (t *teller) linksTo(at chart.Place, kinds []chart.Kind) []chart.Link {
-	choices := [][]chart.Kind{kinds}
-	if at.Worker != "" {
-		choices = append(choices, []chart.Kind{chart.Coverage})
-	}
-
-	for _, choice := range append(choices, []chart.Kind{chart.ClientRequests}) {
-		if links := t.charts.Links(at, choice...); len(links) > 0 {
-			return links
-		}
-	}
-	if at.Window == chart.NoWindow || table.WindowID(at.Window) == "" {
-		return nil
-	}
-	return []chart.Link{{Text: "Its row in the table", Chart: table.WindowID(at.Window), Window: at.Window}}
-}
-
-// describe names a place by what tells it from another.
-func (t *teller) describe(at, other chart.Place) string {
-	var parts []string
-	if subject := cmp.Or(at.GPU, at.Worker); subject != "" && (subject != cmp.Or(other.GPU, other.Worker) || at.Window == chart.NoWindow) {
-		parts = append(parts, subject)
-	}
-	if at.Window != chart.NoWindow {
-		parts = append(parts, t.Windows[at.Window].Name)
-	}
-	return strings.Join(parts, " in ")
-}
-
-// sentence ends a message with a full stop. It leaves any first word but an article, since that may be a name.
-func sentence(message string) string {
-	message = strings.TrimSuffix(message, ".")
-	if first, _, _ := strings.Cut(message, " "); first == "the" || first == "a" {
-		return cli.Sentence(message)
-	}
-	return message + "."
-}
-
-// capitalized is for a clause that begins with a word of ours.
-func capitalized(clause string) string {
-	if clause == "" {
-		return ""
-	}
-	return cli.Sentence(clause)
 }

@@ -76,7 +76,10 @@ var causes = []*cause{
 	{codes: codesOf(reason.KVTransferFailures), charts: []chart.Kind{chart.TransferFailures}},
 	{codes: codesOf(reason.IdleWorker), charts: []chart.Kind{chart.Work, chart.Running, chart.Served}},
 	{codes: codesOf(reason.LaggingWorker), charts: []chart.Kind{chart.Work, chart.TimePerToken, chart.BetweenTokens, chart.Waiting}},
-	{codes: codesOf(reason.GPUThrottled), charts: []chart.Kind{chart.GPUThrottling, chart.GPUClock, chart.GPUTemperature, chart.GPUPower}},
+	{
+		codes:  codesOf(reason.GPUThrottled),
+		charts: []chart.Kind{chart.GPUThrottling, chart.GPUClock, chart.GPUTemperature, chart.GPUPower},
+	},
 	{codes: codesOf(reason.ClientBound), charts: []chart.Kind{chart.InFlight, chart.Running, chart.Waiting}},
 	{codes: codesOf(reason.RateNotSustained), charts: []chart.Kind{chart.Rates, chart.Waiting, chart.WindowRequests}, advises: true},
 }

@@ -23,7 +23,7 @@ func (t *teller) scaling() Answer {
 	answer := Answer{Lead: t.whereItStops() + " " + t.whyItStops()}
 	var overloaded []string
 	for _, w := range t.windowsWith(t.isOverloaded) {
-		overloaded = distinct.Append(overloaded, pointName(w))
+		overloaded = append(overloaded, pointName(w))
 	}
 	if len(overloaded) > 0 {
 		answer.Lead += " The servers did not keep up with " + listOrCount(overloaded) + "."
@@ -42,11 +42,12 @@ func (t *teller) isOverloaded(w *run.MeasuredWindow) bool {
 func (t *teller) whereItStops() string {
 	loads := map[string][]string{} // by code
 	for _, f := range t.Summary.Findings {
-		if at := t.placeOf(f); reason.Of(f.Code).OfSweep && at.Window != chart.NoWindow {
-			loads[f.Code] = append(loads[f.Code], pointName(t.Windows[at.Window]))
+		if place, hasWindow := t.windows[maybe.Text(f.WindowID)]; hasWindow {
+			loads[f.Code] = append(loads[f.Code], pointName(t.Windows[place]))
 		}
 	}
-	stops, grows := loads[reason.Plateau.Code], loads[reason.StillScaling.Code]
+	stops := loads[reason.Plateau.Code]
+	grows := loads[reason.StillScaling.Code]
 
 	switch sweeps := len(stops) + len(grows); {
 	case sweeps > 1 && len(stops) == 0:
@@ -70,17 +71,18 @@ func (t *teller) whyItStops() string {
 	for _, limit := range t.Summary.Limits {
 		switch own := t.validLoadsOf(limit); {
 		case limit.Limit != nil:
-			causes = distinct.Append(causes, limitWords(limit))
-			loads[limitWords(limit)] = distinct.Append(loads[limitWords(limit)], own...)
+			cause := limitWords(limit)
+			causes = append(causes, cause)
+			loads[cause] = append(loads[cause], own...)
 		case limit.LacksEvidence:
-			unknown = distinct.Append(unknown, own...)
+			unknown = append(unknown, own...)
 		case len(limit.Workers) > 0:
-			unexplained = distinct.Append(unexplained, own...)
+			unexplained = append(unexplained, own...)
 		}
 	}
 
 	var clauses []string
-	for _, cause := range causes {
+	for _, cause := range distinct.Of(causes) {
 		clauses = append(clauses, fmt.Sprintf("at %s it is held back by %s", listOrCount(loads[cause]), cause))
 	}
 	switch {
@@ -94,12 +96,12 @@ func (t *teller) whyItStops() string {
 	return "The metrics show nothing that holds it back."
 }
 
-// validLoadsOf names the points of a limit's valid windows.
+// validLoadsOf names the point of each of a limit's valid windows.
 func (t *teller) validLoadsOf(limit schema.Limit) (loads []string) {
 	for _, at := range t.validPlacesOf(limit) {
 		loads = append(loads, pointName(t.Windows[at.Window]))
 	}
-	return distinct.Of(loads)
+	return loads
 }
 
 func (t *teller) validPlacesOf(limit schema.Limit) (places []chart.Place) {
@@ -111,9 +113,11 @@ func (t *teller) validPlacesOf(limit schema.Limit) (places []chart.Place) {
 	return places
 }
 
-func pointName(w *run.MeasuredWindow) string { return *cmp.Or(w.PointID, &w.Name) }
+func pointName(w *run.MeasuredWindow) string { return cmp.Or(maybe.Text(w.PointID), w.Name) }
 
+// listOrCount takes a load as often as it has windows.
 func listOrCount(loads []string) string {
+	loads = distinct.Of(loads)
 	if len(loads) > maxNamed {
 		return reason.HowMany(len(loads), "load")
 	}
@@ -157,7 +161,7 @@ func (t *teller) limits() (withCause, without []*Claim) {
 			continue
 		}
 
-		c := &Claim{Text: limit.Message, Code: *cmp.Or(limit.Limit, new(""))}
+		c := &Claim{Text: limit.Message, Code: maybe.Text(limit.Limit)}
 		quoted := slices.IndexFunc(t.Summary.Findings, func(f schema.Finding) bool { return f.InLimits && f.Message == limit.Message })
 		if quoted >= 0 {
 			withCause = append(withCause, t.linkLimit(c, limit, t.Summary.Findings[quoted]))
@@ -171,11 +175,17 @@ func (t *teller) limits() (withCause, without []*Claim) {
 
 // linkLimit takes the finding that the limit's sentence quotes.
 func (t *teller) linkLimit(c *Claim, limit schema.Limit, quoted schema.Finding) *Claim {
+	isLimited := map[string]bool{} // by window
+	for _, id := range limit.WindowIDs {
+		isLimited[id] = true
+	}
+
 	var places []chart.Place
 	for _, f := range t.Summary.Findings {
-		if f.InLimits && f.Code == quoted.Code && slices.Contains(limit.WindowIDs, *f.WindowID) {
-			places = append(places, t.placeOf(f))
-			c.note(t.placeOf(f), f.Message)
+		if f.InLimits && f.Code == quoted.Code && isLimited[*f.WindowID] {
+			at := t.placeOf(f)
+			places = append(places, at)
+			c.note(at, f.Message)
 		}
 	}
 

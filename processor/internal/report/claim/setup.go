@@ -22,7 +22,8 @@ func (t *teller) setup() string {
 
 // deployment returns "" if nothing is known of it.
 func (t *teller) deployment() string {
-	servers, gpus := t.servers(), t.gpus()
+	servers := t.servers()
+	gpus := t.gpus()
 	model := t.Summary.Settings["model"]
 
 	var text string
@@ -61,7 +62,8 @@ func (t *teller) servers() string {
 
 	var counts []string
 	for _, role := range slices.SortedFunc(maps.Keys(workers), stats.CompareRoles) {
-		counts = append(counts, reason.HowMany(len(distinct.Of(workers[role])), cmp.Or(roleNouns[role], role+" worker")))
+		noun := cmp.Or(roleNouns[role], role+" worker")
+		counts = append(counts, reason.HowMany(len(distinct.Of(workers[role])), noun))
 	}
 	if len(engines) == 0 {
 		return reason.ListWithAnd(counts)

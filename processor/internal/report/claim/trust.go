@@ -39,7 +39,7 @@ func (t *teller) trust() Answer {
 	if !slices.ContainsFunc(valid, lacksComparedCounts) {
 		soundParts = append(soundParts, "the servers' counts match the client's")
 	}
-	if !slices.ContainsFunc(valid, func(w *run.MeasuredWindow) bool { return !hasMeasuredEnergy(w) }) {
+	if !slices.ContainsFunc(valid, lacksMeasuredEnergy) {
 		soundParts = append(soundParts, "the energy is measured")
 	}
 	lead := "Yes: " + reason.ListWithAnd(soundParts) + "."
@@ -71,12 +71,17 @@ func (t *teller) faults(valid []*run.MeasuredWindow) (clauses []string) {
 			clauses = append(clauses, fmt.Sprintf(format, t.name(windows)))
 		}
 	}
+
 	tell("do not use %s", func(w *run.MeasuredWindow) bool { return !w.Valid })
-	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.Figures.IsInvalid("client_requests") })
+	tell("the client's figures are invalid in %s", func(w *run.MeasuredWindow) bool {
+		return w.Valid && w.Figures.IsInvalid("client_requests")
+	})
 	tell("the servers' figures are invalid in %s, though not the client's", func(w *run.MeasuredWindow) bool {
 		return w.Valid && w.HasFaultyMetrics()
 	})
-	tell("the energy is invalid in %s", func(w *run.MeasuredWindow) bool { return w.Valid && w.HasEnergyGrade(schema.GradeInvalid) })
+	tell("the energy is invalid in %s", func(w *run.MeasuredWindow) bool {
+		return w.Valid && w.HasEnergyGrade(schema.GradeInvalid)
+	})
 	tell("the energy leaves out busy GPUs in %s", func(w *run.MeasuredWindow) bool {
 		return w.Valid && slices.Contains(w.Warnings, reason.BusyGPULeftOut.Code)
 	})
@@ -124,7 +129,7 @@ func lacksComparedCounts(w *run.MeasuredWindow) bool {
 	return inputDiffers || !w.MetricsValid || !maybe.Known(w.Figures.Value("output_tokens_diff"))
 }
 
-func hasMeasuredEnergy(w *run.MeasuredWindow) bool { return w.HasEnergyGrade(schema.GradeMeasured) }
+func lacksMeasuredEnergy(w *run.MeasuredWindow) bool { return !w.HasEnergyGrade(schema.GradeMeasured) }
 
 // caveats returns a clause for each thing that makes sound figures less sure, or fewer.
 func (t *teller) caveats(valid []*run.MeasuredWindow) (clauses []string) {

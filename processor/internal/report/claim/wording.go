@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"srtscope/internal/cli"
 	"srtscope/internal/distinct"
 	"srtscope/internal/reason"
 	"srtscope/processor/internal/report/chart"
@@ -101,4 +102,21 @@ func (t *teller) effectOf(why *reason.Reason, at chart.Place) string {
 		return ""
 	}
 	return "So " + reason.ListWithAnd(effects) + "."
+}
+
+// sentence ends a message with a full stop. It leaves any first word but an article, since that may be a name.
+func sentence(message string) string {
+	message = strings.TrimSuffix(message, ".")
+	if first, _, _ := strings.Cut(message, " "); first == "the" || first == "a" {
+		return cli.Sentence(message)
+	}
+	return message + "."
+}
+
+// capitalized is for a clause that begins with a word of ours.
+func capitalized(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return cli.Sentence(clause)
 }

@@ -24,7 +24,8 @@ type changedPoint struct {
 func Changes(c *schema.Comparison, most int) *Table {
 	var points []changedPoint
 	for _, change := range c.Changes { // those of a point are neighbours
-		if last := len(points) - 1; last < 0 || points[last].Config != change.Config || points[last].Name != change.Name {
+		last := len(points) - 1
+		if last < 0 || points[last].Config != change.Config || points[last].Name != change.Name {
 			points = append(points, changedPoint{change.Point, map[string]schema.FigureChange{}})
 		}
 		points[len(points)-1].changes[change.Figure] = change
@@ -50,7 +51,12 @@ func changeCell(c schema.FigureChange) Cell {
 		return Cell{Text: unknown}
 	}
 
-	cell := Cell{Text: cli.Change(c.ChangePercent), Value: digits(maybe.Of(c.ChangePercent), 12), Mark: c.Verdict, Aside: cli.Verdict(c.Verdict)}
+	cell := Cell{
+		Text:  cli.Change(c.ChangePercent),
+		Value: digits(maybe.Of(c.ChangePercent), 12),
+		Mark:  c.Verdict,
+		Aside: cli.Verdict(c.Verdict),
+	}
 	if c.Verdict == schema.VerdictInvalid {
 		cell.Mark = "no-mean"
 	}
@@ -84,7 +90,10 @@ func valuesOf(setting schema.DifferingSetting, configs []schema.Configuration) (
 	var values []string
 	having := map[string][]string{}
 	for _, config := range configs {
-		value := cmp.Or(*cmp.Or(setting.Values[config.Name], new("(not recorded)")), `""`)
+		value := "(not recorded)"
+		if recorded := setting.Values[config.Name]; recorded != nil {
+			value = cmp.Or(*recorded, `""`)
+		}
 		values = append(values, value)
 		having[value] = append(having[value], config.Name)
 	}

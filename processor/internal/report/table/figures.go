@@ -41,7 +41,7 @@ func (of figureColumns[T]) bounded(title, name string) column[T] {
 	return c
 }
 
-// bounds shows those of a figure in a column of their own. Of a quantile from a histogram, no more than they is known.
+// bounds shows those of a figure in a column of their own. They are all that is known of a histogram's quantile.
 func (of figureColumns[T]) bounds(title, name string, scale float64) column[T] {
 	return column[T]{title: title, cell: func(item T) Cell {
 		s := of(item)

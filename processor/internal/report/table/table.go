@@ -1,4 +1,5 @@
-// Package table makes the tables of the report. Each has one row of headers, and each cell one plain value, so that a copy pastes well.
+// Package table makes the tables of the report.
+// Each has one row of headers, and each cell one plain value, so that a copy pastes well.
 package table
 
 import (
@@ -21,11 +22,6 @@ type Table struct {
 	Rows    []Row
 	// More counts the rows that were left out.
 	More int
-}
-
-// Has reports whether the table has a column.
-func (t *Table) Has(title string) bool {
-	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title == title })
 }
 
 // Column is a header.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -45,7 +44,7 @@ func Windows(r *run.Run) *Table {
 		ofWindow.number("Output tokens/s", "output_tokens_per_s", asIs),
 		ofWindow.number("Tokens/s per GPU", "output_tokens_per_s_per_gpu", asIs),
 		ofWindow.number("Tokens/s per user", "interactivity_tokens_per_s", asIs),
-		ofWindow.number("Goodput (req/s)", "goodput_requests_per_s", asIs),
+		ofWindow.number(goodputTitle, "goodput_requests_per_s", asIs),
 		ofWindow.number("TTFT p50 (ms)", "client_ttft_p50_s", toMS),
 		ofWindow.number("TTFT p99 (ms)", "client_ttft_p99_s", toMS),
 		ofWindow.number("TPOT p50 (ms)", "client_tpot_p50_s", toMS),
@@ -63,13 +62,20 @@ func Windows(r *run.Run) *Table {
 	return t
 }
 
+const goodputTitle = "Goodput (req/s)"
+
+// HasGoodput reports whether the table of Windows shows it.
+func (t *Table) HasGoodput() bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title == goodputTitle })
+}
+
 // Servers has when each window was, and what the servers saw in it. It is nil if none of that is known.
 func Servers(r *run.Run) *Table {
 	t := buildByWindow("servers", "servers", r, []windowColumn{
 		{title: "Start (UTC)", cell: startTime},
 		{title: "Seconds", cell: func(w *run.MeasuredWindow) Cell { return number(maybe.Of(w.DurationS)) }},
 		{title: "Status", cell: func(w *run.MeasuredWindow) Cell { return invalidity(w.Figures) }},
-		{title: "Limit", cell: func(w *run.MeasuredWindow) Cell { return text(LimitWords[*cmp.Or(w.LeadingLimit, new(""))]) }},
+		{title: "Limit", cell: func(w *run.MeasuredWindow) Cell { return text(LimitWords[maybe.Text(w.LeadingLimit)]) }},
 		ofWindow.number("Running", "running", asIs),
 		ofWindow.number("Waiting", "waiting", asIs),
 		ofWindow.number("KV peak (%)", "kv_usage_max", toPercent),
@@ -159,6 +165,6 @@ func metricsVerdict(w *run.MeasuredWindow) Cell {
 }
 
 func energyGrade(w *run.MeasuredWindow) Cell {
-	grade := *cmp.Or(w.EnergyGrade, new(""))
+	grade := maybe.Text(w.EnergyGrade)
 	return text(grade).graded(grade)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"srtscope/internal/maybe"
 	"srtscope/processor/internal/figure"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
@@ -59,7 +60,7 @@ func Targets(r *run.Run) *Table {
 	return build("targets", "targets", r.Summary.Targets, maxTargets, []column[target]{
 		{title: "Worker", cell: func(t target) Cell { return text(cmp.Or(r.WorkerOf(t), t.Worker)) }},
 		{title: "URL", cell: func(t target) Cell { return text(t.URL) }},
-		{title: "Engine", cell: func(t target) Cell { return text(*cmp.Or(t.Engine, new(""))) }},
+		{title: "Engine", cell: func(t target) Cell { return text(maybe.Text(t.Engine)) }},
 		{title: "Scrapes", cell: func(t target) Cell { return number(float64(t.Scrapes)) }},
 		{title: "Failed", cell: func(t target) Cell { return number(float64(t.FailedScrapes)) }},
 		{title: "Samples", cell: func(t target) Cell { return number(float64(t.Samples)) }},

@@ -21,7 +21,9 @@ class CampaignPage {
     }
 
     this.show(campaign.given, campaign.meets);
-    this.controls = campaign.limits.length > 0 ? new LimitControls(campaign, (limit, ms) => this.move(limit, ms)) : null;
+    if (campaign.limits.length > 0) {
+      new LimitControls(campaign, (limit, ms) => this.move(limit, ms));
+    }
   }
 
   /**
@@ -34,7 +36,8 @@ class CampaignPage {
       find(".ladder", HTMLElement, byID(`choice-${shape}`)).textContent = describeLadder(this.campaign.plot, limit, outcomes);
     }
 
-    if (ms === (limit.given === null ? null : toMilliseconds(limit.given))) {
+    const givenMS = limit.given === null ? null : toMilliseconds(limit.given);
+    if (ms === givenMS) {
       byID("limits").replaceChildren(...this.givenLimits);
       this.show(this.campaign.given, this.campaign.meets);
       return;

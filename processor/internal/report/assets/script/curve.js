@@ -120,9 +120,9 @@ export class CurveChart {
       drawRing(pen, p);
     }
     drawLabels(pen, area, this.placed, this.inFront(), winners);
-    this.figure.element.dataset.points = JSON.stringify(
-      this.placed.map(({ place, x, y }) => [place, Math.round(x), Math.round(y)]),
-    );
+
+    const drawn = this.placed.map(({ place, x, y }) => [place, Math.round(x), Math.round(y)]);
+    this.figure.element.dataset.points = JSON.stringify(drawn);
     this.reader.show();
   }
 

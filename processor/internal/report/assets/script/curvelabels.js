@@ -1,5 +1,6 @@
 // The names beside a curve's points. A name stands only where no other point could be taken for its own.
 
+import { clamp } from "./clamp.js";
 import { font, strokeThrough, writeWithHalo } from "./figure.js";
 import { canvasColour, themed } from "./theme.js";
 
@@ -20,10 +21,15 @@ const LABEL_DIRECTIONS = [
   [-1, 1],
 ];
 
+/** @typedef {{box: Box, isFar: boolean}} Room */
+
 /** @type {(pen: CanvasRenderingContext2D, area: Box, points: PlacedPoint[], labelled: PlacedPoint[], winners: number[]) => void} */
 export function drawLabels(pen, area, points, labelled, winners) {
   const isWinner = (/** @type {PlacedPoint} */ p) => winners.includes(p.place);
-  const wanted = [...points.filter(isWinner), ...(labelled.length <= MAX_LABELLED ? labelled.filter((p) => !isWinner(p)) : [])];
+  const wanted = points.filter(isWinner);
+  if (labelled.length <= MAX_LABELLED) {
+    wanted.push(...labelled.filter((p) => !isWinner(p)));
+  }
 
   /** @type {Box[]} */
   const taken = [];
@@ -39,14 +45,10 @@ export function drawLabels(pen, area, points, labelled, winners) {
 
     const text = isWinner(own) ? `chosen: ${own.point.name}` : labelOf(together);
     pen.font = font(11, isWinner(own) ? "bold" : "");
+
     const others = points.filter((p) => !together.includes(p));
-    const found = findRoom(
-      own,
-      pen.measureText(text).width,
-      area,
-      taken,
-      isWinner(own) && others.length > MAX_LABELLED ? [] : others,
-    );
+    const mayCoverOthers = isWinner(own) && others.length > MAX_LABELLED;
+    const found = findRoom(own, pen.measureText(text).width, area, taken, mayCoverOthers ? [] : others);
     if (found) {
       taken.push(found.box);
       pen.fillStyle = labelColour(together);
@@ -74,7 +76,7 @@ function labelColour([first, ...others]) {
 
 /** @type {(box: Box, p: {x: number, y: number}) => [number, number]} */
 function nearestIn(box, p) {
-  return [Math.min(Math.max(p.x, box.left), box.left + box.width), Math.min(Math.max(p.y, box.top), box.top + box.height)];
+  return [clamp(p.x, box.left, box.left + box.width), clamp(p.y, box.top, box.top + box.height)];
 }
 
 /** @type {(box: Box, p: PlacedPoint) => number} */
@@ -88,7 +90,7 @@ function overlap(a, b) {
   return a.left < b.left + b.width + 3 && b.left < a.left + a.width + 3 && a.top < b.top + b.height && b.top < a.top + a.height;
 }
 
-/** @type {(own: PlacedPoint, width: number, area: Box, taken: Box[], others: PlacedPoint[]) => {box: Box, isFar: boolean} | undefined} */
+/** @type {(own: PlacedPoint, width: number, area: Box, taken: Box[], others: PlacedPoint[]) => Room | undefined} */
 function findRoom(own, width, area, taken, others) {
   const CLEARANCE = 16;
   for (const distance of LABEL_DISTANCES) {
@@ -109,7 +111,7 @@ function findRoom(own, width, area, taken, others) {
   return undefined;
 }
 
-/** @type {(pen: CanvasRenderingContext2D, text: string, own: PlacedPoint, room: {box: Box, isFar: boolean}) => void} */
+/** @type {(pen: CanvasRenderingContext2D, text: string, own: PlacedPoint, room: Room) => void} */
 function drawLabel(pen, text, own, { box, isFar }) {
   if (isFar) {
     pen.strokeStyle = themed("muted");

@@ -1,5 +1,6 @@
 // The strokes of a curve: its frontier, its limit, its lines, and each point with its intervals.
 
+import { clamp } from "./clamp.js";
 import { drawCross, strokeThrough, writeWithHalo } from "./figure.js";
 import { canvasColour, themed } from "./theme.js";
 
@@ -42,7 +43,7 @@ export function drawFrontier(pen, points) {
  * @type {(pen: CanvasRenderingContext2D, area: Box, limitX: number, label: string) => void}
  */
 export function drawLimit(pen, area, limitX, label) {
-  const x = Math.min(Math.max(limitX, 0), area.width);
+  const x = clamp(limitX, 0, area.width);
   pen.save();
   pen.fillStyle = themed("bad");
   pen.strokeStyle = themed("bad");

@@ -32,7 +32,8 @@ export class CurveReader {
     const readNearest = (event) => {
       const { x, y } = placeOnSurface(event, surface);
       const distance = (/** @type {PlacedPoint} */ p) => Math.hypot(p.x - x, p.y - y);
-      this.read(this.chart.inFront().toSorted((a, b) => distance(a) - distance(b))[0]?.place ?? null);
+      const [nearest] = this.chart.inFront().toSorted((a, b) => distance(a) - distance(b));
+      this.read(nearest?.place ?? null);
     };
     surface.addEventListener("pointermove", readNearest);
     surface.addEventListener("pointerdown", readNearest);
@@ -43,15 +44,21 @@ export class CurveReader {
       }
     });
 
-    const [back, on] = [() => this.step(-1), () => this.step(1)];
-    listenForKeys(surface, { ArrowLeft: back, ArrowDown: back, ArrowRight: on, ArrowUp: on, Escape: () => this.read(null) });
+    listenForKeys(surface, {
+      ArrowLeft: () => this.step(-1),
+      ArrowDown: () => this.step(-1),
+      ArrowRight: () => this.step(1),
+      ArrowUp: () => this.step(1),
+      Escape: () => this.read(null),
+    });
   }
 
   /** @type {(direction: number) => void} */
   step(direction) {
     const points = this.chart.inFront();
     const now = points.findIndex((p) => p.place === this.current);
-    this.read(points.at(now < 0 ? 0 : (now + direction) % points.length)?.place ?? null);
+    const next = now < 0 ? 0 : (now + direction) % points.length;
+    this.read(points.at(next)?.place ?? null);
   }
 
   /** @type {(place: number | null) => void} */

@@ -17,7 +17,12 @@ export function followEvidence(charts) {
   for (const claim of findAll(".claims > li")) {
     const said = find(".said", HTMLElement, claim);
     const links = findAll("a.evidence", claim);
-    said.addEventListener("click", () => getSelection()?.isCollapsed && links[0]?.click());
+    said.addEventListener("click", () => {
+      const isSelectingText = !getSelection()?.isCollapsed;
+      if (!isSelectingText) {
+        links[0]?.click();
+      }
+    });
 
     for (const link of links) {
       link.addEventListener("click", () => {
@@ -77,7 +82,9 @@ function showTime(timelines, place, { from, to }) {
 function showBarRow(bars, place) {
   const rows = find(".rows", HTMLElement, bars);
   for (const row of findAll("[data-window]", rows)) {
-    if (row.classList.toggle("current", Number(row.dataset.window) === place)) {
+    const isCurrent = Number(row.dataset.window) === place;
+    row.classList.toggle("current", isCurrent);
+    if (isCurrent) {
       rows.scrollTop = row.offsetTop - rows.offsetTop - rows.clientHeight / 3;
     }
   }

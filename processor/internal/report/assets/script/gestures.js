@@ -2,6 +2,7 @@
 
 /** @import { TimeCursor } from "./timecursor.js" */
 
+import { clamp } from "./clamp.js";
 import { append } from "./dom.js";
 
 /** A shorter drag, in pixels, is a click that slipped. */
@@ -17,7 +18,11 @@ export function listenForGestures(cursor) {
   surface.addEventListener("pointermove", (event) => touch.move(event));
   surface.addEventListener("pointerup", (event) => touch.release(event));
   surface.addEventListener("pointercancel", () => touch.cancel());
-  surface.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && view.point(null));
+  surface.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "mouse") {
+      view.point(null);
+    }
+  });
   surface.addEventListener("dblclick", () => view.showAll());
 
   /** @type {Record<string, () => void>} */
@@ -51,7 +56,7 @@ export function listenForKeys(element, keys) {
 /** @type {(event: PointerEvent, surface: HTMLElement) => {x: number, y: number}} */
 export function placeOnSurface(event, surface) {
   const box = surface.getBoundingClientRect();
-  return { x: Math.min(Math.max(event.clientX - box.left, 0), box.width), y: event.clientY - box.top };
+  return { x: clamp(event.clientX - box.left, 0, box.width), y: event.clientY - box.top };
 }
 
 /** The pointers that are down on a chart. One drags out a stretch to zoom to, and two pinch. */

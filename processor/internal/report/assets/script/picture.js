@@ -34,5 +34,10 @@ export function savePicture(chart, title, legend) {
     pen.fillStyle = canvasColour(entry.colour);
     pen.fillText(`${entry.symbol} ${entry.label}`, 0, height + (2 + row) * PICTURE_LINE, width);
   }
-  picture.toBlob((content) => content && download(content, title, ".png"));
+
+  picture.toBlob((content) => {
+    if (content) {
+      download(content, title, ".png");
+    }
+  });
 }

@@ -56,9 +56,9 @@ export class RequestCharts {
 
     const first = requests.x[0];
     const last = requests.x[requests.x.length - 1];
-    const margin = (last - first) / 50;
     const shortest = requests.timed ? 0.2 : 4;
-    this.view = new TimeView(first - (margin || shortest), last + (margin || shortest), shortest);
+    const margin = last > first ? (last - first) / 50 : shortest;
+    this.view = new TimeView(first - margin, last + margin, shortest);
 
     this.drawLatencies(requests);
     this.drawState("requests-queue", requests, ["waiting", "running"]);

@@ -34,9 +34,14 @@ async function copyTable(table, status) {
 function tableText(table, separator) {
   const lines = [...table.rows].map((row) => {
     const fields = [...row.cells].flatMap((cell, column) => fieldsOf(cell, table.rows[0].cells[column]));
-    return fields.map((field) => (/[",;\t\r\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(separator);
+    return fields.map(quotedIfNeeded).join(separator);
   });
   return `${lines.join("\r\n")}\r\n`;
+}
+
+/** @type {(field: string) => string} */
+function quotedIfNeeded(field) {
+  return /[",;\t\r\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field;
 }
 
 /**
@@ -45,10 +50,8 @@ function tableText(table, separator) {
  */
 function fieldsOf(cell, header) {
   const further = cell.dataset.further?.split("|") ?? [];
-  return [
-    cell.dataset.value ?? plainValue(cell),
-    ...(header.dataset.further?.split("|") ?? []).map((_, place) => further[place] ?? ""),
-  ];
+  const furtherTitles = header.dataset.further?.split("|") ?? [];
+  return [cell.dataset.value ?? plainValue(cell), ...furtherTitles.map((_, place) => further[place] ?? "")];
 }
 
 /** @type {(cell: HTMLElement) => string} */

@@ -24,6 +24,14 @@ const DASHES = [6, 4];
 /** More lines than this are thinner, and fade further behind a picked one. */
 const FEW_LINES = 8;
 
+/**
+ * Is false beyond the ends too.
+ * @type {(values: Maybe[], index: number) => boolean}
+ */
+function hasValue(values, index) {
+  return typeof values[index] === "number";
+}
+
 export class TimeChart {
   /**
    * @param {HTMLElement} element
@@ -76,7 +84,7 @@ export class TimeChart {
 
     // A value between two gaps has no line, so it gets a dot.
     const { values } = line;
-    const lone = [...values.keys()].filter((i) => values[i] !== null && (values[i - 1] ?? values[i + 1] ?? null) === null);
+    const lone = [...values.keys()].filter((i) => hasValue(values, i) && !hasValue(values, i - 1) && !hasValue(values, i + 1));
     return {
       stroke: colour,
       width: this.lines.length > FEW_LINES ? 1 : 1.75,
@@ -110,9 +118,16 @@ export class TimeChart {
   pathOf(chart, { values }) {
     const path = new Path2D();
     for (const [index, value] of values.entries()) {
-      if (value !== null) {
-        const followsGap = (values[index - 1] ?? null) === null;
-        path[followsGap ? "moveTo" : "lineTo"](chart.valToPos(this.xs[index], "x"), chart.valToPos(value, "y"));
+      if (value === null) {
+        continue;
+      }
+
+      const x = chart.valToPos(this.xs[index], "x");
+      const y = chart.valToPos(value, "y");
+      if (hasValue(values, index - 1)) {
+        path.lineTo(x, y);
+      } else {
+        path.moveTo(x, y);
       }
     }
     return path;

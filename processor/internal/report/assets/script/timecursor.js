@@ -2,6 +2,7 @@
 
 /** @import { TimeChart } from "./timechart.js" */
 
+import { clamp } from "./clamp.js";
 import { append } from "./dom.js";
 import { belongsTo } from "./timeview.js";
 
@@ -111,7 +112,7 @@ export class TimeCursor {
   step(direction) {
     const shown = this.chart.valToIdx(this.view.to) - this.chart.valToIdx(this.view.from);
     const stride = Math.max(1, Math.round(shown / KEY_STEPS));
-    const index = Math.min(Math.max(this.index() + direction * stride, 0), this.xs.length - 1);
+    const index = clamp(this.index() + direction * stride, 0, this.xs.length - 1);
 
     if (!this.view.holds(this.xs[index])) {
       const half = (this.view.to - this.view.from) / 2;

@@ -1,5 +1,6 @@
 // What the charts over one axis share: the stretch that is shown, the place that is read, and the worker or GPU that is picked.
 
+import { clamp } from "./clamp.js";
 import { appendButton } from "./dom.js";
 
 const ZOOM_STEP = 2;
@@ -40,8 +41,8 @@ export class TimeView extends EventTarget {
 
   /** @type {(from: number, to: number) => void} */
   show(from, to) {
-    const length = Math.min(Math.max(to - from, this.shortest), this.end - this.start);
-    this.from = Math.min(Math.max((from + to - length) / 2, this.start), this.end - length);
+    const length = clamp(to - from, this.shortest, this.end - this.start);
+    this.from = clamp((from + to - length) / 2, this.start, this.end - length);
     this.to = this.from + length;
     this.dispatchEvent(new Event("range"));
   }
