@@ -12,7 +12,7 @@ import (
 	"srtscope/schema"
 )
 
-// middleNS is the window's time, if it has no end.
+// middleNS returns the middle of a window or, if it has no end, its time.
 func middleNS(w *window.Window) int64 {
 	if w.Bounded() {
 		return w.StartNS + (w.EndNS-w.StartNS)/2
@@ -69,13 +69,16 @@ func (l *logDir) attemptsNote() string {
 	var parts []string
 	for _, a := range l.attempts {
 		if len(names[a.Number]) > 0 {
-			parts = append(parts, fmt.Sprintf("attempt %d%s ran %s", a.Number, l.packagesOfAttempt(a), reason.ListNames(names[a.Number])))
+			ran := reason.ListNames(names[a.Number])
+			parts = append(parts, fmt.Sprintf("attempt %d%s ran %s", a.Number, l.packagesOfAttempt(a), ran))
 		}
 	}
 	if len(parts) > reason.MaxNamed {
 		parts = append(parts[:reason.MaxNamed], "windows.parquet has the attempt of each window")
 	}
-	return strings.Join(slices.Insert(parts, 0, fmt.Sprintf("there were %d attempts", len(l.attempts))), "; ")
+
+	count := fmt.Sprintf("there were %d attempts", len(l.attempts))
+	return strings.Join(append([]string{count}, parts...), "; ")
 }
 
 func (l *logDir) packagesOfAttempt(a *attempts.Attempt) (inBrackets string) {
@@ -105,13 +108,23 @@ func (l *logDir) renamedNote() string {
 	return "sidecars that ran together each named their own workers, so " + reason.ListNames(renamed)
 }
 
-// unmappedNote repeats that a sidecar took the job's GPU indexes for the node's. It is no warning, since that is right on whole nodes.
+// A stored plan has its warnings only as text, so these openings are a part of capture.json's format.
+const (
+	unmappedOpening   = "could not tell"
+	unverifiedOpening = "the plan is unverified"
+)
+
+func planWarnings(s *attempts.Sidecar, opening string) []string {
+	isOther := func(warning string) bool { return !strings.HasPrefix(warning, opening) }
+	return slices.DeleteFunc(slices.Clone(s.Plan.Warnings), isOther)
+}
+
+// unmappedNote repeats that a sidecar took the job's GPU indexes for the node's.
+// It is no warning, since that is right on whole nodes.
 func (l *logDir) unmappedNote() string {
 	for _, s := range l.attempts.Sidecars() {
-		for _, warning := range s.Plan.Warnings {
-			if strings.HasPrefix(warning, "could not tell") && l.hasPower() {
-				return "srt-capture " + warning
-			}
+		if warnings := planWarnings(s, unmappedOpening); len(warnings) > 0 && l.hasPower() {
+			return "srt-capture " + warnings[0]
 		}
 	}
 	return ""
@@ -119,15 +132,16 @@ func (l *logDir) unmappedNote() string {
 
 // unverifiedWarnings repeats why a sidecar could not be sure of its targets.
 func (l *logDir) unverifiedWarnings() (warnings []string) {
-	const start = "the plan is unverified"
+	const onlyVariables = ": it came from srt-slurm's variables alone, so workers may be missing; give srt-capture --recipe"
+
 	for _, s := range l.attempts.Sidecars() {
 		if !s.Plan.Unverified {
 			continue
 		}
 
-		causes := slices.DeleteFunc(slices.Clone(s.Plan.Warnings), func(warning string) bool { return !strings.HasPrefix(warning, start) })
+		causes := planWarnings(s, unverifiedOpening)
 		if len(causes) == 0 {
-			causes = []string{start + ": it came from srt-slurm's variables alone, so workers may be missing; give srt-capture --recipe"}
+			causes = []string{unverifiedOpening + onlyVariables}
 		}
 		warnings = distinct.Append(warnings, causes...)
 	}

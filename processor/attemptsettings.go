@@ -50,7 +50,8 @@ func (p *pass) noteDifferingAttempts() {
 		case first == nil:
 			firsts[point] = w
 		case first.Attempt != w.Attempt:
-			if changes := changesBetween(settingsOf(first), settingsOf(w)); len(changes) > 0 {
+			changes := changesBetween(settingsOf(first), settingsOf(w))
+			if len(changes) > 0 {
 				w.Note(reason.AttemptsDiffer.Detailf("attempt %d repeats attempt %d with other settings: %s",
 					w.Attempt, first.Attempt, reason.ListNames(changes)))
 			}

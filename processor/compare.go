@@ -32,7 +32,8 @@ func CompareConfigurations(ctx context.Context, configs []Configuration, gate *G
 	var checked *decide.Gate
 	var err error
 	if gate != nil {
-		if checked, err = decide.NewGate(gate.LimitPercent, gate.Figures); err != nil {
+		checked, err = decide.NewGate(gate.LimitPercent, gate.Figures)
+		if err != nil {
 			return nil, QueryError{err}
 		}
 	}

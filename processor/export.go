@@ -74,12 +74,13 @@ func IsExport(content *io.SectionReader) bool { return export.Recognize(content)
 func (l *logDir) timesOf(concurrencies []int) (func(ns int64) bool, error) {
 	var chosen []*window.Window
 	for _, concurrency := range concurrencies {
-		others := func(w *window.Window) bool {
+		isOther := func(w *window.Window) bool {
 			return !w.Bounded() || (w.NamedConcurrency != concurrency && !w.HasConcurrency(int64(concurrency)))
 		}
-		finished := slices.DeleteFunc(slices.Clone(l.windows), others)
+		finished := slices.DeleteFunc(slices.Clone(l.windows), isOther)
 		if len(finished) == 0 {
-			return nil, fmt.Errorf("%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows", l.Dir, concurrency)
+			const none = "%s has no finished window of concurrency %d: `srt-process %[1]s` lists its windows"
+			return nil, fmt.Errorf(none, l.Dir, concurrency)
 		}
 		chosen = append(chosen, finished...)
 	}

@@ -1,7 +1,6 @@
 package processor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -45,14 +44,8 @@ func (l *logDir) sidecarsOf(w *window.Window) []*attempts.Sidecar {
 
 func (l *logDir) planOf(w *window.Window) schema.Plan { return attempts.Plan(l.sidecarsOf(w)) }
 
-// measuringPackage is packageOf, unless that one's collector had stopped or not yet started.
-func (l *logDir) measuringPackage(w *window.Window) *powerPackage {
-	pkg := l.packageOf(w)
-	if pkg != nil && pkg.collector != nil && !slices.Contains(l.sidecarsOf(w), pkg.collector) {
-		return nil
-	}
-	return pkg
-}
+// wholePlan joins those of every attempt.
+func (l *logDir) wholePlan() schema.Plan { return attempts.Plan(l.attempts.Sidecars()) }
 
 // unmeasuredGPUs returns those that were planned for a window, and not by its collector.
 // A collector that is not ours may spell their hosts differently, so its list stands.
@@ -87,7 +80,8 @@ func (p *pass) madeTokens() func(*window.Window, string) bool {
 
 	return func(w *window.Window, worker string) bool {
 		if w != asked {
-			asked, working = w, map[string]bool{}
+			asked = w
+			working = map[string]bool{}
 			for _, scraped := range p.servers.In(w).Workers {
 				total := scraped.Totals.Counted
 				working[scraped.Name] = total.Count(engine.OutputTokens).Low > 0 || total.Count(engine.PromptTokens).Low > 0
@@ -137,7 +131,7 @@ func (l *logDir) gpuPlaces() (places []stats.Place) {
 	if len(places) > 0 {
 		return places
 	}
-	return energy.FleetOfPlan(attempts.Plan(l.attempts.Sidecars()).GPUs, nil).Places()
+	return energy.FleetOfPlan(l.wholePlan().GPUs, nil).Places()
 }
 
 // warnOfUnplannedGPUs names the workers that have none, in an attempt whose other workers have.
@@ -149,9 +143,9 @@ func (l *logDir) warnOfUnplannedGPUs() {
 			continue
 		}
 
-		warning := fmt.Sprintf("the throughput per GPU leaves out the GPUs of %s, which were not in the plan: name them with --gpus", workers)
+		warning := "the throughput per GPU leaves out the GPUs of " + workers + ", which were not in the plan: name them with --gpus"
 		if slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower && p.attempt == a.Number }) {
-			warning = fmt.Sprintf("the energy leaves out %s, whose GPUs were not in the plan", workers)
+			warning = "the energy leaves out " + workers + ", whose GPUs were not in the plan"
 		}
 		l.warnings = distinct.Append(l.warnings, warning)
 	}

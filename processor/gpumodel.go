@@ -2,20 +2,20 @@ package processor
 
 import (
 	"srtscope/internal/distinct"
-	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
 	"srtscope/processor/internal/settings"
 	"srtscope/processor/internal/signals"
 )
 
-// gpuModel returns the models of the GPUs that were planned or measured or, if there are none, of all that were reported. It follows scan.
+// gpuModel returns the models of the GPUs that were planned or measured or, if there are none, of all that were reported.
+// It follows scan.
 func (p *pass) gpuModel() *string {
-	used := energy.FleetOfPlan(attempts.Plan(p.logs.attempts.Sidecars()).GPUs, nil)
+	used := energy.FleetOfPlan(p.logs.wholePlan().GPUs, nil)
 	for _, pkg := range p.logs.packages {
 		used = append(used, pkg.fleet...)
 	}
 
-	models := loggedModels(p.logs)
+	models := p.logs.loggedModels()
 	if len(models) == 0 {
 		models = reportedModels(p.gpuSignals.Models, used)
 	}
@@ -25,7 +25,7 @@ func (p *pass) gpuModel() *string {
 	return new(settings.List(models))
 }
 
-func loggedModels(l *logDir) (models []string) {
+func (l *logDir) loggedModels() (models []string) {
 	if l.log == nil {
 		return nil
 	}

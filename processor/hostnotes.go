@@ -3,7 +3,6 @@ package processor
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
@@ -11,9 +10,6 @@ import (
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
-
-// maxHostWindows keeps a note to a few lines.
-const maxHostWindows = 12
 
 // hostNotes show the energy of CPUs and nodes, whose figures have no column. Each is "" if there is nothing to say.
 func hostNotes(r *run.Run) []string {
@@ -54,14 +50,7 @@ func hostNote(r *run.Run, title, joules, perToken, withGPUs string) string {
 		}
 		parts = append(parts, part)
 	}
-
-	if len(parts) == 0 {
-		return ""
-	}
-	if len(parts) > maxHostWindows {
-		parts = append(parts[:maxHostWindows], "and more in figures.parquet")
-	}
-	return title + ": " + strings.Join(parts, "; ")
+	return figuresNote(title, parts, maxHostWindows)
 }
 
 // shownFigure marks an estimate, and returns "" for a figure that is unknown or invalid.

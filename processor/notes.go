@@ -16,11 +16,23 @@ import (
 
 // notes returns what is no fault, and still explains the figures. It is never nil. The run's windows are those of l, in their order.
 func (l *logDir) notes(r *run.Run) []string {
-	notes := []string{l.inferredNote(r), lastFailedNote(r), shortNote(r), l.onlyCopyNote(r), l.packageNote(), l.goodputNote(r)}
-	notes = append(notes, doubtNote(r, reason.OnlyRecentBatches), doubtNote(r, reason.OnlyLastRank))
-	notes = append(notes, l.saBenchNote(), l.attemptsNote(), l.renamedNote(), l.unmappedNote())
+	notes := []string{
+		l.inferredNote(r),
+		lastFailedNote(r),
+		shortNote(r),
+		l.onlyCopyNote(r),
+		l.packageNote(),
+		l.goodputNote(r),
+		doubtNote(r, reason.OnlyRecentBatches),
+		doubtNote(r, reason.OnlyLastRank),
+		l.saBenchNote(),
+		l.attemptsNote(),
+		l.renamedNote(),
+		l.unmappedNote(),
+		loggedBoundsNote(r),
+	}
 	if l.log != nil {
-		notes = slices.Concat(notes, []string{loggedBoundsNote(r)}, r.Summary.Power.Notes)
+		notes = append(notes, r.Summary.Power.Notes...)
 	}
 	notes = append(notes, hostNotes(r)...)
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
@@ -56,6 +68,9 @@ func largestDoubtS(windows []*run.MeasuredWindow) float64 {
 	return doubtS
 }
 
+// soAnEstimate ends a note on inferred bounds.
+const soAnEstimate = ", so the energy is an estimate. To measure it, " + reason.ForExactBounds
+
 // inferredNote leaves out the windows whose bounds were not trusted, since those have a warning with its own remedy.
 func (l *logDir) inferredNote(r *run.Run) string {
 	inferred := windowsWith(r, func(w *run.MeasuredWindow) bool {
@@ -66,22 +81,24 @@ func (l *logDir) inferredNote(r *run.Run) string {
 	if !l.hasPower() {
 		return noteOn(inferred, seen+". For exact bounds, "+reason.ForExactBounds)
 	}
-	return noteOn(inferred, seen+", so the energy is an estimate. To measure it, "+reason.ForExactBounds)
+	return noteOn(inferred, seen+soAnEstimate)
 }
 
 func loggedBoundsNote(r *run.Run) string {
 	inferred := windowsWith(r, func(w *run.MeasuredWindow) bool { return hasBoundsFrom(w, schema.BoundsPowerLog) })
-	return noteOn(inferred, fmt.Sprintf("the client gave no bounds, and the power log places them to within %.1f s, so the energy is an estimate. To measure it, %s",
-		largestDoubtS(inferred), reason.ForExactBounds))
+
+	seen := fmt.Sprintf("the client gave no bounds, and the power log places them to within %.1f s", largestDoubtS(inferred))
+	return noteOn(inferred, seen+soAnEstimate)
 }
 
 func lastFailedNote(r *run.Run) string {
 	doubtful := windowsWith(r, func(w *run.MeasuredWindow) bool {
 		return w.Valid && hasBoundsFrom(w, schema.BoundsResult) && maybe.Of(w.BoundsUncertaintyS) > 0
 	})
-	return noteOn(doubtful, fmt.Sprintf(
-		"a request that failed may have been the last to end, so the bounds are known only to within %.1f s, and any energy is an estimate",
-		largestDoubtS(doubtful)))
+
+	const says = "a request that failed may have been the last to end, " +
+		"so the bounds are known only to within %.1f s, and any energy is an estimate"
+	return noteOn(doubtful, fmt.Sprintf(says, largestDoubtS(doubtful)))
 }
 
 func shortNote(r *run.Run) string {
@@ -111,7 +128,8 @@ func (l *logDir) onlyCopyNote(r *run.Run) string {
 			copied = append(copied, w)
 		}
 	}
-	return noteOn(copied, "the client's own result was not found, so any request rate, failures and requests are unknown: name it with --result")
+	return noteOn(copied, "the client's own result was not found, "+
+		"so any request rate, failures and requests are unknown: name it with --result")
 }
 
 // packageNote says why a package cannot be published, where nothing went wrong and the note on bounds does not say it.
@@ -141,21 +159,32 @@ func (l *logDir) ranOnlyEarlier(w *window.Window) bool {
 
 // goodputNote answers --goodput, whose figure has no column.
 func (l *logDir) goodputNote(r *run.Run) string {
+	if !l.Goodput.given() {
+		return ""
+	}
+
 	var rates []string
 	for _, w := range r.Windows {
 		if perS := w.Figures.Value("goodput_requests_per_s"); w.Valid && maybe.Known(perS) {
 			rates = append(rates, fmt.Sprintf("%s at %s", cli.Number(&perS), w.Name))
 		}
 	}
-
-	if !l.Goodput.given() || len(rates) == 0 {
-		return ""
-	}
-	if len(rates) > maxGoodputs {
-		rates = append(rates[:maxGoodputs], "and more in figures.parquet")
-	}
-	return "goodput, in requests a second: " + strings.Join(rates, "; ")
+	return figuresNote("goodput, in requests a second", rates, maxGoodputs)
 }
 
-// maxGoodputs keeps that note to a few lines.
-const maxGoodputs = 30
+// These keep a note that lists windows to a few lines.
+const (
+	maxGoodputs    = 30
+	maxHostWindows = 12
+)
+
+// figuresNote lists what the first windows have. It returns "" if there are none.
+func figuresNote(title string, byWindow []string, most int) string {
+	if len(byWindow) == 0 {
+		return ""
+	}
+	if len(byWindow) > most {
+		byWindow = append(byWindow[:most], "and more in figures.parquet")
+	}
+	return title + ": " + strings.Join(byWindow, "; ")
+}

@@ -27,7 +27,9 @@ type point struct {
 // arrange groups windows into points, and returns them by load, labels, shape and time.
 func arrange(windows []*window.Window) (ordered []*window.Window, places map[*window.Window]pointPlace) {
 	windows = slices.Clone(windows)
-	slices.SortStableFunc(windows, func(a, b *window.Window) int { return cmp.Or(compareLoads(a, b), compareTimes(a, b)) })
+	slices.SortStableFunc(windows, func(a, b *window.Window) int {
+		return cmp.Or(compareLoads(a, b), compareTimes(a, b))
+	})
 
 	places = map[*window.Window]pointPlace{}
 	var ids window.IDs

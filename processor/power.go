@@ -30,11 +30,7 @@ func Power(ctx context.Context, in Input) (*schema.PowerReport, error) {
 	in.warn(logs.warningsBesidePower()...)
 	in.warn(logs.warningsOfDamagedBounds()...)
 
-	meter := logs.meters(exporters, nil)
-	var windows []schema.PowerWindow
-	for _, w := range logs.listed {
-		windows = append(windows, judgePower(meter(w), w))
-	}
+	windows := listedWindows(logs.listed, nil, logs.meters(exporters, nil))
 	return logs.powerReport(windows), nil
 }
 

@@ -46,7 +46,9 @@ func readPowerLog(ctx context.Context, files []powerlog.File, opts powerlog.Opti
 	if err != nil {
 		return nil, err
 	}
-	return &powerLog{Log: read, files: files, named: opts.Named}, nil
+
+	choiceOf := map[*window.Window]*loggpus.Choice{}
+	return &powerLog{Log: read, files: files, named: opts.Named, choiceOf: choiceOf}, nil
 }
 
 // readPowerLog needs the windows, with such bounds as they have.
@@ -60,12 +62,14 @@ func (l *logDir) readPowerLog(ctx context.Context) error {
 		opts.ZoneHoldsAt = schema.Unix(sidecars[0].StartedNS)
 	}
 
-	hosts := loggpus.WorkerHosts(attempts.Plan(l.attempts.Sidecars()))
+	hosts := loggpus.WorkerHosts(l.wholePlan())
 	files, err := l.powerLogFiles(hosts)
 	if err != nil {
 		return err
 	}
-	if l.log, err = readPowerLog(ctx, files, opts, l.windows); err != nil {
+
+	l.log, err = readPowerLog(ctx, files, opts, l.windows)
+	if err != nil {
 		return err
 	}
 	l.log.hosts = hosts
@@ -79,7 +83,7 @@ func (l *logDir) readPowerLog(ctx context.Context) error {
 // settlePowerLog follows settleWindows.
 func (l *logDir) settlePowerLog() {
 	l.log.gatherStats(l.index)
-	l.log.count(l.windows, l.plansOfWindows())
+	l.chooseLoggedGPUs()
 	l.log.notes = slices.Concat([]string{l.powerLogNote()}, l.log.Guesses, l.log.leftOutNotes())
 }
 
@@ -94,23 +98,24 @@ func (p *powerLog) gatherStats(windows *window.Index) {
 	}
 }
 
-// plansOfWindows gives the same plan to the windows of the same sidecars, and the last attempt's to nil.
-func (l *logDir) plansOfWindows() func(*window.Window) *schema.Plan {
-	plans := map[string]*schema.Plan{}
-	return func(w *window.Window) *schema.Plan {
-		sidecars := l.attempts.Last().Sidecars
-		if w != nil {
-			sidecars = l.sidecarsOf(w)
+// chooseLoggedGPUs makes one choice for the windows that have the same sidecars.
+func (l *logDir) chooseLoggedGPUs() {
+	if len(l.windows) == 0 {
+		l.log.addChoice(attempts.Plan(l.attempts.Last().Sidecars))
+	}
+
+	bySidecars := map[string]*loggpus.Choice{}
+	for _, w := range l.windows {
+		var numbers []int
+		for _, s := range l.sidecarsOf(w) {
+			numbers = append(numbers, s.Number)
 		}
 
-		var key []byte
-		for _, s := range sidecars {
-			key = fmt.Append(key, s.Number, " ")
+		key := fmt.Sprint(numbers)
+		if bySidecars[key] == nil {
+			bySidecars[key] = l.log.addChoice(l.planOf(w))
 		}
-		if plans[string(key)] == nil {
-			plans[string(key)] = new(attempts.Plan(sidecars))
-		}
-		return plans[string(key)]
+		l.log.choiceOf[w] = bySidecars[key]
 	}
 }
 
@@ -123,7 +128,7 @@ func (l *logDir) powerLogNote() string {
 	}
 	note := fmt.Sprintf("the energy is that of %s in %s", reason.HowMany(len(l.log.everCounted()), "GPU"), source)
 
-	if slices.ContainsFunc(l.packages, func(p *powerPackage) bool { return p.hasPower }) {
+	if l.hasPackagedPower() {
 		note += ", and the readings of the power package are not used"
 	}
 	if l.log.HasLocalTimes() && l.Zone == nil {
@@ -132,26 +137,14 @@ func (l *logDir) powerLogNote() string {
 	return note
 }
 
-// count chooses the GPUs of each window.
-func (p *powerLog) count(windows []*window.Window, planOf func(*window.Window) *schema.Plan) {
-	if len(windows) == 0 {
-		windows = []*window.Window{nil}
-	}
-
-	p.choiceOf = map[*window.Window]*loggpus.Choice{}
-	ofPlan := map[*schema.Plan]*loggpus.Choice{}
-	for _, w := range windows {
-		plan := planOf(w)
-		if ofPlan[plan] == nil {
-			ofPlan[plan] = p.chooseGPUs(plan)
-			p.choices = append(p.choices, ofPlan[plan])
-		}
-		p.choiceOf[w] = ofPlan[plan]
-	}
+func (p *powerLog) chooseGPUs(plan schema.Plan) *loggpus.Choice {
+	return loggpus.Choose(p.Log, p.named, plan, p.hosts)
 }
 
-func (p *powerLog) chooseGPUs(plan *schema.Plan) *loggpus.Choice {
-	return loggpus.Choose(p.Log, p.named, plan, p.hosts)
+func (p *powerLog) addChoice(plan schema.Plan) *loggpus.Choice {
+	choice := p.chooseGPUs(plan)
+	p.choices = append(p.choices, choice)
+	return choice
 }
 
 func (p *powerLog) countedIn(w *window.Window) *loggpus.Choice { return p.choiceOf[w] }
@@ -195,7 +188,7 @@ func (p *powerLog) meter(choice *loggpus.Choice) *energy.Meter {
 		Faults:        choice.Faults,
 		ReadingFaults: choice.Faults,
 		Exporters:     p.stats,
-		Plan:          func(*window.Window) schema.Plan { return *choice.Plan },
+		Plan:          func(*window.Window) schema.Plan { return choice.Plan },
 		LogFaults: func(w *window.Window) []schema.Detail {
 			return p.Faults(choice.Cards, window.Span{From: w.Start, To: w.End})
 		},
@@ -236,7 +229,8 @@ func (p *pass) addLoggedGPUs() error {
 			continue
 		}
 		for point := range card.Points() {
-			if err := p.gpuTable.Add([]signals.GPUPoint{point}, finder, point.MidpointNS, p.logs.index.At(point.MidpointNS)); err != nil {
+			in := p.logs.index.At(point.MidpointNS)
+			if err := p.gpuTable.Add([]signals.GPUPoint{point}, finder, point.MidpointNS, in); err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,6 @@ import (
 
 	"srtscope/internal/window"
 	"srtscope/processor/internal/bounds"
-	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy/powerlog"
 	"srtscope/processor/internal/signals"
 )
@@ -20,13 +19,14 @@ const (
 
 // placeByPowerLog is for a run in which no server was scraped, whose work would tell more.
 func (l *logDir) placeByPowerLog() {
-	plan := attempts.Plan(l.attempts.Sidecars())
+	plan := l.wholePlan()
 	hasServers := len(plan.Servers()) > 0 || (len(l.attempts.Sidecars()) == 0 && l.capture.Size() > 0)
-	if hasServers || !slices.ContainsFunc(l.windows, func(w *window.Window) bool { return w.Completed() && !w.Placed() }) {
+	needsPlace := func(w *window.Window) bool { return w.Completed() && !w.Placed() }
+	if hasServers || !slices.ContainsFunc(l.windows, needsPlace) {
 		return
 	}
 
-	cards := l.log.chooseGPUs(&plan).Cards
+	cards := l.log.chooseGPUs(plan).Cards
 	load := bounds.GPULoad{Levels: levelsOf(cards, signals.UtilizationPct), LeastRise: leastRisePct}
 	if len(load.Levels) == 0 {
 		load = bounds.GPULoad{Levels: levelsOf(cards, signals.PowerW), LeastRise: leastRiseW}

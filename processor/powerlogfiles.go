@@ -28,13 +28,16 @@ func (p PowerLogs) Check() error {
 }
 
 func (p PowerLogs) options() (opts powerlog.Options, err error) {
-	if opts.Named, err = powerlog.ParseNames(p.GPUs); err != nil {
+	opts.Named, err = powerlog.ParseNames(p.GPUs)
+	if err != nil {
 		return opts, fmt.Errorf("--gpus: %w", err)
 	}
 	if p.Columns == "" {
 		return opts, nil
 	}
-	if opts.Columns, err = powerlog.ParseColumns(p.Columns); err != nil {
+
+	opts.Columns, err = powerlog.ParseColumns(p.Columns)
+	if err != nil {
 		return opts, fmt.Errorf("--power-log-columns: %w", err)
 	}
 	return opts, nil
@@ -53,13 +56,15 @@ func (l *logDir) powerLogFiles(hosts []string) (files []powerlog.File, err error
 				return nil, fmt.Errorf("--power-log %s is a folder: name its logs, as in '%s'", given, filepath.Join(given, "*.csv"))
 			}
 
-			switch place := slices.IndexFunc(files, func(f powerlog.File) bool { return outfile.Same(f.Path, path) }); {
+			place := slices.IndexFunc(files, func(f powerlog.File) bool { return outfile.Same(f.Path, path) })
+			switch {
 			case place < 0:
 				files = append(files, powerlog.File{Path: path, Node: node})
 			case files[place].Node == "":
 				files[place].Node = node
 			case node != "" && node != files[place].Node:
-				return nil, fmt.Errorf("--power-log gives %s to both %s and %s: give each node its own log", path, files[place].Node, node)
+				return nil, fmt.Errorf("--power-log gives %s to both %s and %s: give each node its own log",
+					path, files[place].Node, node)
 			}
 		}
 	}

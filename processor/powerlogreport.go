@@ -66,6 +66,8 @@ func (p *powerLog) blankNotes(windows []*window.Window) []string {
 	if blanks == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("inside a window, the power of %s is unreadable, and was interpolated from the rows around; InferenceX would refuse this log",
-		reason.HowMany(blanks, "row"))}
+
+	const note = "inside a window, the power of %s is unreadable, and was interpolated from the rows around; " +
+		"InferenceX would refuse this log"
+	return []string{fmt.Sprintf(note, reason.HowMany(blanks, "row"))}
 }

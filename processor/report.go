@@ -27,7 +27,8 @@ func Report(ctx context.Context, configs []Configuration, query BestQuery, w io.
 	}
 
 	campaign := report.Campaign{Prices: query.prices()}
-	if campaign.Decision, err = decide.Decide(read, checked); err != nil {
+	campaign.Decision, err = decide.Decide(read, checked)
+	if err != nil {
 		return nil, QueryError{err}
 	}
 	if len(read) > 1 {

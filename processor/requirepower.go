@@ -39,12 +39,14 @@ func (l *logDir) powerShortfalls(r *run.Run) []string {
 
 // decidingWindows returns the place of each load's last completed window or, if it has none, of its last.
 func (l *logDir) decidingWindows() []int {
+	completed := lastCompletedOf(l.windows)
+
 	deciding := map[string]int{} // by load
 	for place, w := range l.windows {
 		notARun := w.Afterwards && w.Result == nil
 		cutShortEarlier := w.Attempt != l.pkg.attempt && w.Result == nil && w.Concurrency == nil // before it told its load
 		notAskedFor := l.log == nil && l.PowerDir != "" && l.packageOf(w) == nil
-		if notARun || cutShortEarlier || notAskedFor || l.wasRunAgain(w) {
+		if notARun || cutShortEarlier || notAskedFor || completed.makesUpFor(w) {
 			continue
 		}
 
@@ -63,20 +65,38 @@ func decidesOver(w, other *window.Window) bool {
 	return w.TimeNS() >= other.TimeNS()
 }
 
-// wasRunAgain is for a window that failed before it could tell its load. A later one with
+// lastCompleted has the time at which the last window that completed was recorded.
+type lastCompleted struct {
+	byConcurrency map[int]int64    // that of --concurrency
+	byCommand     map[string]int64 // its digest
+}
+
+func lastCompletedOf(windows []*window.Window) lastCompleted {
+	last := lastCompleted{byConcurrency: map[int]int64{}, byCommand: map[string]int64{}}
+	for _, w := range windows {
+		if w.Completed() && w.Record != nil {
+			command := w.Record.CommandDigest
+			last.byConcurrency[w.NamedConcurrency] = max(last.byConcurrency[w.NamedConcurrency], w.Record.RecordedNS)
+			last.byCommand[command] = max(last.byCommand[command], w.Record.RecordedNS)
+		}
+	}
+	return last
+}
+
+// makesUpFor is for a window that failed before it could tell its load. A later one with
 // its --concurrency or, without that flag, with the very same command, makes up for it.
-func (l *logDir) wasRunAgain(failed *window.Window) bool {
+func (last lastCompleted) makesUpFor(failed *window.Window) bool {
 	if failed.Completed() || failed.Result != nil || failed.Record == nil {
 		return false
 	}
 
-	return slices.ContainsFunc(l.windows, func(w *window.Window) bool {
-		if !w.Completed() || w.Record == nil || w.Record.RecordedNS < failed.Record.RecordedNS {
-			return false
-		}
-		if failed.NamedConcurrency != 0 {
-			return w.NamedConcurrency == failed.NamedConcurrency
-		}
-		return w.Record.CommandDigest != "" && w.Record.CommandDigest == failed.Record.CommandDigest
-	})
+	var recordedNS int64
+	var ranAgain bool
+	switch {
+	case failed.NamedConcurrency != 0:
+		recordedNS, ranAgain = last.byConcurrency[failed.NamedConcurrency]
+	case failed.Record.CommandDigest != "":
+		recordedNS, ranAgain = last.byCommand[failed.Record.CommandDigest]
+	}
+	return ranAgain && recordedNS >= failed.Record.RecordedNS
 }

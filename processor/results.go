@@ -45,7 +45,8 @@ func (l *logDir) clientOptions(path string) client.Options {
 
 // dropStoodInFor lets each window of --result stand in for one that never ended: that of its file, else of its concurrency.
 func (l *logDir) dropStoodInFor(made []*window.Window) {
-	unfinished := slices.DeleteFunc(slices.Clone(l.windows), func(w *window.Window) bool { return w.Result != nil || maybe.Known(w.End) })
+	hasEnded := func(w *window.Window) bool { return w.Result != nil || maybe.Known(w.End) }
+	unfinished := slices.DeleteFunc(slices.Clone(l.windows), hasEnded)
 
 	dropped := map[*window.Window]bool{}
 	for _, w := range made {

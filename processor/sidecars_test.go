@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"srtscope/internal/testkit"
+	"srtscope/launcher"
 	"srtscope/schema"
 )
 
@@ -112,4 +113,24 @@ func TestWhyAPlanIsUnverifiedIsRepeated(t *testing.T) {
 	fs := raw(every(3, bodies{"agg-0": steady}))
 	fs["capture.json"] = testkit.JSON(t, schema.Capture{Plan: plan, StoppedNS: new(ns(3))})
 	assert.Equal(t, plan.Warnings[1:], process(t, fs.write(t)).Warnings)
+}
+
+// The plans are the launcher's own, since their warnings are known only by their words.
+func TestThePlansDoubtsAboutTheJobsGPUsAreRepeated(t *testing.T) {
+	processPlan := func(gpus string) processed {
+		inJob := map[string]string{"SLURM_JOB_ID": "9", "SLURM_JOB_NODELIST": "n[1-2]", "SLURMD_NODENAME": "n1"}
+		plan, err := launcher.Plan(launcher.Job{
+			Targets: []string{"agg=http://n2:8000"},
+			GPUs:    []string{"agg=n2:" + gpus},
+			Getenv:  func(name string) string { return inJob[name] },
+		})
+		require.NoError(t, err)
+
+		capture := files{"capture.json": testkit.JSON(t, schema.Capture{Plan: plan, StoppedNS: new(ns(60))})}
+		return process(t, capture.writeInto(t, swept(t, around(between(2, 12))).LogDir))
+	}
+
+	const untold = "could not tell which GPUs the job holds on n2"
+	assert.Contains(t, strings.Join(processPlan("job:0").Notes, "\n"), "srt-capture "+untold)
+	assert.Contains(t, processPlan("job").warnings(), "the plan is unverified: "+untold)
 }

@@ -46,8 +46,9 @@ func PowerFromSMI(in SMILog) (*schema.PowerReport, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	log.gatherStats(window.NewIndex(windows))
-	log.count(windows, func(*window.Window) *schema.Plan { return &schema.Plan{} })
+	log.choiceOf[w] = log.addChoice(schema.Plan{})
 	log.notes = log.Guesses
 	return log.report(windows, listedWindows(windows, nil, log.meters(nil))), nil
 }

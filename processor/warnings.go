@@ -30,18 +30,29 @@ func (c *causes) add(name string, detail schema.Detail) {
 	if reason.Of(detail.Code).Apart {
 		key = detail
 	}
+
+	if c.byKey == nil {
+		c.byKey = map[schema.Detail]*cause{}
+	}
 	if c.byKey[key] == nil {
-		if c.byKey == nil {
-			c.byKey = map[schema.Detail]*cause{}
-		}
 		c.byKey[key] = &cause{first: detail}
 		c.all = append(c.all, c.byKey[key])
 	}
+	c.byKey[key].add(name, detail)
+}
 
-	known := c.byKey[key]
-	known.differs = known.differs || (detail != known.first && (name != "" || len(known.windows) == 0))
-	if name != "" && (len(known.windows) == 0 || known.windows[len(known.windows)-1] != name) {
-		known.windows = append(known.windows, name)
+func (c *cause) add(name string, detail schema.Detail) {
+	hasWindows := len(c.windows) > 0
+	if name == "" && hasWindows { // the whole run's case only sums those up
+		return
+	}
+
+	if detail != c.first {
+		c.differs = true
+	}
+	isListed := hasWindows && c.windows[len(c.windows)-1] == name
+	if name != "" && !isListed {
+		c.windows = append(c.windows, name)
 	}
 }
 
@@ -100,7 +111,8 @@ func (l *logDir) tellOfPackage(told *causes) {
 		case why == reason.ManifestMissing && !l.pkg.hasPower:
 		case why == reason.WindowMissing && len(l.windows) > 0:
 		case why == reason.WindowDuplicate:
-		case why == reason.EvidenceMismatch && l.pkg.isRenamed() && !slices.Contains(l.pkg.readingFaults(), fault): // its windows tell of their results
+		case why == reason.EvidenceMismatch && l.pkg.isRenamed() && !slices.Contains(l.pkg.readingFaults(), fault):
+			// Its windows tell of their results.
 		default:
 			told.add("", fault)
 		}
@@ -128,7 +140,7 @@ func (l *logDir) warningsBesidePower() []string {
 		for _, problem := range w.Problems() {
 			why := reason.Of(problem.Code)
 			unreadable := why == reason.WindowIncomplete && w.Afterwards
-			inPackage := w.Package != nil && slices.Contains([]*reason.Reason{reason.RequestsFailed, reason.BoundsOutsideCommand}, why)
+			inPackage := w.Package != nil && (why == reason.RequestsFailed || why == reason.BoundsOutsideCommand)
 			if unreadable || inPackage || why == reason.WindowsOverlap {
 				told.add(l.places[w].name, problem)
 			}

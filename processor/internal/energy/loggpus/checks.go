@@ -40,13 +40,13 @@ func (c *chooser) checkAllFound() {
 	case len(c.log.Nodes) == 0:
 		c.Faults = c.log.FaultsOfEmptyLog()
 	default:
-		c.fault(reason.LogNodeMissing, "no log is of %s, where an attempt ran", reason.ListNames(WorkerHosts(*c.Plan)))
+		c.fault(reason.LogNodeMissing, "no log is of %s, where an attempt ran", reason.ListNames(WorkerHosts(c.Plan)))
 	}
 }
 
 // checkAgainstPlan looks for a part of the deployment that passes for all of it, and the other way round.
 func (c *chooser) checkAgainstPlan() {
-	hosts := WorkerHosts(*c.Plan)
+	hosts := WorkerHosts(c.Plan)
 	unlogged, strangers := c.unmatched()
 	seen := fmt.Sprintf("the logs give %s of %s, and the plan has %s on %s",
 		reason.HowMany(len(c.Fleet), "GPU"), reason.HowMany(len(c.log.Nodes), "node"),

@@ -16,7 +16,7 @@ import (
 
 // Choice is the GPUs of the power logs that count under one plan: those of --gpus, else those of the plan, else all.
 type Choice struct {
-	Plan  *schema.Plan
+	Plan  schema.Plan
 	Fleet energy.Fleet
 	Cards []*powerlog.Card // one for each of the Fleet
 
@@ -40,9 +40,9 @@ type chooser struct {
 }
 
 // Choose takes the GPUs that --gpus has named, and the WorkerHosts of all the run's attempts.
-func Choose(log *powerlog.Log, named powerlog.Names, plan *schema.Plan, allHosts []string) *Choice {
+func Choose(log *powerlog.Log, named powerlog.Names, plan schema.Plan, allHosts []string) *Choice {
 	c := newChooser(log, named, plan)
-	ownHosts := WorkerHosts(*plan)
+	ownHosts := WorkerHosts(plan)
 	unlogged, _ := c.unmatched()
 	allHostsLogged := len(c.byHost) > 0 && len(unlogged) == 0
 
@@ -72,7 +72,7 @@ func Choose(log *powerlog.Log, named powerlog.Names, plan *schema.Plan, allHosts
 	return &c.Choice
 }
 
-func newChooser(log *powerlog.Log, named powerlog.Names, plan *schema.Plan) *chooser {
+func newChooser(log *powerlog.Log, named powerlog.Names, plan schema.Plan) *chooser {
 	c := &chooser{
 		Choice:  Choice{Plan: plan},
 		log:     log,
