@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -16,9 +15,7 @@ import (
 )
 
 func main() {
-	// Most of the heap is a few large buffers that live throughout. The default
-	// would let as much garbage again pile up, though collecting it is cheap.
-	debug.SetGCPercent(20)
+	paceCollector()
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills

@@ -29,9 +29,13 @@ var errCutShort = errors.New("unexpected EOF")
 func openFrames(file io.Reader, compression string, maxLine int) (frames, error) {
 	switch compression {
 	case schema.Zstd:
-		return openZstd(file, maxLine)
+		unpacker, err := openZstd(file, maxLine)
+		if err != nil {
+			return nil, err
+		}
+		return unpackAhead(unpacker), nil
 	case schema.Gzip:
-		return openGzip(file), nil
+		return unpackAhead(openGzip(file)), nil
 	}
 	return &plainFile{Reader: file}, nil
 }

@@ -22,11 +22,23 @@ func (b *lineBuffer) reset() {
 	b.overflow = nil
 }
 
+// room returns the memory in which the line goes on, if it has any. A piece that is read into it needs no copying.
+func (b *lineBuffer) room() []byte {
+	if b.size != len(b.bytes) {
+		return nil
+	}
+	return b.bytes[b.size:cap(b.bytes)]
+}
+
 func (b *lineBuffer) add(piece []byte) {
+	room := b.room()
 	b.size += len(piece)
+
 	switch {
 	case b.size > b.limit:
 		b.overflow = nil
+	case len(piece) > 0 && len(room) > 0 && &piece[0] == &room[0]:
+		b.bytes = b.bytes[:b.size]
 	case b.size <= cap(b.bytes):
 		b.bytes = append(b.bytes, piece...)
 	default:
@@ -39,8 +51,11 @@ func (b *lineBuffer) line() (line []byte, fits bool) {
 	if b.size > b.limit {
 		return nil, false
 	}
+	if b.overflow == nil {
+		return b.bytes, true
+	}
 
-	b.bytes = slices.Grow(b.bytes, b.size-len(b.bytes))
+	b.bytes = slices.Grow(b.bytes, b.size-len(b.bytes)+readBuffer) // so that the next such line has room to its end
 	for _, piece := range b.overflow {
 		b.bytes = append(b.bytes, piece...)
 	}

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -11,9 +10,6 @@ import (
 	"os"
 	"sync/atomic"
 )
-
-// readBuffer is small enough to stay in a core's cache.
-const readBuffer = 32 << 10
 
 // Where reading a file is given up.
 const (
@@ -29,7 +25,7 @@ type lineReader struct {
 	file       *os.File
 	section    *io.SectionReader // the file as long as it was at Open
 	frames     frames
-	reader     *bufio.Reader
+	reader     *pieceReader
 	buffer     lineBuffer
 	maxSkipped int
 	current    *frame // nil between frames
@@ -65,7 +61,7 @@ func openLines(s segment, maxLine int, progress *atomic.Int64) (*lineReader, err
 	if l.frames, err = openFrames(source, s.Compression, maxLine); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	l.reader = bufio.NewReaderSize(l.frames, readBuffer)
+	l.reader = &pieceReader{source: l.frames}
 	return l, nil
 }
 
@@ -109,12 +105,12 @@ func (l *lineReader) read(ctx context.Context) error {
 			continue
 		}
 
-		piece, err := l.reader.ReadSlice('\n')
+		piece, endsLine, err := l.reader.next(l.buffer.room())
 		l.add(piece)
-		if err == nil {
+		if endsLine {
 			return nil
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
+		if err != nil {
 			l.endFrame(err)
 		} else if l.buffer.size-l.buffer.limit > l.maxSkipped {
 			l.stop(errEndlessLine)
@@ -154,8 +150,7 @@ func (l *lineReader) leavesFailedLine() bool {
 	if l.current == nil || l.frame == nil || l.frame.fault == nil {
 		return false
 	}
-	start, _ := l.reader.Peek(len(recordStart)) // the next read gives the error again
-	return string(start) == recordStart
+	return l.reader.startsWith(recordStart)
 }
 
 // endFrame takes the error that ended the current frame.
@@ -208,7 +203,7 @@ func (l *lineReader) stop(why error) {
 // catchUp moves l to where another reader of the same segment is, if that is further on.
 func (l *lineReader) catchUp(ctx context.Context, other *lineReader) error {
 	if _, plain := l.frames.(*plainFile); plain && l.number < other.number {
-		l.reader.Reset(l.frames)
+		l.reader.reset()
 		l.number = other.number
 		l.offset = other.offset
 		_, err := l.section.Seek(other.offset, io.SeekStart)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // The largest frame that a Tail unpacks. The sidecar ends one after a few MB, or after a record that is larger.
@@ -34,7 +32,7 @@ type framesBackward struct {
 
 func newFramesBackward(file *io.SectionReader) *framesBackward {
 	// Only wrong options fail. With these it starts no goroutine, and needs no close.
-	frames, _ := openZstd(nil, maxTailTextBytes, zstd.WithDecoderConcurrency(1))
+	frames, _ := openZstd(nil, maxTailTextBytes)
 	return &framesBackward{file: file, frames: frames, buffer: make([]byte, tailChunk), offset: file.Size()}
 }
 

@@ -38,8 +38,9 @@ type zstdFrames struct {
 	checksum  bool // the current frame has one
 }
 
-func openZstd(file io.Reader, maxLine int, options ...zstd.DOption) (*zstdFrames, error) {
-	decoder, err := zstd.NewReader(nil, options...)
+func openZstd(file io.Reader, maxLine int) (*zstdFrames, error) {
+	// The decoder's own goroutines cost a third more, and wait for each other at every block.
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +75,6 @@ func (z *zstdFrames) next() error {
 }
 
 func (z *zstdFrames) skipDamage() error {
-	// The decoder reads ahead on goroutines of its own, and this ends them.
-	if err := z.Reset(nil); err != nil {
-		return err
-	}
 	return z.file.skipToStart(math.MaxInt64)
 }
 

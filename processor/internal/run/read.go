@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"srtscope/internal/openfile"
 	"srtscope/processor/internal/figure"
 	"srtscope/schema"
 )
@@ -93,7 +94,10 @@ func Read(dir string, summary *schema.Summary) (*Run, error) {
 
 // OpenerOf returns the Open of a Run whose tables are in dir.
 func OpenerOf(dir string) func(name string) (*os.File, error) {
-	return func(name string) (*os.File, error) { return os.Open(filepath.Join(dir, name)) }
+	return func(name string) (*os.File, error) {
+		file, _, err := openfile.Regular(filepath.Join(dir, name))
+		return file, err
+	}
 }
 
 // owner says whose a row is. The deployment has no role and no worker.

@@ -43,11 +43,16 @@ type boundSeries struct {
 	scrape  int64 // the number of the last one that had it
 }
 
-// usedSample is a sample that gives some signal.
-type usedSample struct {
-	place  int32 // in the scrape's Values
-	id     int32
-	gauges []*gaugeCell // nil for a counter
+// counterSample is a sample of a counter that gives some signal.
+type counterSample struct {
+	place int32 // in the scrape's Values
+	id    int32
+}
+
+// gaugeSample is the same for a gauge.
+type gaugeSample struct {
+	place int
+	cells []*gaugeCell
 }
 
 // gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
@@ -57,31 +62,30 @@ var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 func (t *Tracker) bindList(e *endpoint, s *capture.Scrape) {
 	e.forgetStaleGauges()
 	e.list = s.List
-	e.used = e.used[:0]
+	e.gauges = e.gauges[:0]
+	e.counters = e.counters[:0]
 
-	gauges := 0
 	for place, id := range s.List.IDs {
 		series := t.series.At(id)
-		if series.use == notBound || (series.use == asGauge && e.gauges[id] == nil) {
+		if series.use == notBound || (series.use == asGauge && e.gaugeCells[id] == nil) {
 			series.metric = s.List.Metrics[place]
 			t.bind(e, series, s.Series(place))
 		}
 
 		switch series.use {
 		case asGauge:
-			e.used = append(e.used, usedSample{place: int32(place), id: id, gauges: e.gauges[id]})
-			gauges++
+			e.gauges = append(e.gauges, gaugeSample{place: place, cells: e.gaugeCells[id]})
 		case asCounter:
-			e.used = append(e.used, usedSample{place: int32(place), id: id})
+			e.counters = append(e.counters, counterSample{place: int32(place), id: id})
 		}
 	}
-	e.mostGauges = max(e.mostGauges, gauges)
+	e.mostGauges = max(e.mostGauges, len(e.gauges))
 }
 
 // forgetStaleGauges keeps gauges that churn from piling up. Their cells hold nothing from one scrape to the next.
 func (e *endpoint) forgetStaleGauges() {
-	if len(e.gauges) > 2*e.mostGauges+1024 {
-		clear(e.gauges)
+	if len(e.gaugeCells) > 2*e.mostGauges+1024 {
+		clear(e.gaugeCells)
 		clear(e.gaugeGroups)
 	}
 }
@@ -102,7 +106,7 @@ func (t *Tracker) bind(e *endpoint, series *boundSeries, of capture.Series) {
 		switch {
 		case !belongs || !r.source.AppliesTo(e.Role):
 		case r.source.signal.IsLevel():
-			e.gauges[of.ID] = append(e.gauges[of.ID], e.gaugeCell(r, labels))
+			e.gaugeCells[of.ID] = append(e.gaugeCells[of.ID], e.gaugeCell(r, labels))
 		default:
 			if bound, ok := boundOf(r, labels); ok {
 				t.members.Append(cellMember{cell: t.cellOf(e, r, labels, weight, bound)})
@@ -112,7 +116,7 @@ func (t *Tracker) bind(e *endpoint, series *boundSeries, of capture.Series) {
 	}
 
 	switch {
-	case e.gauges[of.ID] != nil:
+	case e.gaugeCells[of.ID] != nil:
 		series.use = asGauge
 	case series.members > 0:
 		series.use = asCounter

@@ -83,16 +83,18 @@ func (t *Tracker) addCounters(p *Point, e *endpoint) {
 	e.counts = true
 
 	p.Restarted = hasRestarted(t.counterReadings, e.restartedIn)
-	e.turns.add(t.counterReadings, *p)
 	if p.Restarted {
 		e.restartedIn = t.scrape
 		e.restartedAfterNS = e.lastNS
 	}
 
+	var sum float64
 	t.counterCells = t.counterCells[:0]
 	for _, r := range t.counterReadings {
+		sum += r.value
 		t.fillCounterCells(e, r)
 	}
+	e.turns.add(sum, p)
 	t.addRises(p, e)
 }
 
@@ -174,7 +176,7 @@ func (t *Tracker) addRises(p *Point, e *endpoint) {
 
 // takeRise returns what the cell has counted since its last scrape, and from when.
 func (c *counterCell) takeRise(p *Point, e *endpoint) (amount float64, fromNS int64) {
-	amount = c.weight * (c.total - c.counted)
+	amount = float64(c.weight * (c.total - c.counted))
 	fromNS = p.FromNS()
 	if wasMissing := c.lastNS > e.restartedAfterNS && c.lastNS < fromNS; wasMissing && amount > 0 {
 		fromNS = c.lastNS
@@ -212,6 +214,10 @@ func (t *Tracker) addRise(into *tally, amount float64, fromNS int64, p *Point) {
 // Vanished yields a tally for each series that its endpoint once had, and lacks in its last scrape.
 func (t *Tracker) Vanished() iter.Seq2[*capture.Endpoint, Vanished] {
 	return func(yield func(*capture.Endpoint, Vanished) bool) {
+		for _, e := range t.endpoints {
+			t.endSteady(e)
+		}
+
 		for c := range t.cells.All() {
 			of := t.tallies[c.tally]
 			isGone := c.weight != 0 && c.lastNS != 0 && c.lastNS < of.endpoint.lastNS

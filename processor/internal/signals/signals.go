@@ -33,6 +33,8 @@ type Tracker struct {
 	rises           []Rise
 	oddities        []sourcedOddity
 	told            []Oddity
+
+	plainOnly bool // keeps it off the fast path, for the test that holds the two equal
 }
 
 type reading struct {
@@ -55,13 +57,15 @@ type endpoint struct {
 	*capture.Endpoint
 	infers bool
 
-	// used has the samples of that list which give signals. It is that of its last scrape.
-	list *capture.SeriesList
-	used []usedSample
+	// The series of its last scrape, and those of them that give signals.
+	list     *capture.SeriesList
+	gauges   []gaugeSample
+	counters []counterSample
+	steady   steady
 
 	families    map[string]*int32
 	sources     map[*sourceRule]*source
-	gauges      map[int32][]*gaugeCell // by the series' ID
+	gaugeCells  map[int32][]*gaugeCell // by the series' ID
 	mostGauges  int                    // in any one scrape
 	gaugeGroups map[sameRequests]*gaugeGroup
 	engines     map[string]*engineGauges // by their labels
@@ -98,7 +102,7 @@ func (t *Tracker) endpoint(of *capture.Endpoint) *endpoint {
 			Endpoint:    of,
 			families:    map[string]*int32{},
 			sources:     map[*sourceRule]*source{},
-			gauges:      map[int32][]*gaugeCell{},
+			gaugeCells:  map[int32][]*gaugeCell{},
 			gaugeGroups: map[sameRequests]*gaugeGroup{},
 			engines:     map[string]*engineGauges{},
 			tallies:     map[Tally]*tally{},
@@ -115,31 +119,54 @@ func (t *Tracker) Interleaved(e *capture.Endpoint) bool { return t.endpoint(e).t
 // Add takes a successful scrape.
 func (t *Tracker) Add(s *capture.Scrape) Point {
 	e := t.endpoint(s.Endpoint)
-	if s.List != e.list {
+	isSteady := e.staysSteady(s)
+	if !isSteady {
+		t.endSteady(e)
+	}
+	hasOtherSeries := s.List != e.list
+	if hasOtherSeries {
 		t.bindList(e, s)
 	}
-	t.begin(e, s)
 
+	t.scrape++
+	t.oddities = t.oddities[:0]
 	p := Point{Numbers: Numbers{TimestampNS: s.TimestampNS, KVUsageMax: maybe.Unknown}}
 	for signal := range p.Values {
 		p.Values[signal] = maybe.Unknown
 	}
+
+	t.readGauges(e, s)
 	t.addLevels(&p, e)
 	t.addEngines(&p, e)
 
-	if t.isBaseline(s, e) {
-		if e.started && !s.Superseded {
-			p.IntervalNS = s.TimestampNS - e.lastNS
-		}
-		t.addCounters(&p, e)
-		e.started = true
-		e.lastNS = s.TimestampNS
+	if isSteady {
+		e.addSteady(&p, s.Values)
+	} else {
+		t.addUnsteady(&p, e, s)
+	}
+	if !isSteady && !hasOtherSeries { // with series that churn it would end at once
+		t.beginSteady(&p, e)
 	}
 
 	p.Counts = e.counts
 	p.Tallies = len(e.tallies)
 	p.Oddities = t.odditiesInUse(e)
 	return p
+}
+
+// addUnsteady takes the counters of any scrape.
+func (t *Tracker) addUnsteady(p *Point, e *endpoint, s *capture.Scrape) {
+	t.readCounters(e, s)
+	if !t.isBaseline(s, e) {
+		return
+	}
+
+	if e.started && !s.Superseded {
+		p.IntervalNS = s.TimestampNS - e.lastNS
+	}
+	t.addCounters(p, e)
+	e.started = true
+	e.lastNS = s.TimestampNS
 }
 
 // isBaseline reports whether the increases of the next scrape count from this one.
@@ -154,26 +181,22 @@ func (t *Tracker) isBaseline(s *capture.Scrape, e *endpoint) bool {
 	return !repeated && !empty && !countersGone
 }
 
-// begin picks out the readings that give signals.
-func (t *Tracker) begin(e *endpoint, s *capture.Scrape) {
-	t.scrape++
+func (t *Tracker) readGauges(e *endpoint, s *capture.Scrape) {
 	t.gaugeReadings = t.gaugeReadings[:0]
+	for _, gauge := range e.gauges {
+		if value := s.Values[gauge.place]; maybe.Known(value) {
+			t.gaugeReadings = append(t.gaugeReadings, gaugeReading{s.List.Metrics[gauge.place], gauge.cells, value})
+		}
+	}
+}
+
+func (t *Tracker) readCounters(e *endpoint, s *capture.Scrape) {
 	t.counterReadings = t.counterReadings[:0]
-	t.oddities = t.oddities[:0]
-
-	for i := range e.used {
-		used := &e.used[i]
-		value := s.Values[used.place]
-
-		switch {
-		case used.gauges != nil:
-			if maybe.Known(value) {
-				t.gaugeReadings = append(t.gaugeReadings, gaugeReading{s.List.Metrics[used.place], used.gauges, value})
-			}
-		case maybe.Known(value):
-			t.counterReadings = append(t.counterReadings, reading{t.series.At(used.id), value})
-		default:
-			series := t.series.At(used.id)
+	for _, counter := range e.counters {
+		series := t.series.At(counter.id)
+		if value := s.Values[counter.place]; maybe.Known(value) {
+			t.counterReadings = append(t.counterReadings, reading{series, value})
+		} else {
 			series.beganNaN = series.scrape == 0
 		}
 	}

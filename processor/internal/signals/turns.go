@@ -18,12 +18,8 @@ type turns struct {
 	higherFalls int
 }
 
-func (t *turns) add(readings []reading, p Point) {
-	var now float64
-	for _, r := range readings {
-		now += r.value
-	}
-
+// add takes the sum of the counters in a scrape.
+func (t *turns) add(now float64, p *Point) {
 	afterGap := t.lastIntervalNS > 0 && p.IntervalNS > 2*t.lastIntervalNS
 	switch {
 	case p.IntervalNS == 0:

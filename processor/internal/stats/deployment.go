@@ -62,6 +62,8 @@ func (ss *Servers) In(w *window.Window) Deployment {
 		return d
 	}
 
+	defer ss.shelf.lend(processes, w)()
+
 	d := Deployment{Workers: workersOf(processes, w), Problems: ss.problemsOfWindow(w)}
 	for _, p := range processes {
 		d.Problems = append(d.Problems, p.problems(w)...)

@@ -50,8 +50,8 @@ func (s *serverWindow) addEdges(last, point signals.Point, interval *Interval) {
 	}
 }
 
-// edges follows the pass.
-func (s *serverWindow) edges() Edges {
+// findEdges follows the pass.
+func (s *serverWindow) findEdges() Edges {
 	// Embeddings generate no token, so that their work shows only in prompts and requests.
 	generates := s.count(engine.OutputTokens) > 0
 	isQuiet := func(e edge) bool { return e.beyond.noWork || (generates && e.beyond.noTokens) }

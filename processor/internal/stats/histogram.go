@@ -17,8 +17,15 @@ type bucket struct {
 	count Amount
 }
 
+// usualBuckets is about what the engines' histograms have.
+const usualBuckets = 24
+
 // Add takes the increase of one bucket.
 func (h *Histogram) Add(bound float64, count Amount) {
+	if h.buckets == nil {
+		h.buckets = make([]bucket, 0, usualBuckets)
+	}
+
 	place, found := h.find(bound)
 	if !found {
 		h.buckets = slices.Insert(h.buckets, place, bucket{bound, Unknown()})

@@ -19,7 +19,7 @@ func (t *Total) addHitRate(seen *serverWindow) {
 	for _, tally := range seen.tallies {
 		if tally.Known && tally.Signal == engine.CacheHitRate {
 			rate.source = tally.Source
-			rate.terms[tally.Term] = tally.Amount(seen.edges())
+			rate.terms[tally.Term] = tally.Amount(seen.edges)
 		}
 	}
 

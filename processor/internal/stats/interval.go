@@ -26,19 +26,23 @@ type Interval struct {
 
 // NewInterval takes an interval that touches w or the doubt around its bounds.
 func NewInterval(fromNS, toNS int64, w *window.Window) *Interval {
-	i := &Interval{fromNS: fromNS, toNS: toNS}
-	i.sure = fromNS >= w.StartNS+doubtNS(w) && toNS <= w.EndNS-doubtNS(w)
+	i := &Interval{fromNS: fromNS, toNS: toNS} // this little is inlined, and so needs no heap
+	i.place(w)
+	return i
+}
 
-	insideFromNS := max(fromNS, w.StartNS)
-	insideToNS := min(toNS, w.EndNS)
+func (i *Interval) place(w *window.Window) {
+	i.sure = i.fromNS >= w.StartNS+doubtNS(w) && i.toNS <= w.EndNS-doubtNS(w)
+
+	insideFromNS := max(i.fromNS, w.StartNS)
+	insideToNS := min(i.toNS, w.EndNS)
 	if insideToNS > insideFromNS {
-		length := float64(toNS - fromNS)
-		i.before = float64(insideFromNS-fromNS) / length
+		length := float64(i.toNS - i.fromNS)
+		i.before = float64(insideFromNS-i.fromNS) / length
 		i.inside = float64(insideToNS-insideFromNS) / length
-		i.after = float64(toNS-insideToNS) / length
+		i.after = float64(i.toNS-insideToNS) / length
 		i.insideS = float64(insideToNS-insideFromNS) / 1e9
 	}
-	return i
 }
 
 func (i *Interval) lengthS() float64 { return float64(i.toNS-i.fromNS) / 1e9 }

@@ -59,7 +59,7 @@ func (ss *Servers) ResultOf(g *SeriesGroup) GroupResult {
 	result.interleaved = server.Interleaved
 	result.Superseded = server.Foreign && slices.ContainsFunc(ss.All, func(s *Server) bool { return !s.Foreign && s.ScrapedIn(w) })
 	if server.ScrapedIn(w) {
-		result.edges = server.windows[w].edges()
+		result.edges = server.windows[w].edges
 		result.oddities = server.windows[w].oddities
 	}
 	return result

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"math"
 	"slices"
 
 	"srtscope/internal/engine"
@@ -20,6 +21,7 @@ type Servers struct {
 	dir        *capture.Dir
 	windows    windowFinder
 	signals    *signals.Tracker
+	shelf      *tallyShelf
 	byEndpoint map[*capture.Endpoint]*Server
 
 	countedRoles map[serverSet]string
@@ -46,6 +48,8 @@ type Server struct {
 	schedules   []Schedule
 
 	windows map[*window.Window]*serverWindow
+	// open are those whose tallies are in memory.
+	open []*serverWindow
 	// justEnded are the windows whose end lay in its last interval.
 	justEnded         []*serverWindow
 	last              signals.Point
@@ -69,6 +73,7 @@ func NewServers(dir *capture.Dir, catalog *capture.Catalog, windows *window.Inde
 		dir:        dir,
 		windows:    newWindowFinder(windows),
 		signals:    signals.NewTracker(catalog),
+		shelf:      newTallyShelf(catalog.Store),
 		byEndpoint: map[*capture.Endpoint]*Server{},
 	}
 }
@@ -133,6 +138,7 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 	if point.IntervalNS > 0 {
 		inWindow = ss.addInterval(server, point)
 		ss.addLateRises(server, point)
+		ss.parkUpTo(server, point.TimestampNS)
 	}
 
 	if point.Restarted {
@@ -163,7 +169,7 @@ func (ss *Servers) addInterval(server *Server, point signals.Point) (inWindow bo
 	maxGapS := MaxGapIntervals * server.intervalS(point.TimestampNS)
 	for w := range ss.windows.touching(point.FromNS(), point.TimestampNS, server.lastAttempt) {
 		interval := NewInterval(point.FromNS(), point.TimestampNS, w)
-		seen := server.in(w)
+		seen := ss.open(server, w)
 		if point.Restarted && liesMostlyOutside(interval, maxGapS) {
 			seen.coverage.addLength(interval)
 			seen.lostCounts = true
@@ -200,16 +206,38 @@ func (ss *Servers) addLateRises(server *Server, point signals.Point) {
 			continue
 		}
 		for w := range ss.windows.touching(rise.FromNS, point.TimestampNS, server.lastAttempt) {
-			server.in(w).addRise(rise, NewInterval(rise.FromNS, point.TimestampNS, w))
+			ss.open(server, w).addRise(rise, NewInterval(rise.FromNS, point.TimestampNS, w))
 		}
 	}
 }
 
-func (s *Server) in(w *window.Window) *serverWindow {
+// open returns what a server has done in a window so far, with its tallies in memory.
+func (ss *Servers) open(s *Server, w *window.Window) *serverWindow {
 	if s.windows[w] == nil {
 		s.windows[w] = &serverWindow{window: w}
 	}
-	return s.windows[w]
+
+	seen := s.windows[w]
+	if !seen.isOpen {
+		seen.isOpen = true
+		ss.shelf.takeBack(seen)
+		s.open = append(s.open, seen)
+	}
+	return seen
+}
+
+// parkUpTo parks the tallies of the server's windows that had ended at a time.
+func (ss *Servers) parkUpTo(s *Server, ns int64) {
+	stillOpen := s.open[:0]
+	for _, seen := range s.open {
+		seen.isOpen = latestNS(seen.window) > ns
+		if seen.isOpen {
+			stillOpen = append(stillOpen, seen)
+		} else {
+			ss.shelf.park(seen)
+		}
+	}
+	s.open = stillOpen
 }
 
 // ScrapedIn reports whether the server has an interval that shares time with w.
@@ -219,12 +247,18 @@ func (s *Server) ScrapedIn(w *window.Window) bool {
 
 // Finish follows the pass. It settles what only the whole run can tell. places says where the workers' GPUs are.
 func (ss *Servers) Finish(places []Place) {
-	ss.noteVanished()
 	for _, s := range ss.All {
 		s.Interleaved = ss.signals.Interleaved(s.Endpoint)
 		s.KnownAs = WorkerName{s.Role, s.Worker}
+		ss.parkUpTo(s, math.MaxInt64)
+	}
+	ss.noteVanished()
+
+	for _, s := range ss.All {
 		for _, seen := range s.windows {
-			seen.chooseSources()
+			ss.shelf.read(seen)
+			seen.edges = seen.findEdges()
+			seen.tallies = nil
 		}
 	}
 

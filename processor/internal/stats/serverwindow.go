@@ -1,6 +1,8 @@
 package stats
 
 import (
+	"math/big"
+
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
 	"srtscope/internal/window"
@@ -17,7 +19,13 @@ type serverWindow struct {
 	levels [engine.NumLevels]Mean
 	// beforeFirstS is the time inside the window before the endpoint first had each level.
 	beforeFirstS [engine.NumLevels]float64
-	tallies      []tallyInWindow // by their place
+
+	// tallies are by their place. They are most of its memory, and so are nil while they are parked.
+	tallies  []tallyInWindow
+	parked   parkedTallies
+	isOpen   bool    // it is in Server.open
+	vanished big.Int // has a bit for the place of each tally that lost a series
+	edges    Edges   // set by Servers.Finish
 
 	kvUsage    Extremes // of the fullest engine
 	kvEngines  float64

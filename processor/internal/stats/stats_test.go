@@ -52,7 +52,7 @@ func TestABusyServerThatWasNotSeenThroughTheDoubtLeavesNoUpperBound(t *testing.T
 	seen := func(fromS, toS int64, idle bool) Edges {
 		s := serverWindow{window: windowOf(3, 9, 1.5), start: edge{idleAtLimit: idle}, end: edge{idleAtLimit: idle}}
 		s.coverage = Coverage{fromNS: fromS * 1e9, toNS: toS * 1e9}
-		return s.edges()
+		return s.findEdges()
 	}
 	assert.False(t, seen(1, 11, false).Incomplete)
 	assert.True(t, seen(2, 11, false).Incomplete)

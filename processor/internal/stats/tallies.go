@@ -32,12 +32,22 @@ func (s *serverWindow) addRise(rise signals.Rise, over *Interval) {
 
 // noteVanished takes the upper bound from a tally that lost a series before the window's end.
 func (s *serverWindow) noteVanished(v signals.Vanished) {
-	if v.Place < len(s.tallies) && v.LastNS >= s.coverage.fromNS && v.LastNS < s.coverage.toNS {
-		s.tallies[v.Place].Incomplete = true
+	if v.LastNS >= s.coverage.fromNS && v.LastNS < s.coverage.toNS {
+		s.vanished.SetBit(&s.vanished, v.Place, 1)
 	}
 }
 
-// chooseSources follows the pass. It keeps one source of each signal for the whole window, since two would count the same work twice.
+// settleTallies follows the pass.
+func (s *serverWindow) settleTallies() {
+	for place := range s.tallies {
+		if s.vanished.Bit(place) == 1 {
+			s.tallies[place].Incomplete = true
+		}
+	}
+	s.chooseSources()
+}
+
+// chooseSources keeps one source of each signal for the whole window, since two would count the same work twice.
 func (s *serverWindow) chooseSources() {
 	var chosen [engine.NumSignals]*tallyInWindow
 	for i := range s.tallies {

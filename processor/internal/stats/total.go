@@ -134,17 +134,16 @@ func (t *Total) addLevels(seen *serverWindow) {
 }
 
 func (t *Total) addTallies(seen *serverWindow) {
-	edges := seen.edges()
 	var histograms [engine.NumSignals]Histogram
 
 	for _, tally := range seen.tallies {
 		switch {
 		case !tally.Known:
 		case tally.Signal.IsLatency():
-			histograms[tally.Signal].Add(tally.Bound, tally.Amount(edges))
+			histograms[tally.Signal].Add(tally.Bound, tally.Amount(seen.edges))
 		default:
 			term := &t.terms[tally.Signal][tally.Term]
-			*term = term.Plus(tally.Amount(edges))
+			*term = term.Plus(tally.Amount(seen.edges))
 			t.straddling[tally.Signal] += tally.straddling
 		}
 	}

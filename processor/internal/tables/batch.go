@@ -10,7 +10,7 @@ import (
 
 const (
 	// batchBytes is the memory of the samples that are sorted together. More give longer runs of a series, which compress better.
-	batchBytes = 24 << 20
+	batchBytes = 16 << 20
 	// batchScrapes bounds a batch of tiny bodies.
 	batchScrapes = 64 << 10
 
@@ -54,8 +54,8 @@ func (b *batch) isFull() bool { return b.bytes >= batchBytes || len(b.scrapes) =
 const smallBatchRows = 128 << 10
 
 func (b *batch) add(s *capture.Scrape, window schema.InWindow) {
-	if len(b.values) > smallBatchRows {
-		b.values = slices.Grow(b.values, max(batchBytes/valueBytes+smallBatchRows-len(b.values), 0))
+	if len(b.values) > smallBatchRows && cap(b.values) < batchBytes/valueBytes {
+		b.values = append(make([]float64, 0, batchBytes/valueBytes+smallBatchRows), b.values...)
 	}
 
 	b.scrapes = append(b.scrapes, batchScrape{

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"srtscope/schema"
 )
 
@@ -18,13 +20,12 @@ type move struct{ from, to string }
 // kill falls, the directory holds files of one run only, and has a summary only
 // if it has them all. After an error, the earlier files are back.
 func (o *Output) Commit() error {
+	var syncing errgroup.Group // each waits for the disk
 	for _, f := range o.files {
-		if err := f.Flush(); err != nil {
-			return err
-		}
-		if err := f.file.Sync(); err != nil {
-			return err
-		}
+		syncing.Go(f.sync)
+	}
+	if err := syncing.Wait(); err != nil {
+		return err
 	}
 
 	// A user may have saved a file under one of the names while the run was read.
@@ -45,6 +46,13 @@ func (o *Output) Commit() error {
 		}
 	}
 	return nil
+}
+
+func (f *stagedFile) sync() error {
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	return f.file.Sync()
 }
 
 func (o *Output) moves() (moves []move) {

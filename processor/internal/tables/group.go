@@ -25,7 +25,7 @@ type groupEncoder struct {
 }
 
 func (g *groupEncoder) encode(b *sortedBatch, all []sortedSeries) (*chunks.RowGroup, error) {
-	g.values = g.values[:0]
+	g.values = slices.Grow(g.values[:0], min(len(b.values), groupRows+groupRows/16))
 	g.times = g.times[:0]
 	g.timeIndexes = g.timeIndexes[:0]
 	g.firstTimeOf = append(g.firstTimeOf[:0], make([]int, len(b.blocks))...)

@@ -14,7 +14,7 @@ import (
 const (
 	// groupRows cuts a sorted batch into row groups. Each spans few metrics, so
 	// that readers skip most of them when they filter on one.
-	groupRows   = 256 << 10
+	groupRows   = 128 << 10
 	maxEncoders = 8
 )
 

@@ -21,8 +21,11 @@ type statsTable struct {
 	numbers                                    [statsNumbers][]float64
 }
 
-// statsNumbers counts the columns from increase to present_share.
-const statsNumbers = 7
+const (
+	// statsNumbers counts the columns from increase to present_share.
+	statsNumbers   = 7
+	statsGroupRows = 32 << 10
+)
 
 func newStatsTable(out *Output) (*statsTable, error) {
 	file, err := newChunkedTable[schema.StatsRow](out, schema.StatsTable)
@@ -104,7 +107,7 @@ func (t *statsTable) add(in schema.InWindow, id int32, metric string, of stats.W
 		t.numbers[i] = append(t.numbers[i], number)
 	}
 
-	if len(t.seriesIDs) < tableGroupRows {
+	if len(t.seriesIDs) < statsGroupRows {
 		return nil
 	}
 	return t.flush()

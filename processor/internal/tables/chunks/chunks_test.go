@@ -2,6 +2,7 @@ package chunks
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -56,7 +57,7 @@ func encode(t *testing.T, e *Encoder, rows []row) *RowGroup {
 	return group
 }
 
-// The sizes sit on both sides of each width of a dictionary index.
+// The sizes sit on both sides of each width of a dictionary index, and of the most doubles that get one.
 func TestReadsBackAsParquetGoWritesIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var ours, theirs bytes.Buffer
@@ -67,7 +68,7 @@ func TestReadsBackAsParquetGoWritesIt(t *testing.T) {
 	reference := parquet.NewGenericWriter[row](&theirs)
 
 	var all []row
-	for _, size := range []int{1, 7, 8, 256, 257, 65536, 65537} {
+	for _, size := range []int{1, 7, 8, 256, 257, maxDictionary, maxDictionary + 1, 65536, 65537} {
 		rows := make([]row, size)
 		for i := range rows {
 			rows[i] = row{Time: random.Int64(), Name: "n" + strconv.Itoa(i/3), ID: random.Int64N(99) - 9, Value: random.NormFloat64()}
@@ -99,5 +100,32 @@ func TestReadsBackAsParquetGoWritesIt(t *testing.T) {
 			assert.Equal(t, column.MetaData.Statistics.MinValue, file.meta.RowGroups[g].Columns[c].MetaData.Statistics.MinValue)
 			assert.Equal(t, column.MetaData.Statistics.MaxValue, file.meta.RowGroups[g].Columns[c].MetaData.Statistics.MaxValue)
 		}
+	}
+}
+
+func TestDoublesKeepTheirBitsInADictionary(t *testing.T) {
+	type valueRow struct {
+		Value float64 `parquet:"value"`
+	}
+	values := []float64{0, 0, math.Copysign(0, -1), math.NaN(), math.NaN(), 1, math.Inf(1), 0, 1, 1, -1}
+
+	var written bytes.Buffer
+	file, err := NewFile[valueRow](&written)
+	require.NoError(t, err)
+	encoder, err := file.NewEncoder()
+	require.NoError(t, err)
+	encoder.Begin(len(values))
+	encoder.Doubles(values)
+	group, err := encoder.End()
+	require.NoError(t, err)
+	require.NoError(t, file.Append(group))
+	require.NoError(t, file.Close())
+
+	assert.Len(t, encoder.doubles.entries, 6)
+	rows, err := parquet.Read[valueRow](bytes.NewReader(written.Bytes()), int64(written.Len()))
+	require.NoError(t, err)
+	require.Len(t, rows, len(values))
+	for i, value := range values {
+		assert.Equal(t, math.Float64bits(value), math.Float64bits(rows[i].Value), "row %d", i)
 	}
 }

@@ -2,13 +2,10 @@ package chunks
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
-
-	"srtscope/internal/maybe"
 )
 
 // Value is what a column of runs can hold.
@@ -106,13 +103,19 @@ func (e *Encoder) Indexed(dictionary []int64, ranges []Range) {
 		e.scratch = appendIndex(e.scratch, index, width)
 	}
 
-	// One bit-packed run, in groups of 8. Whole bytes let zstd find the repeats.
+	e.indexPage(width, stats, func() {
+		for _, r := range ranges {
+			e.page = append(e.page, e.scratch[int(r.First)*width:int(r.End)*width]...)
+		}
+	})
+}
+
+// indexPage writes a required column as one bit-packed run, in groups of 8. Whole bytes let zstd find the repeats.
+func (e *Encoder) indexPage(width int, stats format.Statistics, appendIndexes func()) {
 	groups := (e.group.rows + 7) / 8
 	e.page = append(e.page, byte(8*width))
 	e.page = binary.AppendUvarint(e.page, uint64(groups)<<1|1)
-	for _, r := range ranges {
-		e.page = append(e.page, e.scratch[int(r.First)*width:int(r.End)*width]...)
-	}
+	appendIndexes()
 
 	padding := (8*groups - e.group.rows) * width
 	e.page = append(e.page, make([]byte, padding)...)
@@ -125,47 +128,6 @@ func (e *Encoder) Integers(values []int64) {
 		e.page = binary.LittleEndian.AppendUint64(e.page, uint64(v))
 	}
 	e.dataPage(format.Plain, boundsOf(values))
-}
-
-// KnownDoubles writes an optional column, which is null where a value is not known.
-func (e *Encoder) KnownDoubles(values []float64) {
-	var known Runs[int64]
-	var stats format.Statistics
-	least, greatest := math.Inf(1), math.Inf(-1)
-	e.scratch = e.scratch[:0]
-
-	for _, v := range values {
-		if !maybe.Known(v) {
-			known.Add(nil, 1)
-			stats.NullCount++
-			continue
-		}
-		known.Add(new(int64), 1)
-		least = min(least, v)
-		greatest = max(greatest, v)
-		e.scratch = appendDouble(e.scratch, v)
-	}
-	if len(e.scratch) > 0 {
-		stats.MinValue = appendDouble(nil, least)
-		stats.MaxValue = appendDouble(nil, greatest)
-	}
-
-	known.appendLevels(e)
-	e.page = append(e.page, e.scratch...)
-	e.dataPage(format.Plain, stats)
-}
-
-func appendDouble(dst []byte, v float64) []byte {
-	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(v))
-}
-
-// Doubles writes a required column. It gets no bounds: readers disagree on how NaN counts in them.
-func (e *Encoder) Doubles(values []float64) {
-	e.page = slices.Grow(e.page, 8*len(values))[:8*len(values)]
-	for i, v := range values {
-		binary.LittleEndian.PutUint64(e.page[8*i:], math.Float64bits(v))
-	}
-	e.dataPage(format.Plain, format.Statistics{})
 }
 
 func writeDictionary[T Value](e *Encoder, dictionary []T) format.Statistics {

@@ -25,6 +25,8 @@ type Encoder struct {
 	err    error
 
 	page, compressed, scratch []byte
+	doubles                   *doubleDictionary
+	known                     Runs[int64]
 }
 
 // NewEncoder returns an encoder of row groups for f.

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// leastGCPercent is low because most of a large heap is a few buffers that live throughout.
+	// The default would let as much garbage again pile up.
+	leastGCPercent = 20
+	// leastHeapBytes is about what a pass needs anyway. Each collection takes some
+	// milliseconds however small the heap, so there is none on the way there.
+	leastHeapBytes = 48 << 20
+	// smallHeapBytes is the heap that Go takes a smaller one for.
+	smallHeapBytes = 4 << 20
+)
+
+// paceCollector sets how far the heap may grow before the next collection, now and after each one.
+func paceCollector() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	liveBytes := max(int(live[0].Value.Uint64()), smallHeapBytes)
+	debug.SetGCPercent(max(100*leastHeapBytes/liveBytes-100, leastGCPercent))
+
+	garbage := new(*byte) // one with a pointer is never packed with others
+	runtime.AddCleanup(garbage, func(struct{}) { paceCollector() }, struct{}{})
+}
