@@ -74,9 +74,9 @@ test-soak:
 fuzz:
 	scripts/fuzz.sh $(or $(FUZZTIME),30s)
 
-# CAPTURE and RESTLESS name log directories to process in place of generated ones. BENCH selects by name.
+# BENCH selects by name. The reference capture is that of the log directory CAPTURE, else it comes from SRT_CORPUS, else it is synthetic.
 bench:
-	SRT_BENCH_CAPTURE='$(abspath $(CAPTURE))' SRT_BENCH_RESTLESS='$(abspath $(RESTLESS))' \
+	SRT_BENCH_CAPTURE='$(abspath $(CAPTURE))' SRT_CORPUS='$(abspath $(SRT_CORPUS))' \
 	  go test -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h ./tests
 
 lint:

@@ -34,7 +34,7 @@ func BenchmarkBest(b *testing.B) {
 // processedCampaign returns log directories whose tables are current. Their samples.parquet is a link that leads nowhere.
 func processedCampaign(b *testing.B, count int) (dirs []string) {
 	const windows, workers = 10, 8
-	capture := generate(b, "", shape{workers: workers, engines: 1, seconds: 12*windows + 1})
+	capture := generate(b, shape{workers: workers, engines: 1, seconds: 12*windows + 1})
 	random := rand.New(rand.NewPCG(7, 8))
 
 	root := b.TempDir()

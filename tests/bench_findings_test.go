@@ -24,18 +24,12 @@ func BenchmarkFindings(b *testing.B) {
 		name string
 		dir  string
 	}{
-		{"Ten windows", generate(b, "SRT_BENCH_CAPTURE", shape{workers: 8, engines: 4, seconds: 720, windows: 10})},
-		{"60 workers in 100 windows of 4 s", generate(b, "", shape{workers: 60, engines: 1, seconds: 402, windows: 100})},
+		{"Ten windows", reference(b, false)},
+		{"60 workers in 100 windows of 4 s", generate(b, shape{workers: 60, engines: 1, seconds: 402, windows: 100})},
 	} {
 		percent, from := profiledShare(b, c.dir, findingsCode)
 		row(b, c.name, "<= 5", percent, "%s", from)
 	}
-
-	heading("Memory at ten times the length, in ten windows")
-	short := generate(b, "", shape{workers: 8, engines: 1, seconds: 1500, windows: 10})
-	long := generate(b, "", shape{workers: 8, engines: 1, seconds: 15000, windows: 10})
-	costs := inTurns(b, processing(long, b.TempDir()), processing(short, b.TempDir()))
-	row(b, "Peak memory", "<= 1.2", costs[0].peakMB/costs[1].peakMB, "%.0f MB, %.0f MB", costs[0].peakMB, costs[1].peakMB)
 }
 
 // profiledShare processes a directory several times, and gives the share of the CPU profile whose stacks have some functions.

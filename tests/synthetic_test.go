@@ -31,7 +31,8 @@ type syntheticLine struct {
 // shape is a kind of capture.
 type shape struct {
 	workers, engines, seconds, windows int
-	restless, churn, shuffle           bool
+	restless, shuffle                  bool
+	churnEvery                         int // one in so many series is new in each scrape; 0 for none
 }
 
 func newSynthetic(s shape, seed int) *synthetic {
@@ -87,7 +88,7 @@ func (b *synthetic) next(body []byte) []byte {
 			body = append(body, '\n')
 			continue
 		}
-		if b.shape.churn && i%10 == 0 {
+		if b.shape.churnEvery > 0 && i%b.shape.churnEvery == 0 {
 			body = fmt.Appendf(body[:len(body)-2], `,request="%d"} `, b.second)
 		}
 		if b.shape.restless {
