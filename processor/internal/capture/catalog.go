@@ -40,7 +40,6 @@ type Catalog struct {
 	metricNames []string
 	metrics     map[string]Metric
 
-	// liveSeries adds up those of each endpoint's last answer.
 	liveSeries int
 }
 
@@ -60,6 +59,9 @@ func newCatalog(store *paged.Store) *Catalog {
 
 // SeriesCount returns how many series there are.
 func (c *Catalog) SeriesCount() int { return int(c.series.Len()) }
+
+// LiveSeries returns how many series there are in the endpoints' last answers.
+func (c *Catalog) LiveSeries() int { return c.liveSeries }
 
 // AllSeries yields the series in the order of their IDs.
 func (c *Catalog) AllSeries() iter.Seq[Series] {

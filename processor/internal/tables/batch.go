@@ -9,8 +9,11 @@ import (
 )
 
 const (
-	// batchBytes is the memory of the samples that are sorted together. More give longer runs of a series, which compress better.
-	batchBytes = 16 << 20
+	// A batch is the samples that are sorted together. The longer a series runs in it, the better it compresses.
+	// So a batch has room for so many scrapes of each live series, within bounds on its memory.
+	batchRounds     = 120
+	leastBatchBytes = 12 << 20
+	mostBatchBytes  = 48 << 20
 	// batchScrapes bounds a batch of tiny bodies.
 	batchScrapes = 64 << 10
 
@@ -24,8 +27,9 @@ type batch struct {
 	scrapes []batchScrape
 	values  []float64
 
-	lastLists map[*capture.Endpoint]*capture.SeriesList
-	bytes     int
+	lastLists  map[*capture.Endpoint]*capture.SeriesList
+	bytes      int
+	limitBytes int
 }
 
 type batchScrape struct {
@@ -48,14 +52,15 @@ type windowRun struct {
 	scrapes int
 }
 
-func (b *batch) isFull() bool { return b.bytes >= batchBytes || len(b.scrapes) == batchScrapes }
+func (b *batch) isFull() bool { return b.bytes >= b.limitBytes || len(b.scrapes) == batchScrapes }
 
 // smallBatchRows is how far a batch grows step by step. Beyond that it takes all its memory at once, since growing would copy.
 const smallBatchRows = 128 << 10
 
-func (b *batch) add(s *capture.Scrape, window schema.InWindow) {
-	if len(b.values) > smallBatchRows && cap(b.values) < batchBytes/valueBytes {
-		b.values = append(make([]float64, 0, batchBytes/valueBytes+smallBatchRows), b.values...)
+func (b *batch) add(s *capture.Scrape, window schema.InWindow, liveSeries int) {
+	b.limitBytes = min(max(batchRounds*valueBytes*liveSeries, leastBatchBytes), mostBatchBytes)
+	if rows := len(b.values) + len(s.Values); rows > smallBatchRows && rows > cap(b.values) {
+		b.values = append(make([]float64, 0, max(rows, b.limitBytes/valueBytes)+smallBatchRows), b.values...)
 	}
 
 	b.scrapes = append(b.scrapes, batchScrape{

@@ -42,12 +42,14 @@ func (t *BySeries) StartEnding(series *stats.Series, servers *stats.Servers) err
 		return err
 	}
 
-	samples := t.samples
-	t.samples = nil // so that its memory is free once it is written
-	samples.sort()
-
-	t.ending.Go(samples.close)
-	t.ending.Go(func() error { return statsTable.write(t.catalog, series, servers) })
+	t.samples.sort()
+	t.ending.Go(func() error {
+		if err := t.samples.close(); err != nil {
+			return err
+		}
+		t.samples = nil // the statistics get its memory
+		return statsTable.write(t.catalog, series, servers)
+	})
 	t.ending.Go(func() error { return seriesTable.writeAll(seriesRows(t.out.RunID, t.catalog)) })
 	return nil
 }

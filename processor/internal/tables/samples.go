@@ -57,7 +57,7 @@ func (t *samples) add(s *capture.Scrape, window schema.InWindow) error {
 		return nil
 	}
 
-	t.batch.add(s, window)
+	t.batch.add(s, window, t.catalog.LiveSeries())
 	if !t.batch.isFull() {
 		return nil
 	}
