@@ -18,8 +18,8 @@ type Array[T any] struct {
 }
 
 type page[T any] struct {
-	items  *[pageItems]T // nil while they are in the file
-	usedAt int64
+	items *[pageItems]T // nil while they are in the file
+	pageUsage
 	offset int64 // in the file, or -1
 }
 
@@ -70,9 +70,11 @@ func (a *Array[T]) load(number int) {
 	p.items = new([pageItems]T)
 	if p.offset >= 0 {
 		a.store.read(bytesOf(p.items), p.offset)
+		p.noteReadBack(a.store.now)
 	}
+
 	a.store.inMemory = append(a.store.inMemory, p)
-	a.store.memoryBytes += len(bytesOf(p.items))
+	a.store.memoryBytes += p.bytes()
 }
 
 // Append adds an item to an Array that is filled in no other way, and returns its index.
@@ -122,9 +124,11 @@ func (v *View[T]) At(index int32) *T {
 	return &v.items[index%pageItems]
 }
 
-func (p *page[T]) lastUsed() int64 { return p.usedAt }
+func (p *page[T]) usage() pageUsage { return p.pageUsage }
 
-func (p *page[T]) evict(store *Store) int {
+func (p *page[T]) bytes() int { return len(bytesOf(p.items)) }
+
+func (p *page[T]) evict(store *Store) {
 	data := bytesOf(p.items)
 	if p.offset < 0 {
 		p.offset = store.fileSize
@@ -133,7 +137,6 @@ func (p *page[T]) evict(store *Store) int {
 
 	store.write(data, p.offset)
 	p.items = nil
-	return len(data)
 }
 
 func bytesOf[T any](items *[pageItems]T) []byte {

@@ -41,7 +41,8 @@ func TestArraysEqualSlicesUnderAnyLimit(t *testing.T) {
 			require.Equal(t, step, appended.Append(wantAppended[step]))
 
 			require.NoError(t, store.Trim(limit))
-			require.LessOrEqual(t, store.memoryBytes, limit)
+			require.LessOrEqual(t, store.memoryBytes-store.sparedBytes, limit)
+			require.LessOrEqual(t, store.sparedBytes, pageItems*limit)
 		}
 
 		before := store.memoryBytes
@@ -66,6 +67,52 @@ func TestThePagesInUseStayInMemory(t *testing.T) {
 		require.NoError(t, store.Trim(6*pageBytes))
 	}
 	assert.GreaterOrEqual(t, store.fileSize, int64(94*pageBytes))
+}
+
+// countingFile counts the pages that are read back.
+type countingFile struct {
+	File
+	reads int
+}
+
+func (f *countingFile) ReadAt(into []byte, offset int64) (int, error) {
+	f.reads++
+	return f.File.ReadAt(into, offset)
+}
+
+func TestItemsThatLieFarApartAreReadBackOnceWhileTheyLive(t *testing.T) {
+	const (
+		pageBytes = 8 * pageItems
+		livePages = 40
+		limit     = 4 * pageBytes
+	)
+	file := &countingFile{File: scratch(t)}
+	store := NewStore(file)
+	array := NewArray[int64](store)
+
+	for round := range int64(20) {
+		for page := range int32(livePages) {
+			require.Equal(t, round, *array.At(page * pageItems))
+			*array.At(page * pageItems)++
+			require.NoError(t, store.Trim(limit))
+		}
+	}
+	assert.InDelta(t, livePages, file.reads, 4, "each once, but for those that fit the limit")
+
+	for page := range int32(3 * livePages) {
+		array.At((livePages + page) * pageItems)
+		require.NoError(t, store.Trim(limit))
+	}
+	assert.LessOrEqual(t, store.memoryBytes, limit, "once they are gone")
+}
+
+func TestAPageThatIsRarelyNeededIsNotSpared(t *testing.T) {
+	usage := pageUsage{}
+	usage.noteReadBack(maxSparedPause)
+	assert.True(t, usage.isExpected(2*maxSparedPause))
+
+	usage.noteReadBack(maxSparedPause + 1)
+	assert.False(t, usage.isExpected(1))
 }
 
 func TestNamesEqualAMapThoughHashesCollide(t *testing.T) {

@@ -27,35 +27,78 @@ type Store struct {
 
 	inMemory    []evictable
 	memoryBytes int
+	sparedBytes int   // of those, what the last eviction left alone since it is expected back
 	now         int64 // counts the calls of Trim
 }
 
 // evictable is a page of any Array.
 type evictable interface {
-	lastUsed() int64
-	// evict writes the page to the file, and returns how many bytes of memory that frees.
-	evict(*Store) int
+	usage() pageUsage
+	bytes() int
+	// evict moves the page to the file.
+	evict(*Store)
 }
+
+// pageUsage is when a page is needed, in calls of Trim.
+type pageUsage struct {
+	usedAt int64
+	// sparedFor is how long after each use it is expected again. It is 0 until it has been read back.
+	sparedFor int64
+}
+
+// maxSparedPause is the longest time between two uses for which a page stays in memory. Reading a rarer one back costs little.
+const maxSparedPause = 4096
+
+// noteReadBack learns that the page was evicted too soon.
+func (u *pageUsage) noteReadBack(now int64) {
+	u.sparedFor = 0
+	if pause := now - u.usedAt; pause <= maxSparedPause {
+		u.sparedFor = 2 * pause
+	}
+}
+
+func (u pageUsage) isExpected(now int64) bool { return now-u.usedAt <= u.sparedFor }
 
 // NewStore returns an empty Store. Without a file it keeps everything in memory.
 func NewStore(file File) *Store { return &Store{file: file} }
 
-// Trim ends the life of every pointer that Array.At has given. If the pages
-// take more memory than the limit, it halves that, beginning with those used longest ago.
+// Trim ends the life of every pointer that Array.At has given. If the pages take more memory
+// than the limit, it evicts down to half of that, beginning with those used longest ago.
+//
+// Pages that keep being read back stay, and do not count. Live items that lie far apart need a page each, and
+// would else go through the file between any two calls. So they may take up to pageItems times the limit.
 func (s *Store) Trim(limitBytes int) error {
 	s.now++
-	if s.file == nil || s.memoryBytes <= limitBytes {
-		return s.Err()
+	if s.file != nil && s.memoryBytes-s.sparedBytes > limitBytes {
+		spared, others := s.spare(pageItems * limitBytes)
+		s.inMemory = append(spared, s.evictOldest(others, limitBytes/2)...)
 	}
-
-	slices.SortStableFunc(s.inMemory, func(a, b evictable) int { return cmp.Compare(a.lastUsed(), b.lastUsed()) })
-	evicted := 0
-	for s.memoryBytes > limitBytes/2 {
-		s.memoryBytes -= s.inMemory[evicted].evict(s)
-		evicted++
-	}
-	s.inMemory = slices.Delete(s.inMemory, 0, evicted)
 	return s.Err()
+}
+
+// spare parts the pages in memory into those that are expected back, up to a limit, and the others.
+func (s *Store) spare(limitBytes int) (spared, others []evictable) {
+	s.sparedBytes = 0
+	for _, p := range s.inMemory {
+		if p.usage().isExpected(s.now) && s.sparedBytes+p.bytes() <= limitBytes {
+			s.sparedBytes += p.bytes()
+			spared = append(spared, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return spared, others
+}
+
+// evictOldest takes the pages that are not spared, and returns those that are left.
+func (s *Store) evictOldest(pages []evictable, leftBytes int) []evictable {
+	slices.SortStableFunc(pages, func(a, b evictable) int { return cmp.Compare(a.usage().usedAt, b.usage().usedAt) })
+	for s.memoryBytes-s.sparedBytes > leftBytes {
+		s.memoryBytes -= pages[0].bytes()
+		pages[0].evict(s)
+		pages = pages[1:]
+	}
+	return pages
 }
 
 // Err returns the first error of the file.

@@ -33,7 +33,8 @@ const (
 
 // beginSteady follows addUnsteady. It does nothing unless the next scrape may take the fast path.
 func (t *Tracker) beginSteady(p *Point, e *endpoint) {
-	if t.plainOnly || !t.isSteady(p, e) {
+	lostPages := t.catalog.Store.Err() != nil // their cells then feed the tallies of another endpoint
+	if t.plainOnly || lostPages || !t.isSteady(p, e) {
 		return
 	}
 

@@ -96,12 +96,16 @@ func (t *Series) endClimb(all *climbs, place int) {
 		return
 	}
 
+	s := t.entryOf(state, all.group)
+	if s == nil { // a page could not be read back, and the Store's error ends the pass
+		return
+	}
+
 	over := NewInterval(state.lastNS, all.untilNS, all.group.Window)
 	rise, _ := state.counter.Next(c.last, false)
 	state.last = c.last
 	state.lastNS = all.untilNS
 
-	s := t.entryOf(state, all.group)
 	s.LastNS = all.untilNS
 	s.Readings.Add(c.last)
 	s.Increase.Add(rise, over)

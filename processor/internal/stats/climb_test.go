@@ -125,3 +125,17 @@ func requireSameButForRounding(t *testing.T, want, got SeriesInWindow, trial int
 	got.Mean = want.Mean
 	require.Equal(t, want, got, "trial %d", trial)
 }
+
+func TestAPageThatIsLostDuringAClimbIsOnlyAnError(t *testing.T) {
+	scratch, err := os.Create(filepath.Join(t.TempDir(), "scratch"))
+	require.NoError(t, err)
+	store := paged.NewStore(scratch)
+	series := NewSeries(window.NewIndex(nestedWindows(1)), store)
+	addRisingScrapes(series, 1, 5)
+
+	require.NoError(t, store.Trim(0))
+	require.NoError(t, scratch.Close())
+	series.Finish()
+
+	require.ErrorContains(t, store.Err(), "reading the scratch file back")
+}

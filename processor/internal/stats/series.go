@@ -38,6 +38,7 @@ type SeriesGroup struct {
 	// The endpoint's scrapes for the window reach from fromNS to toNS.
 	fromNS, toNS int64
 	passed       bool // no later scrape touches the window
+	touchedPlace int  // in Series.touched, when it last was
 
 	firstEntry, lastEntry entryLink
 }
@@ -57,6 +58,8 @@ type touchedGroup struct {
 	interval    *Interval
 	hasInterval bool
 	inside      bool
+
+	entry *SeriesInWindow // of the current sample's series; nil if that has none yet
 }
 
 // NewSeries keeps what it learns in store.
@@ -119,6 +122,7 @@ func (t *Series) findTouched(e *seriesEndpoint, s *capture.Scrape, fromNS int64)
 		}
 
 		group.toNS = nowNS
+		group.touchedPlace = len(t.touched)
 		t.touched = append(t.touched, touchedGroup{
 			SeriesGroup: group,
 			interval:    NewInterval(fromNS, nowNS, w),
@@ -143,47 +147,16 @@ func (t *Series) addSample(e *seriesEndpoint, s *capture.Scrape, place int) *ser
 		}
 	}
 
+	t.findTouchedEntries(state)
 	for i := range t.touched {
 		group := &t.touched[i]
-		entry := t.entryOf(state, group.SeriesGroup)
-		if entry == nil {
-			entry = t.addEntry(state, group.SeriesGroup, SeriesInWindow{ID: id, Metric: s.List.Metrics[place]})
+		if group.entry == nil {
+			group.entry = t.addEntry(state, group.SeriesGroup, SeriesInWindow{ID: id, Metric: s.List.Metrics[place]})
 		}
-		entry.add(&m, group)
+		group.entry.add(&m, group)
+		group.entry = nil
 	}
 	return state
-}
-
-// entryOf returns nil if the series has none in the group. On its way it unchains the entries of groups that have passed.
-func (t *Series) entryOf(state *seriesState, group *SeriesGroup) *SeriesInWindow {
-	for link := &state.lastEntry; *link != 0; {
-		entry := t.entries.At(int32(*link) - 1)
-		switch {
-		case entry.group == group.number:
-			return entry
-		case t.groups[entry.group].passed:
-			*link = entry.beforeInSeries
-		default:
-			link = &entry.beforeInSeries
-		}
-	}
-	return nil
-}
-
-func (t *Series) addEntry(state *seriesState, group *SeriesGroup, entry SeriesInWindow) *SeriesInWindow {
-	entry.group = group.number
-	entry.beforeInSeries = state.lastEntry
-	place := t.entries.Append(entry)
-
-	link := entryLink(place + 1)
-	if group.lastEntry == 0 {
-		group.firstEntry = link
-	} else {
-		t.entries.At(int32(group.lastEntry) - 1).nextInGroup = link
-	}
-	group.lastEntry = link
-	state.lastEntry = link
-	return t.entries.At(place)
 }
 
 func (t *Series) closePassed(e *seriesEndpoint) {
@@ -212,7 +185,7 @@ func (t *Series) All() iter.Seq2[*SeriesGroup, *SeriesInWindow] {
 		entries := t.entries.NewView()
 		for _, group := range t.passed {
 			for link := group.firstEntry; link != 0; {
-				entry := entries.At(int32(link) - 1)
+				entry := entries.At(link.place())
 				if !yield(group, entry) {
 					return
 				}

@@ -29,9 +29,6 @@ type SeriesInWindow struct {
 	Readings Extremes // inside the window
 }
 
-// entryLink is 1 + a place in Series.entries, or 0 for none.
-type entryLink int32
-
 // seriesState is where one series stands.
 type seriesState struct {
 	counter signals.Counter
