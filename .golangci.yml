@@ -71,7 +71,7 @@ linters:
         launcher:
           files: ["**/launcher/**", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/launcher, srtscope/internal/distinct, srtscope/internal/engine, srtscope/internal/hostname]
+          allow: [srtscope/schema, srtscope/launcher, srtscope/internal/distinct, srtscope/internal/engine, srtscope/internal/hostname, srtscope/internal/reason]
           deny: *others
         scraper:
           files: ["**/scraper/**", "!$test"]
@@ -86,7 +86,7 @@ linters:
         fetch:
           files: ["**/internal/fetch/*.go", "**/internal/ready/*.go", "!$test"]
           list-mode: lax
-          allow: [srtscope/schema, srtscope/internal/budget, srtscope/internal/engine, srtscope/internal/exposition, srtscope/internal/fetch, srtscope/internal/patient, srtscope/internal/scrapeerror]
+          allow: [srtscope/schema, srtscope/internal/budget, srtscope/internal/engine, srtscope/internal/exposition, srtscope/internal/fetch, srtscope/internal/patient, srtscope/internal/reason, srtscope/internal/scrapeerror]
           deny: *others
         dcgm:
           files: ["**/dcgm/**", "!$test"]

@@ -88,8 +88,8 @@ func (n *plannedNode) locate(listed []exporter.GPU, source string) (changed bool
 		if countsTheJobs && g.JobIndex != nil && g.Located() {
 			g.Index = *g.JobIndex
 			caveats = []schema.Detail{reason.NumberingGuessed.Detailf(
-				"the exporter counts %d GPUs from 0, where the job holds %v, so it may be another job's, and is only taken to run inside the job",
-				len(listed), n.held)}
+				"the exporter counts %s from 0, where the job holds %v, so it may be another job's, and is only taken to run inside the job",
+				reason.HowMany(len(listed), "GPU"), n.held)}
 		}
 		if matches := withUUID(listed, g.UUID); !g.Located() && len(matches) == 1 {
 			g.Index = matches[0].Index

@@ -97,6 +97,7 @@ func TestTheRoutersPort(t *testing.T) {
 			"frontend: {type: sglang, args: {"+key+": 9123}}")}
 		p := plan(t, job, nil)
 		assert.Equal(t, "frontend-0.0 n1:9123", targets(p)[0])
+		assert.Contains(t, p.Targets[0].Why, "on the job's port for metrics")
 		assertVerified(t, p)
 
 		job.RouterPort = DefaultRouterPort
@@ -104,6 +105,14 @@ func TestTheRoutersPort(t *testing.T) {
 		assert.Equal(t, "frontend-0.0 n1:29000", targets(p)[0])
 		assert.Contains(t, strings.Join(p.Warnings, "\n"), "on port 9123, but --router-metrics-port 29000 is used")
 	}
+}
+
+func TestARouterNamesTheFlagForItsPortOnlyIfThatWasGiven(t *testing.T) {
+	job := Job{Nodelist: "n1", Recipe: file(t, "resources: {agg_workers: 1}\nbackend: {type: sglang}\nfrontend: {type: sglang}")}
+	assert.Contains(t, plan(t, job, nil).Targets[0].Why, "on the default port for metrics")
+
+	job.RouterPort = DefaultRouterPort
+	assert.Contains(t, plan(t, job, nil).Targets[0].Why, "on --router-metrics-port")
 }
 
 func TestNodesOfServicesHoldNoFrontends(t *testing.T) {

@@ -147,6 +147,6 @@ func TestVariablesGiveARecipesLeadersTheirAddresses(t *testing.T) {
 	p = plan(t, job, variables)
 	assert.Contains(t, targets(p), "agg-1.0 192.0.2.2:7601")
 	require.Len(t, p.Warnings, 2)
-	assert.Contains(t, p.Warnings[0], "the recipe has 1 agg workers, and SRT_AGG_ENDPOINTS lists 2")
+	assert.Contains(t, p.Warnings[0], "the recipe has 1 agg worker, and SRT_AGG_ENDPOINTS lists 2")
 	assert.Contains(t, p.Warnings[1], "n1:7500 by the recipe")
 }

@@ -64,7 +64,7 @@ func TestEachGroupOfAHeterogeneousJobIsToldHowManyItNeeds(t *testing.T) {
 	for _, given := range [][2]int{{2, 2}, {3, 1}, {1, 9}} {
 		_, err := try(job, groups(given[0], given[1]))
 		require.ErrorContains(t, err, fmt.Sprintf(
-			"groups have %d and %d, and the recipe needs 3 for prefill, of which 1 are dedicated, and 2 for decode", given[0], given[1]))
+			"groups have %d and %d, and the recipe needs 3 for prefill, of which 1 is dedicated, and 2 for decode", given[0], given[1]))
 	}
 }
 

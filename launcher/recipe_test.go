@@ -126,7 +126,7 @@ func TestAWrongRecipeNamesFileKeyAndExpectation(t *testing.T) {
 		agg + "frontend:\n  type: dynamoo":                           `in.yaml:3: frontend.type: expected one of dynamo, sglang, sglang-router, smg, trtllm_serve, vllm, vllm-router, not "dynamoo"`,
 		"resources: {agg_nodes: 3, agg_workers: 3}":                  "in.yaml:1: resources.agg_workers: too few nodes: the nodelist has 2",
 		"resources: {agg_nodes: 3, agg_workers: 1, gpus_per_agg: 1}": "too few nodes",
-		agg + "infra: {etcd_nats_dedicated_node: true}":              "of which 1 are dedicated",
+		agg + "infra: {etcd_nats_dedicated_node: true}":              "of which 1 is dedicated",
 		"base: {name: x}":                           "in.yaml:1: base: this recipe holds variants",
 		"resources: {agg_workers: two}":             `resources.agg_workers: expected a whole number`,
 		"resources: {agg_nodes: 1, agg_workers: 5}": "no more workers than the role has GPUs",

@@ -225,7 +225,7 @@ func TestProcessesThatVLLMsRouterMayUseAreNotDroppedInSilence(t *testing.T) {
 	router := env{"SRTCTL_FRONTEND_TYPE": "vllm-router"}
 	p := plan(t, Job{Tachometer: listFile(t, twoNodeDecode(1))}, router)
 	assert.Equal(t, []string{"frontend-0.0 ip1:29000", "prefill-0.0 ip1:6100", "decode-0.0 ip2:6100"}, targets(p))
-	assertUnverified(t, p, "1 processes were left out as followers; add --recipe$")
+	assertUnverified(t, p, "1 process was left out as a follower; add --recipe$")
 
 	onHTTPPorts := strings.NewReplacer("7500", "6100", "7501", "6100", "7502", "6100").Replace(twoNodeDecode(1))
 	p = plan(t, Job{Tachometer: listFile(t, onHTTPPorts)}, router)

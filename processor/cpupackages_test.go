@@ -75,7 +75,7 @@ func TestCPUPackagesThatGiveLess(t *testing.T) {
 	for name, c := range map[string]struct{ text, want, warning string }{
 		"DCGM": {cpuSamples(cpuHeaderV2, "2,TIME,n,dcgm,CPU0:cpuPowerUsageW,0,WATTS,,,,100"), "-", "n in power/cpu/samples.csv gives no CPU's whole power"},
 		"a damaged row": {
-			strings.Replace(twoSockets("n"), "1800000003.0", "18#", 1), "4020 measured", "1 rows of power/cpu/samples.csv are no reading, the first on line 8",
+			strings.Replace(twoSockets("n"), "1800000003.0", "18#", 1), "4020 measured", "1 row of power/cpu/samples.csv is no reading, on line 8",
 		},
 		"no header":     {"a,b\n1,2\n", "-", "it has no header with timestamp_unix"},
 		"no rows":       {cpuHeaderV3 + "\n", "-", "has no reading"},

@@ -53,7 +53,7 @@ func TestAnExportSaysWhatItLost(t *testing.T) {
 	in := Input{Dir: raw(scrape(0, "agg-0", "a 1\n"), "torn").write(t), Warn: func(message string) { warnings = append(warnings, message) }}
 	_, err := Export(t.Context(), in, Selection{Format: "server-metrics"}, new(bytes.Buffer))
 	require.NoError(t, err)
-	assert.Equal(t, []string{"raw_prometheus.jsonl: 1 torn or corrupt lines were left out; the first is line 2"}, warnings)
+	assert.Equal(t, []string{"raw_prometheus.jsonl: 1 torn or corrupt line was left out; it is line 2"}, warnings)
 }
 
 func TestOpenMetrics(t *testing.T) {

@@ -45,7 +45,7 @@ func TestAnAttachedRunLeavesTheFirstSegmentToSrtSlurm(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	log := attach(t, dir, "--concurrencies", "4")
-	assert.Contains(t, log, "Power was measured: 1 GPUs.")
+	assert.Contains(t, log, "Power was measured: 1 GPU.")
 	assert.NotContains(t, log, "WARN")
 	assert.Equal(t, []string{filepath.Join(dir, "raw_prometheus.2.jsonl")}, testkit.Glob(t, dir, "raw_prometheus*"))
 	assert.Positive(t, process(t, dir).Scrapes)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/internal/sidecar"
 	"srtscope/schema"
 )
@@ -40,8 +41,8 @@ func summaryWarnings(opts sidecar.Options, s sidecar.Summary) (warnings []string
 		if t.Problem != "" {
 			warnings = append(warnings, fmt.Sprintf("%s at %s %s", t.Worker, t.URL, t.Problem))
 		} else if t.LastError != "" {
-			lost := t.Failed + t.Skipped + t.Dropped
-			warnings = append(warnings, fmt.Sprintf("%s at %s lost %d scrapes; the last error: %s", t.Worker, t.URL, lost, t.LastError))
+			lost := reason.HowMany(t.Failed+t.Skipped+t.Dropped, "scrape")
+			warnings = append(warnings, fmt.Sprintf("%s at %s lost %s; the last error: %s", t.Worker, t.URL, lost, t.LastError))
 		}
 	}
 	if opts.PlanErr != nil {
@@ -59,18 +60,20 @@ func summaryWarnings(opts sidecar.Options, s sidecar.Summary) (warnings []string
 func printPower(table *cli.Table, opts sidecar.Options, s sidecar.Summary) {
 	report := s.Power
 	faults := s.PowerFaults()
+	gpus := reason.HowMany(len(report.Devices), "GPU")
+	windows := reason.HowMany(max(s.Windows, len(report.Windows)), "window")
 
 	switch {
 	case report.Valid():
-		table.Printf("Power is valid: %d GPUs, %d windows.\n", len(report.Devices), max(s.Windows, len(report.Windows)))
+		table.Printf("Power is valid: %s, %s.\n", gpus, windows)
 	case len(faults) == 0:
-		table.Printf("Power was measured: %d GPUs, %d windows. None gave a concurrency, so the power package has nothing to publish.\n",
-			len(report.Devices), s.Windows)
+		table.Printf("Power was measured: %s, %s. None gave a concurrency, so the power package has nothing to publish.\n",
+			gpus, reason.HowMany(s.Windows, "window"))
 	case opts.Attached && onlyWindowsMissing(s):
-		table.Printf("Power was measured: %d GPUs. srt-process takes the windows from the client's results.\n", len(report.Devices))
+		table.Printf("Power was measured: %s. srt-process takes the windows from the client's results.\n", gpus)
 	case s.OnlyInferredBounds():
-		table.Printf("Power was measured: %d GPUs, %d windows. Some have no exact bounds, so the power package cannot be published.\n",
-			len(report.Devices), max(s.Windows, len(report.Windows)))
+		table.Printf("Power was measured: %s, %s. %s no exact bounds, so the power package cannot be published.\n",
+			gpus, windows, reason.OneOrMany(max(s.Windows, len(report.Windows)), "It has", "Some have"))
 	default:
 		table.Printf("WARNING: power is NOT valid:\n")
 		for _, d := range schema.Fold(slices.Concat(faults, report.Manifest.Own.Details)) {
@@ -100,6 +103,7 @@ func printIfNothingCaptured(table *cli.Table, opts sidecar.Options, s sidecar.Su
 	// A run may measure power alone, and there may be more shards than targets.
 	noneMeant := servers == 0 && (len(s.Targets) > 0 || opts.Shard.Count > 0)
 	if !noneMeant {
-		table.Printf("ERROR: %s: no samples were stored from any of the %d targets\n", sidecar.NothingCaptured, servers)
+		targets := reason.OneOrMany(servers, "the one target", fmt.Sprintf("any of the %d targets", servers))
+		table.Printf("ERROR: %s: no samples were stored from %s\n", sidecar.NothingCaptured, targets)
 	}
 }

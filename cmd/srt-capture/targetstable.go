@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -18,7 +19,8 @@ func printPlan(w io.Writer, plan schema.Plan, listed listedPlan, probed bool) er
 		printProbedGPUs(table, listed)
 	}
 
-	table.Printf("\n%d targets, %d GPU assignments, concurrencies %v\n", len(plan.Targets), len(plan.GPUs), plan.Concurrencies)
+	table.Printf("\n%s, %s, concurrencies %v\n",
+		reason.HowMany(len(plan.Targets), "target"), reason.HowMany(len(plan.GPUs), "GPU assignment"), plan.Concurrencies)
 	for _, t := range listed.Targets {
 		if probed && t.Problem != "" {
 			table.Printf("WARNING: %s at %s %s\n", t.Worker, t.URL, t.Problem)

@@ -9,6 +9,7 @@ import (
 
 	"srtscope/dcgm/agent"
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 )
 
 type checkOptions struct {
@@ -75,9 +76,10 @@ func (o *checkOptions) run(cmd *cobra.Command, _ []string) error {
 
 func printCheck(w io.Writer, r *agent.Report) error {
 	table := cli.NewTable(w)
-	table.Printf("source %s, driver %s, %d GPUs, watched for %g s\n", r.Source, cmp.Or(r.Driver, "unknown"), len(r.GPUs), r.DurationS)
+	table.Printf("source %s, driver %s, %s, watched for %g s\n",
+		r.Source, cmp.Or(r.Driver, "unknown"), reason.HowMany(len(r.GPUs), "GPU"), r.DurationS)
 	if r.Unreadable > 0 {
-		table.Printf("%d more GPUs cannot be read.\n", r.Unreadable)
+		table.Printf("%s cannot be read.\n", reason.HowMany(r.Unreadable, "more GPU"))
 	}
 
 	table.Printf("\nGPU\tMODEL\tUUID\tCHANGES EVERY (S)\tPOWER (J)\tCOUNTER (J)\tDIFFERENCE (%%)\tVERDICT\n")

@@ -17,7 +17,8 @@ func printPower(w io.Writer, report *schema.PowerReport) error {
 		table.Printf("But some readings cannot be true, so do not use their energy.\n")
 	}
 	if report.DroppedRows != nil {
-		table.Printf("%d rows were dropped: without power, repeated, or without a line end.\n", *report.DroppedRows)
+		rows := *report.DroppedRows
+		table.Printf("%d %s dropped: without power, repeated, or without a line end.\n", rows, reason.OneOrMany(rows, "row was", "rows were"))
 	}
 
 	if len(report.Windows) > 0 {

@@ -42,13 +42,14 @@ func describeCapture(s *schema.Status) string {
 	}
 
 	up, down := countUp(s.Targets)
+	targets := reason.HowMany(len(s.Targets), "target")
 	switch {
 	case len(s.Targets) == 0:
 		return text + "; no targets"
 	case up+down < len(s.Targets):
-		text += fmt.Sprintf("; %d of %d targets up, %d unknown", up, len(s.Targets), len(s.Targets)-up-down)
+		text += fmt.Sprintf("; %d of %s up, %d unknown", up, targets, len(s.Targets)-up-down)
 	default:
-		text += fmt.Sprintf("; %d of %d targets up", up, len(s.Targets))
+		text += fmt.Sprintf("; %d of %s up", up, targets)
 	}
 
 	if s.State != schema.CaptureRunning {
@@ -77,10 +78,8 @@ func describeWindow(s *schema.Status) string {
 
 func describePower(s *schema.Status) string {
 	switch {
-	case s.TotalGPUPowerW != nil && s.GPUs == 1:
-		return cli.Number(s.TotalGPUPowerW) + " W on 1 GPU"
 	case s.TotalGPUPowerW != nil:
-		return fmt.Sprintf("%s W on %d GPUs", cli.Number(s.TotalGPUPowerW), s.GPUs)
+		return fmt.Sprintf("%s W on %s", cli.Number(s.TotalGPUPowerW), reason.HowMany(s.GPUs, "GPU"))
 	case len(s.SilentGPUNodes) > 0:
 		return "unknown: no fresh reading from " + someOf(s.SilentGPUNodes)
 	}

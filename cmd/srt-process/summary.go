@@ -10,13 +10,15 @@ import (
 	"strings"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
 func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	table := cli.NewTable(w)
-	table.Printf("%s%s: %d scrapes of %d targets, %d failed; %d samples in %d series\n",
-		s.Name, simulatedMark(s.Simulated), s.Scrapes, len(s.Targets), s.FailedScrapes, s.Samples, s.Series)
+	table.Printf("%s%s: %s of %s, %d failed; %s in %d series\n", s.Name, simulatedMark(s.Simulated),
+		reason.HowMany(s.Scrapes, "scrape"), reason.HowMany(len(s.Targets), "target"), s.FailedScrapes,
+		reason.HowMany(s.Samples, "sample"), s.Series)
 	if len(s.Tags) > 0 {
 		table.Printf("Tags: %s\n", tagsText(s.Tags))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/reason"
 )
 
 // Serve answers /metrics and /health on listener until ctx ends, and for up to opts.Linger after that.
@@ -71,5 +72,6 @@ func (n *node) health(w http.ResponseWriter, _ *http.Request) {
 	if reading == 0 {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
-	fmt.Fprintf(w, "%d of %d GPUs give their power\n", reading, len(n.IDs()))
+	gpus := len(n.IDs())
+	fmt.Fprintf(w, "%d of %d %s power\n", reading, gpus, reason.OneOrMany(gpus, "GPU gives its", "GPUs give their"))
 }

@@ -109,9 +109,9 @@ func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 		}
 	}
 
-	if len(m.ClockSyncFailures) > 0 {
+	if nodes := len(m.ClockSyncFailures); nodes > 0 {
 		faults = append(faults, reason.ClockSyncFailed.Detailf(
-			"the manifest lists %d nodes whose clocks were not in step", len(m.ClockSyncFailures)))
+			"the manifest lists %d %s not in step", nodes, reason.OneOrMany(nodes, "node whose clock was", "nodes whose clocks were")))
 	}
 	return faults
 }

@@ -92,7 +92,8 @@ func (s *samples) parse(path string, reader *bufio.Reader, final bool) error {
 
 	if malformed > 0 {
 		s.faults = append(s.faults, reason.SamplesMalformed.Detailf(
-			"%d rows of %s are not a reading, the first on line %d: the file was cut or edited", malformed, schema.SamplesFile, firstMalformed))
+			"%s of %s %s on line %d: the file was cut or edited", reason.HowMany(malformed, "row"), schema.SamplesFile,
+			reason.OneOrMany(malformed, "is not a reading,", "are not a reading, the first"), firstMalformed))
 	}
 	return nil
 }

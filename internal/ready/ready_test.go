@@ -99,7 +99,7 @@ func TestWhenADeploymentIsReady(t *testing.T) {
 			answers: answers{"d/health": {0: 503}, "f/health": {
 				0: instances(), 3: instances("backend", "backend", "router"), 6: instances("tensorrt_llm", "prefill"),
 			}},
-			readyS: 6, logged: "has 0 of 1 prefill workers and 0 of 1 decode or aggregate workers",
+			readyS: 6, logged: "has 0 of 1 prefill worker and 0 of 1 decode or aggregate worker",
 		},
 		"Dynamo alone needs one worker": {
 			targets: []schema.Target{frontend},
@@ -150,7 +150,7 @@ func TestWhenADeploymentIsReady(t *testing.T) {
 				0: `{"stats": {"decode_count": 1}}`,
 				3: `{"stats": {"prefill_count": 1, "decode_count": 2}}`,
 			}},
-			readyS: 3, logged: "has 0 of 1 prefill workers and 1 of 2 decode",
+			readyS: 3, logged: "has 0 of 1 prefill worker and 1 of 2 decode",
 		},
 		"a router that was named as a worker": {
 			targets: []schema.Target{target("agg-0", "f/metrics")},

@@ -11,6 +11,7 @@ import (
 
 	"srtscope/internal/engine"
 	"srtscope/internal/fetch"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -124,10 +125,10 @@ func (d *deployment) shortfall(ctx context.Context, frontend *server) string {
 
 	var lacks []string
 	if has.prefill < want.prefill {
-		lacks = append(lacks, fmt.Sprintf("%d of %d prefill workers", has.prefill, want.prefill))
+		lacks = append(lacks, fmt.Sprintf("%d of %s", has.prefill, reason.HowMany(want.prefill, "prefill worker")))
 	}
 	if has.generating < want.generating {
-		lacks = append(lacks, fmt.Sprintf("%d of %d decode or aggregate workers", has.generating, want.generating))
+		lacks = append(lacks, fmt.Sprintf("%d of %s", has.generating, reason.HowMany(want.generating, "decode or aggregate worker")))
 	}
 	if len(lacks) == 0 {
 		return ""

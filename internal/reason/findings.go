@@ -63,7 +63,7 @@ func frontendStalled(f Facts) string {
 	case delayS >= longDelayS:
 		return fmt.Sprintf("the event loop of %s was delayed by over %.0f ms at the 99th percentile", f.Worker, 1000*delayS)
 	case stalls >= max(1, stallsPerSecond*f.DurationS):
-		return fmt.Sprintf("the event loop of %s stalled %.0f times in %.1f s", f.Worker, stalls, f.DurationS)
+		return fmt.Sprintf("the event loop of %s stalled %s in %.1f s", f.Worker, HowMany(stalls, "time"), f.DurationS)
 	}
 	return ""
 }

@@ -43,9 +43,14 @@ func TimeOfDay(ns int64) string {
 }
 
 // HowMany gives a count as a whole number, with its noun.
-func HowMany[N int | float64](count N, noun string) string {
-	if math.Round(float64(count)) == 1 {
-		return "1 " + noun
+func HowMany[N int | int64 | float64](count N, noun string) string {
+	return fmt.Sprintf("%.0f %s", float64(count), OneOrMany(count, noun, noun+"s"))
+}
+
+// OneOrMany chooses the words that go with a count, such as "row was" or "rows were".
+func OneOrMany[N int | int64 | float64](count N, one, many string) string {
+	if math.RoundToEven(float64(count)) == 1 { // as %.0f rounds
+		return one
 	}
-	return fmt.Sprintf("%.0f %ss", float64(count), noun)
+	return many
 }

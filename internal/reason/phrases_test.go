@@ -23,3 +23,11 @@ func TestClockIsInUTC(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestANounAgreesWithTheCountThatIsPrinted(t *testing.T) {
+	for count, want := range map[float64]string{0: "0 rows", 0.5: "0 rows", 0.6: "1 row", 1: "1 row", 1.4: "1 row", 1.5: "2 rows", 11: "11 rows"} {
+		if got := HowMany(count, "row"); got != want {
+			t.Errorf("got %q for %g, want %q", got, count, want)
+		}
+	}
+}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"srtscope/internal/child"
+	"srtscope/internal/reason"
 	"srtscope/internal/warn"
 	"srtscope/schema"
 	"srtscope/scraper"
@@ -120,7 +121,7 @@ func prepare(opts *Options, log *warn.Log) error {
 
 func warnOfPlan(opts Options, log *warn.Log) {
 	if opts.PlanErr != nil && !opts.Power.Required { // with required power, the command does not run
-		log.Warnf("%s, and the command runs with %d targets: %v", NoPlan, len(opts.Plan.Targets), opts.PlanErr)
+		log.Warnf("%s, and the command runs with %s: %v", NoPlan, reason.HowMany(len(opts.Plan.Targets), "target"), opts.PlanErr)
 	}
 	if opts.KeyErr != nil {
 		log.Warnf("%s: %v", NoKey, opts.KeyErr)

@@ -68,6 +68,8 @@ func failures(result *client.Result) (seen string) {
 	sent := completed + failed
 
 	switch {
+	case completed == 0 && failed == 1:
+		seen = "the only request failed"
 	case completed == 0 && failed > 0:
 		seen = fmt.Sprintf("every request failed, all %.0f of them", failed)
 	case completed == 0:

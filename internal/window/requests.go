@@ -14,6 +14,7 @@ import (
 	"srtscope/internal/client"
 	"srtscope/internal/maybe"
 	"srtscope/internal/openfile"
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -92,7 +93,7 @@ func (s *RequestSource) ReadStored() ([]client.Request, error) {
 	for len(requests) < cap(requests) {
 		row, err := rows.Read()
 		if errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("%s is cut short: it has %d of %d requests", s.Stored, len(requests), s.Count)
+			return nil, fmt.Errorf("%s is cut short: it has %d of %s", s.Stored, len(requests), reason.HowMany(s.Count, "request"))
 		}
 
 		var request client.Request

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/schema"
 )
@@ -90,7 +91,7 @@ func (l *Locator) notHeldWarning() string {
 	p := l.doubts.notHeld[0]
 	others := ""
 	if more := len(l.doubts.notHeld) - 1; more > 0 {
-		others = fmt.Sprintf(" (and so for %d more processes)", more)
+		others = fmt.Sprintf(" (and so for %d more %s)", more, reason.OneOrMany(more, "process", "processes"))
 	}
 	return fmt.Sprintf("%s is given GPUs %s of %s, but %s%s. Plain indexes are the node's, so someone else's GPUs may be measured: "+
 		"write job:%[2]s for the job's own, or cuda:%[2]s for those of CUDA_VISIBLE_DEVICES",

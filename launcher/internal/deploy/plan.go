@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/schema"
 )
 
@@ -50,12 +51,15 @@ func (d *Deployment) addFrontends(plan *schema.Plan, opts Options) {
 	for _, address := range d.Frontends {
 		why := "a " + cmp.Or(d.FrontendType, "listed") + " frontend"
 		switch {
-		case r.router && opts.RouterPort == 0 && d.RouterPort != 0:
+		case r.router && opts.RouterPort != 0:
+			address.Port = opts.RouterPort
+			why += ", on --router-metrics-port"
+		case r.router && d.RouterPort != 0:
 			address.Port = d.RouterPort
 			why += ", on the job's port for metrics"
 		case r.router:
-			address.Port = cmp.Or(opts.RouterPort, DefaultRouterPort)
-			why += ", on --router-metrics-port"
+			address.Port = DefaultRouterPort
+			why += ", on the default port for metrics"
 		case d.MayBeNginx:
 			why = "the public endpoint: a frontend, or nginx before several"
 		case !slices.Contains(d.Frontends, d.Public):
@@ -118,8 +122,8 @@ func (d *Deployment) addWorkers(plan *schema.Plan, opts Options) error {
 	}
 
 	if portless > 0 {
-		plan.Warnings = append(plan.Warnings,
-			fmt.Sprintf("--all-ranks: %d followers have no port to scrape under a %s frontend", portless, cmp.Or(d.FrontendType, "listed")))
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("--all-ranks: %d %s no port to scrape under a %s frontend",
+			portless, reason.OneOrMany(portless, "follower has", "followers have"), cmp.Or(d.FrontendType, "listed")))
 	}
 	return nil
 }

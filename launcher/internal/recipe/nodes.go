@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"srtscope/internal/reason"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/schema"
 )
@@ -87,13 +88,13 @@ func (j *job) checkEnough(groups [][]string, reserved int) error {
 
 func describeShortage(groups [][]string, needed []int, reserved int) string {
 	if len(groups) > 1 {
-		return fmt.Sprintf("the job's groups have %d and %d, and the recipe needs %d for prefill, of which %d are dedicated, "+
-			"and %d for decode", len(groups[0]), len(groups[1]), needed[0], reserved, needed[1])
+		return fmt.Sprintf("the job's groups have %d and %d, and the recipe needs %d for prefill, of which %d %s dedicated, "+
+			"and %d for decode", len(groups[0]), len(groups[1]), needed[0], reserved, reason.OneOrMany(reserved, "is", "are"), needed[1])
 	}
 
 	text := fmt.Sprintf("the nodelist has %d, and the recipe needs %d", len(groups[0]), needed[0])
 	if reserved > 0 {
-		text += fmt.Sprintf(", of which %d are dedicated", reserved)
+		text += fmt.Sprintf(", of which %d %s dedicated", reserved, reason.OneOrMany(reserved, "is", "are"))
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/reason"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/launcher/internal/yamldoc"
 	"srtscope/schema"
@@ -63,7 +64,7 @@ func (j *job) addRole(r role) {
 		r.workersKey.Expected("no more workers than the role has GPUs")
 	}
 	if slices.ContainsFunc(r.slots, func(slot []int) bool { return len(slot) != r.gpus }) {
-		r.slotsKey.Expected(fmt.Sprintf("%d GPUs in each list, as many as a worker has", r.gpus))
+		r.slotsKey.Expected(reason.HowMany(r.gpus, "GPU") + " in each list, as many as a worker has")
 	}
 	j.roles = append(j.roles, r)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/launcher/internal/deploy"
 	"srtscope/schema"
 )
@@ -117,7 +118,7 @@ func Apply(d, env *deploy.Deployment) {
 func applyLeaders(d, env *deploy.Deployment, role string) {
 	planned, given := d.Leaders(role), env.Leaders(role)
 	if len(planned) != len(given) {
-		warnOfDisagreement(d, "the recipe has %d %s workers, and %s lists %d", len(planned), role, variable(role), len(given))
+		warnOfDisagreement(d, "the recipe has %s, and %s lists %d", reason.HowMany(len(planned), role+" worker"), variable(role), len(given))
 	}
 
 	for i, index := range given {

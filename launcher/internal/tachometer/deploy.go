@@ -2,9 +2,11 @@ package tachometer
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"srtscope/internal/reason"
 	"srtscope/launcher/internal/deploy"
 )
 
@@ -85,8 +87,8 @@ func (l *List) applyRoles(d *deploy.Deployment, roles map[string]deploy.RoleOutl
 
 	for _, role := range deploy.WorkerRoles {
 		if listed := len(d.Leaders(role)); listed != roles[role].Workers {
-			d.Unverify("the recipe has %d %s workers, and %s lists %d; give the recipe and the list of one job",
-				roles[role].Workers, role, l.path, listed)
+			d.Unverify("the recipe has %s, and %s lists %d; give the recipe and the list of one job",
+				reason.HowMany(roles[role].Workers, role+" worker"), l.path, listed)
 		}
 	}
 }
@@ -121,13 +123,14 @@ func (l *List) findDataParallel(d *deploy.Deployment, allRanks bool) {
 		}
 	}
 
-	const cause = "%s does not tell followers from data-parallel processes, and %d processes were left out as followers; add --recipe"
+	const cause = "%s does not tell followers from data-parallel processes, and %s; add --recipe"
+	leftOut := reason.OneOrMany(doubtful, "1 process was left out as a follower", fmt.Sprintf("%d processes were left out as followers", doubtful))
 	switch {
 	case doubtful == 0:
 	case d.MayScrapeBeyondLeaders() && !allRanks:
-		d.Unverify(cause+", or --all-ranks to scrape them", l.path, doubtful)
+		d.Unverify(cause+", or --all-ranks to scrape them", l.path, leftOut)
 	case d.FrontendType == deploy.VLLMRouter && !l.knowsFrontendType():
-		d.Unverify(cause, l.path, doubtful)
+		d.Unverify(cause, l.path, leftOut)
 	}
 }
 

@@ -60,8 +60,8 @@ func kvAdvice(s suspect) string {
 	advice := fmt.Sprintf("a higher %s, a smaller data type for the cache, or more workers", engine.Options.KVMemory)
 	batch := s.window.Batches[s.Worker]
 	if batch != nil && keepsToCeiling(batch) && !isPrefill(s) && !s.alsoHas(reason.KVCacheFull) {
-		advice += fmt.Sprintf("; it kept to %.0f running requests, so if that is its %s, raise that too",
-			batch.Ceiling, engine.Options.Batch)
+		advice += fmt.Sprintf("; it kept to %s, so if that is its %s, raise that too",
+			reason.HowMany(batch.Ceiling, "running request"), engine.Options.Batch)
 	}
 	return advice
 }

@@ -50,7 +50,7 @@ func (w *examinedWindow) backlog() (seen, remedy string) {
 	case held.grow() && held.last-held.middle >= max(chance, 3*math.Sqrt(held.middle)) && filledUpEarly:
 		seen = fmt.Sprintf("the requests in the servers grew from %.0f to %.0f while the client sent them", held.first, held.last)
 	case lastedTooLong && w.Course.Waiting.Mean(0, 1) >= 1:
-		seen = fmt.Sprintf("up to %.0f requests waited", slices.Max(w.Course.Waiting[:]))
+		seen = fmt.Sprintf("up to %s waited", reason.HowMany(slices.Max(w.Course.Waiting[:]), "request"))
 	case lastedTooLong && w.keptAtConcurrency():
 		seen = fmt.Sprintf("the client held the rest back at its concurrency of %d", *w.Concurrency)
 		remedy = "a higher concurrency, or " + remedy

@@ -96,7 +96,7 @@ func TestAWildTimestampCostsItsRecordAlone(t *testing.T) {
 				where := fmt.Sprintf("%d endpoints, line %d, %+g s", endpoints, at+1, offS)
 				require.Equal(t, slices.Delete(span(0, len(lines)-1), at, at+1), o.values, where)
 				require.False(t, o.stepped(-2000, 2000), where)
-				require.Contains(t, o.warnings, fmt.Sprintf("1 records whose timestamps are out of line were left out; the first is line %d", at+1))
+				require.Contains(t, o.warnings, fmt.Sprintf("1 record whose timestamp is out of line was left out; it is line %d", at+1))
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"hash/maphash"
 	"io"
 	"slices"
+
+	"srtscope/internal/reason"
 )
 
 // Compressing or unpacking a segment may leave it under two or three names, each whole or not.
@@ -175,11 +177,11 @@ func whyLeftOut(worse, better *candidate) string {
 	case worse.isUnpackedFrom(better):
 		return fmt.Sprintf("%s has only what %s unpacks to, which %s, and was left out", worse.Name(), better.Name(), better.failed.describeFault())
 	case worse.failed != nil:
-		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: it has %d sound records of %d, and the other has %d",
-			worse.Name(), better.Name(), worse.failed.describeFault(), worse.sound, len(worse.records), better.sound)
+		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: it has %s of %d, and the other has %d",
+			worse.Name(), better.Name(), worse.failed.describeFault(), reason.HowMany(worse.sound, "sound record"), len(worse.records), better.sound)
 	case worse.sound < better.sound:
-		return fmt.Sprintf("%s is a partial copy of %s, and was left out: it has %d sound records, and the other has %d",
-			worse.Name(), better.Name(), worse.sound, better.sound)
+		return fmt.Sprintf("%s is a partial copy of %s, and was left out: it has %s, and the other has %d",
+			worse.Name(), better.Name(), reason.HowMany(worse.sound, "sound record"), better.sound)
 	case !slices.Equal(worse.records, better.records):
 		return fmt.Sprintf("%s is a copy of %s in which some records differ, and was left out", worse.Name(), better.Name())
 	}

@@ -169,7 +169,7 @@ func TestAFileWithOneLineOfAWrongVersionCostsThatLine(t *testing.T) {
 	for _, name := range []string{"scrape_errors.jsonl", "raw_prometheus.2.jsonl"} {
 		o := files{plainName: steady(0, 9), name: stray}.read(t)
 		assert.Equal(t, span(0, 9), o.values)
-		assert.Contains(t, o.warnings, name+": 1 lines of a later schema_version")
+		assert.Contains(t, o.warnings, name+": 1 line of a later schema_version")
 	}
 
 	var refusal *schema.VersionError

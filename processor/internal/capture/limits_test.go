@@ -103,7 +103,7 @@ func TestALineOfJustTheLimitIsRead(t *testing.T) {
 	o := scan(t, fs.open(t, len(long)-1), Options{})
 	assert.Equal(t, span(1, 2), o.values)
 	assert.EqualValues(t, 1, o.leftOut)
-	assert.Contains(t, o.warnings, "the first is line 1: raise --max-line")
+	assert.Contains(t, o.warnings, "it is line 1: raise --max-line")
 }
 
 // withWindow returns a frame of one record that asks for a window of 2 to the power of log.

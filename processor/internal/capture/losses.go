@@ -58,7 +58,7 @@ func (g gaps) describe() string {
 		text = fmt.Sprintf("breaks off at line %d, where another stream begins", g.line)
 	}
 	if g.count > 1 {
-		text += fmt.Sprintf(", and it has %d more such places", g.count-1)
+		text += ", and it has " + reason.HowMany(g.count-1, "more such place")
 	}
 	return text + "; what follows was read"
 }
@@ -79,17 +79,20 @@ func (l losses) overLimit() bool {
 }
 
 func (l losses) warnings(file string, maxLine int) (warnings []string) {
+	overMax := fmt.Sprintf(" over %d bytes", maxLine)
 	for _, kind := range []struct {
 		lineCount
-		what, remedy string
+		one, many, remedy string
 	}{
-		{l.corrupt, "torn or corrupt lines", ""},
-		{l.tooLong, fmt.Sprintf("lines over %d bytes", maxLine), ": raise --max-line to read them"},
-		{l.laterVersion, "lines of a later schema_version", ": if they are not corrupt, upgrade srtscope"},
-		{l.wrongTime, "records whose timestamps are out of line", ""},
+		{l.corrupt, "torn or corrupt line", "torn or corrupt lines", ""},
+		{l.tooLong, "line" + overMax, "lines" + overMax, ": raise --max-line to read " + reason.OneOrMany(l.tooLong.lines, "it", "them")},
+		{l.laterVersion, "line of a later schema_version", "lines of a later schema_version",
+			": if " + reason.OneOrMany(l.laterVersion.lines, "it is", "they are") + " not corrupt, upgrade srtscope"},
+		{l.wrongTime, "record whose timestamp is out of line", "records whose timestamps are out of line", ""},
 	} {
 		if kind.lines > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: %d %s were left out; the first is line %d%s", file, kind.lines, kind.what, kind.first, kind.remedy))
+			leftOut := reason.OneOrMany(kind.lines, kind.one+" was left out; it", kind.many+" were left out; the first")
+			warnings = append(warnings, fmt.Sprintf("%s: %d %s is line %d%s", file, kind.lines, leftOut, kind.first, kind.remedy))
 		}
 	}
 
@@ -112,7 +115,7 @@ func (l losses) describeFailed() string {
 		text += fmt.Sprintf(", so any value in lines %d to %d may be wrong", first.firstLine, first.lastLine)
 	}
 	if more := len(l.failed) - 1; more > 0 {
-		text += fmt.Sprintf(", and %d later parts of it are damaged too", more)
+		text += fmt.Sprintf(", and %d later %s damaged too", more, reason.OneOrMany(more, "part of it is", "parts of it are"))
 	}
 	return text
 }

@@ -59,5 +59,5 @@ func checkTicks(gpu GPU, readings []audit.Reading) []schema.Detail {
 	if float64(lost) <= maxLostTicks*float64(ticks) {
 		return nil
 	}
-	return one(reason.SamplesLost.Detailf("%d of %d ticks have no sample of %s", lost, ticks, gpu))
+	return one(reason.SamplesLost.Detailf("%d of %d ticks %s no sample of %s", lost, ticks, reason.OneOrMany(lost, "has", "have"), gpu))
 }

@@ -108,6 +108,6 @@ func (m *Meter) checkStale(gpu GPU, readings []audit.Reading) []schema.Detail {
 	if gpu.Logged != nil {
 		why = reason.LogSeldomChanges
 	}
-	return one(why.Detailf("only %d of the %d readings of %s differ from the one before; it refreshes about every %.0f s",
-		changed, len(readings), gpu, m.refreshOf(gpu.Device).periodS))
+	return one(why.Detailf("only %d of the %d readings of %s %s from the one before; it refreshes about every %.0f s",
+		changed, len(readings), gpu, reason.OneOrMany(changed, "differs", "differ"), m.refreshOf(gpu.Device).periodS))
 }

@@ -27,7 +27,9 @@ func (h *Readings) ReadCPUPackages(ctx context.Context, logDir string, paths []s
 		case err != nil:
 			warnf("%s gives no CPU energy: %v: restore it as srt-slurm wrote it", label, err)
 			continue
-		case pkg.BadRows > 0:
+		case pkg.BadRows == 1:
+			warnf("1 row of %s is no reading, on line %d: it is left out", label, pkg.FirstBadLine)
+		case pkg.BadRows > 1:
 			warnf("%d rows of %s are no reading, the first on line %d: they are left out", pkg.BadRows, label, pkg.FirstBadLine)
 		case len(pkg.Sources) == 0:
 			warnf("%s has no reading, so it gives no CPU energy: see the log of srt-slurm's CPU telemetry", label)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"srtscope/internal/cli"
+	"srtscope/internal/reason"
 )
 
 //go:embed assets/*.html assets/*.css assets/script/*.js
@@ -20,6 +21,7 @@ func asset(name string) (string, error) {
 
 var functions = template.FuncMap{
 	"number":       func(v float64) string { return cli.Number(&v) },
+	"howMany":      reason.HowMany[int64],
 	"text":         asset,
 	"withCommands": withCommands,
 

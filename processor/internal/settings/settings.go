@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"srtscope/internal/client"
+	"srtscope/internal/reason"
 )
 
 // maxKeys is counted before keys are given by role. A real run has about a hundred.
@@ -84,8 +85,8 @@ func (s *Set) namesInstance(label string) bool {
 func (s *Set) Flatten() (settings map[string]string, notes []string) {
 	names := s.namesBySource()
 	if len(names) > maxKeys {
-		const says = "the settings leave out %d keys past the limit of %d; series.parquet has every label of the servers"
-		notes = append(notes, fmt.Sprintf(says, len(names)-maxKeys, maxKeys))
+		const says = "the settings leave out %s past the limit of %d; series.parquet has every label of the servers"
+		notes = append(notes, fmt.Sprintf(says, reason.HowMany(len(names)-maxKeys, "key"), maxKeys))
 		names = names[:maxKeys]
 	}
 

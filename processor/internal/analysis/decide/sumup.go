@@ -80,7 +80,7 @@ func sumUpVerdicts(changes []*change) string {
 	tally := fmt.Sprintf("Of %s compared: %s.", reason.HowMany(compared, "figure"), strings.Join(counts, ", "))
 
 	if worse := byVerdict[schema.VerdictWorse]; len(worse) > 0 {
-		return fitting(fmt.Sprintf("Worse in %d of %d figures; the most: %s.", len(worse), compared, largest(worse)), tally)
+		return fitting(fmt.Sprintf("Worse in %d of %s; the most: %s.", len(worse), reason.HowMany(compared, "figure"), largest(worse)), tally)
 	}
 	if suspects := muchWorse(changes); len(suspects) > 0 {
 		const unsure = "Nothing is surely worse, but "

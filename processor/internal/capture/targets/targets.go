@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"srtscope/internal/engine"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/capture"
 	"srtscope/schema"
 )
@@ -120,8 +121,10 @@ func (c *Counter) Fill(summary *schema.Summary) {
 		t.addTo(summary)
 	}
 	if c.superseded > 0 {
-		summary.Warnings = append(summary.Warnings, fmt.Sprintf(
-			"%d scrapes overlap those of another scraper: they are in samples.parquet, and stay out of every sum", c.superseded))
+		overlap := reason.OneOrMany(c.superseded,
+			"scrape overlaps those of another scraper: it is in samples.parquet, and stays out of every sum",
+			"scrapes overlap those of another scraper: they are in samples.parquet, and stay out of every sum")
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("%d %s", c.superseded, overlap))
 	}
 }
 
@@ -158,7 +161,8 @@ func (t *target) problems() (problems []string) {
 		problems = append(problems, problem)
 	}
 	if t.BadLines > 0 {
-		problems = append(problems, fmt.Sprintf("sent %d lines that are not metrics; they were left out", t.BadLines))
+		lines := reason.OneOrMany(t.BadLines, "line that is not a metric; it was", "lines that are not metrics; they were")
+		problems = append(problems, fmt.Sprintf("sent %d %s left out", t.BadLines, lines))
 	}
 	return problems
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"srtscope/internal/reason"
 )
 
 // separators are nvidia-smi's, and those with which a spreadsheet saves its log again.
@@ -105,7 +107,7 @@ func placesOf(cells []string, matches func(string) bool) (places []int) {
 
 // withoutHeader says how to rescue a log whose row does not show its columns.
 func withoutHeader(cells []string, doubt string) string {
-	return fmt.Sprintf("there is no header, and in the row %.120q %s: name its %d columns with --power-log-columns, "+
+	return fmt.Sprintf("there is no header, and in the row %.120q %s: name its %s with --power-log-columns, "+
 		"as they stood after --query-gpu, such as timestamp,index,power.draw; or add them as a first line",
-		strings.Join(cells, ", "), doubt, len(cells))
+		strings.Join(cells, ", "), doubt, reason.HowMany(len(cells), "column"))
 }

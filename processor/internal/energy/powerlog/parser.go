@@ -124,8 +124,8 @@ func (p *parser) findLayout(line string) (isRow bool, err error) {
 	case given != nil && len(cells) == given.count:
 		p.layout = &layout{given, separator}
 	case given != nil:
-		p.noteDoubt(fmt.Sprintf("--power-log-columns names %d columns, and the row %.120q has %d: "+
-			"name each, with - for one that does not matter", given.count, line, len(cells)))
+		p.noteDoubt(fmt.Sprintf("--power-log-columns names %s, and the row %.120q has %d: "+
+			"name each, with - for one that does not matter", reason.HowMany(given.count, "column"), line, len(cells)))
 	case !p.hasOtherHeader:
 		p.guessLayout(cells, separator)
 	}

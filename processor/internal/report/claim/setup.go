@@ -151,7 +151,7 @@ func (t *teller) shapes() string {
 	case len(groups) > 1:
 		return fmt.Sprintf(", with %d shapes of request", len(groups))
 	case maybe.Known(shape.Input + shape.Output):
-		return fmt.Sprintf(", with %.0f input and %.0f output tokens per request", shape.Input, shape.Output)
+		return fmt.Sprintf(", with %.0f input and %s per request", shape.Input, reason.HowMany(shape.Output, "output token"))
 	}
 	return ""
 }
