@@ -95,6 +95,7 @@ func (p *pass) newSummary() *schema.Summary {
 		Warnings:  append([]string{}, p.logs.warnings...),
 	}
 	p.targets.Fill(summary)
+	p.logs.markSimulatedLog(summary)
 	summary.Settings, summary.Notes = reported.OfRun(p.logs.windows, p.reader.AllSeries())
 	addTags(summary)
 

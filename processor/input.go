@@ -29,7 +29,8 @@ type Input struct {
 
 	MaxSeries int // 0 for 5 million
 	MaxLine   int // bytes; 0 for 160 MiB
-	// Warn gets the warnings of Power and Export, whose results have no place for them. It may be nil.
+	// Warn gets the warnings of Power and Export, whose results have no place for them,
+	// and those of Process about the tables that it replaces. It may be nil.
 	Warn     func(message string)
 	Progress func(done, total int64) // bytes; may be nil
 }

@@ -38,7 +38,8 @@ func Metric(ctx context.Context, in Input, query MetricQuery) (report *schema.Me
 		if err != nil {
 			return fmt.Errorf("%s: %w", in.Dir, err)
 		}
-		report = &schema.MetricReport{Run: r.Summary.Name, RunID: r.Summary.RunID, Simulated: r.Summary.Simulated, Metrics: metrics}
+		isSimulated := r.Summary.Simulated && !r.Summary.SimulatedPowerOnly // no metric comes from a power log
+		report = &schema.MetricReport{Run: r.Summary.Name, RunID: r.Summary.RunID, Simulated: isSimulated, Metrics: metrics}
 		return nil
 	}
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"srtscope/internal/distinct"
+	"srtscope/internal/engine"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/capture/attempts"
@@ -161,6 +163,21 @@ func (p *powerLog) everCounted() (fleet energy.Fleet) {
 		}
 	}
 	return fleet
+}
+
+// isSimulated reports whether any GPU that counts is a simulated one.
+func (p *powerLog) isSimulated() bool {
+	return slices.ContainsFunc(p.everCounted(), func(gpu energy.GPU) bool {
+		return strings.HasPrefix(gpu.UUID(), engine.SimulatedUUIDPrefix)
+	})
+}
+
+// markSimulatedLog takes a summary that already says whether the deployment is simulated.
+func (l *logDir) markSimulatedLog(summary *schema.Summary) {
+	if !summary.Simulated && l.log != nil && l.log.isSimulated() {
+		summary.Simulated = true
+		summary.SimulatedPowerOnly = true
+	}
 }
 
 func (p *powerLog) leftOutNotes() (notes []string) {

@@ -30,6 +30,10 @@ func (p *powerLog) report(windows []*window.Window, entries []schema.PowerWindow
 	report.PublicationValid = report.PublicationValid && len(windows) > 0
 	report.DroppedRows = new(p.droppedRows())
 	report.Notes = slices.Concat(p.notes, p.blankNotes(windows))
+	if p.isSimulated() {
+		report.Simulated = true
+		report.Notes = append(report.Notes, "the power log is of a simulated GPU, so the watts and joules say nothing about real hardware")
+	}
 	return report
 }
 

@@ -80,6 +80,7 @@ func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
+	in.warnOfForgottenFlags(out, r.Summary)
 	return r, output.Commit()
 }
 

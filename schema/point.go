@@ -6,6 +6,8 @@ type Configuration struct {
 	Runs []ConfigurationRun `json:"runs"`
 	// Simulated means that any of the runs is.
 	Simulated bool `json:"simulated"`
+	// SimulatedPowerOnly means that each of those is so only through its power log.
+	SimulatedPowerOnly bool `json:"simulated_power_only,omitempty"`
 }
 
 // ConfigurationRun is one run of a Configuration.

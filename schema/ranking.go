@@ -52,7 +52,7 @@ type Choice struct {
 	Shape    string `json:"shape"`     // such as "in=128 out=64"
 	RankedBy string `json:"ranked_by"` // a figure
 	Found    bool   `json:"found"`     // some point qualifies
-	// Notes tell of the runner-up, and of each doubt.
+	// Notes tell of the runner-up, and of each doubt; or of how to get energy, if no point has any.
 	Notes []string `json:"notes,omitempty"`
 	// Answer is one sentence: the best point and how sure that is, or the nearest and what it misses.
 	Answer string `json:"answer"`

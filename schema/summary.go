@@ -8,6 +8,8 @@ type Summary struct {
 	RunID     string  `json:"run_id"`
 	Name      string  `json:"name"` // its tag `name`, else its plan's, else its path's
 	Simulated bool    `json:"simulated"`
+	// SimulatedPowerOnly means that the run is Simulated only through its power log, so its throughput and latency may be real.
+	SimulatedPowerOnly bool `json:"simulated_power_only,omitempty"`
 
 	// Tags are what the user said of the deployment.
 	Tags map[string]string `json:"tags"`

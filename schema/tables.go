@@ -38,7 +38,7 @@ type RunRow struct {
 	Name string `parquet:"name"`
 	// The time of its first successful scrape, else the start of its first window.
 	StartNS *int64 `parquet:"start_ns"`
-	// The deployment was srtscope's simulated one.
+	// The deployment was srtscope's simulated one, or the energy is that of a simulated power log.
 	Simulated bool `parquet:"simulated"`
 
 	// What the user said of the deployment with `--tag`.

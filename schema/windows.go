@@ -41,7 +41,7 @@ type WindowRow struct {
 	RunID string `json:"run_id" parquet:"run_id"`
 	Bounds
 
-	// The deployment was srtscope's simulated one.
+	// The deployment was srtscope's simulated one, or the energy is that of a simulated power log.
 	Simulated bool `json:"simulated" parquet:"simulated"`
 
 	// The scrapes show soundly what the servers did in the window.

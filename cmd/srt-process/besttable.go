@@ -64,11 +64,12 @@ func rankingDocument(r *schema.Ranking) *cli.Document {
 }
 
 func rankingHeading(r *schema.Ranking, choice schema.Choice, points []schema.RankedPoint, cells *figureCells) string {
-	isSimulated := map[string]bool{}
-	for _, config := range r.Configurations {
-		isSimulated[config.Name] = config.Simulated
+	hasPoint := map[string]bool{}
+	for _, p := range points {
+		hasPoint[p.Config] = true
 	}
-	mark := simulatedMark(slices.ContainsFunc(points, func(p schema.RankedPoint) bool { return isSimulated[p.Config] }))
+	configs := slices.DeleteFunc(slices.Clone(r.Configurations), func(config schema.Configuration) bool { return !hasPoint[config.Name] })
+	mark := inBrackets(cli.SimulatedWordsOf(configs...))
 
 	count := reason.HowMany(len(points), "point")
 	heading := fmt.Sprintf("%s with %s%s, by %s", count, choice.Shape, mark, cells.figures[choice.RankedBy].Title)

@@ -22,7 +22,7 @@ func comparisonDocument(c *schema.Comparison) *cli.Document {
 		changes[change.Config] = append(changes[change.Config], change)
 	}
 	for _, other := range c.Configurations[1:] {
-		mark := simulatedMark(other.Simulated || base.Simulated)
+		mark := inBrackets(cli.SimulatedWordsOf(other, base))
 		doc.Heading(fmt.Sprintf("%s against %s%s%s", other.Name, base.Name, mark, runCounts(other, base)))
 		if len(changes[other.Name]) == 0 {
 			doc.Paragraph("They have no valid point in common.")

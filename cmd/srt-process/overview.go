@@ -37,7 +37,7 @@ func (o *overview) add(j job, s *schema.Summary) {
 	}
 
 	best := bestPoint(s)
-	name := s.Name + simulatedMark(s.Simulated)
+	name := markedName(s)
 	o.lines = append(o.lines, []string{name, fmt.Sprint(len(s.Windows)), verdict(s), best.String(), limitOfRun(s, best), folder})
 
 	o.runs = append(o.runs, processedRun{

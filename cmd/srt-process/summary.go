@@ -16,7 +16,7 @@ import (
 
 func printSummary(w io.Writer, s *schema.Summary, out string) error {
 	table := cli.NewTable(w)
-	table.Printf("%s%s: %s of %s, %d failed; %s in %d series\n", s.Name, simulatedMark(s.Simulated),
+	table.Printf("%s: %s of %s, %d failed; %s in %d series\n", markedName(s),
 		reason.HowMany(s.Scrapes, "scrape"), reason.HowMany(len(s.Targets), "target"), s.FailedScrapes,
 		reason.HowMany(s.Samples, "sample"), s.Series)
 	if len(s.Tags) > 0 {

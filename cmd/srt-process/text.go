@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"srtscope/internal/cli"
+	"srtscope/schema"
 )
 
 // maxListed keeps the output short. --json has everything.
@@ -29,12 +30,21 @@ func printList(table *cli.Table, title string, items []string) {
 	}
 }
 
-// simulatedMark follows the name of a run or a configuration.
+// simulatedMark follows the name of something that is simulated as a whole, or not at all.
 func simulatedMark(isSimulated bool) string {
-	if isSimulated {
-		return " (simulated)"
+	return inBrackets(cli.SimulatedWords(isSimulated, false))
+}
+
+// markedName is that of a run, with what is simulated of it.
+func markedName(s *schema.Summary) string {
+	return s.Name + inBrackets(cli.SimulatedWords(s.Simulated, s.SimulatedPowerOnly))
+}
+
+func inBrackets(words string) string {
+	if words == "" {
+		return ""
 	}
-	return ""
+	return " (" + words + ")"
 }
 
 func validity(valid bool) string {

@@ -83,6 +83,9 @@ var RankLabels = []string{"tp_rank", "pp_rank", "moe_ep_rank"}
 // SimulatedMetric is in every body of the simulated deployment.
 const SimulatedMetric = "srtscope_simulated"
 
+// SimulatedUUIDPrefix starts the UUID of every simulated GPU. In a power log, which has no metrics, it is the only sign of one.
+const SimulatedUUIDPrefix = "GPU-simulated"
+
 // Split returns the index in All of the engine that a metric belongs to, and
 // its name without the prefix. The index is -1 for a metric of no engine.
 func Split(metric string) (index int, name string) {

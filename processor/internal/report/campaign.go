@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"srtscope/internal/buildinfo"
+	"srtscope/internal/cli"
 	"srtscope/internal/distinct"
 	"srtscope/processor/internal/analysis/decide"
 	"srtscope/processor/internal/report/chart"
@@ -35,9 +36,10 @@ type Campaign struct {
 // campaignView is what campaign.html shows.
 type campaignView struct {
 	Campaign
-	Name    string
-	Program schema.Program
-	Setup   string
+	Name         string
+	SimulatedTag string
+	Program      schema.Program
+	Setup        string
 	// These two are "" without a comparison.
 	Differences, Verdicts string
 
@@ -90,6 +92,7 @@ func (c Campaign) view(room int) *campaignView {
 	v := &campaignView{
 		Campaign:     c,
 		Name:         c.name(),
+		SimulatedTag: cli.SimulatedWordsOf(c.Configurations...),
 		Program:      buildinfo.Program("srt-process"),
 		Setup:        c.setup(),
 		OtherChoices: c.Choices[shapes:],

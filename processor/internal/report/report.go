@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"srtscope/internal/cli"
 	"srtscope/processor/internal/analysis/decide"
 	"srtscope/processor/internal/report/chart"
 	"srtscope/processor/internal/report/claim"
@@ -18,8 +19,9 @@ import (
 // runView is what run.html shows.
 type runView struct {
 	*schema.Summary
-	Started string
-	Length  string
+	SimulatedTag string
+	Started      string
+	Length       string
 
 	Story  *claim.Story
 	Charts *chart.Charts
@@ -46,6 +48,7 @@ func Write(w io.Writer, r *run.Run) error {
 
 	v := runView{
 		Summary:      r.Summary,
+		SimulatedTag: cli.SimulatedWords(r.Summary.Simulated, r.Summary.SimulatedPowerOnly),
 		Story:        story,
 		Charts:       charts,
 		WindowTable:  table.Windows(r),

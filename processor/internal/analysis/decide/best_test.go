@@ -235,6 +235,7 @@ func TestWithoutAWinnerTheNearestPointAndItsLimitAreNamed(t *testing.T) {
 
 	assert.Equal(t, "No point qualifies: none has a valid J/output token, which --by energy needs.",
 		best(t, "energy", nil, Prices{}, named("a", at(8, 1))).Choices[0].Answer)
+	assert.Contains(t, best(t, "energy", nil, Prices{}, named("a", at(8, 1))).Choices[0].Notes[0], "--power-log")
 	assert.Equal(t, "No point qualifies: no run has a valid window.", fastest(t, "", named("a", at(8, 1).failing())).Choices[0].Answer)
 }
 

@@ -17,6 +17,8 @@ func (c *contest) choose(withShape bool) schema.Choice {
 	if choice.Found {
 		choice.Notes = c.notes()
 		wordings = c.winnerWordings
+	} else if c.by == schema.ByEnergy && len(c.lacking(c.rankedBy)) == len(c.candidates) {
+		choice.Notes = notesOnLackOfEnergy()
 	}
 
 	choice.Answer = c.answer(withShape, wordings()...)

@@ -24,10 +24,11 @@ type Configuration struct {
 // member is what a decision needs of one run. It is small, so that a campaign fits into memory.
 type member struct {
 	schema.ConfigurationRun
-	simulated bool
-	settings  map[string]string
-	tags      map[string]string
-	windows   []*run.MeasuredWindow
+	simulated          bool
+	simulatedPowerOnly bool
+	settings           map[string]string
+	tags               map[string]string
+	windows            []*run.MeasuredWindow
 }
 
 // NewConfiguration returns one without runs. It keeps only the named figures of those that are added.
@@ -38,10 +39,11 @@ func NewConfiguration(name string, figures []string) *Configuration {
 // Add takes a run, and what its reader has to say of it.
 func (c *Configuration) Add(dir string, r *run.Run, warnings []string) {
 	m := &member{
-		ConfigurationRun: schema.ConfigurationRun{Dir: dir, RunID: r.Summary.RunID},
-		simulated:        r.Summary.Simulated,
-		settings:         settingsOf(r),
-		tags:             r.Summary.Tags,
+		ConfigurationRun:   schema.ConfigurationRun{Dir: dir, RunID: r.Summary.RunID},
+		simulated:          r.Summary.Simulated,
+		simulatedPowerOnly: r.Summary.SimulatedPowerOnly,
+		settings:           settingsOf(r),
+		tags:               r.Summary.Tags,
 	}
 	c.members = append(c.members, m)
 	c.warnings = append(c.warnings, warnings...)
@@ -76,7 +78,7 @@ func (c *Configuration) inOrderOfTime() []*member {
 
 func describeAll(configs []*Configuration) (described []schema.Configuration) {
 	for _, c := range configs {
-		config := schema.Configuration{Name: c.name, Simulated: c.isSimulated()}
+		config := schema.Configuration{Name: c.name, Simulated: c.isSimulated(), SimulatedPowerOnly: c.isSimulatedOnlyInPower()}
 		for _, m := range c.members {
 			config.Runs = append(config.Runs, m.ConfigurationRun)
 		}
@@ -87,4 +89,9 @@ func describeAll(configs []*Configuration) (described []schema.Configuration) {
 
 func (c *Configuration) isSimulated() bool {
 	return slices.ContainsFunc(c.members, func(m *member) bool { return m.simulated })
+}
+
+func (c *Configuration) isSimulatedOnlyInPower() bool {
+	hasSimulatedDeployment := func(m *member) bool { return m.simulated && !m.simulatedPowerOnly }
+	return c.isSimulated() && !slices.ContainsFunc(c.members, hasSimulatedDeployment)
 }

@@ -44,3 +44,11 @@ func (c *candidate) missesFromWorst() (factors []float64) {
 	slices.Reverse(factors)
 	return factors
 }
+
+// notesOnLackOfEnergy are for a contest by energy in which no point has any.
+func notesOnLackOfEnergy() []string {
+	return []string{
+		"To get energy, record with srt-capture run --power, or give --power-log each time that you process a run.",
+		"If you did, the run's report says why its energy is missing or invalid.",
+	}
+}
