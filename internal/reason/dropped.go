@@ -14,7 +14,7 @@ var (
 	GPUIndexMissing = add(Reason{
 		Code:     schema.GPUIndexMissing,
 		Kind:     DroppedReading,
-		Meaning:  "a reading has no gpu label that is an index",
+		Meaning:  "a reading has no label gpu, or that label is not a GPU's index",
 		Remedy:   "use dcgm-exporter's usual labels, or srt-dcgm",
 		Brief:    true,
 		Contract: Dropped,
@@ -38,7 +38,7 @@ var (
 	DuplicatePowerMetric = add(Reason{
 		Code:     schema.DuplicatePowerMetric,
 		Kind:     DroppedReading,
-		Meaning:  "a GPU has several readings in one answer",
+		Meaning:  "an exporter's answer to one request has several readings of power for the same GPU",
 		Remedy:   "let the exporter give one series of power for each GPU",
 		Brief:    true,
 		Contract: Dropped,
@@ -46,7 +46,7 @@ var (
 	PowerMetricMissing = add(Reason{
 		Code:     schema.PowerMetricMissing,
 		Kind:     DroppedReading,
-		Meaning:  "an answer has no power of an expected GPU",
+		Meaning:  "an exporter's answer has no reading of power for a GPU that the job uses",
 		Remedy:   "check the exporter's fields, and that it sees all the node's GPUs",
 		Contract: Dropped,
 	})
@@ -69,7 +69,7 @@ var (
 	EndpointParseError = add(Reason{
 		Code:     schema.EndpointParseError,
 		Kind:     DroppedReading,
-		Meaning:  "the answer is not metrics",
+		Meaning:  "what answered on the exporter's port did not send Prometheus metrics",
 		Remedy:   "check --power-port",
 		Contract: Dropped,
 	})

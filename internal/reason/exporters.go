@@ -5,14 +5,15 @@ var (
 	PowerOfWholeCard = add(Reason{
 		Code:    "power_of_whole_card",
 		Kind:    Warning,
-		Meaning: "a planned GPU reports the power of its whole card, of which another die or partition is not planned",
+		Meaning: "a GPU of the job reports the power of its whole card, and the card also holds a die or partition that is not the job's",
 		Remedy:  "give the job whole cards, and plan all their GPUs",
 		Energy:  Warns,
 	})
 	NumberingGuessed = add(Reason{
-		Code:    "gpu_numbering_guessed",
-		Kind:    Warning,
-		Meaning: "the exporter lacks the node's indexes of the job's GPUs, and has as many from 0; nothing shows that those are the job's",
+		Code: "gpu_numbering_guessed",
+		Kind: Warning,
+		Meaning: "the exporter does not list the job's GPUs under the node's indexes, but lists as many GPUs numbered from 0, as it " +
+			"would from inside a job; nothing shows that they are this job's",
 		Remedy: "if it does run inside the job, say so as in --job-gpus NODE:0-3, or name the GPUs by UUID; " +
 			"else choose another --power-port",
 		Energy: Invalidates,

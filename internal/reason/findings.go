@@ -10,9 +10,10 @@ import (
 // Findings that follow from one worker's figures.
 var (
 	FrontendStalled = add(Reason{
-		Code:       "frontend_stalled",
-		Kind:       Finding,
-		Meaning:    "the 99th percentile of a frontend's event loop delay is in a bucket above 50 ms, or the loop stalls at least once per 10 s",
+		Code: "frontend_stalled",
+		Kind: Finding,
+		Meaning: "the 99th percentile of the delay in a frontend's event loop lies in a histogram bucket above 50 ms, or the loop stalls " +
+			"at least once per 10 s",
 		Remedy:     "run more frontends, or give this one free cores",
 		WorkerRule: frontendStalled,
 	})
@@ -26,9 +27,9 @@ var (
 	Queue = add(Reason{
 		Code: anyRole + "_queue",
 		Kind: Finding,
-		Meaning: "on average at least one request waits at a worker, and at least a quarter of those there, or 5% if its KV cache " +
-			"reaches 90% and is on average 75% full; SGLang's transfer queues count " +
-			"(`frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`)",
+		Meaning: "on average at least one request waits at a worker, and the waiting ones are at least a quarter of all its requests; 5% " +
+			"is enough if its KV cache reaches 90% and is on average 75% full; requests in SGLang's queues for KV transfers count " +
+			"as waiting; the code is `frontend_queue`, `prefill_queue`, `decode_queue` or `agg_queue`",
 		Remedy:     "add workers of that role, or raise their limit on running requests",
 		WorkerRule: queue,
 	})
@@ -140,67 +141,70 @@ var (
 	Plateau = add(Reason{
 		Code: "throughput_plateau",
 		Kind: Finding,
-		Meaning: "among the valid points of one shape and one set of labels, no higher concurrency or request rate has 10% more " +
-			"output throughput or, for a small step, a quarter of linear growth",
+		Meaning: "no higher concurrency or request rate gives 10% more output throughput than this one; for a load that is under 40% " +
+			"higher, the test is a quarter of that rise, such as 5% more throughput for 20% more load; only valid points with the " +
+			"same request lengths and labels are compared",
 		Remedy:  "serve at this load or below, since more only adds latency",
 		OfSweep: true,
 	})
 	StillScaling = add(Reason{
 		Code: "still_scaling",
 		Kind: Finding,
-		Meaning: "a sweep has no plateau, and its highest load has 10% more output throughput than the one before or, for a small step, " +
-			"half of linear growth and at least 5%; each of its repeats beats each of the other's",
+		Meaning: "a sweep has no plateau, its highest load gives 10% more output throughput than the load before it, and each of its " +
+			"repeats beats each repeat of that load; if it is under 20% higher, half of that rise is enough, but never under 5%",
 		Remedy:  "add a higher load",
 		OfSweep: true,
 	})
 	BatchLimit = add(Reason{
 		Code: "batch_limit",
 		Kind: Finding,
-		Meaning: "requests wait at an engine in a fifth of the scrapes, while its running requests " +
-			"[keep to one ceiling](../details/limits.md#the-batch) and its KV cache, if it reports that, has room",
+		Meaning: "in at least a fifth of the scrapes requests wait at an engine, while the number that it runs [keeps to one " +
+			"ceiling](../details/limits.md#the-batch), and its KV cache, if it reports that, has room",
 		Remedy: "raise the engine's option for that ceiling, which the message names, or add workers",
 	})
 	ClientBound = add(Reason{
 		Code: "client_bound",
 		Kind: Finding,
-		Meaning: "with a concurrency of at least 4 and no rate, [next to nothing waits](../details/limits.md#the-client), " +
-			"and the servers hold under half of that many requests on average, and under three quarters in each tenth of the window",
+		Meaning: "the client has a concurrency of at least 4 and no request rate, yet does not keep the servers busy: [next to nothing " +
+			"waits](../details/limits.md#the-client), and they hold under half of that many requests on average, and under three " +
+			"quarters in each tenth of the window",
 		Remedy: "give the client more processes or free cores, and look for a pause or a limit on connections",
 	})
 	RateNotSustained = add(Reason{
 		Code: "rate_not_sustained",
 		Kind: Finding,
-		Meaning: "under a request rate, [a backlog grows](../details/limits.md#a-rate-that-is-not-sustained) while the client sends, " +
-			"or requests wait and the run lasts longer than its rate and its last reply explain",
+		Meaning: "the client sends at a set rate, and [a backlog grows](../details/limits.md#a-rate-that-is-not-sustained) while it " +
+			"does; or requests wait, and the run lasts longer than it takes to send them all at that rate and to answer the last",
 		Remedy: "measure latency at a lower rate, since above what the servers can take it grows with the run's length",
 	})
 	FewRequests = add(Reason{
 		Code: "few_requests",
 		Kind: Finding,
-		Meaning: "a valid window without a rate has fewer than 4 requests for each of its concurrency, " +
-			"or any has fewer than 100 for a 99th percentile that is shown, or 2 for a median",
+		Meaning: "a valid window has too few requests: fewer than 4 times its concurrency, if it has no request rate; or fewer than 100 " +
+			"where a 99th percentile is shown, or than 2 where a median is",
 		Remedy: "send more requests",
 	})
 	IdleWorker = add(Reason{
 		Code: "idle_worker",
 		Kind: Finding,
-		Meaning: "a worker's tokens are under 5% of the median of its role's other workers, or of the busiest if most are idle, " +
-			"with at least one request in flight per worker",
+		Meaning: "a worker handles under 5% of the tokens that the median other worker of its role does, or the busiest one if most are " +
+			"idle; this is tested only with at least one request in flight per worker",
 		Remedy: "check that the router knows the worker",
 	})
 	LaggingWorker = add(Reason{
 		Code: "lagging_worker",
 		Kind: Finding,
-		Meaning: "a worker's tokens are under two thirds of the median of its role's other workers, " +
-			"with at least two requests in flight per worker; or it takes twice their time between tokens, and is in a higher bucket; " +
-			"or it has a queue, and takes 1.5 times their mean time for each token while it makes at most 10% more",
+		Meaning: "against the median of the other workers of its role, a worker handles under two thirds of the tokens, with at least " +
+			"two requests in flight per worker; or it takes twice the time between tokens, and that lies in a higher bucket of the " +
+			"histogram; or it has a queue, and takes 1.5 times the mean time for each token while it makes at most 10% more tokens",
 		Remedy: "compare its settings and its GPUs with the others'",
 	})
 	GPUThrottled = add(Reason{
-		Code:    "gpu_throttled",
-		Kind:    Finding,
-		Meaning: "at least 10% of a GPU's readings show the power cap, a slowdown, heat, the power brake, or the board or reliability limit",
-		Remedy:  "check that node's power limit and cooling",
+		Code: "gpu_throttled",
+		Kind: Finding,
+		Meaning: "at least 10% of a GPU's readings say that its clock is held down: by the power cap, a slowdown, heat, the power brake, " +
+			"or the board or reliability limit",
+		Remedy: "check that node's power limit and cooling",
 	})
 	Restart = add(Reason{
 		Code:    "restart",
@@ -209,16 +213,17 @@ var (
 		Remedy:  "find in its log why it restarted",
 	})
 	CoverageGap = add(Reason{
-		Code:    "coverage_gap",
-		Kind:    Finding,
-		Meaning: "a server does not bracket the window, or has a gap of over 3 intervals that touches it",
-		Remedy:  "see scrape_errors.jsonl",
+		Code: "coverage_gap",
+		Kind: Finding,
+		Meaning: "a server has no scrape before the window's start or none after its end, or has a gap of over 3 scrape intervals that " +
+			"touches the window",
+		Remedy: "see scrape_errors.jsonl",
 	})
 	ClientServerMismatch = add(Reason{
 		Code: "client_server_mismatch",
 		Kind: Finding,
-		Meaning: "in a valid window with valid metrics, the servers' output tokens, requests or input tokens differ from the client's " +
-			"by more than the scrapes at the bounds can explain, plus 2%",
+		Meaning: "in a valid window with valid metrics, the servers and the client counted different output tokens, requests or input " +
+			"tokens; the difference is more than all the work in the scrape intervals that hold the window's start and end, plus 2%",
 		Remedy: "check that nobody else uses the servers, and that every worker is scraped; a chat template adds input tokens",
 	})
 )

@@ -6,16 +6,17 @@ var (
 	HostsMissing = add(Reason{
 		Code:    "host_readings_missing",
 		Kind:    Warning,
-		Meaning: "some of the deployment's nodes have no CPU or node energy, so the sum is only that of the others",
+		Meaning: "some of the deployment's nodes have no readings of CPU or node energy, so the sum leaves them out",
 		Remedy: "record every node, with a --target host=URL or in srt-slurm's CPU package, " +
 			"under the name that the workers' URLs or --gpus give it",
 		OneFigure: Invalidates,
 		Apart:     true,
 	})
 	HostUnmatched = add(Reason{
-		Code:      "host_unmatched",
-		Kind:      Warning,
-		Meaning:   "neither names nor readings settle which node a source of CPU or node power is; the bounds hold for either answer",
+		Code: "host_unmatched",
+		Kind: Warning,
+		Meaning: "neither its name nor its readings tell [which node](../details/cpu-and-node-energy.md#which-nodes-count) a source of " +
+			"CPU or node power belongs to; the figure's bounds hold whether the guess is right or wrong",
 		Remedy:    "give each node one source, and one name in --target, --gpus and the names of power logs",
 		OneFigure: Estimates,
 		Apart:     true,
@@ -23,15 +24,17 @@ var (
 	HostNotCovered = add(Reason{
 		Code: "host_not_covered",
 		Kind: Warning,
-		Meaning: "a sensor of a node has no reading on one side of the window, or it gives watts and has none for " +
-			"over 3 s and three intervals; a reading of 0 W is none",
+		Meaning: "a sensor of a node has no reading before the window, or none after it; or it gives watts, and has a gap longer than " +
+			"both 3 s and three of its intervals; a reading of 0 W counts as missing",
 		Remedy:    "keep its exporter running through the whole capture, and see scrape_errors.jsonl",
 		OneFigure: Invalidates,
 	})
 	HostOnlyParts = add(Reason{
-		Code:      "host_lacks_total",
-		Kind:      Warning,
-		Meaning:   "a node reports only what lies within a CPU or holds it, such as a rail of Grace or its module; none stands in for the CPU",
+		Code: "host_lacks_total",
+		Kind: Warning,
+		Meaning: "a node has no sensor for a whole CPU, but only [for a part of one or for something " +
+			"larger](../details/cpu-and-node-energy.md#what-contains-what), such as one power rail of a Grace CPU, or the module " +
+			"that also holds its GPUs",
 		Remedy:    "on Grace, set the source of srt-slurm's CPU telemetry to acpi; elsewhere, let node_exporter read RAPL's package zones",
 		OneFigure: Invalidates,
 		Apart:     true,
@@ -39,8 +42,8 @@ var (
 	HostReadingImpossible = add(Reason{
 		Code: "host_reading_impossible",
 		Kind: Warning,
-		Meaning: "a CPU reads over 2,500 W or a node over 40 kW, a package's counter stands still, " +
-			"or a counter is reset or jumps for most of the window",
+		Meaning: "a CPU reads over 2,500 W or a node over 40 kW; or the energy counter of a CPU package stands still; or a counter is " +
+			"reset or jumps for most of the window",
 		Remedy:    "see its series with `srt-process metric`, and check the exporter on that node",
 		OneFigure: Invalidates,
 	})
@@ -52,17 +55,18 @@ var (
 		OneFigure: Invalidates,
 	})
 	HostCounterReset = add(Reason{
-		Code:      "host_counter_reset",
-		Kind:      Warning,
-		Meaning:   "a RAPL counter jumps by more than a CPU can draw, or falls to more than a wrap leaves; that interval is unknown",
+		Code: "host_counter_reset",
+		Kind: Warning,
+		Meaning: "a CPU's energy counter (RAPL) jumps by more than a CPU can draw, or falls to a value too high for it to have wrapped " +
+			"around; the energy between those two scrapes is unknown",
 		Remedy:    "check that one node answers at that URL, and see its series with `srt-process metric`",
 		OneFigure: Estimates,
 	})
 	HostReadingsStale = add(Reason{
 		Code: "host_readings_stale",
 		Kind: Warning,
-		Meaning: "a RAPL counter keeps one value for 2.5 s or more, " +
-			"or at most 10% of 10 or more readings of a Grace socket differ from the one before",
+		Meaning: "a CPU's energy counter (RAPL) keeps one value for 2.5 s or more; or a Grace socket has 10 or more readings, and at " +
+			"most 10% of them differ from the one before",
 		Remedy:    "scrape the node's exporter itself, not a cache of it; on Grace, check power1_average_interval of the meter",
 		OneFigure: Estimates,
 	})

@@ -33,7 +33,7 @@ var (
 	EvidenceMismatch = add(Reason{
 		Code:    schema.EvidenceMismatch,
 		Kind:    PackageFault,
-		Meaning: "what the manifest claims does not agree with the files",
+		Meaning: "what power/manifest.json says about the readings or the windows does not agree with the files themselves",
 		Remedy:  "restore the package and its results as they were when the run ended",
 		Brief:   true,
 		Energy:  Invalidates,

@@ -24,16 +24,17 @@ var (
 	TargetNotBracketed = add(Reason{
 		Code:    schema.MetricsNotBracketed,
 		Kind:    MetricsFault,
-		Meaning: "a planned or scraped server has no scrape at or beyond one of the window's bounds",
+		Meaning: "a server that was planned or scraped has no scrape at or before the window's start, or none at or after its end",
 		Remedy:  "start the sidecar before the client, and keep it and the servers running until the client has ended",
 		Brief:   true,
 		Servers: Invalidates,
 		ShownAs: CoverageGap,
 	})
 	ScrapeGap = add(Reason{
-		Code:    schema.MetricsGap,
-		Kind:    MetricsFault,
-		Meaning: "a server has no scrape for over 3 intervals, and that time touches the window or the doubt around its bounds",
+		Code: schema.MetricsGap,
+		Kind: MetricsFault,
+		Meaning: "a server has no scrape for over 3 scrape intervals, and that gap touches the window or, if its start and end are " +
+			"uncertain, the time in which they may lie",
 		Remedy:  "see scrape_errors.jsonl, and raise --timeout if the server was only slow",
 		Brief:   true,
 		Servers: Invalidates,
@@ -50,17 +51,19 @@ var (
 		Spoils:  true,
 	})
 	WindowsOverlap = add(Reason{
-		Code:    "windows_overlap",
-		Kind:    MetricsFault,
-		Meaning: "two windows share more time than the doubt of their bounds explains",
+		Code: "windows_overlap",
+		Kind: MetricsFault,
+		Meaning: "two windows overlap in time, by more than the uncertainty of their starts and ends explains, so each holds some of the " +
+			"other's traffic",
 		Remedy:  "for the servers' figures and energy, run one client at a time",
 		Servers: Invalidates,
 		Energy:  Invalidates,
 	})
 	FrontendInterleaved = add(Reason{
-		Code:    schema.MetricsInterleaved,
-		Kind:    MetricsFault,
-		Meaning: "a frontend's counters go back and forth, as they do behind nginx",
+		Code: schema.MetricsInterleaved,
+		Kind: MetricsFault,
+		Meaning: "a frontend's counters go up and down from scrape to scrape, as they do when nginx sends the scrapes to several " +
+			"frontends in turn",
 		Remedy:  "give --recipe or --job, so that each frontend is scraped",
 		Brief:   true,
 		Servers: Invalidates,

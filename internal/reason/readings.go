@@ -5,9 +5,10 @@ import "strings"
 // What a server reports that cannot be true, or is less than it seems. Its other figures stand.
 var (
 	ReadingImpossible = add(Reason{
-		Code:    "reading_impossible",
-		Kind:    Warning,
-		Meaning: "a gauge that gives a figure is negative, or a share above 1; such readings are left out of means and peaks",
+		Code: "reading_impossible",
+		Kind: Warning,
+		Meaning: "a server's gauge from which a figure is computed is negative, or is a share and above 1; such readings are left out of " +
+			"means and peaks",
 		Remedy:  "see them with `srt-process metric`, and report it to the engine's makers",
 		Servers: Warns,
 	})

@@ -3,34 +3,38 @@ package reason
 // What is wrong with a client's run or its result, whether or not power was measured.
 var (
 	RequestsFailed = add(Reason{
-		Code:    "requests_failed",
-		Kind:    RunFault,
-		Meaning: "over 1% of the client's requests failed, or none succeeded; a client that does not tell its failures passes",
-		Remedy:  "see the logs of the client and the servers, and run that load again",
-		Spoils:  true,
-		Apart:   true,
+		Code: "requests_failed",
+		Kind: RunFault,
+		Meaning: "over 1% of the client's requests failed, or none succeeded; a client that does not report its failures is taken to " +
+			"have had none",
+		Remedy: "see the logs of the client and the servers, and run that load again",
+		Spoils: true,
+		Apart:  true,
 	})
 	ResultUnusable = add(Reason{
-		Code:    "result_unusable",
-		Kind:    RunFault,
-		Meaning: "a window of the power package points at a result that is gone, damaged or another run's, and holds no copy of it",
-		Remedy:  "restore the result, or run that load again",
-		Brief:   true,
-		Spoils:  true,
-		Apart:   true,
+		Code: "result_unusable",
+		Kind: RunFault,
+		Meaning: "a window in the power package holds no copy of the client's result, and the file that it names is gone, damaged or " +
+			"from another run",
+		Remedy: "restore the result, or run that load again",
+		Brief:  true,
+		Spoils: true,
+		Apart:  true,
 	})
 
 	BoundsOutsideCommand = add(Reason{
-		Code:    "bounds_outside_command",
-		Kind:    Warning,
-		Meaning: "the client's times lie over 0.25 s outside the lifetime of its command, so the bounds are inferred",
-		Remedy:  "run the client on the node of `srt-capture window`, and check its clock and --timezone",
+		Code: "bounds_outside_command",
+		Kind: Warning,
+		Meaning: "the start or end in the client's result lies over 0.25 s outside the time in which `srt-capture window` saw the client " +
+			"run, so it is not trusted, and the bounds are inferred",
+		Remedy: "run the client on the node of `srt-capture window`, and check its clock and --timezone",
 	})
 	ConcurrencyDisagrees = add(Reason{
-		Code:    "concurrency_disagrees",
-		Kind:    Warning,
-		Meaning: "--concurrency is not the result's; the tables have the result's, and the power package has the flag's",
-		Remedy:  "leave the flag out, or give it the client's concurrency",
+		Code: "concurrency_disagrees",
+		Kind: Warning,
+		Meaning: "--concurrency differs from the concurrency in the client's result; the tables have the result's, and the power package " +
+			"has the flag's",
+		Remedy: "leave the flag out, or give it the client's concurrency",
 	})
 	LabelsUncertain = add(Reason{
 		Code:    "labels_uncertain",
@@ -46,12 +50,13 @@ var (
 		Client:  Invalidates,
 	})
 	RequestsLeftOut = add(Reason{
-		Code:    "requests_left_out",
-		Kind:    Warning,
-		Meaning: "the client's record of its requests is damaged, is of another run, or has over 5 million",
-		Remedy:  "keep a client's files together and unchanged",
-		Brief:   true,
-		Apart:   true,
+		Code: "requests_left_out",
+		Kind: Warning,
+		Meaning: "the client's list of its single requests is left out, since it is damaged, is from another run, or has over 5 million " +
+			"of them",
+		Remedy: "keep a client's files together and unchanged",
+		Brief:  true,
+		Apart:  true,
 	})
 	GoodputUnknown = add(Reason{
 		Code:    "goodput_unknown",
@@ -69,16 +74,17 @@ var (
 	ResultOverwritten = add(Reason{
 		Code: "result_overwritten",
 		Kind: Warning,
-		Meaning: "a window of an earlier attempt holds no copy of its result, and that is gone or another run's; " +
-			"it keeps its joules and the servers' figures",
+		Meaning: "a window of an [earlier attempt](../details/attempts.md) at the job holds no copy of the client's result, and that " +
+			"file is gone or was written over; the window keeps its joules and the servers' figures",
 		Remedy: "run the client under `srt-capture window`, or give each attempt its own result files",
 	})
 	GPUsOfOtherSidecar = add(Reason{
-		Code:    "gpus_of_other_sidecar",
-		Kind:    Warning,
-		Meaning: "sidecars ran together, and the one that collected power did not have the GPUs of the others in its plan",
-		Remedy:  "describe the whole job to one sidecar, or to shards",
-		Energy:  Invalidates,
+		Code: "gpus_of_other_sidecar",
+		Kind: Warning,
+		Meaning: "several srt-capture processes recorded the job at once, and the one that collected power was not told of the others' " +
+			"GPUs, so the energy leaves those out",
+		Remedy: "describe the whole job to one sidecar, or to shards",
+		Energy: Invalidates,
 	})
 	OtherTraffic = add(Reason{
 		Code: "other_traffic",
@@ -89,10 +95,11 @@ var (
 		OneFigure: Estimates,
 	})
 	AttemptsDiffer = add(Reason{
-		Code:    "attempts_differ",
-		Kind:    Warning,
-		Meaning: "a point has repeats from several attempts, and their settings, workers or number of GPUs differ",
-		Remedy:  "give each configuration a log directory of its own, or its windows a --label",
+		Code: "attempts_differ",
+		Kind: Warning,
+		Meaning: "the repeats of one load come from several [attempts](../details/attempts.md) at the job, whose settings, workers or " +
+			"number of GPUs differ",
+		Remedy: "give each configuration a log directory of its own, or its windows a --label",
 	})
 
 	FewReadings = add(Reason{

@@ -18,7 +18,7 @@ var (
 	SamplesHeaderMismatch = add(Reason{
 		Code:     schema.SamplesHeaderMismatch,
 		Kind:     PackageFault,
-		Meaning:  "the header of samples.csv is of no version from 1 to 3",
+		Meaning:  "the first line of samples.csv, which holds the GPUs' readings, is not the header of version 1, 2 or 3 of that format",
 		Remedy:   restoreTheFile,
 		Energy:   Invalidates,
 		Contract: FromFiles,
@@ -26,7 +26,7 @@ var (
 	SamplesMalformed = add(Reason{
 		Code:     schema.SamplesMalformed,
 		Kind:     PackageFault,
-		Meaning:  "a row of samples.csv, or of a power log within 3 s of the window, is not a reading",
+		Meaning:  "a row of samples.csv cannot be parsed as a reading; or a row of a power log cannot, and lies within 3 s of the window",
 		Remedy:   restoreTheFile,
 		Brief:    true,
 		Energy:   Invalidates,
@@ -36,7 +36,7 @@ var (
 	DuplicateSampleRow = add(Reason{
 		Code:     schema.DuplicateSampleRow,
 		Kind:     PackageFault,
-		Meaning:  "a GPU has two rows of one tick",
+		Meaning:  "samples.csv has two readings of one GPU from the same round of polling",
 		Remedy:   "run one collector for each log directory",
 		Brief:    true,
 		Energy:   Invalidates,
@@ -45,7 +45,7 @@ var (
 	TimeGoesBack = add(Reason{
 		Code:     schema.TimestampNonMonotonic,
 		Kind:     PackageFault,
-		Meaning:  "the time of a GPU's readings does not increase",
+		Meaning:  "a reading of a GPU has a time that is not later than that of the one before it",
 		Remedy:   "keep the collector's clock from stepping",
 		Energy:   Invalidates,
 		Contract: FromFiles,
@@ -54,7 +54,7 @@ var (
 	DeviceMissing = add(Reason{
 		Code:     schema.ExpectedDeviceMissing,
 		Kind:     PackageFault,
-		Meaning:  "an expected GPU has no readings, or no GPU is expected",
+		Meaning:  "a GPU that the job gives to a worker has no readings, or the job names no GPU at all",
 		Remedy:   "check that the job names the workers' GPUs, and that each node's exporter sees them",
 		Brief:    true,
 		Energy:   Invalidates,
@@ -72,9 +72,10 @@ var (
 		Contract: FromFiles,
 	})
 	UUIDChanged = add(Reason{
-		Code:     schema.GPUUUIDChanged,
-		Kind:     PackageFault,
-		Meaning:  "a GPU has several UUIDs, or several GPUs have one; or a power log has several cards under one name",
+		Code: schema.GPUUUIDChanged,
+		Kind: PackageFault,
+		Meaning: "the GPU at one index of a node has several UUIDs, or several GPUs have the same UUID; or a power log has several cards " +
+			"under one name",
 		Remedy:   "give each node one name, and keep its exporter running with the same GPUs visible",
 		Brief:    true,
 		Energy:   Invalidates,
@@ -83,7 +84,7 @@ var (
 	ConflictingRoles = add(Reason{
 		Code:           schema.ConflictingRoles,
 		Kind:           PackageFault,
-		Meaning:        "a GPU serves two roles",
+		Meaning:        "a GPU is given to workers of two roles, such as prefill and decode, so its energy cannot be split between them",
 		Remedy:         "give each role GPUs of its own",
 		Basis:          schema.BasisSharedGPU,
 		Contract:       FromFiles,
@@ -92,7 +93,7 @@ var (
 	ConflictingHetGroups = add(Reason{
 		Code:     schema.ConflictingHetGroups,
 		Kind:     PackageFault,
-		Meaning:  "a node is in two groups of a heterogeneous job",
+		Meaning:  "a node is listed in two groups of a heterogeneous SLURM job",
 		Remedy:   "give each group nodes of its own",
 		Brief:    true,
 		Energy:   Invalidates,

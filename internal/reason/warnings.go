@@ -17,8 +17,9 @@ var (
 	ReadingsStale = add(Reason{
 		Code: schema.PowerReadingsStale,
 		Kind: Warning,
-		Meaning: "of at least 10 readings of a GPU in the window, at most 10% differ from the one before, and less often than every 2 s; " +
-			"or the window has fewer, and the whole run is so; or AMD's exporter served them from its cache",
+		Meaning: "the source of power repeats old values: a GPU has at least 10 readings in the window, at most 10% of them differ from " +
+			"the one before, and they change less often than every 2 s; a window with fewer readings is judged by those of the " +
+			"whole run; readings from the cache of AMD's exporter are always stale",
 		Remedy: remedyForInterval + "; for AMD's exporter, " + remedyForCache,
 		Energy: Estimates,
 		Basis:  "stale_readings",
@@ -34,8 +35,8 @@ var (
 	CounterMismatch = add(Reason{
 		Code: schema.EnergyCounterMismatch,
 		Kind: Warning,
-		Meaning: "a GPU's own energy counter is over 5% from the integral of its power, " +
-			"beyond what the readings' age and their 1 s average explain",
+		Meaning: "the energy that a GPU's own counter gives differs by over 5% from the energy computed from its power readings, beyond " +
+			"what is explained by their age, and by each being an average over 1 s",
 		Remedy: "run `srt-dcgm check` on that node",
 		Energy: Warns,
 	})
@@ -58,7 +59,7 @@ var (
 	SamplesLost = add(Reason{
 		Code:    schema.PowerSamplesLost,
 		Kind:    Warning,
-		Meaning: "over 5% of the ticks have no reading of a GPU",
+		Meaning: "a GPU has no reading in over 5% of the rounds in which power was polled",
 		Remedy:  "see scrape_errors.jsonl",
 		Energy:  Warns,
 	})

@@ -9,9 +9,10 @@ const ForExactBounds = "run `vllm bench serve --save-detailed` under `srt-captur
 // Faults of a window's file in the power package.
 var (
 	WindowMissing = add(Reason{
-		Code:           schema.WindowMissing,
-		Kind:           WindowFault,
-		Meaning:        "an expected concurrency has no sound window in the package, or the window was made afterwards by --result",
+		Code: schema.WindowMissing,
+		Kind: WindowFault,
+		Meaning: "the package expects a window for a concurrency, and has none that can be used; or the window was made afterwards by " +
+			"--result, and so is not in the package",
 		Remedy:         "run it under `srt-capture window`, or leave it out of --concurrencies or CONC_LIST",
 		Contract:       FromFiles,
 		AllowsEstimate: true,
@@ -24,7 +25,7 @@ var (
 	WindowUnexpected = add(Reason{
 		Code:           schema.WindowUnexpected,
 		Kind:           WindowFault,
-		Meaning:        "windows/ holds a concurrency that was not expected; this is a fault of the whole package",
+		Meaning:        "power/windows/ has a window for a concurrency that the package does not expect; this is a fault of the whole package",
 		Remedy:         "list it in --concurrencies or CONC_LIST",
 		Contract:       FromFiles,
 		AllowsEstimate: true,
@@ -32,7 +33,7 @@ var (
 	WindowDuplicate = add(Reason{
 		Code:     schema.WindowDuplicate,
 		Kind:     WindowFault,
-		Meaning:  "a concurrency has several windows",
+		Meaning:  "the package has several windows for one concurrency, and the contract allows one",
 		Remedy:   "record repeats with `srt-capture window`, which leaves one of them in the package",
 		Contract: FromFiles,
 	})
@@ -47,9 +48,10 @@ var (
 		Apart:    true,
 	})
 	ResultPathInvalid = add(Reason{
-		Code:     schema.WindowResultPathInvalid,
-		Kind:     WindowFault,
-		Meaning:  "a window's result_path leaves the log directory, or has another stem than its file",
+		Code: schema.WindowResultPathInvalid,
+		Kind: WindowFault,
+		Meaning: "the result_path in a window's file leads out of the log directory, or the result's name differs from that file's by " +
+			"more than its extension",
 		Remedy:   "write it with `srt-capture window`",
 		Brief:    true,
 		Contract: FromFiles,
@@ -57,9 +59,10 @@ var (
 		Apart:    true,
 	})
 	NotAWindow = add(Reason{
-		Code:           schema.WindowArtifactInvalid,
-		Kind:           WindowFault,
-		Meaning:        "windows/ holds something else than windows, or is no folder of the package; this is a fault of the whole package",
+		Code: schema.WindowArtifactInvalid,
+		Kind: WindowFault,
+		Meaning: "power/windows/ holds something other than windows' files, or is not a folder inside the package; this is a fault of " +
+			"the whole package",
 		Remedy:         "keep only regular .json files there",
 		Contract:       FromFiles,
 		OfFile:         true,
@@ -72,9 +75,10 @@ var (
 // Faults of the client's run, and of its result.
 var (
 	WindowIncomplete = add(Reason{
-		Code:     schema.WindowIncomplete,
-		Kind:     WindowFault,
-		Meaning:  "the window's client failed or had not ended, or its result is missing, stale, cut short or of no known client",
+		Code: schema.WindowIncomplete,
+		Kind: WindowFault,
+		Meaning: "the window's client failed or had not ended, or its result is missing, left over from an earlier run, cut short or in " +
+			"no known format",
 		Remedy:   "see the client's log, and run that load again",
 		Brief:    true,
 		Contract: FromFiles,
@@ -93,7 +97,7 @@ var (
 	ResultMismatch = add(Reason{
 		Code:     schema.WindowResultMismatch,
 		Kind:     WindowFault,
-		Meaning:  "the result has other bounds than its window, or none",
+		Meaning:  "the client's result has another start or end than the window that names it, or has none",
 		Remedy:   "give each run of the client a result file of its own, and do not edit it",
 		Brief:    true,
 		Contract: FromFiles,
@@ -104,7 +108,7 @@ var (
 	ClockMismatch = add(Reason{
 		Code:     schema.WindowClockMismatch,
 		Kind:     WindowFault,
-		Meaning:  "the result's end minus its start differs from its duration by over 0.5 s and 1%",
+		Meaning:  "the time from the result's start to its end differs from its duration by more than both 0.5 s and 1%",
 		Remedy:   "keep the client's clock from stepping",
 		Brief:    true,
 		Contract: FromFiles,
@@ -120,13 +124,14 @@ var (
 	OtherConcurrency = add(Reason{
 		Code:    schema.WindowForResultMissing,
 		Kind:    WindowFault,
-		Meaning: "the result is of another concurrency than its window",
+		Meaning: "the client's result has another concurrency than the window that names it",
 		Remedy:  "give `srt-capture window` the client's concurrency",
 	})
 	BoundsInferred = add(Reason{
-		Code:           schema.WindowBoundsInferred,
-		Kind:           WindowFault,
-		Meaning:        "the window has no exact bounds; it is a reason of the metrics only if no server activity fits the client's duration",
+		Code: schema.WindowBoundsInferred,
+		Kind: WindowFault,
+		Meaning: "the client's result gives no exact start and end, so they are inferred; " +
+			"the servers' figures are invalid only if no stretch of their work fits the client's duration",
 		Remedy:         ForExactBounds,
 		Brief:          true,
 		Servers:        Invalidates,
@@ -141,7 +146,7 @@ var (
 	WindowNotBracketed = add(Reason{
 		Code:     schema.WindowNotBracketed,
 		Kind:     WindowFault,
-		Meaning:  "a GPU has no reading at or beyond one of the window's bounds",
+		Meaning:  "a GPU has no reading at or before the window's start, or none at or after its end",
 		Remedy:   "start its exporter before the benchmark, and use --require-power",
 		Energy:   Invalidates,
 		Contract: FromFiles,

@@ -10,7 +10,7 @@ func init() {
 		Figure{
 			Name:    "cache_hit_rate",
 			Unit:    share,
-			Meaning: "the part of the prompts that was found in the prefix cache, at the role that computes prompts",
+			Meaning: "the share of the prompts that was found in the prefix cache, on the workers that compute prompts",
 			Better:  Higher,
 			Scope:   Both,
 			Source:  Servers,

@@ -48,7 +48,7 @@ func init() {
 		Figure{
 			Name:    "client_requests_per_s",
 			Unit:    "requests/s",
-			Meaning: "the client's own rate, else `client_requests` over `client_duration_s`",
+			Meaning: "the rate in the client's result or, if that has none, `client_requests` divided by `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
@@ -57,7 +57,7 @@ func init() {
 		Figure{
 			Name:    "client_output_tokens_per_s",
 			Unit:    "tokens/s",
-			Meaning: "the client's own rate, else `client_output_tokens` over `client_duration_s`",
+			Meaning: "the rate in the client's result or, if that has none, `client_output_tokens` divided by `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
@@ -68,7 +68,7 @@ func init() {
 		Figure{
 			Name:    "client_total_tokens_per_s",
 			Unit:    "tokens/s",
-			Meaning: "the client's own rate, else input and output tokens together over `client_duration_s`",
+			Meaning: "the rate in the client's result or, if that has none, input and output tokens together divided by `client_duration_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,
@@ -78,9 +78,10 @@ func init() {
 			},
 		},
 		Figure{
-			Name:    "goodput_requests_per_s",
-			Unit:    "requests/s",
-			Meaning: "the requests that succeeded within every limit of `--goodput`; without that flag, the client's own figure",
+			Name: "goodput_requests_per_s",
+			Unit: "requests/s",
+			Meaning: "the requests per second that succeeded within every latency limit of `--goodput`; without that flag, the goodput in " +
+				"the client's result",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  Client,

@@ -10,19 +10,20 @@ func init() {
 		Figure{
 			Name:    "server_requests",
 			Unit:    "requests",
-			Meaning: "the requests that succeeded, counted at the role in `server_level`, else by a router",
+			Meaning: "the requests that succeeded, counted at the role in `server_level` or, if that does not count them, by a router",
 			Scope:   Deployment,
 			Source:  Servers,
 			Amount:  func(f *Facts) stats.Amount { return countingRequests(f).Count(engine.Requests) },
 		},
 		Figure{
-			Name:    "server_failed_requests",
-			Unit:    "requests",
-			Meaning: "the requests that failed or were aborted; for the deployment, at the frontends if they tell, else at the role with the most",
-			Better:  Lower,
-			Scope:   Both,
-			Source:  Servers,
-			Amount:  failedRequests,
+			Name: "server_failed_requests",
+			Unit: "requests",
+			Meaning: "the requests that failed or were aborted; the deployment's figure is the frontends' count if they have one, and else " +
+				"that of the role with the most failures",
+			Better: Lower,
+			Scope:  Both,
+			Source: Servers,
+			Amount: failedRequests,
 		},
 		Figure{
 			Name:    "server_prompt_tokens",
@@ -70,7 +71,7 @@ func init() {
 		Figure{
 			Name:    "load_share",
 			Unit:    share,
-			Meaning: "the worker's part of its role's output tokens; for prefill, of its prompt tokens",
+			Meaning: "the worker's share of the output tokens of all workers of its role; for a prefill worker, of their prompt tokens",
 			Scope:   Worker,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.LoadShare },

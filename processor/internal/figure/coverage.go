@@ -5,7 +5,7 @@ func init() {
 		Figure{
 			Name:    "coverage",
 			Unit:    share,
-			Meaning: "the part of the window without a gap in the scrapes, on the worker's worst process",
+			Meaning: "the share of the window that lies in no gap of the scrapes; of a worker with several processes, the lowest",
 			Better:  Higher,
 			Scope:   Worker,
 			Source:  Capture,
@@ -14,7 +14,7 @@ func init() {
 		Figure{
 			Name:    "max_gap_s",
 			Unit:    "s",
-			Meaning: "the longest time without a scrape that touches the window, by its whole length",
+			Meaning: "the longest time without a scrape that touches the window, including any part of it outside the window",
 			Better:  Lower,
 			Scope:   Worker,
 			Source:  Capture,

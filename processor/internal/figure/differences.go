@@ -41,11 +41,12 @@ func (c sharedCount) difference() Figure {
 func (c sharedCount) tolerance() Figure {
 	difference := c.stem + "_diff"
 	return Figure{
-		Name:    c.stem + "_tolerance",
-		Unit:    c.unit,
-		Meaning: "how much of `" + difference + "` the scrapes can explain: the whole increase in the intervals that straddle a bound",
-		Scope:   Deployment,
-		Source:  ClientAndServers,
+		Name: c.stem + "_tolerance",
+		Unit: c.unit,
+		Meaning: "how large `" + difference + "` may be merely because the window starts and ends between scrapes: " +
+			"all that the servers counted in those scrape intervals",
+		Scope:  Deployment,
+		Source: ClientAndServers,
 		Formula: func(f *Facts) float64 {
 			if !maybe.Known(f.Value(difference)) {
 				return maybe.Unknown

@@ -18,7 +18,7 @@ func init() {
 		Figure{
 			Name:    "gpu_energy_j",
 			Unit:    "J",
-			Meaning: "the energy of the worker's GPUs, unless it shares one",
+			Meaning: "the energy of the worker's GPUs; it is unknown if the worker shares a GPU with another",
 			Scope:   Worker,
 			Source:  Power,
 			Formula: func(f *Facts) float64 { return f.Energy.Joules() },
@@ -50,7 +50,7 @@ func init() {
 		Figure{
 			Name:    "avg_power_w",
 			Unit:    "W",
-			Meaning: "the mean power of one GPU; a worker's is never estimated",
+			Meaning: "the mean power per GPU; for a worker, it is unknown where the energy is an estimate and lacks `power_valid`",
 			Scope:   Both,
 			Source:  Power,
 			Formula: func(f *Facts) float64 { return f.Energy.Joules() / f.DurationS / f.Energy.GPUs() },

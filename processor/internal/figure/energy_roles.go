@@ -23,7 +23,7 @@ func roleEnergy(role string) Figure {
 	return Figure{
 		Name:    role + "_gpu_energy_j",
 		Unit:    "J",
-		Meaning: "the energy of the " + role + " workers' GPUs, unless any GPU serves two roles",
+		Meaning: "the energy of the " + role + " workers' GPUs; it is unknown if any GPU serves two roles",
 		Scope:   Deployment,
 		Source:  Power,
 		Formula: func(f *Facts) float64 { return f.Energy.OfRole(role).Joules() },

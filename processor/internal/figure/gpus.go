@@ -3,9 +3,10 @@ package figure
 func init() {
 	add(
 		Figure{
-			Name:    "gpus",
-			Unit:    "GPUs",
-			Meaning: "the GPUs of the power package, else of the plan, else all that the exporters report",
+			Name: "gpus",
+			Unit: "GPUs",
+			Meaning: "the number of GPUs: those whose power is counted or, without power, those that the job names, or else all that the " +
+				"exporters report",
 			Scope:   Both,
 			Source:  Capture,
 			Formula: func(f *Facts) float64 { return f.GPUs.Count },
@@ -30,7 +31,7 @@ func init() {
 		Figure{
 			Name:    "gpu_throttled_share",
 			Unit:    share,
-			Meaning: "the part of its readings in which a GPU was slowed down, for the GPU where that is highest",
+			Meaning: "the share of a GPU's readings in which its clock was held down; of several GPUs, the highest",
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Capture,

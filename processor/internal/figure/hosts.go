@@ -8,13 +8,14 @@ import (
 func init() {
 	add(
 		Figure{
-			Name:    "cpu_energy_j",
-			Unit:    "J",
-			Meaning: "the energy of all nodes' CPUs: RAPL's packages and `dram`, or Grace's sockets",
-			Scope:   Deployment,
-			Source:  Hosts,
-			Amount:  func(f *Facts) stats.Amount { return f.Hosts.CPUs.Amount },
-			Limits:  limitsOfCPUs,
+			Name: "cpu_energy_j",
+			Unit: "J",
+			Meaning: "the energy of all nodes' CPUs, from their RAPL counters for each package and its memory (`dram`), or from the power of " +
+				"each Grace socket",
+			Scope:  Deployment,
+			Source: Hosts,
+			Amount: func(f *Facts) stats.Amount { return f.Hosts.CPUs.Amount },
+			Limits: limitsOfCPUs,
 		},
 		Figure{
 			Name:    "cpu_joules_per_output_token",
@@ -39,7 +40,7 @@ func init() {
 		Figure{
 			Name:    "node_energy_j",
 			Unit:    "J",
-			Meaning: "the energy of the whole nodes, by their BMCs, which holds that of their GPUs and CPUs",
+			Meaning: "the energy of the whole nodes, GPUs and CPUs included, as their management controllers (BMCs) report it",
 			Scope:   Deployment,
 			Source:  Hosts,
 			Amount:  func(f *Facts) stats.Amount { return f.Hosts.Nodes.Amount },

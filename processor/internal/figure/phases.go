@@ -9,7 +9,7 @@ import (
 func init() {
 	add(
 		meanTime("queue_time_mean_s", Both,
-			"the mean time that a request waited; for the deployment, on the workers that generate tokens",
+			"the mean time that a request waited in a queue; for the deployment, on the workers that generate tokens",
 			func(f *Facts) stats.Amount { return f.Servers.Generating.Ratio(engine.QueueTime) }),
 		meanTime("prefill_queue_time_mean_s", Deployment,
 			"`queue_time_mean_s` of the prefill workers",

@@ -30,24 +30,26 @@ func init() {
 		Figure{
 			Name:    "transfer_waiting",
 			Unit:    "requests",
-			Meaning: "the mean number in SGLang's queues for KV transfers, which `waiting` leaves out",
+			Meaning: "the mean number of requests in SGLang's queues for KV transfers, which `waiting` leaves out",
 			Better:  Lower,
 			Scope:   Worker,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.TransferWaiting) },
 		},
 		Figure{
-			Name:    "kv_usage",
-			Unit:    share,
-			Meaning: "the mean use of the KV cache, over the time and over the engines that `running` counts",
+			Name: "kv_usage",
+			Unit: share,
+			Meaning: "how full the KV cache was, as a mean over the window and over the engines; the deployment's figure is of the workers " +
+				"that generate tokens",
 			Scope:   Both,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.Level(engine.KVUsage) },
 		},
 		Figure{
-			Name:    "kv_usage_max",
-			Unit:    share,
-			Meaning: "the most that the KV cache of any engine that `running` counts held, in a scrape inside the window",
+			Name: "kv_usage_max",
+			Unit: share,
+			Meaning: "the fullest that any one engine's KV cache was in a scrape inside the window; the deployment's figure is of the " +
+				"workers that generate tokens",
 			Scope:   Both,
 			Source:  Servers,
 			Formula: func(f *Facts) float64 { return f.Servers.Generating.PeakKVUsage },
@@ -99,7 +101,7 @@ func init() {
 		Figure{
 			Name:    "router_queue",
 			Unit:    "requests",
-			Meaning: "the mean number in the router queue of Dynamo's frontends",
+			Meaning: "the mean number of requests that wait in Dynamo's frontends for the router to choose a worker",
 			Better:  Lower,
 			Scope:   Both,
 			Source:  Servers,

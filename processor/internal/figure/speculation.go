@@ -21,14 +21,15 @@ func init() {
 			Doubt: onlyRecentAcceptance,
 		},
 		Figure{
-			Name:    "spec_accepted_length",
-			Unit:    "tokens",
-			Meaning: "the tokens that one step of speculative decoding gave a request, with the one that every step gives",
-			Better:  Higher,
-			Scope:   Both,
-			Source:  Servers,
-			Amount:  func(f *Facts) stats.Amount { return f.Servers.Generating.Ratio(engine.AcceptedLength) },
-			Least:   1,
+			Name: "spec_accepted_length",
+			Unit: "tokens",
+			Meaning: "the mean number of tokens that a request got from one step of speculative decoding: the accepted draft tokens, plus " +
+				"the one that every step gives",
+			Better: Higher,
+			Scope:  Both,
+			Source: Servers,
+			Amount: func(f *Facts) stats.Amount { return f.Servers.Generating.Ratio(engine.AcceptedLength) },
+			Least:  1,
 		},
 	)
 }

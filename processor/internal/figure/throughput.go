@@ -7,13 +7,14 @@ import (
 func init() {
 	add(
 		Figure{
-			Name:    "output_tokens_per_s",
-			Unit:    "tokens/s",
-			Meaning: "the client's rate of output tokens, else the servers'; of a worker, its own",
-			Better:  Higher,
-			Scope:   Both,
-			Source:  ClientElseServers,
-			Amount:  outputTokensPerS,
+			Name: "output_tokens_per_s",
+			Unit: "tokens/s",
+			Meaning: "the output tokens per second, as the client counted them or, if it did not, as the servers did; a worker's figure is " +
+				"its own count",
+			Better: Higher,
+			Scope:  Both,
+			Source: ClientElseServers,
+			Amount: outputTokensPerS,
 		},
 		Figure{
 			Name:    "output_tokens_per_s_per_gpu",
@@ -27,7 +28,7 @@ func init() {
 		Figure{
 			Name:    "output_tokens_per_s_per_user",
 			Unit:    "tokens/s",
-			Meaning: "`output_tokens_per_s` over the concurrency",
+			Meaning: "`output_tokens_per_s` divided by the concurrency; for the speed of one reply, see `interactivity_tokens_per_s`",
 			Better:  Higher,
 			Scope:   Deployment,
 			Source:  ClientElseServers,

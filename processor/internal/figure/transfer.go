@@ -9,12 +9,13 @@ import (
 func init() {
 	add(
 		Figure{
-			Name:    "kv_transfer_bytes",
-			Unit:    "bytes",
-			Meaning: "the KV cache that went from prefill to decode; SGLang counts it on prefill, and the others on decode",
-			Scope:   Both,
-			Source:  Servers,
-			Amount:  func(f *Facts) stats.Amount { return f.Servers.Workers.Count(engine.TransferBytes) },
+			Name: "kv_transfer_bytes",
+			Unit: "bytes",
+			Meaning: "the bytes of KV cache that were sent from prefill to decode workers; SGLang counts them at the sender, and the other " +
+				"engines at the receiver",
+			Scope:  Both,
+			Source: Servers,
+			Amount: func(f *Facts) stats.Amount { return f.Servers.Workers.Count(engine.TransferBytes) },
 		},
 		meanTime("kv_transfer_time_mean_s", Both,
 			"the mean time of one KV transfer; transfers overlap, so this does not tell the speed of the link",
