@@ -22,7 +22,7 @@ func (p *pass) measure() *run.Run {
 	p.noteDifferingAttempts()
 	measurer := p.newMeasurer(summary)
 	meter := p.logs.meters(p.gpus, p.madeTokens())
-	told := &causes{}
+	causes := &causes{}
 	inPowerReport := map[*window.Window]schema.PowerWindow{}
 	for _, w := range p.logs.windows {
 		power := meter(w).Judge(w)
@@ -31,19 +31,21 @@ func (p *pass) measure() *run.Run {
 		r.Windows = append(r.Windows, measured)
 		summary.Windows = append(summary.Windows, measured.WindowRow)
 		inPowerReport[w] = powerWindow(w, power, measured.WindowRow)
-		p.tellOfWindow(told, w, measured)
+		p.tellOfWindow(causes, w, measured)
 	}
+
 	if log := p.logs.log; log != nil {
 		summary.Power = log.report(p.logs.windows, listedWindows(p.logs.windows, inPowerReport, meter))
-		log.tell(told)
+		log.tell(causes)
 	} else {
-		p.logs.tellOfPackage(told)
-		p.logs.tellOfEarlierPackages(told)
+		p.logs.tellOfPackage(causes)
+		p.logs.tellOfEarlierPackages(causes)
 		if p.logs.pkg.hasPower {
 			summary.Power = p.logs.powerReport(listedWindows(p.logs.listed, inPowerReport, meter))
 		}
 	}
-	summary.Warnings = append(summary.Warnings, told.lines()...)
+
+	summary.Warnings = append(summary.Warnings, causes.lines()...)
 	summary.Notes = append(p.logs.notes(r), summary.Notes...)
 	summary.PowerShortfalls = p.logs.powerShortfalls(r)
 	return r
@@ -67,7 +69,8 @@ func addFindings(r *run.Run) {
 	}
 }
 
-// listedWindows judges those that the tables leave out: the place of a concurrency that has several windows.
+// listedWindows returns the entries of the power report. It judges a window that the tables
+// leave out, as they do the one that stands for a concurrency with several windows.
 func listedWindows(listed []*window.Window, judged map[*window.Window]schema.PowerWindow, meter meterOf) (entries []schema.PowerWindow) {
 	for _, w := range listed {
 		entry, inTables := judged[w]

@@ -86,7 +86,10 @@ func newPass(logs *logDir, output *tables.Output) (*pass, error) {
 // wait returns once the tables that are ended in the background are whole.
 func (p *pass) wait() error {
 	err := p.bySeries.Wait()
-	return cmp.Or(p.reader.Store.Err(), err)
+	if storeErr := p.reader.Store.Err(); storeErr != nil { // what was written from lost pages is wrong
+		return storeErr
+	}
+	return err
 }
 
 func (p *pass) scan(ctx context.Context) error {

@@ -27,7 +27,7 @@ func Process(ctx context.Context, in Input, out string) (*schema.Summary, error)
 	return r.Summary, nil
 }
 
-// processToRun is the stages of Process. The Run's tables are to be read from out, and no longer through it.
+// processToRun is the stages of Process. The Run that it returns cannot open its tables, which have moved into out.
 func processToRun(ctx context.Context, in Input, out string) (*run.Run, error) {
 	if err := in.sources().CheckOutputDir(out); err != nil {
 		return nil, err

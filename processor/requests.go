@@ -2,53 +2,13 @@ package processor
 
 import (
 	"context"
-	"errors"
 	"math"
-	"time"
 
 	"srtscope/internal/client"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/tables"
 )
-
-// GoodputLimits are the most that a request may take and still be good. A limit of 0 is none.
-type GoodputLimits struct {
-	FirstToken time.Duration
-	PerToken   time.Duration
-	EndToEnd   time.Duration
-}
-
-func (g GoodputLimits) given() bool { return g != GoodputLimits{} }
-
-// count returns how many requests succeeded within the limits, or NaN if one lacks a latency that has a limit.
-func (g GoodputLimits) count(requests []client.Request) (good float64) {
-	for _, r := range requests {
-		if !r.OK {
-			continue
-		}
-
-		perTokenS := r.PerTokenS
-		if inOneChunk := r.OutputTokens <= 1 || r.EndToEndS == r.FirstTokenS; inOneChunk {
-			perTokenS = 0
-		}
-		good += within(r.FirstTokenS, g.FirstToken) * within(perTokenS, g.PerToken) * within(r.EndToEndS, g.EndToEnd)
-	}
-	return good
-}
-
-// within returns 1 if a latency keeps to a limit, 0 if it does not, and NaN if it is unknown.
-func within(seconds float64, limit time.Duration) float64 {
-	const roundingS = 1e-9 // a sum of gaps that is exactly the limit passes
-
-	switch {
-	case limit == 0 || seconds <= limit.Seconds()+roundingS:
-		return 1
-	case math.IsNaN(seconds):
-		return seconds
-	}
-	return 0
-}
 
 // readRequests follows scan. It writes requests.parquet and counts the good requests, with one window's in memory at a time.
 func (p *pass) readRequests(ctx context.Context) error {
@@ -62,7 +22,11 @@ func (p *pass) readRequests(ctx context.Context) error {
 		if good := p.logs.Goodput.count(requests); w.Result.AllRequests && !math.IsNaN(good) {
 			p.good[w] = good
 		}
-		return errors.Join(context.Cause(ctx), table.AddWindow(w, requests))
+
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return table.AddWindow(w, requests)
 	})
 	if err != nil {
 		return err
@@ -118,7 +82,8 @@ func visitStored(w *window.Window, visit requestsVisitor) error {
 
 func (l *logDir) visitFile(path string, byRun map[int]*window.Window, visit requestsVisitor) (visitErr error) {
 	place := 0
-	_, _ = client.ReadFile(path, l.clientOptions(path), func(result *client.Result) error { // damage shows in the runs that are left over
+	// Its error is of no use: damage shows in the runs that are left over.
+	_, _ = client.ReadFile(path, l.clientOptions(path), func(result *client.Result) error {
 		if w := byRun[place]; w != nil && result.HasDuration() && window.FingerprintOf(result) == window.FingerprintOf(w.Result) {
 			delete(byRun, place)
 			visitErr = visit(w, result.Requests)

@@ -13,7 +13,7 @@ const (
 	// leastHeapBytes is about what a pass needs anyway. Each collection takes some
 	// milliseconds however small the heap, so there is none on the way there.
 	leastHeapBytes = 48 << 20
-	// smallHeapBytes is the heap that Go takes a smaller one for.
+	// smallHeapBytes is the least heap to which Go applies the percentage.
 	smallHeapBytes = 4 << 20
 )
 
@@ -24,6 +24,7 @@ func paceCollector() {
 	liveBytes := max(int(live[0].Value.Uint64()), smallHeapBytes)
 	debug.SetGCPercent(max(100*leastHeapBytes/liveBytes-100, leastGCPercent))
 
-	garbage := new(*byte) // one with a pointer is never packed with others
+	// The next collection frees this, and so calls again. Go packs tiny objects together, unless they hold a pointer.
+	garbage := new(*byte)
 	runtime.AddCleanup(garbage, func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -1,9 +1,6 @@
 package exposition
 
-import (
-	"math"
-	"strings"
-)
+import "strings"
 
 const (
 	// maxWholeLineBytes bounds the comments and bad lines that a Cache remembers, since no limit on series counts them.
@@ -26,7 +23,7 @@ type Cache struct {
 	shared   *Shared
 	series   seriesSet
 	families families
-	// forgottenSeries counts those that it once knew.
+	// forgottenSeries counts the series that it has dropped. Their families are still known.
 	forgottenSeries int
 
 	layout *layout // of a recent body; may be nil
@@ -40,28 +37,6 @@ type Cache struct {
 	bodies  int64
 	refused bool    // Admit has ended this body
 	seenIn  []int64 // by series: the last body that had it
-}
-
-type lineKind uint8
-
-const (
-	ignored     lineKind = iota // head is the whole line
-	bad                         // likewise
-	wholeSample                 // likewise, since guessHead is wrong about it
-	sample                      // head ends where the value begins
-)
-
-// line is a line as it was last seen. It fills one line of a processor's cache.
-type line struct {
-	head     string
-	next     *line
-	value    float64
-	series   int32
-	headSize int32 // unescaped
-	kind     lineKind
-	varies   bool // its value has changed at some time
-	tailSize uint8
-	tail     [21]byte // the value as it was spelled, and the line end, if they fit
 }
 
 // NewCache returns an empty Cache.
@@ -105,7 +80,7 @@ func (c *Cache) parseLines(escaped []byte, out *Body) bool {
 	lines := 0
 	for offset := 0; offset < len(escaped) && !c.refused; lines++ {
 		rest := escaped[offset:]
-		sample := len(out.Values)
+		place := len(out.Values)
 
 		l := previous.next
 		length, size := l.match(rest)
@@ -124,8 +99,8 @@ func (c *Cache) parseLines(escaped []byte, out *Body) bool {
 		}
 
 		if l != nil {
-			if l.varies && len(out.Values) > sample {
-				out.gaps = append(out.gaps, gap{offset: offset + len(l.head), sample: sample})
+			if l.varies && len(out.Values) > place {
+				out.gaps = append(out.gaps, gap{offset: offset + len(l.head), sample: place})
 			}
 			previous = l
 		}
@@ -136,40 +111,6 @@ func (c *Cache) parseLines(escaped []byte, out *Body) bool {
 	c.mostLines = max(c.mostLines, lines)
 	out.Keys = c.series.keys
 	return true
-}
-
-// match returns the length, escaped and not, with which escaped starts with l:
-// as it was, or with a new plain number, which it then takes on. Else it returns 0.
-func (l *line) match(escaped []byte) (length, size int) {
-	if l == nil || len(escaped) < len(l.head) || string(escaped[:len(l.head)]) != l.head {
-		return 0, 0
-	}
-	if l.kind != sample {
-		return len(l.head), int(l.headSize)
-	}
-
-	rest := escaped[len(l.head):]
-	tail := int(l.tailSize)
-	if tail == 0 || len(rest) < tail || string(rest[:tail]) != string(l.tail[:tail]) {
-		value, digits, ok := plainNumber(rest)
-		if !ok {
-			return 0, 0
-		}
-
-		l.take(value)
-		tail = digits + len(newline)
-		if tail <= len(l.tail) {
-			l.tailSize = uint8(copy(l.tail[:], rest[:tail]))
-		}
-	}
-	return len(l.head) + tail, int(l.headSize) + tail - 1
-}
-
-// take gives a sample a value, of which the spelling is not known.
-func (l *line) take(value float64) {
-	l.varies = l.varies || math.Float64bits(value) != math.Float64bits(l.value)
-	l.value = value
-	l.tailSize = 0
 }
 
 func (c *Cache) count(l *line, out *Body) {
@@ -194,6 +135,7 @@ func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
 			c.count(l, out)
 			return l, size
 		}
+
 		// More than a plain number follows: a timestamp, an exemplar, a CR.
 		rest := unescape(text[len(l.head):])
 		if value, ok := parseValue(" " + rest); ok {
@@ -202,20 +144,28 @@ func (c *Cache) parseLine(text []byte, out *Body) (*line, int) {
 			return l, int(l.headSize) + len(rest)
 		}
 	}
-	l := c.lines[string(text)]
-	if l == nil || l.kind == sample { // a head alone is another line
-		decoded := unescape(text)
-		l = c.wholeLine(text, decoded)
-		unended := !strings.HasSuffix(decoded, "\n") // it would match the start of a longer line
-		if unended || c.wholeLineBytes+len(text) > maxWholeLineBytes {
-			c.count(l, out)
-			return nil, len(decoded)
-		}
-		c.lines[l.head] = l
-		c.wholeLineBytes += len(text) + lineOverheadBytes
+	return c.parseWholeLine(text, out)
+}
+
+// parseWholeLine is parseLine for one that cannot be cut into a series and a value.
+func (c *Cache) parseWholeLine(text []byte, out *Body) (*line, int) {
+	if l := c.lines[string(text)]; l != nil && l.kind != sample { // a head alone is another line
+		c.count(l, out)
+		return l, int(l.headSize)
 	}
+
+	decoded := unescape(text)
+	l := c.wholeLine(text, decoded)
 	c.count(l, out)
-	return l, int(l.headSize)
+
+	unended := !strings.HasSuffix(decoded, "\n") // it would match the start of a longer line
+	if unended || c.wholeLineBytes+len(text) > maxWholeLineBytes {
+		return nil, len(decoded)
+	}
+
+	c.lines[l.head] = l
+	c.wholeLineBytes += len(text) + lineOverheadBytes
+	return l, len(decoded)
 }
 
 // sampleLine returns nil unless text starts with a series and a space.

@@ -3,6 +3,7 @@ package exposition
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -21,7 +22,9 @@ func Splittable(text []byte) bool {
 		if c != '\\' {
 			continue
 		}
-		if i++; i == len(text) {
+
+		i++
+		if i == len(text) {
 			return false
 		}
 		if text[i] != 'u' {
@@ -30,6 +33,7 @@ func Splittable(text []byte) bool {
 			}
 			continue
 		}
+
 		if i+4 >= len(text) {
 			return false
 		}
@@ -48,8 +52,23 @@ func lineLength(text []byte) int {
 		if next < 0 {
 			return len(text)
 		}
-		if i += next; text[i+1] == 'n' {
+
+		i += next
+		if text[i+1] == 'n' {
 			return i + len(newline)
+		}
+	}
+}
+
+// EscapedLines yields the lines of text that is Splittable, each with its line end. They share its memory.
+func EscapedLines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for rest := text; len(rest) > 0; {
+			length := lineLength(rest)
+			if !yield(rest[:length]) {
+				return
+			}
+			rest = rest[length:]
 		}
 	}
 }
@@ -92,10 +111,7 @@ func CountLines(escaped []byte) map[string]int {
 		return counts
 	}
 
-	for len(escaped) > 0 {
-		line := escaped[:lineLength(escaped)]
-		escaped = escaped[len(line):]
-
+	for line := range EscapedLines(escaped) {
 		end := bytes.IndexAny(line, `{ \`)
 		if end <= 0 || line[0] == '#' {
 			continue

@@ -39,6 +39,7 @@ func (fs families) declare(comment string) {
 	keyword, rest := cutField(comment[1:])
 	name, text := cutField(rest)
 	name = strings.Trim(name, `"`)
+
 	f := fs[name]
 	switch {
 	case keyword == "TYPE" && f.Type == "" && slices.Contains(knownTypes, strings.ToLower(text)):
@@ -48,6 +49,7 @@ func (fs families) declare(comment string) {
 	default:
 		return
 	}
+
 	f.Name = name
 	fs[name] = f
 }
@@ -57,8 +59,10 @@ func (fs families) of(metric string) Family {
 	if own.Type != "" {
 		return own
 	}
+
 	if cut := strings.LastIndexByte(metric, '_'); cut >= 0 {
-		f, suffix := fs[metric[:cut]], metric[cut:]
+		f := fs[metric[:cut]]
+		suffix := metric[cut:]
 		if slices.Contains(suffixTypes[suffix], f.Type) {
 			if suffix == "_created" {
 				f.Type = "gauge" // a time of birth, which must never be added up

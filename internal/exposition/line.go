@@ -22,18 +22,12 @@ type Labels []Label
 
 // Get returns the value of the named label, or "".
 func (ls Labels) Get(name string) string {
-	value, _ := ls.Lookup(name)
-	return value
-}
-
-// Lookup is Get that tells an empty label from an absent one.
-func (ls Labels) Lookup(name string) (string, bool) {
 	for _, l := range ls {
 		if l.Name == name {
-			return l.Value, true
+			return l.Value
 		}
 	}
-	return "", false
+	return ""
 }
 
 // Sample is one sample line.
@@ -79,6 +73,7 @@ func splitSample(line string) (series, rest string) {
 	if !strings.HasPrefix(strings.TrimLeft(line[end:], " \t"), "{") {
 		return line[:end], line[end:]
 	}
+
 	quoted := false
 	for i := end; i < len(line); i++ {
 		switch c := line[i]; {

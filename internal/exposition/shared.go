@@ -25,6 +25,7 @@ type Shared struct {
 	textBytes int
 }
 
+// head is the start of a sample line, up to its value.
 type head struct {
 	text string
 	key  Key   // "" if text is not a series and a space
@@ -38,13 +39,8 @@ func (s *Shared) head(text []byte) head {
 	if known {
 		return h
 	}
-	decoded := unescape(text)
-	h = head{text: string(text), size: int32(len(decoded))}
-	if series, rest := splitSample(decoded + "0"); rest == " 0" && strings.Trim(series, blanks) == series {
-		if name, labels, ok := parseSeries(series); ok {
-			h.key = newKey(name, labels)
-		}
-	}
+
+	h = parseHead(text)
 	if len(text) > maxSharedHeadBytes {
 		return h
 	}
@@ -58,7 +54,21 @@ func (s *Shared) head(text []byte) head {
 	return h
 }
 
-// text returns a copy of a stretch. One copy for all endpoints stays in the processor's cache.
+func parseHead(text []byte) head {
+	decoded := unescape(text)
+	h := head{text: string(text), size: int32(len(decoded))}
+
+	series, rest := splitSample(decoded + "0") // it must be a sample line once it has a value
+	if rest != " 0" || strings.Trim(series, blanks) != series {
+		return h
+	}
+	if name, labels, ok := parseSeries(series); ok {
+		h.key = newKey(name, labels)
+	}
+	return h
+}
+
+// text returns a copy of a stretch. One copy for all endpoints stays in the CPU's cache.
 func (s *Shared) text(stretch []byte) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

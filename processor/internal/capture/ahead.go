@@ -2,7 +2,7 @@ package capture
 
 import "io"
 
-// Unpacking takes as long as all else that a pass does before the statistics, so it runs beside that.
+// Unpacking a capture takes about as long as parsing it, so the two run side by side.
 
 const (
 	// aheadPieceBytes is several records, so that handing pieces over costs little.
@@ -14,7 +14,8 @@ const (
 // So that goroutine and the other methods never use the frames at the same time.
 type aheadFrames struct {
 	frames
-	free   chan []byte // neither can be full
+	// Each has room for all the buffers, so no send waits. A nil buffer is yet to be made.
+	free   chan []byte
 	filled chan aheadPiece
 
 	running bool
@@ -29,7 +30,11 @@ type aheadPiece struct {
 }
 
 func unpackAhead(f frames) *aheadFrames {
-	a := &aheadFrames{frames: f, free: make(chan []byte, aheadPieces+1), filled: make(chan aheadPiece, aheadPieces+1)}
+	a := &aheadFrames{
+		frames: f,
+		free:   make(chan []byte, aheadPieces),
+		filled: make(chan aheadPiece, aheadPieces+1), // and for the error after close
+	}
 	for range aheadPieces {
 		a.free <- nil
 	}

@@ -35,7 +35,7 @@ type Catalog struct {
 	Store *paged.Store
 
 	series *paged.Names // each is its endpoint's index, and then its key
-	name   []byte
+	name   []byte       // kept for its memory
 
 	metricNames []string
 	metrics     map[string]Metric
@@ -43,7 +43,7 @@ type Catalog struct {
 	liveSeries int
 }
 
-// endpointIndexBytes is the length of the start of a series' name.
+// endpointIndexBytes is how many bytes of a series' name in Catalog.series come before its key.
 const endpointIndexBytes = 4
 
 // knownSeries is what the number of a series in an endpoint's cache stands for.

@@ -16,8 +16,8 @@ const (
 	sameRound = 0.75
 	// nextTick is the most that lies between two scrapes with none missing.
 	nextTick = 1.5
-	// alone is how far from all others an endpoint's first or last record is not believed. Nearer, it may follow a true gap.
-	alone = 600
+	// aloneIntervals is how far from all others an endpoint's first or last record is not believed. Nearer, it may follow a true gap.
+	aloneIntervals = 600
 )
 
 const (
@@ -190,7 +190,7 @@ func (c *clock) standsAlone(t *track, r *schema.Record, ahead outlook, intervalS
 		witnessesNS = append(witnessesNS, r.ScheduledNS)
 	}
 
-	near := func(ns int64) bool { return secondsApart(ns, r.TimestampNS) < alone*max(intervalS, 1) }
+	near := func(ns int64) bool { return secondsApart(ns, r.TimestampNS) < aloneIntervals*max(intervalS, 1) }
 	return !slices.ContainsFunc(witnessesNS, near)
 }
 

@@ -147,10 +147,12 @@ func (c *candidate) count(ctx context.Context, maxLine int) error {
 	}
 
 	leaveFrame()
-	if failed := records.lines.failed; len(failed) > 0 {
-		c.failed = failed[0]
+
+	lines := records.lines
+	if len(lines.failed) > 0 {
+		c.failed = lines.failed[0]
 	}
-	c.checked = records.lines.frames.hasChecksum() && c.failed == nil && records.lines.gaps.count == 0 && records.lines.stopped == nil
+	c.checked = lines.frames.hasChecksum() && c.failed == nil && lines.gaps.count == 0 && lines.stopped == nil
 	return nil
 }
 
@@ -163,7 +165,11 @@ func (c *candidate) isBetterThan(other *candidate) bool {
 		return true
 	}
 
-	byCount := cmp.Or(cmp.Compare(c.sound, other.sound), cmp.Compare(len(c.records), len(other.records)), cmp.Compare(len(c.first), len(other.first)))
+	byCount := cmp.Or(
+		cmp.Compare(c.sound, other.sound),
+		cmp.Compare(len(c.records), len(other.records)),
+		cmp.Compare(len(c.first), len(other.first)),
+	)
 	if byCount != 0 {
 		return byCount > 0
 	}

@@ -23,10 +23,10 @@ type Endpoint struct {
 	claim   claim // of the records that are in no plan
 	attempt int   // the latest that has answered for it
 
-	parsed chan struct{} // of its latest record
+	parsed chan struct{} // closed once its latest record is
 	cache  *exposition.Cache
 
-	// The Catalog's.
+	// Only the Catalog uses these.
 	known       bool          // it is among the Endpoints
 	byNumber    []knownSeries // by the cache's number
 	list        *SeriesList   // of its last scrape with samples
@@ -71,12 +71,14 @@ func (es *endpoints) of(r *schema.Record, key endpointKey) *Endpoint {
 		cache:      exposition.NewCache(&es.shared),
 	}
 	if u, err := url.Parse(key.url); err == nil && u.Host != "" {
-		e.Address, e.Host = u.Host, u.Hostname()
+		e.Address = u.Host
+		e.Host = u.Hostname()
 		if u.User != nil {
 			u.User = nil
 			e.URL = u.String()
 		}
 	}
+
 	if r.WorkerID != nil {
 		e.Host = *r.WorkerID
 	}
@@ -84,6 +86,7 @@ func (es *endpoints) of(r *schema.Record, key endpointKey) *Endpoint {
 		e.Rank = new(int64(key.rank))
 	}
 	e.Worker = cmp.Or(key.worker, e.Address)
+
 	es.byKey[key] = e
 	return e
 }

@@ -37,7 +37,7 @@ func (b *lineBuffer) add(piece []byte) {
 	switch {
 	case b.size > b.limit:
 		b.overflow = nil
-	case len(piece) > 0 && len(room) > 0 && &piece[0] == &room[0]:
+	case len(piece) > 0 && len(room) > 0 && &piece[0] == &room[0]: // it was read into its place
 		b.bytes = b.bytes[:b.size]
 	case b.size <= cap(b.bytes):
 		b.bytes = append(b.bytes, piece...)

@@ -49,7 +49,13 @@ func openLines(s segment, maxLine int, progress *atomic.Int64) (*lineReader, err
 	if err != nil {
 		return nil, err
 	}
-	l := &lineReader{file: file, section: io.NewSectionReader(file, 0, s.size), buffer: lineBuffer{limit: maxLine}, maxSkipped: math.MaxInt}
+
+	l := &lineReader{
+		file:       file,
+		section:    io.NewSectionReader(file, 0, s.size),
+		buffer:     lineBuffer{limit: maxLine},
+		maxSkipped: math.MaxInt,
+	}
 	if s.Compression != "" {
 		l.maxSkipped = maxSkippedBytes
 	}

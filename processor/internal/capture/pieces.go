@@ -14,10 +14,10 @@ type pieceReader struct {
 	source io.Reader
 	own    [readBuffer]byte
 	unread []byte // in own
-	err    error  // it follows those
+	err    error  // it follows the unread bytes
 }
 
-// next returns the next piece, which is valid until the next call, and whether it ends a line. It may lie at the start of room.
+// next returns the next piece, and whether it ends a line. The piece lies at the start of room, or is valid until the next call.
 func (r *pieceReader) next(room []byte) (piece []byte, endsLine bool, err error) {
 	piece = r.unread
 	inRoom := false
@@ -38,7 +38,7 @@ func (r *pieceReader) next(room []byte) (piece []byte, endsLine bool, err error)
 	}
 
 	r.unread = piece[end:]
-	if inRoom {
+	if inRoom { // the caller may hand that memory on before the next line is read
 		r.unread = append(r.own[:0], r.unread...)
 	}
 	return piece[:end], true, nil

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"srtscope/internal/exposition"
 	"srtscope/schema"
 )
 
@@ -37,23 +36,6 @@ type pipeline struct {
 	deliveredSeries int // it changes only between the turns of two records
 }
 
-type record struct {
-	Scrape
-	from       *cursor
-	lineNumber int
-
-	line, text []byte  // text is the escaped part of line
-	decoded    *string // the text, if the line was read the plain way
-	corrupt    bool
-
-	newSeries     int
-	refused       bool           // its parsing ended at the limit on series
-	linesByMetric map[string]int // if it was refused
-
-	after, parsed chan struct{} // after is the parsed of the endpoint's record before
-	turn          chan struct{} // closed once all records before it are delivered
-}
-
 func newPipeline(d *Dir, m *merger, opts Options, workers int) *pipeline {
 	size := recordsPerWorker * workers
 	p := &pipeline{free: make(chan *record, size), taken: make(chan *record, size), merger: m, opts: opts}
@@ -74,6 +56,7 @@ func (p *pipeline) work(ctx context.Context) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
+
 		if !p.take(ctx, rec, &buffer) {
 			return nil
 		}
@@ -83,9 +66,10 @@ func (p *pipeline) work(ctx context.Context) error {
 
 		rec.Endpoint.cache.Admit = func() bool { return p.admitSeries(ctx, rec) }
 		rec.parse()
+
 		rec.newSeries -= rec.Forgotten
 		p.parsedSeries.Add(-int64(rec.Forgotten))
-		rec.line, rec.text, rec.decoded = nil, nil, nil // it may wait long, and they may be large
+		rec.dropText()
 		close(rec.parsed)
 	}
 }
@@ -120,19 +104,6 @@ func (p *pipeline) end(failure error) {
 	p.ended = true
 	p.failure = failure
 	close(p.taken)
-}
-
-func (rec *record) fill(s Scrape, c *cursor) {
-	r := c.records
-	s.Body = rec.Body // for its slices
-	*rec = record{
-		Scrape: s, from: c, lineNumber: r.lines.number, line: r.line, text: r.line[r.start:r.end],
-		after: s.Endpoint.parsed, parsed: make(chan struct{}), turn: make(chan struct{}),
-	}
-	if r.end == 0 {
-		rec.decoded = r.head.Text
-	}
-	s.Endpoint.parsed = rec.parsed
 }
 
 // admitSeries counts a new series of rec, and reports whether its parsing may go on. Once the workers have
@@ -195,27 +166,4 @@ func (p *pipeline) inOrder(ctx context.Context, deliver func(*record) error) err
 			p.free <- rec
 		}
 	}
-}
-
-func (rec *record) parse() {
-	switch {
-	case rec.Error != "":
-		rec.parseText(nil)
-		return
-	case rec.decoded == nil && rec.parseText(rec.text):
-		return
-	case rec.decoded == nil: // the line is corrupt, splitRecord guessed wrong, or its writer escapes oddly
-		if plain, ok := decodeRecord(rec.line); ok {
-			rec.decoded = plain.Text
-		}
-	}
-	rec.corrupt = rec.decoded == nil || !rec.parseText(schema.AppendEscaped(nil, []byte(*rec.decoded)))
-}
-
-func (rec *record) parseText(escaped []byte) bool {
-	ok := rec.Endpoint.cache.Parse(escaped, &rec.Body)
-	if rec.refused {
-		rec.linesByMetric = exposition.CountLines(escaped)
-	}
-	return ok
 }

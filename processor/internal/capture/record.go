@@ -48,6 +48,7 @@ func splitRecord(line []byte) (r schema.Record, start, end int, ok bool) {
 	if !quoted || end < start {
 		return r, 0, 0, false
 	}
+
 	envelope := append(append(line[:start:start], placeholder...), line[end:]...)
 	r, ok = decodeRecord(envelope)
 	return r, start, end, ok && r.Text != nil && *r.Text == placeholder

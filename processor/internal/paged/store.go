@@ -71,7 +71,7 @@ func (s *Store) Trim(limitBytes int) error {
 	s.now++
 	if s.file != nil && s.memoryBytes-s.sparedBytes > limitBytes {
 		spared, others := s.spare(pageItems * limitBytes)
-		s.inMemory = append(spared, s.evictOldest(others, limitBytes/2)...)
+		s.inMemory = slices.Concat(spared, s.evictOldest(others, limitBytes/2))
 	}
 	return s.Err()
 }

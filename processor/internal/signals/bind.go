@@ -11,14 +11,6 @@ import (
 	"srtscope/processor/internal/capture"
 )
 
-// source is a sourceRule on one endpoint.
-type source struct {
-	*sourceRule
-	has    uint32 // the bits of the parts that its last scrape had
-	scrape int64  // the number of that scrape
-	usable bool   // some scrape had all that it needs
-}
-
 // seriesUse says what a series gives.
 type seriesUse uint8
 
@@ -29,14 +21,14 @@ const (
 	asCounter
 )
 
-// boundSeries is what is known of a series. All but use is for a counter.
+// boundSeries is what is known of a series. Only a counter needs more than use.
 type boundSeries struct {
 	use      seriesUse
 	beganNaN bool // so its first reading did not rise from 0
 	metric   capture.Metric
 	family   int32 // tells an endpoint's metrics apart, with a histogram as one
 
-	// Its places in Tracker.members, one for each cell that it feeds.
+	// It has members places in Tracker.members, from firstMember on: one for each cell that it feeds.
 	firstMember, members int32
 
 	counter Counter
@@ -55,7 +47,7 @@ type gaugeSample struct {
 	cells []*gaugeCell
 }
 
-// gaugeLabels are those whose gauges repeat the same requests. Each process counts on its own, so pid repeats no counter.
+// gaugeLabels are those by which gauges of the same requests differ. Counters that differ by pid are added, since each process counts its own.
 var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 
 // bindList finds the samples that give signals, in a scrape whose series differ from those of the one before.
@@ -120,7 +112,7 @@ func (t *Tracker) bind(e *endpoint, series *boundSeries, of capture.Series) {
 		series.use = asGauge
 	case series.members > 0:
 		series.use = asCounter
-		series.family = *find(e.families, engine.Stem(of.Name()), func() *int32 { return new(int32(len(e.families))) })
+		series.family = *findOrAdd(e.families, engine.Stem(of.Name()), func() *int32 { return new(int32(len(e.families))) })
 	}
 }
 
@@ -133,12 +125,8 @@ func boundOf(r rule, labels exposition.Labels) (bound float64, ok bool) {
 	return bound, err == nil && !math.IsNaN(bound)
 }
 
-func (e *endpoint) source(r rule) *source {
-	return find(e.sources, r.source, func() *source { return &source{sourceRule: r.source} })
-}
-
-// find returns a map's value, which it first makes if there is none.
-func find[Key comparable, Value any](values map[Key]*Value, key Key, build func() *Value) *Value {
+// findOrAdd returns a map's value, which it first makes if there is none.
+func findOrAdd[Key comparable, Value any](values map[Key]*Value, key Key, build func() *Value) *Value {
 	if values[key] == nil {
 		values[key] = build()
 	}

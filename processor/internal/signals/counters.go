@@ -68,7 +68,7 @@ func (t *Tracker) cellOf(e *endpoint, r rule, labels exposition.Labels, weight, 
 
 func (t *Tracker) tallyOf(e *endpoint, r rule, bound float64) *tally {
 	key := Tally{Signal: r.source.signal, Term: r.term, Bound: bound, Source: r.source.rank}
-	return find(e.tallies, key, func() *tally {
+	return findOrAdd(e.tallies, key, func() *tally {
 		added := &tally{Tally: key, number: int32(len(t.tallies)), place: len(e.tallies), endpoint: e, source: e.source(r)}
 		t.tallies = append(t.tallies, added)
 		return added
@@ -80,7 +80,7 @@ func (t *Tracker) addCounters(p *Point, e *endpoint) {
 	if len(t.counterReadings) == 0 {
 		return
 	}
-	e.counts = true
+	e.hasCounters = true
 
 	p.Restarted = hasRestarted(t.counterReadings, e.restartedIn)
 	if p.Restarted {
@@ -98,8 +98,8 @@ func (t *Tracker) addCounters(p *Point, e *endpoint) {
 	t.addRises(p, e)
 }
 
-// next takes a reading of a counter.
-func (t *Tracker) next(e *endpoint, r reading) (rise float64, step Step) {
+// stepCounter takes a reading of a counter, and returns its rise.
+func (t *Tracker) stepCounter(e *endpoint, r counterReading) (rise float64, step Step) {
 	series := r.series
 	if series.scrape < e.restartedIn && e.restartedIn < t.scrape { // it was gone after the restart, and so is new
 		series.counter = Counter{}
@@ -114,12 +114,12 @@ func (t *Tracker) next(e *endpoint, r reading) (rise float64, step Step) {
 	return rise, step
 }
 
-func (t *Tracker) fillCounterCells(e *endpoint, r reading) {
+func (t *Tracker) fillCounterCells(e *endpoint, r counterReading) {
 	before := r.series.counter.last
 	if r.series.beganNaN {
 		before = maybe.Unknown
 	}
-	rise, step := t.next(e, r)
+	rise, step := t.stepCounter(e, r)
 	odd := step == Odd || (step == Reset && e.restartedIn != t.scrape)
 
 	for i := range r.series.members {

@@ -48,7 +48,7 @@ func (e *endpoint) engineOf(r rule, labels string) *engineGauges {
 	if !isLoad || (e.engines[labels] == nil && len(e.engines) == maxEngines) {
 		return nil
 	}
-	return find(e.engines, labels, func() *engineGauges { return &engineGauges{load: EngineLoad{Place: len(e.engines)}} })
+	return findOrAdd(e.engines, labels, func() *engineGauges { return &engineGauges{load: EngineLoad{Place: len(e.engines)}} })
 }
 
 // addEngines follows addLevels. It gives the point each engine that tells both its running and its waiting requests.

@@ -83,7 +83,8 @@ func (t *HostTracker) Add(s *capture.Scrape) (points []*HostPoint) {
 	}
 
 	for _, point := range points {
-		if all := len(point.Readings); point.raplFailed { // they would pass for all of the node's
+		if point.raplFailed { // the zones that were read would pass for all of the node's
+			all := len(point.Readings)
 			point.Readings = slices.DeleteFunc(point.Readings, func(r HostReading) bool { return r.Sensor.IsRAPL })
 			point.RAPLReadInPart = len(point.Readings) < all
 		}

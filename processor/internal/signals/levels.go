@@ -32,7 +32,7 @@ type (
 
 func (e *endpoint) gaugeCell(r rule, labels exposition.Labels) *gaugeCell {
 	key := sameRequestsOf(r, labels, gaugeLabels)
-	group := find(e.gaugeGroups, key, func() *gaugeGroup {
+	group := findOrAdd(e.gaugeGroups, key, func() *gaugeGroup {
 		return &gaugeGroup{
 			source: e.source(r), bit: r.bit, byPriority: map[string]*gaugeCell{},
 			engine: e.engineOf(r, key.labels), forPlace: r.ForPlace,
@@ -40,7 +40,7 @@ func (e *endpoint) gaugeCell(r rule, labels exposition.Labels) *gaugeCell {
 	})
 
 	priority := labels.Get("priority")
-	return find(group.byPriority, priority, func() *gaugeCell { return &gaugeCell{group: group, isTotal: priority == ""} })
+	return findOrAdd(group.byPriority, priority, func() *gaugeCell { return &gaugeCell{group: group, isTotal: priority == ""} })
 }
 
 func (t *Tracker) addLevels(p *Point, e *endpoint) {

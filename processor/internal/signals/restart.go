@@ -4,7 +4,7 @@ package signals
 // several metrics fall, or the one that falls is all that moves.
 //
 // lastRestart is the number of a scrape. A counter that has not been seen since then says nothing.
-func hasRestarted(readings []reading, lastRestart int64) bool {
+func hasRestarted(readings []counterReading, lastRestart int64) bool {
 	var fallen *boundSeries
 	deep := false
 	for _, r := range readings {
@@ -27,7 +27,7 @@ func hasRestarted(readings []reading, lastRestart int64) bool {
 }
 
 // survivors reports whether any counter above 0 has gone on from there, or has kept its value.
-func survivors(readings []reading, lastRestart int64) (rose, stayed bool) {
+func survivors(readings []counterReading, lastRestart int64) (rose, stayed bool) {
 	for _, r := range readings {
 		before := r.series.counter.last
 		if before == 0 || r.series.scrape < lastRestart {

@@ -24,7 +24,7 @@ type Tracker struct {
 	// The current scrape. The lists are kept for their memory.
 	scrape          int64 // its number
 	gaugeReadings   []gaugeReading
-	counterReadings []reading
+	counterReadings []counterReading
 	gaugeCells      []*gaugeCell
 	gaugeGroups     []*gaugeGroup
 	engineGauges    []*engineGauges
@@ -32,12 +32,12 @@ type Tracker struct {
 	counterCells    []*counterCell
 	rises           []Rise
 	oddities        []sourcedOddity
-	told            []Oddity
+	usedOddities    []Oddity
 
 	plainOnly bool // keeps it off the fast path, for the test that holds the two equal
 }
 
-type reading struct {
+type counterReading struct {
 	series *boundSeries
 	value  float64
 }
@@ -75,8 +75,10 @@ type endpoint struct {
 	// one that vanishes continues when it returns, so no alias may count meanwhile.
 	inUse [engine.NumSignals]*source
 
-	started, counts bool
-	lastNS          int64
+	hasCounters bool // some scrape has had one that gives a signal
+	// Increases count from the scrape at lastNS, once there has been one.
+	started bool
+	lastNS  int64
 
 	// Its last restart was seen in the scrape of that number, and came after that time.
 	restartedIn      int64
@@ -97,7 +99,7 @@ func NewTracker(catalog *capture.Catalog) *Tracker {
 }
 
 func (t *Tracker) endpoint(of *capture.Endpoint) *endpoint {
-	return find(t.endpoints, of, func() *endpoint {
+	return findOrAdd(t.endpoints, of, func() *endpoint {
 		return &endpoint{
 			Endpoint:    of,
 			families:    map[string]*int32{},
@@ -148,7 +150,7 @@ func (t *Tracker) Add(s *capture.Scrape) Point {
 		t.beginSteady(&p, e)
 	}
 
-	p.Counts = e.counts
+	p.Counts = e.hasCounters
 	p.Tallies = len(e.tallies)
 	p.Oddities = t.odditiesInUse(e)
 	return p
@@ -176,7 +178,7 @@ func (t *Tracker) isBaseline(s *capture.Scrape, e *endpoint) bool {
 	// The counters of the scrape after an empty body did not start from 0.
 	empty := len(s.Values) == 0
 	// While all its counters are gone, the endpoint has a gap: their rise belongs to that whole time.
-	countersGone := e.counts && len(t.counterReadings) == 0
+	countersGone := e.hasCounters && len(t.counterReadings) == 0
 
 	return !repeated && !empty && !countersGone
 }
@@ -195,37 +197,11 @@ func (t *Tracker) readCounters(e *endpoint, s *capture.Scrape) {
 	for _, counter := range e.counters {
 		series := t.series.At(counter.id)
 		if value := s.Values[counter.place]; maybe.Known(value) {
-			t.counterReadings = append(t.counterReadings, reading{series, value})
+			t.counterReadings = append(t.counterReadings, counterReading{series, value})
 		} else {
 			series.beganNaN = series.scrape == 0
 		}
 	}
-}
-
-// notePart records that the current scrape has a part of a source, which may make that the one in use.
-func (t *Tracker) notePart(e *endpoint, s *source, bit uint32) {
-	if s.scrape != t.scrape {
-		s.scrape = t.scrape
-		s.has = 0
-	}
-	s.has |= bit
-
-	if s.has&s.needs != s.needs {
-		return
-	}
-
-	s.usable = true
-	if best := e.inUse[s.signal]; best == nil || s.rank < best.rank {
-		e.inUse[s.signal] = s
-	}
-}
-
-func (e *endpoint) uses(s *source) bool { return e.inUse[s.signal] == s }
-
-// mayUse reports whether a window may come to choose a source of a counter: it is the best so far, or may yet become that.
-func (e *endpoint) mayUse(s *source) bool {
-	best := e.inUse[s.signal]
-	return best == nil || s.rank <= best.rank || s.signal.TakesMost()
 }
 
 func (t *Tracker) noteOddity(s *source, metric capture.Metric, value, before float64) {
@@ -234,11 +210,11 @@ func (t *Tracker) noteOddity(s *source, metric capture.Metric, value, before flo
 }
 
 func (t *Tracker) odditiesInUse(e *endpoint) []Oddity {
-	t.told = t.told[:0]
+	t.usedOddities = t.usedOddities[:0]
 	for _, oddity := range t.oddities {
 		if s := oddity.source; e.uses(s) || (s.usable && s.signal.TakesMost()) {
-			t.told = append(t.told, oddity.Oddity)
+			t.usedOddities = append(t.usedOddities, oddity.Oddity)
 		}
 	}
-	return t.told
+	return t.usedOddities
 }

@@ -8,9 +8,9 @@ import (
 // This file is the fast path of the counters. Most scrapes have the series of the one before, none of which
 // has fallen, and no ranks to reconcile. Each counter then only adds its difference to the same rise as last time.
 
-// steady has an endpoint's counters for as long as that holds. Their cells lag behind until endSteady.
+// steady has an endpoint's counters for as long as its scrapes are such. Their cells lag behind until endSteady.
 type steady struct {
-	counters []steadyCounter // none if it does not hold
+	counters []steadyCounter // none while they are not
 	rises    []Rise
 	values   []int // the places in rises of those that are a Point's Values too
 }
@@ -19,7 +19,7 @@ type steady struct {
 type steadyCounter struct {
 	place   int32 // in the scrape's Values
 	rise    int16 // its place in steady.rises, or -1
-	isFirst bool  // of its series
+	isFirst bool  // among the cells of its series, whose value counts once in the endpoint's sum
 
 	last, total, weight float64
 	roseNS              int64

@@ -35,7 +35,7 @@ func (c *Coverage) Add(interval *Interval, maxGapS float64) {
 	c.addLength(interval)
 }
 
-// addLength alone is for an interval in which nothing was counted.
+// addLength notes how long an interval is, also one in which nothing was counted.
 func (c *Coverage) addLength(interval *Interval) {
 	if interval.lengthS() > c.LongestS {
 		c.LongestS = interval.lengthS()

@@ -62,12 +62,13 @@ func (ss *Servers) In(w *window.Window) Deployment {
 		return d
 	}
 
-	defer ss.shelf.lend(processes, w)()
+	giveBack := ss.shelf.lend(processes, w)
+	defer giveBack()
 
 	d := Deployment{Workers: workersOf(processes, w), Problems: ss.problemsOfWindow(w)}
 	for _, p := range processes {
 		d.Problems = append(d.Problems, p.problems(w)...)
-		if ss.counts(p, w) {
+		if ss.isInTotal(p, w) {
 			d.CountedRole = p.role
 		}
 	}

@@ -104,12 +104,13 @@ func (g *GPUs) Add(points []signals.GPUPoint) {
 		}
 		// A reading on a bound counts.
 		for w := range g.windows.Overlapping(point.MidpointNS-1, point.MidpointNS+1) {
-			g.gathering(point.GPU, w).add(point)
+			g.windowOf(point.GPU, w).add(point)
 		}
 	}
 }
 
-func (g *GPUs) gathering(gpu signals.GPU, w *window.Window) *GPUWindow {
+// windowOf returns what is known of a GPU in a window, and begins that if nothing is.
+func (g *GPUs) windowOf(gpu signals.GPU, w *window.Window) *GPUWindow {
 	key := gpuInWindow{gpu.UUID, w}
 	if g.byWindow[key] == nil {
 		g.byWindow[key] = &GPUWindow{}
@@ -126,6 +127,7 @@ func (g *GPUs) addCount(point signals.GPUPoint) {
 	if last == nil {
 		return
 	}
+
 	if now.Joules >= last.Joules {
 		now.origin = last.origin
 	}
@@ -134,7 +136,7 @@ func (g *GPUs) addCount(point signals.GPUPoint) {
 	now.roseTwiceInARow = last.roseTwiceInARow || (last.justRose && now.justRose)
 
 	for w := range g.windows.Overlapping(schema.Nanoseconds(last.Unix), point.MidpointNS) {
-		seen := g.gathering(point.GPU, w)
+		seen := g.windowOf(point.GPU, w)
 		if now.Joules < last.Joules {
 			seen.CounterFell = true
 		}

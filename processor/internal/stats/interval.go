@@ -26,7 +26,7 @@ type Interval struct {
 
 // NewInterval takes an interval that touches w or the doubt around its bounds.
 func NewInterval(fromNS, toNS int64, w *window.Window) *Interval {
-	i := &Interval{fromNS: fromNS, toNS: toNS} // this little is inlined, and so needs no heap
+	i := &Interval{fromNS: fromNS, toNS: toNS} // a function this short is inlined, so i can stay on the caller's stack
 	i.place(w)
 	return i
 }

@@ -30,7 +30,8 @@ func (c LongCurve) Quantile(q float64) float64 {
 		cells.addCurve(c)
 
 		cell := float64(cells.reaching(wantS))
-		low, high = low+cell*cells.width, min(high, low+(cell+1)*cells.width)
+		high = min(high, low+(cell+1)*cells.width)
+		low += cell * cells.width
 	}
 	return high
 }
@@ -51,7 +52,8 @@ func (t *timeByLevel) addCurve(c LongCurve) {
 		if started {
 			t.addStretch(min(last.Value, point.Value), max(last.Value, point.Value), point.Unix-last.Unix)
 		}
-		last, started = point, true
+		last = point
+		started = true
 	}
 }
 

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"math"
-	"slices"
 
 	"srtscope/internal/engine"
 	"srtscope/internal/maybe"
@@ -25,46 +24,6 @@ type Servers struct {
 	byEndpoint map[*capture.Endpoint]*Server
 
 	countedRoles map[serverSet]string
-}
-
-// Server is one endpoint over the whole run.
-type Server struct {
-	*capture.Endpoint
-	Number int // in Servers.All
-
-	// Restarts are the scrapes in which its counters fell.
-	Restarts []Restart
-
-	// Finish sets the rest.
-
-	// Interleaved means that its counters go back and forth, since several processes answer in turn.
-	Interleaved bool
-	// KnownAs is how the figures call it.
-	KnownAs WorkerName
-
-	// attempts are those in which it was asked, and lastAttempt is that of its last answer. 0 stands for an unknown one.
-	attempts    map[int]bool
-	lastAttempt int
-	schedules   []Schedule
-
-	windows map[*window.Window]*serverWindow
-	// open are those whose tallies are in memory.
-	open []*serverWindow
-	// justEnded are the windows whose end lay in its last interval.
-	justEnded         []*serverWindow
-	last              signals.Point
-	life              *life
-	pace              Pace
-	longestIntervalNS int64
-	reportsTokens     bool
-	hasHadLevel       [engine.NumLevels]bool
-}
-
-// Restart is a scrape in which a server's counters fell.
-type Restart struct {
-	TimestampNS int64
-	// InWindow means that a window shares time with the interval up to it.
-	InWindow bool
 }
 
 // NewServers follows the scrapes whose series are in catalog.
@@ -101,28 +60,26 @@ func (ss *Servers) Add(s *capture.Scrape) (*Server, signals.Point) {
 		return server, point
 	}
 
-	ss.count(server, point)
+	ss.addPoint(server, point)
 	return server, point
-}
-
-// beginAnew takes the first scrape of a later attempt. A restart before it is no surprise.
-func (s *Server) beginAnew(point signals.Point) {
-	s.justEnded = nil
-	s.life = &life{}
-	s.noteLevels(point)
-	s.last = point
 }
 
 func (ss *Servers) serverOf(e *capture.Endpoint) *Server {
 	if ss.byEndpoint[e] == nil {
-		server := &Server{Endpoint: e, Number: len(ss.All), attempts: map[int]bool{}, windows: map[*window.Window]*serverWindow{}, life: &life{}}
+		server := &Server{
+			Endpoint: e,
+			Number:   len(ss.All),
+			attempts: map[int]bool{},
+			windows:  map[*window.Window]*serverWindow{},
+			life:     &life{},
+		}
 		ss.byEndpoint[e] = server
 		ss.All = append(ss.All, server)
 	}
 	return ss.byEndpoint[e]
 }
 
-func (ss *Servers) count(server *Server, point signals.Point) {
+func (ss *Servers) addPoint(server *Server, point signals.Point) {
 	server.longestIntervalNS = max(server.longestIntervalNS, point.IntervalNS)
 	server.pace.Add(float64(point.IntervalNS) / 1e9)
 	if maybe.Known(point.Values[engine.OutputTokens]) {
@@ -146,16 +103,6 @@ func (ss *Servers) count(server *Server, point signals.Point) {
 	}
 	if point.IntervalNS != 0 || server.last.TimestampNS == 0 {
 		server.last = point
-	}
-}
-
-func (s *Server) noteLevels(point signals.Point) {
-	if point.Restarted {
-		clear(s.hasHadLevel[:])
-	}
-	for signal := range engine.NumLevels {
-		isOdd := slices.ContainsFunc(point.Oddities, func(o signals.Oddity) bool { return o.Signal == signal })
-		s.hasHadLevel[signal] = s.hasHadLevel[signal] || maybe.Known(point.Values[signal]) || isOdd
 	}
 }
 
@@ -209,40 +156,6 @@ func (ss *Servers) addLateRises(server *Server, point signals.Point) {
 			ss.open(server, w).addRise(rise, NewInterval(rise.FromNS, point.TimestampNS, w))
 		}
 	}
-}
-
-// open returns what a server has done in a window so far, with its tallies in memory.
-func (ss *Servers) open(s *Server, w *window.Window) *serverWindow {
-	if s.windows[w] == nil {
-		s.windows[w] = &serverWindow{window: w}
-	}
-
-	seen := s.windows[w]
-	if !seen.isOpen {
-		seen.isOpen = true
-		ss.shelf.takeBack(seen)
-		s.open = append(s.open, seen)
-	}
-	return seen
-}
-
-// parkUpTo parks the tallies of the server's windows that had ended at a time.
-func (ss *Servers) parkUpTo(s *Server, ns int64) {
-	stillOpen := s.open[:0]
-	for _, seen := range s.open {
-		seen.isOpen = latestNS(seen.window) > ns
-		if seen.isOpen {
-			stillOpen = append(stillOpen, seen)
-		} else {
-			ss.shelf.park(seen)
-		}
-	}
-	s.open = stillOpen
-}
-
-// ScrapedIn reports whether the server has an interval that shares time with w.
-func (s *Server) ScrapedIn(w *window.Window) bool {
-	return s.windows[w] != nil && s.windows[w].coverage.overlaps
 }
 
 // Finish follows the pass. It settles what only the whole run can tell. places says where the workers' GPUs are.

@@ -54,7 +54,7 @@ func (s *serverWindow) add(last, point signals.Point, interval *Interval, maxGap
 	s.hasCounters = s.hasCounters || point.Counts
 	s.lostCounts = s.lostCounts || point.Restarted
 
-	if s.tallies == nil { // growing it would leave up to half unused, in every window
+	if s.tallies == nil { // so that it need not grow
 		s.tallies = make([]tallyInWindow, 0, point.Tallies)
 	}
 	for _, rise := range point.Rises {

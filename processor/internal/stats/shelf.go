@@ -66,3 +66,32 @@ func (s *tallyShelf) lend(processes []*process, w *window.Window) (giveBack func
 		}
 	}
 }
+
+// open returns what a server has done in a window so far, with its tallies in memory.
+func (ss *Servers) open(s *Server, w *window.Window) *serverWindow {
+	if s.windows[w] == nil {
+		s.windows[w] = &serverWindow{window: w}
+	}
+
+	seen := s.windows[w]
+	if !seen.isOpen {
+		seen.isOpen = true
+		ss.shelf.takeBack(seen)
+		s.open = append(s.open, seen)
+	}
+	return seen
+}
+
+// parkUpTo parks the tallies of the server's windows that had ended at a time.
+func (ss *Servers) parkUpTo(s *Server, ns int64) {
+	stillOpen := s.open[:0]
+	for _, seen := range s.open {
+		seen.isOpen = latestNS(seen.window) > ns
+		if seen.isOpen {
+			stillOpen = append(stillOpen, seen)
+		} else {
+			ss.shelf.park(seen)
+		}
+	}
+	s.open = stillOpen
+}

@@ -16,6 +16,8 @@ const (
 	mostBatchBytes  = 48 << 20
 	// batchScrapes bounds a batch of tiny bodies.
 	batchScrapes = 64 << 10
+	// smallBatchRows is how far a batch grows step by step. Beyond that it takes all its memory at once, since growing would copy.
+	smallBatchRows = 128 << 10
 
 	valueBytes = 8
 	// listedBytes is what a sample takes beside its value, if its scrape has a list of series of its own.
@@ -53,9 +55,6 @@ type windowRun struct {
 }
 
 func (b *batch) isFull() bool { return b.bytes >= b.limitBytes || len(b.scrapes) == batchScrapes }
-
-// smallBatchRows is how far a batch grows step by step. Beyond that it takes all its memory at once, since growing would copy.
-const smallBatchRows = 128 << 10
 
 func (b *batch) add(s *capture.Scrape, window schema.InWindow, liveSeries int) {
 	b.limitBytes = min(max(batchRounds*valueBytes*liveSeries, leastBatchBytes), mostBatchBytes)

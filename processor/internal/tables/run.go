@@ -11,16 +11,16 @@ import (
 
 // WriteRun stages what the Run holds: runs.parquet, windows.parquet, workers.parquet, figures.parquet and the evidence.
 func WriteRun(out *Output, r *run.Run) error {
-	if err := Write(out, schema.RunsTable, slices.Values([]schema.RunRow{runRow(r.Summary)})); err != nil {
+	if err := writeTable(out, schema.RunsTable, slices.Values([]schema.RunRow{runRow(r.Summary)})); err != nil {
 		return err
 	}
-	if err := Write(out, schema.WindowsTable, slices.Values(r.Summary.Windows)); err != nil {
+	if err := writeTable(out, schema.WindowsTable, slices.Values(r.Summary.Windows)); err != nil {
 		return err
 	}
-	if err := Write(out, schema.WorkersTable, workerRows(r)); err != nil {
+	if err := writeTable(out, schema.WorkersTable, workerRows(r)); err != nil {
 		return err
 	}
-	if err := Write(out, schema.FiguresTable, r.FigureRows()); err != nil {
+	if err := writeTable(out, schema.FiguresTable, r.FigureRows()); err != nil {
 		return err
 	}
 	return out.Write(run.EvidenceFile, r.WriteEvidence)

@@ -16,14 +16,16 @@ type sortedBatch struct {
 	series  []sortedSeries
 	columns []column // those of each series follow those of the one before
 
-	next *paged.Array[int32] // by series: its count of columns, then the place of its next; all 0 between fills
+	// next is by the series' ID, and all 0 between fills. A fill first counts each
+	// series' columns in it, and then keeps there the place of the next to be set.
+	next *paged.Array[int32]
 }
 
 type sortedSeries struct {
-	id         int32
-	firstPlace int32 // of its columns
-	places     int32
-	metric     capture.Metric
+	id          int32
+	firstColumn int32 // in sortedBatch.columns
+	columns     int32
+	metric      capture.Metric
 }
 
 // column is the samples of one series in one block.
@@ -71,7 +73,7 @@ func (s *sortedBatch) layOutSeries(catalog *capture.Catalog) int {
 		for _, id := range byMetric[metric] {
 			next := s.next.At(id)
 			count := *next
-			s.series = append(s.series, sortedSeries{id: id, firstPlace: columns, places: count, metric: metric})
+			s.series = append(s.series, sortedSeries{id: id, firstColumn: columns, columns: count, metric: metric})
 			*next = columns
 			columns += count
 		}
@@ -80,7 +82,7 @@ func (s *sortedBatch) layOutSeries(catalog *capture.Catalog) int {
 }
 
 func (s *sortedBatch) columnsOf(series sortedSeries) []column {
-	return s.columns[series.firstPlace:][:series.places]
+	return s.columns[series.firstColumn:][:series.columns]
 }
 
 // groups cuts the series into runs that each have at least the given rows, but for the last.

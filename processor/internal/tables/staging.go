@@ -22,9 +22,9 @@ const (
 	earlierPrefix = "earlier."
 	// lockName lies among the staged files, so that whoever removes those takes the lock away too.
 	lockName = "srtscope.lock"
+	// scratchName is that of the file for the pages of a pass.
+	scratchName = "spool"
 )
-
-const scratchName = "spool"
 
 // scratchNames are those that any release has given to a scratch file.
 var scratchNames = []string{"signals", "stats", scratchName}

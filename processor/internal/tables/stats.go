@@ -38,6 +38,7 @@ func newStatsTable(out *Output) (*statsTable, error) {
 
 // write follows the pass, since only the whole run tells a series' type, and what lay beyond a window's bounds.
 func (t *statsTable) write(catalog *capture.Catalog, series *stats.Series, servers *stats.Servers) error {
+	// Neighbours mostly share these, so each is worked out only when it changes.
 	var (
 		last   = &stats.SeriesGroup{}
 		result stats.GroupResult

@@ -74,8 +74,8 @@ func (t *Table[Row]) Close() error {
 	return t.writer.Close()
 }
 
-// Write stages a whole table.
-func Write[Row any](out *Output, name string, rows iter.Seq[Row]) error {
+// writeTable stages a whole table.
+func writeTable[Row any](out *Output, name string, rows iter.Seq[Row]) error {
 	table, err := NewTable[Row](out, name)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (rs *Runs[T]) distinct() (values []T, indexes map[T]int, nulls int64) {
 	return values, indexes, nulls
 }
 
-// appendLevels says which rows are null: their length, then runs of 0 and 1.
+// appendLevels begins a page with its definition levels: their length in bytes, then runs of 0 for null and 1 for a value.
 func (rs *Runs[T]) appendLevels(e *Encoder) {
 	e.page = append(e.page, 0, 0, 0, 0)
 	for _, r := range *rs {

@@ -29,7 +29,9 @@ var hashFactor = rand.Uint64() | 1
 // indexOf adds a value that is new. It reports false if there is no room for that.
 func (d *doubleDictionary) indexOf(bits uint64) (index uint16, ok bool) {
 	mixed := bits * 0x9e3779b97f4a7c15 // whole numbers differ only in their high bits
-	for slot := (mixed ^ mixed>>32) * hashFactor >> (64 - slotBits); ; slot = (slot + 1) % (1 << slotBits) {
+	firstSlot := (mixed ^ mixed>>32) * hashFactor >> (64 - slotBits)
+
+	for slot := firstSlot; ; slot = (slot + 1) % (1 << slotBits) {
 		taken := d.slots[slot]
 		switch {
 		case taken != 0 && d.entries[taken-1] == bits:
@@ -93,7 +95,7 @@ func (e *Encoder) indexDoubles(values []float64) bool {
 
 // KnownDoubles writes an optional column, which is null where a value is not known.
 func (e *Encoder) KnownDoubles(values []float64) {
-	known := e.known[:0]
+	known := e.known[:0] // only which rows are null counts
 	var stats format.Statistics
 	least, greatest := math.Inf(1), math.Inf(-1)
 	e.scratch = e.scratch[:0]

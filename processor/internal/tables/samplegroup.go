@@ -25,7 +25,9 @@ type groupEncoder struct {
 }
 
 func (g *groupEncoder) encode(b *sortedBatch, all []sortedSeries) (*chunks.RowGroup, error) {
-	g.values = slices.Grow(g.values[:0], min(len(b.values), groupRows+groupRows/16))
+	const usualRows = groupRows + groupRows/16 // a group ends with a whole series, and so runs a little over
+
+	g.values = slices.Grow(g.values[:0], min(len(b.values), usualRows))
 	g.times = g.times[:0]
 	g.timeIndexes = g.timeIndexes[:0]
 	g.firstTimeOf = append(g.firstTimeOf[:0], make([]int, len(b.blocks))...)
@@ -71,7 +73,7 @@ func (g *groupEncoder) addSeries(b *sortedBatch, series sortedSeries) {
 	g.ranks.Add(endpoint.Rank, rows)
 }
 
-// addValues takes the batch's values from the column's place on.
+// addValues appends one column of a block. values begins at that column's place, so a scrape's start is the index of its value.
 func (g *groupEncoder) addValues(values []float64, of *block) {
 	before := len(g.values)
 	g.values = slices.Grow(g.values, len(of.scrapes))[:before+len(of.scrapes)]
