@@ -16,9 +16,10 @@ func TestIntegrationNotebookReadsManyRuns(t *testing.T) {
 	assertNotebookTables(t, answers[0])
 	assertNotebookCharts(t, answers[0])
 
-	assert.Equal(t, []string{"result | ."}, answers[1]["runs"].text())
+	assert.Equal(t, []string{"result | point_id=wrong"}, answers[1]["runs"].text())
 	assert.Equal(t, []string{"result | 0 | 0 | 0 | 0 | 0"}, answers[1]["timelines"].text())
 	assert.Equal(t, []string{"capture | 2 | 2 | 2 | 2 | 0"}, answers[2]["timelines"].text())
+	assert.Equal(t, []string{"capture | ."}, answers[2]["runs"].text())
 	assert.Empty(t, answers[2]["counts"])
 }
 

@@ -82,7 +82,7 @@ func checksOfMadeUpRuns() map[string][]queryCheck {
 	// The GPUs flicker by 1 W about their mean, which shows in the fourth digit of a window of 5 s, and in an estimate's bounds.
 	return map[string][]queryCheck{
 		"Which folders are read": {{want: []string{
-			"concurrency=99 | measured | false",
+			"base | measured | false",
 			"copy/deeper | - | -",
 			"estimated | twin (estimated) | false",
 			"first-release | - | -",

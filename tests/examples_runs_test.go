@@ -34,7 +34,7 @@ var madeUpRuns = []string{"measured", estimatedRun, powerlessRun}
 
 // exampleCampaign returns a directory with these folders:
 //
-//	concurrency=99  the run "measured", whose GPU draws 100 W; readers may take such a folder's name for a column
+//	base            the run "measured", whose GPU draws 100 W
 //	copy/deeper     the same run again
 //	estimated       a run whose GPU draws 200 W, and whose power package is unfinished
 //	powerless       a run without power
@@ -47,7 +47,7 @@ func exampleCampaign(t *testing.T) string {
 	measured := powerkit.New(t, exampleSeconds, []powerkit.GPU{powerkit.Flickering(100)}, exampleWindows...).Seal().LogDir
 	writeExampleCapture(t, measured, 1)
 	writeExampleExporter(t, measured)
-	for _, folder := range []string{"concurrency=99", "copy/deeper"} {
+	for _, folder := range []string{"base", "copy/deeper"} {
 		process(t, measured, "--tag", "name=measured", "--tag", "max_num_seqs=8", "--out", filepath.Join(out, folder))
 	}
 
@@ -68,16 +68,17 @@ func exampleCampaign(t *testing.T) string {
 	return out
 }
 
-// sparseExamples returns two processed directories, in which most tables are empty. One has only a client's result, and one only a capture.
+// sparseExamples returns two directories of one run each, in which most tables are empty. One has only a client's result, and one only a capture.
+// The first has its tables in a folder whose name a reader could take for a column.
 func sparseExamples(t *testing.T) (onlyResult, onlyCapture string) {
 	onlyResult = t.TempDir()
 	exampleWindows[0].Write(t, onlyResult)
-	process(t, onlyResult, "--tag", "name=result")
+	process(t, onlyResult, "--tag", "name=result", "--out", filepath.Join(onlyResult, "point_id=wrong"))
 
 	onlyCapture = t.TempDir()
 	writeExampleCapture(t, onlyCapture, 1)
 	process(t, onlyCapture, "--tag", "name=capture")
-	return filepath.Join(onlyResult, "processed"), filepath.Join(onlyCapture, "processed")
+	return onlyResult, filepath.Join(onlyCapture, "processed")
 }
 
 // writeExampleCapture writes the scrapes of two workers, which do a fifth and four fifths of each window's work at a steady pace.
