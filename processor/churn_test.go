@@ -75,3 +75,19 @@ func TestTheLimitOnSeriesCountsThoseThatAreGone(t *testing.T) {
 	_, err := Process(t.Context(), Input{Dir: churning(t), MaxSeries: churningSeries - 1}, t.TempDir())
 	require.ErrorContains(t, err, "raise --max-series")
 }
+
+// The first limit stops the parsing of a body. By the second the parser has forgotten series, and the catalog meets it.
+func TestTheLimitOnSeriesNamesTheSameCountWhoeverMeetsIt(t *testing.T) {
+	dir := raw(every(20, bodies{"agg-0": func(second int) string {
+		var body strings.Builder
+		for i := range churnEach {
+			fmt.Fprintf(&body, "other_total{request=\"%d-%d\"} 2\n", second, i)
+		}
+		return body.String()
+	}})).write(t)
+
+	for _, limit := range []int{700, 7200} {
+		_, err := Process(t.Context(), Input{Dir: dir, MaxSeries: limit}, t.TempDir())
+		require.ErrorContains(t, err, fmt.Sprintf(`"other_total" (%d)`, limit+1))
+	}
+}

@@ -25,17 +25,21 @@ func tooManyEndpoints(path string, limit int) error {
 	return fmt.Errorf("%s brings the capture to more than %d endpoints: raise --max-series, which allows one for every 50 series", path, limit)
 }
 
-// tooManySeries takes the record that passed the limit. Its body was parsed only that far, so its lines stand in for its series.
+// tooManySeries takes the record that passed the limit. How much further its body was parsed depends
+// on the workers' timing, so the series are counted only that far, and its lines stand in for the rest.
 func (r *Reader) tooManySeries(last *record) error {
 	counts := map[string]int{}
 	ofLast := map[string]int{}
 	for s := range r.AllSeries() {
+		if int(s.ID) > r.opts.MaxSeries {
+			break
+		}
 		if s.Endpoint == last.Endpoint {
 			ofLast[s.Name()]++
 		}
 		counts[s.Name()]++
 	}
-	for name, lines := range last.linesByMetric {
+	for name, lines := range last.countLines() {
 		counts[name] += max(lines-ofLast[name], 0)
 	}
 
@@ -48,4 +52,17 @@ func (r *Reader) tooManySeries(last *record) error {
 	}
 	return fmt.Errorf("%s has more than %d series, most of them in %s: raise --max-series to process it anyway",
 		r.dir.Path, r.opts.MaxSeries, strings.Join(biggest, ", "))
+}
+
+// countLines returns how many samples each metric has in the record.
+func (rec *record) countLines() map[string]int {
+	if rec.refused {
+		return rec.linesByMetric
+	}
+
+	counts := map[string]int{}
+	for place := range rec.Values {
+		counts[rec.Series(place).Name()]++
+	}
+	return counts
 }
