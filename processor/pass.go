@@ -102,7 +102,7 @@ func (p *pass) scan(ctx context.Context) error {
 
 	p.servers.Finish(p.logs.gpuPlaces())
 	p.series.Finish()
-	return p.bySeries.StartEnding(p.series, p.servers)
+	return p.bySeries.StartEnding(ctx, p.series, p.servers)
 }
 
 func (p *pass) add(s *capture.Scrape) error {

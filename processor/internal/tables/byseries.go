@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"context"
+
 	"golang.org/x/sync/errgroup"
 
 	"srtscope/processor/internal/capture"
@@ -32,7 +34,7 @@ func (t *BySeries) Add(s *capture.Scrape, window schema.InWindow) error {
 }
 
 // StartEnding follows the Finish of series and servers. Until Wait, neither may change, and the catalog's Store may not be trimmed.
-func (t *BySeries) StartEnding(series *stats.Series, servers *stats.Servers) error {
+func (t *BySeries) StartEnding(ctx context.Context, series *stats.Series, servers *stats.Servers) error {
 	statsTable, err := newStatsTable(t.out)
 	if err != nil {
 		return err
@@ -48,10 +50,22 @@ func (t *BySeries) StartEnding(series *stats.Series, servers *stats.Servers) err
 			return err
 		}
 		t.samples = nil // the statistics get its memory
-		return statsTable.write(t.catalog, series, servers)
+		return statsTable.write(ctx, t.catalog, series, servers)
 	})
-	t.ending.Go(func() error { return seriesTable.writeAll(seriesRows(t.out.RunID, t.catalog)) })
+	t.ending.Go(func() error { return writeSeries(ctx, seriesTable, t.out.RunID, t.catalog) })
 	return nil
+}
+
+func writeSeries(ctx context.Context, table *Table[schema.SeriesRow], runID string, catalog *capture.Catalog) error {
+	for row := range seriesRows(runID, catalog) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err := table.Add(row); err != nil {
+			return err
+		}
+	}
+	return table.Close()
 }
 
 // Wait returns once nothing runs in the background.

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"context"
+
 	"srtscope/internal/maybe"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/stats"
@@ -37,7 +39,7 @@ func newStatsTable(out *Output) (*statsTable, error) {
 }
 
 // write follows the pass, since only the whole run tells a series' type, and what lay beyond a window's bounds.
-func (t *statsTable) write(catalog *capture.Catalog, series *stats.Series, servers *stats.Servers) error {
+func (t *statsTable) write(ctx context.Context, catalog *capture.Catalog, series *stats.Series, servers *stats.Servers) error {
 	// Neighbours mostly share these, so each is worked out only when it changes.
 	var (
 		last   = &stats.SeriesGroup{}
@@ -51,6 +53,9 @@ func (t *statsTable) write(catalog *capture.Catalog, series *stats.Series, serve
 			kind = stats.KindOf(metric, group.Endpoint.Family(metric))
 		}
 		if group != last {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			last = group
 			result = servers.ResultOf(group)
 		}
