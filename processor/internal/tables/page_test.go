@@ -62,7 +62,7 @@ bounds and grades. A figure that is unknown has no row.`,
 	{
 		file: schema.WindowsTable, rowIs: "a window", row: schema.WindowRow{}, figures: figure.Deployment,
 		intro: `It says what each [window](../details/windows.md) was, and whether it can be trusted. [Reasons](reasons.md) explains its codes,
-[Power](../power.md) its verdict on power and its "estimated_basis", and [Limits](../details/limits.md) its "leading_limit". A concurrency that was
+[How GPU energy is computed and judged](../details/energy.md#the-power-contract) its "power_valid" and "estimated_basis", and [Limits](../details/limits.md) its "leading_limit". A concurrency that was
 expected and never ran has a row with only that concurrency and its reasons, and no rows in "figures.parquet".`,
 		notes: `Goodput, interactivity, the client's other percentiles and several more figures are only in "figures.parquet".`,
 	},
@@ -110,8 +110,10 @@ blank or impossible is null. If a power log has more than the power, each GPU's 
 	},
 	{
 		file: schema.SamplesTable, rowIs: "a sample line of a scrape", row: schema.SampleRow{},
-		intro: `It has every sample that was scraped, and is by far the longest table. Filter on "metric" to skip most of the file: a row group spans few
-metrics, and within it the rows are ordered by metric, series and time.`,
+		intro: `It has every sample that was scraped, and is by far the longest table. Filter on "metric" to skip most of the file, since a row group spans few metrics.
+
+The file is not sorted as a whole, so ask for the order that you need. Successive scrapes are gathered into a batch of 12 to 48 MiB, which is larger if the servers
+send more series. Each batch is sorted by metric, series and time, and cut into row groups of about 128 Ki rows.`,
 		notes: `A sample's own timestamp and exemplar are dropped. If an answer has a series twice, the first value counts.`,
 	},
 	{
@@ -191,7 +193,7 @@ func (s tableSection) text(t *testing.T, columns, common []pageColumn) string {
 
 const figuresIntroduction = `
 The columns below hold [figures](figures.md), without their grades. Those that come from the power readings are null unless the window has
-"power_valid". An [estimate](../power.md#the-three-grades-of-energy) stands in a column that starts with "estimated_".
+"power_valid". An [estimate](../details/energy.md#the-columns-of-an-estimate) stands in a column that starts with "estimated_".
 `
 
 func columnTable(columns []pageColumn) string {
