@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/maybe"
+	"srtscope/internal/powerwindow"
 	"srtscope/processor/internal/capture"
 	"srtscope/processor/internal/capture/attempts"
 	"srtscope/processor/internal/energy"
@@ -51,7 +51,7 @@ func spanOf(report *audit.Report) (startNS, endNS int64) {
 	if report.Manifest != nil && report.Manifest.StartedUnix > 0 {
 		times = append(times, report.Manifest.StartedUnix)
 	}
-	if hasStopped(report) {
+	if powerwindow.HasStopped(report) {
 		times = append(times, *report.Manifest.StoppedUnix)
 	}
 	for _, device := range report.Devices {
@@ -62,10 +62,6 @@ func spanOf(report *audit.Report) (startNS, endNS int64) {
 		return math.MaxInt64, math.MinInt64
 	}
 	return schema.Nanoseconds(slices.Min(times)), schema.Nanoseconds(slices.Max(times))
-}
-
-func hasStopped(report *audit.Report) bool {
-	return report.Manifest != nil && maybe.Of(report.Manifest.StoppedUnix) > 0
 }
 
 func (p *powerPackage) hasSpan() bool { return p.startNS <= p.endNS }
@@ -127,7 +123,7 @@ func (p *powerPackage) endedBefore(ns int64) bool {
 	if p.endNS >= ns {
 		return false
 	}
-	if hasStopped(p.audit) {
+	if powerwindow.HasStopped(p.audit) {
 		return true
 	}
 

@@ -36,6 +36,11 @@ func FromAudit(report *audit.Report, logDir string, recorded []*window.Window) (
 	return windows
 }
 
+// HasStopped reports whether a package's manifest says when its collector stopped. That of a killed one does not.
+func HasStopped(report *audit.Report) bool {
+	return report.Manifest != nil && maybe.Of(report.Manifest.StoppedUnix) > 0
+}
+
 type joiner struct {
 	logDir   string
 	recorded []*window.Window

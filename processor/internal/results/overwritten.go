@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"srtscope/dcgm/audit"
-	"srtscope/internal/maybe"
 	"srtscope/internal/powerwindow"
 	"srtscope/internal/reason"
 	"srtscope/internal/window"
@@ -68,8 +67,7 @@ func (files *Files) lostResultLater(w *window.Window, audited *audit.Window, pkg
 	}
 
 	// This much is enough for an unfinished package, whose energy is only ever an estimate.
-	hasStopped := pkg.Manifest != nil && maybe.Of(pkg.Manifest.StoppedUnix) > 0
-	return !hasStopped && (hasLaterRun || !sources.Exists(path))
+	return !powerwindow.HasStopped(pkg) && (hasLaterRun || !sources.Exists(path))
 }
 
 // sealedVerdictOn returns what the collector said of a window when it finished, or nil.
