@@ -87,6 +87,17 @@ func TestABatchLimitAtItsThresholds(t *testing.T) {
 	assert.Empty(t, onServers(t, busy, between(0.5, 2.5).concurrency(16)).message("batch_limit"), "two scrapes")
 }
 
+func TestAQueueTooBriefForABatchLimitStillNamesTheOption(t *testing.T) {
+	t.Parallel()
+	advice := func(body func(int) string) string {
+		return onServers(t, bodies{"agg-0": body}, between(0.5, 2.5).concurrency(16)).Limits[0].Message
+	}
+
+	assert.Contains(t, advice(vllmAt(8, 8, 0.1)), "Try a higher --max-num-seqs if that is 8, or a longer window: "+
+		"just that many ran whenever there was a queue, but that was in only 2 scrapes.")
+	assert.Contains(t, advice(both(gauge(vllmRunning, 8, 5), gauge(vllmWaiting, 8))), "Try more workers or, if the prompts are long")
+}
+
 func TestEachEngineOfAWorkerHasACeilingOfItsOwn(t *testing.T) {
 	t.Parallel()
 	ofEngine := func(n int, kvUsage float64, running ...float64) func(int) string {

@@ -147,3 +147,19 @@ func TestTheReportCountsEveryFindingThatItLeavesOut(t *testing.T) {
 	}
 	assert.Equal(t, 100, claimsWith(250)-claimsWith(150))
 }
+
+func TestThePageOfARunShowsOnlyItsOwnPartOfASharedPowerLog(t *testing.T) {
+	logs := raw(every(15, bodies{"agg-0": vllmAt(4, 0, 0.1)}))
+	logs["gpu.csv"] = smiHeader + rounds(-600, 600, func(second int) string {
+		if second < 0 || second > 15 {
+			return fmt.Sprintf("TIME, 0, %d W, 30\n", near(700, second)) // the work of other runs
+		}
+		return fmt.Sprintf("TIME, 0, %d W, 30\n", near(100, second))
+	})
+	page := overTenSeconds(t, logs.planning(t, "agg-0 n1 0"), PowerLogs{}).page()
+
+	assert.Contains(t, page.words(), "2027-01-15 08:00:00 UTC · 15s")
+	watts := page.line("gpu-power", "GPU 0 of n1 (agg-0)")
+	require.Len(t, watts, 16)
+	assert.Equal(t, "99 101", shown(watts[0], watts[15]))
+}

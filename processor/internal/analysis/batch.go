@@ -96,6 +96,23 @@ func batchAdvice(s suspect) string {
 	return fmt.Sprintf("a higher %s, or more workers", options.Batch)
 }
 
+// briefCeilingAdvice is for a queue that looks like a batch limit, in too few scrapes to name one. Else it returns "".
+func briefCeilingAdvice(s suspect) string {
+	b := s.window.Batches[s.Worker]
+	engine := s.window.engines[s.Worker]
+	if b == nil || engine == nil || s.worker.Role == schema.RolePrefill {
+		return ""
+	}
+
+	isBrief := b.Queued < minScrapesAtCeiling || float64(b.Queued) < minQueuedShare*float64(b.Scrapes)
+	isAtCeiling := b.Ceiling >= 1 && b.AtCeiling == b.Queued && b.WaitingAtCeiling >= minQueueAtCeiling*b.Ceiling
+	if !isBrief || !isAtCeiling || !hasKVRoom(b) {
+		return ""
+	}
+	return fmt.Sprintf("a higher %s if that is %.0f, or a longer window: just that many ran whenever there was a queue, but that was in only %s",
+		engine.Options.Batch, b.Ceiling, reason.HowMany(b.Queued, "scrape"))
+}
+
 // mayFillTokenBudget reports whether the tokens in a step may set the ceiling: requests of one length then run in a steady number.
 func mayFillTokenBudget(worker *run.Worker, b *run.Batch) bool {
 	const leastBudget = 1024 // half of the lowest default of any engine

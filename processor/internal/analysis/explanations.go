@@ -220,6 +220,9 @@ func frontendQueueAdvice(s suspect) string {
 }
 
 func unexplainedQueueAdvice(s suspect) string {
+	if advice := briefCeilingAdvice(s); advice != "" {
+		return advice
+	}
 	if engine := s.window.engines[s.Worker]; engine != nil {
 		return "more workers or, if the prompts are long, a higher " + engine.Options.TokenBudget
 	}

@@ -34,6 +34,7 @@ type Charts struct {
 	run     *run.Run
 	points  *pointFinder
 	startNS int64
+	endNS   int64
 	servers *timeline.Grid
 	gpus    *timeline.Grid
 }
@@ -82,35 +83,10 @@ func newCharts(r *run.Run, inventory *run.Inventory) *Charts {
 		Requests:  []*Requests{},
 		run:       r,
 		startNS:   startNS,
+		endNS:     endNS,
 		servers:   timeline.NewGrid(startNS, endNS, serverIntervalS),
 		gpus:      timeline.NewGrid(startNS, endNS, gpuIntervalS),
 	}
-}
-
-// extent returns the time of all scrapes and power readings, else that of the windows, else 0.
-func extent(r *run.Run, gpus []run.GPU) (startNS, endNS int64) {
-	startNS, endNS = math.MaxInt64, math.MinInt64
-	include := func(fromNS, toNS *int64) {
-		if fromNS != nil && toNS != nil {
-			startNS = min(startNS, *fromNS)
-			endNS = max(endNS, *toNS)
-		}
-	}
-
-	include(r.Summary.StartNS, r.Summary.EndNS)
-	for _, gpu := range gpus {
-		include(&gpu.FirstNS, &gpu.LastNS)
-	}
-	if startNS > endNS {
-		for _, w := range r.Windows {
-			include(w.StartNS, w.EndNS)
-		}
-	}
-
-	if startNS > endNS {
-		return 0, 0
-	}
-	return startNS, endNS
 }
 
 // seconds gives a time as the page has it, to a millisecond.

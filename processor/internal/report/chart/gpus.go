@@ -33,6 +33,7 @@ func (c *Charts) readGPUs(gpus []run.GPU) error {
 	byWorker := newWorkerPower(c, gpus)
 
 	err := c.run.EachGPU(gpus, func(place int, readings []run.Reading) {
+		readings = c.onThePage(readings)
 		gpu := gpus[place]
 		key := gpuKey{gpu.Host, gpu.Index}
 		counted[key] = cmp.Or(counted[key], key.name(cmp.Or(gpu.Workers...)))
@@ -47,6 +48,17 @@ func (c *Charts) readGPUs(gpus []run.GPU) error {
 		return err
 	}
 	return c.readGPUStates(section, counted)
+}
+
+// onThePage cuts off the readings before and after the page's time.
+func (c *Charts) onThePage(readings []run.Reading) []run.Reading {
+	for len(readings) > 0 && readings[0].TimestampNS < c.startNS {
+		readings = readings[1:]
+	}
+	for len(readings) > 0 && readings[len(readings)-1].TimestampNS > c.endNS {
+		readings = readings[:len(readings)-1]
+	}
+	return readings
 }
 
 func (c *Charts) readGPUStates(section *Section, counted map[gpuKey]LineName) error {
