@@ -18,6 +18,8 @@ type Comparison struct {
 	NotCompared []UncomparedPoint  `json:"not_compared"`
 	Settings    []DifferingSetting `json:"settings"`
 
+	// Notes tell of the figures whose repeats disagree too much.
+	Notes    []string `json:"notes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	// Failures says how the later configurations break --max-regression, if that was given.
 	Failures []string `json:"failures,omitempty"`

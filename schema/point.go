@@ -44,6 +44,23 @@ type PointFigure struct {
 	Problem string `json:"problem,omitempty"`
 	// FewRequests means that a repeat had too few requests for this figure.
 	FewRequests bool `json:"few_requests,omitempty"`
+	// Scatter is there if the interval reaches further from the mean than the mean is from 0.
+	Scatter *Scatter `json:"scatter,omitempty"`
+}
+
+// Scatter tells of repeats that disagree too much to tell a figure's mean.
+type Scatter struct {
+	Lowest  Repeat `json:"lowest"`
+	Highest Repeat `json:"highest"`
+	// StandsOut is the Run of the one that lies further from the median, if either does.
+	StandsOut string `json:"stands_out,omitempty"`
+}
+
+// Repeat is one value of a figure.
+type Repeat struct {
+	Value float64 `json:"value"`
+	// Run is a directory. The window's name comes before it if it has several repeats of the point.
+	Run string `json:"run"`
 }
 
 // FigureTitle says how a figure is shown to people.

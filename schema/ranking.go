@@ -11,7 +11,9 @@ type Ranking struct {
 	// Points are the valid ones, shape by shape: those that qualify, from the best, and then the others.
 	Points []RankedPoint `json:"points"`
 	// Choices has one for each shape, or one that says why there is no point.
-	Choices  []Choice `json:"choices"`
+	Choices []Choice `json:"choices"`
+	// Notes tell of the deciding figures whose repeats disagree too much.
+	Notes    []string `json:"notes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -52,7 +54,7 @@ type Choice struct {
 	Shape    string `json:"shape"`     // such as "in=128 out=64"
 	RankedBy string `json:"ranked_by"` // a figure
 	Found    bool   `json:"found"`     // some point qualifies
-	// Notes tell of the runner-up, and of each doubt; or of how to get energy, if no point has any.
+	// Notes tell of the runner-up, and of each doubt. Without a winner they tell of near misses, or of how to get energy.
 	Notes []string `json:"notes,omitempty"`
 	// Answer is one sentence: the best point and how sure that is, or the nearest and what it misses.
 	Answer string `json:"answer"`

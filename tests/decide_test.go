@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -157,6 +158,28 @@ func TestLongNamesAndManyLimitsKeepTo100Columns(t *testing.T) {
 		}
 	}
 	assert.Contains(t, ranked, "There is no room for ")
+}
+
+func TestDecideTellsOfTheOtherConfigurationAndOfItsOneSlowRepeat(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for i, loaded := range []madeWindow{{32, 400, 6000, 10}, {32, 990, 600, 10}, {32, 980, 80, 10}} {
+		step := float64(i)
+		makeRun(t, filepath.Join(dir, fmt.Sprint("a-", i)), 1, 500, madeWindow{8, 500 + step, 50, 10}, madeWindow{32, 999 + step, 90, 10})
+		makeRun(t, filepath.Join(dir, fmt.Sprint("b-", i)), 1, 500, madeWindow{8, 480 + step, 50, 10}, loaded)
+	}
+	decision := func(args ...string) string { // it requires the exit code 0
+		return run(t, slices.Concat([]string{"env", "-C", dir, "srt-process"}, args, []string{"a=a-*", "b=b-*"})...)
+	}
+
+	const scatter = "In b at c=32, TTFT p99 ranges from 80 ms to 6 s, and b-0 stands out."
+	assert.Equal(t, 1, strings.Count(decision("compare", "--max-regression", "5"), scatter))
+
+	for _, output := range []string{decision("best", "--slo", "ttft_p99<500ms"), decision("report", "--slo", "ttft_p99<500ms", "-o", "-")} {
+		assert.Equal(t, 1, strings.Count(output, scatter))
+		assert.Contains(t, output, "These may be as good as the winner, and miss the limits by less than their intervals: b at c=32.")
+		assert.Contains(t, output, "Choose a at c=32, for 1000 tokens/s per GPU: it is clearly ahead of b at c=8.")
+	}
 }
 
 func TestADirectoryCalledBestIsStillProcessed(t *testing.T) {

@@ -57,6 +57,7 @@ func rankingDocument(r *schema.Ranking) *cli.Document {
 		doc.Paragraph(choice.Notes...)
 	}
 
+	doc.Paragraph(r.Notes...)
 	doc.Paragraph(rankingLegend(r, cells)...)
 	doc.List("Warnings", firstFew(r.Warnings))
 	doc.Answers(answers...)

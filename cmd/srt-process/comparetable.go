@@ -30,6 +30,7 @@ func comparisonDocument(c *schema.Comparison) *cli.Document {
 			doc.Grid(changesGrid(changes[other.Name], base.Name, cells))
 		}
 	}
+	doc.Paragraph(c.Notes...)
 	doc.Paragraph(append(cells.legend(), verdictLegend(shown, c.Configurations)...)...)
 
 	doc.List("Not compared", firstFew(slices.Concat(uncomparedPoints(c), uncomparedFigures(shown, base.Name, cells))))

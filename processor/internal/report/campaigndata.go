@@ -100,7 +100,11 @@ func newMovableLimit(m decide.MovableLimit, shapes, room int) (limit movableLimi
 			}
 			outcomes = append(outcomes, outcome{From: o.FromS, Winner: o.Winner, Answer: o.Answer, Notes: o.Notes})
 		}
-		limit.Outcomes = append(limit.Outcomes, outcomes)
+		limit.Outcomes = append(limit.Outcomes, slices.CompactFunc(outcomes, readAlike))
 	}
 	return limit, count
+}
+
+func readAlike(a, b outcome) bool {
+	return a.Winner == b.Winner && a.Answer == b.Answer && slices.Equal(a.Notes, b.Notes)
 }

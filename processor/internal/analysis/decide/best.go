@@ -37,7 +37,9 @@ func (q *Query) contestsOf(configs []*Configuration) (contests []*contest, err e
 	}
 
 	for _, group := range groupByShape(candidates) {
-		contests = append(contests, q.newContest(group))
+		c := q.newContest(group)
+		c.hasSeveralConfigs = len(configs) > 1
+		contests = append(contests, c)
 	}
 	return contests, nil
 }
@@ -50,6 +52,7 @@ func (q *Query) rankingOf(configs []*Configuration, contests []*contest) *schema
 		Configurations: describeAll(configs),
 		Figures:        titlesOf(q.Figures()),
 		Points:         []schema.RankedPoint{},
+		Notes:          scatterOfContests(contests).notes(),
 		Warnings:       warningsOf(configs),
 	}
 	for _, l := range q.limits {

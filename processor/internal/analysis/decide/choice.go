@@ -14,11 +14,14 @@ func (c *contest) choose(withShape bool) schema.Choice {
 	choice := schema.Choice{Shape: shapeName(c.shape), RankedBy: c.rankedBy, Found: c.qualifies(c.candidates[0])}
 
 	wordings := c.nearestWordings
-	if choice.Found {
+	switch {
+	case choice.Found:
 		choice.Notes = c.notes()
 		wordings = c.winnerWordings
-	} else if c.by == schema.ByEnergy && len(c.lacking(c.rankedBy)) == len(c.candidates) {
+	case c.by == schema.ByEnergy && len(c.lacking(c.rankedBy)) == len(c.candidates):
 		choice.Notes = notesOnLackOfEnergy()
+	default:
+		choice.Notes = notesWithoutWinner(c.namesOf(c.isNearMiss))
 	}
 
 	choice.Answer = c.answer(withShape, wordings()...)
@@ -67,6 +70,9 @@ func (c *contest) score(of *candidate, beside ...float64) string {
 func (c *contest) winnerWordings() []string {
 	choose := fmt.Sprintf("choose %s", c.winner())
 	scored := fmt.Sprintf("%s, for %s", choose, c.score(c.winner()))
+	if c.hasSeveralConfigs && c.isFollowedByItsOwn() {
+		return c.wordingsAgainstRival(choose, scored)
+	}
 
 	unnamed, brief := c.sureness("the runner-up")
 	named := unnamed
@@ -78,30 +84,11 @@ func (c *contest) winnerWordings() []string {
 
 // sureness ends the answer with the gravest doubt, or with why there is none. It takes what to call the runner-up.
 func (c *contest) sureness(runnerUpName string) (full, brief string) {
-	runnerUp := c.runnerUp()
-	isTied := runnerUp != nil && c.winner().means[c.rankedBy].spans(runnerUp.means[c.rankedBy].Mean)
-	limits := c.closeLimits()
+	if full, brief := c.doubt(runnerUpName); full != "" {
+		return ", but " + full, ", but " + brief
+	}
 
-	switch {
-	case isTied && len(limits) > 0:
-		full = fmt.Sprintf(", but %s and the limit %s lie within its interval", runnerUpName, limits[0].text)
-		return full, ", but it may tie, or miss a limit"
-	case isTied:
-		return fmt.Sprintf(", but %s lies within its interval", runnerUpName), ", but it may be a tie"
-	case len(limits) > 0:
-		return fmt.Sprintf(", but the limit %s lies within its interval", limits[0].text), ", but it may miss a limit"
-	case c.winner().isDisputed():
-		return ", but its servers' counts differ from the client's", ", but its counts are in doubt"
-	case c.winner().isOverloaded():
-		return ", but the servers did not sustain that rate", ", but its rate was not sustained"
-	case c.fewestRepeats() < len(c.winner().windows):
-		return ", but it has " + c.winner().validShare(c.fewestRepeats()), ", but not every repeat was valid"
-	case c.fewestRepeats() == 1:
-		return ", but one repeat cannot show how sure that is", ", but it has only one repeat"
-	case runnerUp != nil && c.leadMayBeNoise(runnerUp):
-		return ", but noise may explain its lead over " + runnerUpName, ", but its lead may be noise"
-	case len(c.restingOnFewRequests()) > 0:
-		return ", but that rests on few requests", ", but it had few requests"
+	switch runnerUp := c.runnerUp(); {
 	case runnerUp == nil:
 		return ": no other point qualifies", ": only it qualifies"
 	case runnerUp.means[c.rankedBy].N == 1:
@@ -110,12 +97,46 @@ func (c *contest) sureness(runnerUpName string) (full, brief string) {
 	return ": it is clearly ahead of " + runnerUpName, ": it is clearly ahead"
 }
 
-func (c *contest) leadMayBeNoise(over *candidate) bool {
-	return c.pValueAgainst(over) >= student.Significance || c.winner().means[c.rankedBy].boundsOverlap(over.means[c.rankedBy])
+// doubt gives the gravest one as a clause, or "". It takes what to call the runner-up.
+func (c *contest) doubt(runnerUpName string) (full, brief string) {
+	runnerUp := c.runnerUp()
+	isTied := runnerUp != nil && c.isTied(c.winner(), runnerUp)
+	limits := c.closeLimits()
+
+	switch {
+	case isTied && len(limits) > 0:
+		full = fmt.Sprintf("%s and the limit %s lie within its interval", runnerUpName, limits[0].text)
+		return full, "it may tie, or miss a limit"
+	case isTied:
+		return runnerUpName + " lies within its interval", "the runner-up may tie"
+	case len(limits) > 0:
+		return fmt.Sprintf("the limit %s lies within its interval", limits[0].text), "it may miss a limit"
+	case c.winner().isDisputed():
+		return "its servers' counts differ from the client's", "its counts are in doubt"
+	case c.winner().isOverloaded():
+		return "the servers did not sustain that rate", "its rate was not sustained"
+	case c.fewestRepeats() < len(c.winner().windows):
+		return "it has " + c.winner().validShare(c.fewestRepeats()), "not every repeat was valid"
+	case c.fewestRepeats() == 1:
+		return "one repeat cannot show how sure that is", "it has only one repeat"
+	case runnerUp != nil && c.leadMayBeNoise(c.winner(), runnerUp):
+		return "noise may explain its lead over " + runnerUpName, "the runner-up may tie"
+	case len(c.restingOnFewRequests()) > 0:
+		return "that rests on few requests", "it had few requests"
+	}
+	return "", ""
 }
 
-func (c *contest) pValueAgainst(other *candidate) float64 {
-	return student.Welch(c.winner().means[c.rankedBy].Sample, other.means[c.rankedBy].Sample)
+func (c *contest) isTied(leader, other *candidate) bool {
+	return leader.means[c.rankedBy].spans(other.means[c.rankedBy].Mean)
+}
+
+func (c *contest) leadMayBeNoise(leader, other *candidate) bool {
+	return c.pValue(leader, other) >= student.Significance || leader.means[c.rankedBy].boundsOverlap(other.means[c.rankedBy])
+}
+
+func (c *contest) pValue(leader, other *candidate) float64 {
+	return student.Welch(leader.means[c.rankedBy].Sample, other.means[c.rankedBy].Sample)
 }
 
 // fewestRepeats returns the least that any of the winner's deciding figures rests on.

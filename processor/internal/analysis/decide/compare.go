@@ -56,6 +56,7 @@ func Compare(configs []*Configuration, gate *Gate) *schema.Comparison {
 	for _, c := range all {
 		comparison.Changes = append(comparison.Changes, c.describe())
 	}
+	comparison.Notes = scatterOfChanges(all).notes()
 	comparison.Warnings = distinct.Of(comparison.Warnings)
 	comparison.Failures = distinct.Of(comparison.Failures)
 	comparison.Answer = sumUp(all, gate, comparison.Failures)

@@ -17,6 +17,8 @@ type contest struct {
 	// throughput is per GPU, unless some candidate has no count of them.
 	throughput string
 	rankedBy   string
+	// hasSeveralConfigs also counts those without a point of this shape.
+	hasSeveralConfigs bool
 }
 
 func (q *Query) newContest(group run.ShapeGroup[*candidate]) *contest {

@@ -27,6 +27,8 @@ type mean struct {
 	isMeasured bool
 	// isOpenEnded means that of some repeat only a lower bound is known, as past a histogram's last bucket.
 	isOpenEnded bool
+	// scatter is nil unless the repeats disagree too much to tell the mean.
+	scatter *schema.Scatter
 }
 
 // mean takes the name of a figure in the table.
@@ -36,6 +38,7 @@ func (p *point) mean(name string) mean {
 
 func (p *point) meanBy(readFigure func(*run.MeasuredWindow) reading) mean {
 	var usable []reading
+	var repeats []repeat
 	var m mean
 	for _, w := range p.valid {
 		switch r := readFigure(w); {
@@ -46,6 +49,7 @@ func (p *point) meanBy(readFigure func(*run.MeasuredWindow) reading) mean {
 			m.isOpenEnded = true
 		default:
 			usable = append(usable, r)
+			repeats = append(repeats, repeat{window: w, value: r.value})
 		}
 	}
 	if !p.isValid() {
@@ -53,7 +57,11 @@ func (p *point) meanBy(readFigure func(*run.MeasuredWindow) reading) mean {
 	}
 
 	if len(usable) > 0 && !m.isOpenEnded { // the mean of the others would be too low
-		return meanOf(usable)
+		m = meanOf(usable)
+		if m.N > 1 && m.relativeInterval() > 1 {
+			m.scatter = p.scatterOf(repeats)
+		}
+		return m
 	}
 	m.Sample = student.Of(nil)
 	m.low, m.high = maybe.Unknown, maybe.Unknown
@@ -89,6 +97,9 @@ func meanOf(readings []reading) mean {
 }
 
 func (m mean) isKnown() bool { return m.N > 0 }
+
+// relativeInterval is the ± of several repeats, as a share of their mean.
+func (m mean) relativeInterval() float64 { return (m.high - m.Mean) / math.Abs(m.Mean) }
 
 // span returns all that the true mean may be, by the interval and by the bounds. With neither, it is the mean itself.
 func (m mean) span() (least, most float64) {
@@ -139,6 +150,7 @@ func (m mean) describe() schema.PointFigure {
 		High:        maybe.Ptr(m.high),
 		Problem:     m.problem(),
 		FewRequests: m.fewRequests,
+		Scatter:     m.scatter,
 	}
 	if m.grade != "" {
 		described.Grade = new(m.grade)

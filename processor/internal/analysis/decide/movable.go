@@ -41,7 +41,7 @@ type Outcome struct {
 	// Winner is a place among the ranking's points, or NoWinner.
 	Winner int
 	// Answer and Notes are those of a schema.Choice, with ValueMark for the limit's value.
-	// Of the points that narrowly miss the limit, they name only the one that would win next.
+	// Of the points that narrowly miss the limit, they name only the one that would win next, and one that may be as good.
 	Answer string
 	Notes  []string
 }

@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -105,21 +106,18 @@ func requireOutcomesEqualBest(t *testing.T, d *Decision, configs []config, limit
 		outcome := outcomeAt(movable.Outcomes[i], limitS)
 		winners := where(ranking, func(p schema.RankedPoint) bool { return p.Best && p.Choice == i })
 		require.Equal(t, append(winners, "none")[0], winnerOf(d, outcome), text)
+		requireSameNearMisses(t, choice.Notes, outcome.Notes, len(movable.Fixed) == 0)
 		if !choice.Found {
 			continue
 		}
 
-		// The mark is shorter than a value, which may let a longer wording of the answer fit. The notes have only one.
-		var notes []string
-		for _, note := range outcome.Notes {
-			notes = append(notes, strings.ReplaceAll(note, ValueMark, fmt.Sprint(limitMS, "ms")))
+		// The mark is shorter than a value, which may let a longer wording fit where the answer names the limit. The notes have only one.
+		value := fmt.Sprint(limitMS, "ms")
+		if !strings.Contains(outcome.Answer, "limit") {
+			require.Equal(t, choice.Answer, outcome.Answer, text)
 		}
-		require.Equal(t, withoutNearMisses(choice.Notes), withoutNearMisses(notes), text)
-
-		if near := slices.IndexFunc(notes, isOfNearMisses); near >= 0 {
-			named := strings.TrimSuffix(notes[near][strings.LastIndex(notes[near], ": ")+2:], ".")
-			require.Contains(t, choice.Notes[slices.IndexFunc(choice.Notes, isOfNearMisses)], named)
-		}
+		require.Equal(t, standingIn(choice.Answer), standingIn(outcome.Answer), text)
+		require.Equal(t, withoutNearMisses(choice.Notes), strings.ReplaceAll(withoutNearMisses(outcome.Notes), ValueMark, value), text)
 	}
 
 	meeting := 0
@@ -131,7 +129,35 @@ func requireOutcomesEqualBest(t *testing.T, d *Decision, configs []config, limit
 	require.Len(t, where(ranking, func(p schema.RankedPoint) bool { return p.MeetsSLO }), meeting, text)
 }
 
-func isOfNearMisses(note string) bool { return strings.HasPrefix(note, "These rank higher") }
+// standingIn returns what an answer says of a lead that is not in doubt, or "".
+func standingIn(answer string) string {
+	return regexp.MustCompile(`: (it is clearly ahead|it is ahead|no other configuration)`).FindString(answer)
+}
+
+// requireSameNearMisses lets an outcome name fewer points than best. If the moved limit is the only one, it must name one that may be as good.
+func requireSameNearMisses(t *testing.T, ofBest, ofOutcome []string, isOnlyLimit bool) {
+	for _, start := range []string{"These rank higher", "These may"} {
+		hasStart := func(note string) bool { return strings.HasPrefix(note, start) }
+		want, got := slices.IndexFunc(ofBest, hasStart), slices.IndexFunc(ofOutcome, hasStart)
+		if isOnlyLimit && start == "These may" {
+			require.Equal(t, want >= 0, got >= 0, "%q against %q", ofBest, ofOutcome)
+		}
+		if got < 0 {
+			continue
+		}
+
+		require.GreaterOrEqual(t, want, 0, ofOutcome)
+		if strings.HasSuffix(ofBest[want], " more.") {
+			continue
+		}
+		_, names, _ := strings.Cut(strings.TrimSuffix(ofOutcome[got], "."), ": ")
+		for name := range strings.SplitSeq(names, ", ") {
+			require.Contains(t, ofBest[want], name)
+		}
+	}
+}
+
+func isOfNearMisses(note string) bool { return strings.HasPrefix(note, "These ") }
 
 func withoutNearMisses(notes []string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(notes), isOfNearMisses), "\n")

@@ -49,7 +49,7 @@ func (m *mover) over(contests []*contest) MovableLimit {
 	for _, c := range contests {
 		var entrants []entrant
 		for _, candidate := range c.candidates {
-			e := entrant{candidate: candidate, place: len(movable.MetFromS), fromS: m.metFromS(candidate)}
+			e := entrant{candidate: candidate, place: len(movable.MetFromS), fromS: m.metFromS(candidate), nearFromS: m.nearFromS(candidate)}
 			movable.MetFromS = append(movable.MetFromS, e.fromS)
 			if maybe.Known(e.fromS) && e.has(c.rankedBy) {
 				entrants = append(entrants, e)
@@ -65,6 +65,15 @@ type entrant struct {
 	*candidate
 	place int // among the ranking's points
 	fromS float64
+	// nearFromS is where the limit enters its interval. It is infinite if there is none.
+	nearFromS float64
+}
+
+func (m *mover) nearFromS(c *candidate) float64 {
+	if least, most := c.means[m.moved.figure].span(); least < most {
+		return least
+	}
+	return math.Inf(1)
 }
 
 func (m *mover) metFromS(c *candidate) float64 {
@@ -82,69 +91,24 @@ func (m *mover) metFromS(c *candidate) float64 {
 
 func justAbove(value float64) float64 { return math.Nextafter(value, math.Inf(1)) }
 
-// stage is the values of the limit under which the same entrants lead. An answer speaks of no others.
-type stage struct {
-	fromS, untilS float64
-	// leaders are the winner, the runner-up and the best of another configuration, in order.
-	leaders []entrant
-	// challenger is the winner that follows this one, or nil.
-	challenger *candidate
-}
-
-// stagesOf loosens the limit, and lets the entrants in one by one. It takes them in that order.
-func stagesOf(c *contest, entrants []entrant) (stages []stage) {
-	var leaders []entrant
-	for _, e := range entrants {
-		leaders = c.leadersAmong(append(slices.Clone(leaders), e))
-		if slices.Contains(leaders, e) {
-			stages = append(stages, stage{fromS: e.fromS, untilS: math.Inf(1), leaders: leaders})
-		}
-	}
-
-	for i := len(stages) - 2; i >= 0; i-- {
-		next := stages[i+1]
-		stages[i].untilS = next.fromS
-		stages[i].challenger = next.challenger
-		if next.leaders[0] != stages[i].leaders[0] {
-			stages[i].challenger = next.leaders[0].candidate
-		}
-	}
-	return stages
-}
-
-func (c *contest) leadersAmong(entrants []entrant) []entrant {
-	slices.SortFunc(entrants, func(a, b entrant) int { return c.compareMerit(a.candidate, b.candidate) })
-	leaders := entrants[:min(len(entrants), 2)]
-
-	rival := slices.IndexFunc(entrants, func(e entrant) bool { return e.config != entrants[0].config })
-	if rival >= len(leaders) {
-		leaders = append(leaders, entrants[rival])
-	}
-	return leaders
-}
-
-// outcomes changes the answer with each stage, and within one where the limit
-// leaves the winner's interval or enters the challenger's.
-func (m *mover) outcomes(c *contest, entrants []entrant, withShape bool) []Outcome {
+// outcomes changes the answer with each stage, and within one where the limit enters or leaves an interval that a note tells of.
+func (m *mover) outcomes(c *contest, entrants []entrant, withShape bool) (outcomes []Outcome) {
 	slices.SortStableFunc(entrants, func(a, b entrant) int { return cmp.Compare(a.fromS, b.fromS) })
-	outcomes := []Outcome{{Winner: NoWinner, Answer: c.answer(withShape, m.noWinnerWording(entrants))}}
+	noWinner := c.answer(withShape, m.noWinnerWording(entrants))
 
 	for _, s := range stagesOf(c, entrants) {
-		changesS := []float64{s.fromS}
-		if least, most := s.leaders[0].means[m.moved.figure].span(); least < most {
-			changesS = append(changesS, justAbove(most))
-		}
-		if s.challenger != nil {
-			if least, most := s.challenger.means[m.moved.figure].span(); least < most {
-				changesS = append(changesS, least)
-			}
-		}
-
-		slices.Sort(changesS)
-		for _, boundS := range changesS {
-			if s.fromS <= boundS && boundS < s.untilS {
+		s.contenders = s.contendersAmong(c, entrants)
+		for boundS := s.fromS; boundS < s.untilS || len(outcomes) == 0; boundS = s.nextChangeS(m.moved.figure, boundS) {
+			if len(s.leaders) > 0 {
 				outcomes = append(outcomes, m.outcome(c, s, boundS, withShape))
+				continue
 			}
+
+			outcome := Outcome{FromS: boundS, Winner: NoWinner, Answer: noWinner}
+			if contender := s.contenderAt(boundS); contender != nil {
+				outcome.Notes = notesWithoutWinner([]string{contender.String()})
+			}
+			outcomes = append(outcomes, outcome)
 		}
 	}
 	return outcomes
@@ -168,6 +132,9 @@ func (m *mover) outcome(whole *contest, s stage, boundS float64, withShape bool)
 	}
 	if s.challenger != nil {
 		c.candidates = append(c.candidates, s.challenger.withMisses(moved))
+	}
+	if contender := s.contenderAt(boundS); contender != nil && (s.challenger == nil || contender.place != s.challenger.place) {
+		c.candidates = append(c.candidates, contender.withMisses(moved))
 	}
 
 	choice := c.choose(withShape)

@@ -2,12 +2,10 @@ package decide
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/maybe"
-	"srtscope/internal/reason"
 )
 
 // notes give the numbers behind the answer of a contest that has a winner, as sentences.
@@ -17,7 +15,7 @@ func (c *contest) notes() (sentences []string) {
 	if runnerUp != nil {
 		clauses = append(clauses, "the runner-up, "+c.standing(runnerUp))
 	}
-	if rival := c.bestOfAnotherConfiguration(); rival != nil && rival != runnerUp {
+	if rival := c.rival(); rival != nil && rival != runnerUp {
 		clauses = append(clauses, "the best of another configuration, "+c.standing(rival))
 	}
 
@@ -35,10 +33,7 @@ func (c *contest) notes() (sentences []string) {
 	if valid := c.fewestRepeats(); valid < len(c.winner().windows) {
 		clauses = append(clauses, "the winner has "+c.winner().validShare(valid))
 	}
-	if names := c.betterNearMisses(); len(names) > 0 {
-		const near = "these rank higher, and miss the limits by less than their intervals: "
-		clauses = append(clauses, near+reason.ListNames(names))
-	}
+	clauses = append(clauses, c.clausesOnNearMisses()...)
 	if titles := c.restingOnFewRequests(); len(titles) > 0 {
 		clauses = append(clauses, fmt.Sprintf("the winner had few requests for its %s: run it for longer", strings.Join(titles, " and ")))
 	}
@@ -63,7 +58,7 @@ func (c *contest) standing(other *candidate) string {
 		}
 		text += fmt.Sprintf(", %s the winner's interval of %s", where, spanText(own, c.rankedBy, value))
 	}
-	if p := c.pValueAgainst(other); maybe.Known(p) {
+	if p := c.pValue(c.winner(), other); maybe.Known(p) {
 		text += "; Welch's test gives " + cli.PValue(p)
 	}
 	return text
@@ -79,24 +74,4 @@ func spanText(m mean, figure string, beside float64) string {
 		return from + " or more"
 	}
 	return from + " to " + quantity(most, figure, least, beside)
-}
-
-func (c *contest) bestOfAnotherConfiguration() *candidate {
-	for _, candidate := range c.candidates {
-		if c.qualifies(candidate) && candidate.config != c.winner().config {
-			return candidate
-		}
-	}
-	return nil
-}
-
-// betterNearMisses names the candidates that would win, and that more repeats may show to meet the limits.
-func (c *contest) betterNearMisses() (names []string) {
-	for _, candidate := range c.candidates {
-		isClearMiss := func(l limit) bool { return !l.liesWithin(candidate.means[l.figure]) }
-		if c.merit(candidate) > c.merit(c.winner()) && !slices.ContainsFunc(candidate.misses, isClearMiss) {
-			names = append(names, candidate.String())
-		}
-	}
-	return names
 }

@@ -49,16 +49,20 @@ type point struct {
 	valid   []*run.MeasuredWindow
 	// hasSiblings means that only its shape tells it from another point of its configuration.
 	hasSiblings bool
+	// dirs has the run of each window.
+	dirs map[*run.MeasuredWindow]string
 }
 
 // points groups the windows of all runs by the rule that holds within one, and returns the points in order of load.
 func (c *Configuration) points() (points []*point) {
 	byLoad := map[load][]*run.MeasuredWindow{}
+	dirs := map[*run.MeasuredWindow]string{}
 	for _, m := range c.inOrderOfTime() {
 		for _, w := range m.windows {
 			if knowsItsLoad(w) {
 				l := loadOf(w)
 				byLoad[l] = append(byLoad[l], w)
+				dirs[w] = m.Dir
 			}
 		}
 	}
@@ -73,6 +77,7 @@ func (c *Configuration) points() (points []*point) {
 				windows:     group.Members,
 				valid:       (&run.Point{Windows: group.Members}).Valid(),
 				hasSiblings: len(groups) > 1,
+				dirs:        dirs,
 			})
 		}
 	}
