@@ -3,25 +3,47 @@
 
 create or replace macro folder_of(file) as regexp_replace(parse_dirpath(file), '^\./', '');
 
-create or replace table runs as
-with distinct_runs as (
-  select * exclude (filename), folder_of(filename) as folder
-  from read_parquet('**/runs.parquet', filename = true, union_by_name = true, hive_partitioning = false)
-  -- A copy of a run has the same run_id, and would count twice in every join. The first folder stands for all of them.
-  qualify row_number() over (partition by run_id order by folder) = 1
-)
--- Runs may share a name. The column `run` tells them apart, so it is safe to group by.
-select if(count(*) over (partition by name) = 1, name, name || ' (' || folder || ')') as run, *
-from distinct_runs;
-
-set variable folders = (select list(folder) from runs);
-
 -- With hive_partitioning, a folder called concurrency=8 would overwrite that column.
-create or replace macro read_table(name) as table
+create or replace macro read_folders(folders, name) as table
+select * exclude (filename), folder_of(filename) as folder
 from read_parquet(
-  [folder || '/' || name || '.parquet' for folder in getvariable('folders')],
-  union_by_name = true, hive_partitioning = false
+  [folder || '/' || name || '.parquet' for folder in folders],
+  filename = true, union_by_name = true, hive_partitioning = false
 );
+
+set variable all_folders = (
+  select coalesce(list(folder_of(file)), error('no processed runs are at or below this directory: run srt-process first'))
+  from glob('**/runs.parquet')
+);
+create or replace macro read_all(name) as table from read_folders(getvariable('all_folders'), name);
+
+-- Several folders may hold one run: as copies, or processed while it ran, or with and without a power log.
+-- They have one run_id, and would count twice in every join. The most complete stands for all of them.
+create or replace table run_folders as
+with counted as (
+  select folder, run_id,
+    coalesce(window_count, 0) as window_count,
+    coalesce(scrape_count, 0) as scrape_count,
+    coalesce(figure_count, 0) as figure_count
+  from read_all('runs')
+  -- A window that was expected and never ran has a row without an id.
+  left join (select folder, count(window_id) as window_count from read_all('windows') group by folder) using (folder)
+  left join (select folder, count(*) as scrape_count from read_all('scrapes') group by folder) using (folder)
+  left join (select folder, count(*) as figure_count from read_all('figures') group by folder) using (folder)
+)
+select *, first_value(folder) over most_complete_first as chosen_folder
+from counted
+window most_complete_first as (partition by run_id order by window_count desc, scrape_count desc, figure_count desc, folder);
+
+create or replace view passed_over as from run_folders where folder <> chosen_folder order by folder;
+
+set variable folders = (select list(folder order by folder) from run_folders where folder = chosen_folder);
+create or replace macro read_table(name) as table select * exclude (folder) from read_folders(getvariable('folders'), name);
+
+-- Runs may share a name. The column `run` tells them apart, so it is safe to group by.
+create or replace table runs as
+select if(count(*) over (partition by name) = 1, name, name || ' (' || folder || ')') as run, *
+from read_folders(getvariable('folders'), 'runs');
 
 create or replace view windows as select run, w.* from read_table('windows') w join runs using (run_id);
 create or replace view figures as from read_table('figures');

@@ -11,7 +11,7 @@ import (
 func TestIntegrationNotebookReadsManyRuns(t *testing.T) {
 	t.Parallel()
 	onlyResult, onlyCapture := sparseExamples(t)
-	answers := runNotebook(t, exampleCampaign(t), onlyResult, onlyCapture)
+	answers := runNotebook(t, exampleCampaign(t), onlyResult, onlyCapture, stagesOfARun(t))
 
 	assertNotebookTables(t, answers[0])
 	assertNotebookCharts(t, answers[0])
@@ -21,11 +21,15 @@ func TestIntegrationNotebookReadsManyRuns(t *testing.T) {
 	assert.Equal(t, []string{"capture | 2 | 2 | 2 | 2 | 0"}, answers[2]["timelines"].text())
 	assert.Equal(t, []string{"capture | ."}, answers[2]["runs"].text())
 	assert.Empty(t, answers[2]["counts"])
+
+	assert.Equal(t, []string{"staged | 4-whole"}, answers[3]["runs"].text())
+	assert.Equal(t, passedOverStages, answers[3]["passed over"].text())
 }
 
 func assertNotebookTables(t *testing.T, found map[string]exampleRows) {
 	assert.Equal(t, []string{"measured", "outage", "sweep", estimatedRun, powerlessRun}, found["runs"].text(0))
-	assert.Equal(t, []string{"copy/deeper", "first-release"}, found["left out"].text())
+	assert.Equal(t, []string{"copy/deeper | base"}, found["passed over"].text())
+	assert.Equal(t, []string{"first-release"}, found["left out"].text())
 
 	assert.Equal(t, exampleCounts, found["counts"].of(madeUpRuns...).text())
 	assert.Empty(t, found["counts"].of("outage"))

@@ -70,6 +70,15 @@ func TestIntegrationQueriesReadOneRunWithEmptyTables(t *testing.T) {
 	assert.Equal(t, []string{"capture | - | - | - | -"}, runQueries(t, onlyCapture)[best].text())
 }
 
+func TestIntegrationQueriesReadTheMostCompleteFolderOfARun(t *testing.T) {
+	t.Parallel()
+	answers := runQueries(t, stagesOfARun(t))
+
+	want := slices.Insert(slices.Clone(passedOverStages), 3, "4-whole | -")
+	assert.Equal(t, want, answers["Which folders are read"].text(0, 3))
+	assert.Equal(t, []string{"c=4 | 2", "c=8 | 0.999"}, answers["Energy per token, whether measured or estimated"].text(1, 2))
+}
+
 func checksOfMadeUpRuns() map[string][]queryCheck {
 	var samples []string
 	for _, worker := range []string{"agg-0", "agg-1"} {
@@ -82,13 +91,13 @@ func checksOfMadeUpRuns() map[string][]queryCheck {
 	// The GPUs flicker by 1 W about their mean, which shows in the fourth digit of a window of 5 s, and in an estimate's bounds.
 	return map[string][]queryCheck{
 		"Which folders are read": {{want: []string{
-			"base | measured | false",
-			"copy/deeper | - | -",
-			"estimated | twin (estimated) | false",
-			"first-release | - | -",
-			"outage | outage | true",
-			"powerless | twin (powerless) | false",
-			"sweep | sweep | true",
+			"base | measured | false | -",
+			"copy/deeper | - | - | base",
+			"estimated | twin (estimated) | false | -",
+			"first-release | - | - | -",
+			"outage | outage | true | -",
+			"powerless | twin (powerless) | false | -",
+			"sweep | sweep | true | -",
 		}}},
 		"Each window at a glance": {{runs: madeUpRuns, places: []int{0, 1, 2, 3, 4}, want: []string{
 			"measured | c=4 | true | measured | 50",

@@ -81,6 +81,43 @@ func sparseExamples(t *testing.T) (onlyResult, onlyCapture string) {
 	return onlyResult, filepath.Join(onlyCapture, "processed")
 }
 
+// passedOverStages are the folders of stagesOfARun that are not read, each with the one that is.
+var passedOverStages = []string{"1-one-window | 4-whole", "2-fewer-scrapes | 4-whole", "3-no-power | 4-whole", "5-copy | 4-whole"}
+
+// stagesOfARun returns a directory with five folders of one run. Each of the first three falls short of the whole in one way.
+func stagesOfARun(t *testing.T) string {
+	out := t.TempDir()
+	processInto := func(folder, logs string) {
+		process(t, logs, "--tag", "name=staged", "--out", filepath.Join(out, folder))
+	}
+	withPower := func(windows ...powerkit.Window) string {
+		logs := powerkit.New(t, exampleSeconds, []powerkit.GPU{powerkit.Flickering(100)}, windows...).Seal().LogDir
+		writeExampleCapture(t, logs, 1)
+		return logs
+	}
+
+	oneWindow := withPower(exampleWindows[0])
+	writeExampleExporter(t, oneWindow) // more scrapes do not make up for a window
+	processInto("1-one-window", oneWindow)
+
+	logs := withPower(exampleWindows...)
+	processInto("4-whole", logs)
+	processInto("5-copy", logs)
+
+	raw := filepath.Join(logs, "raw_prometheus.jsonl")
+	records := slices.Collect(strings.Lines(testkit.Read(t, raw)))
+	testkit.Write(t, raw, strings.Join(records[:len(records)-2], ""))
+	processInto("2-fewer-scrapes", logs)
+
+	powerless := t.TempDir()
+	for _, w := range exampleWindows {
+		w.Write(t, powerless)
+	}
+	writeExampleCapture(t, powerless, 1)
+	processInto("3-no-power", powerless)
+	return out
+}
+
 // writeExampleCapture writes the scrapes of two workers, which do a fifth and four fifths of each window's work at a steady pace.
 // In run n, each holds n requests, and its cache is n tenths full. In run 3, a counter vanishes during the second window.
 func writeExampleCapture(t *testing.T, dir string, n float64) {

@@ -9,6 +9,7 @@ def rows_of(frame: pd.DataFrame) -> list[list[object]]:
 
 answers = {
     "runs": rows_of(runs[["run", "folder"]]),
+    "passed over": rows_of(passed_over[["folder", "chosen_folder"]]),
     "left out": [[folder] for folder in sorted(left_out)],
     "latencies": rows_of(latencies[["run", "point_id", "requests", "ttft_p50_s", "ttft_p99_s"]]),
     "counts": rows_of(counts),
