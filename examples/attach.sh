@@ -14,6 +14,14 @@
 #
 # srt-capture and srt-dcgm run only on the job's nodes, which find them by this PATH.
 set -euo pipefail
+
+for argument in "$@"; do
+  case $argument in
+    -h | --help) exec sed -n '2,/^set /s/^# \{0,1\}//p' "$0" ;; # the comment above
+    -*) echo "attach.sh: $argument is no option here: see --help" >&2; exit 2 ;;
+  esac
+done
+
 job=${1:?usage: attach.sh JOBID [LOGDIR]}
 logs=${2:-}
 export POWER_PORT=${POWER_PORT:-9411} POLL=${POLL:-5}

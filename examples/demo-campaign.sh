@@ -12,6 +12,14 @@
 #
 # srt-sim, srt-capture and srt-process must be on PATH.
 set -eu
+
+for argument in "$@"; do
+  case $argument in
+    -h | --help) exec sed -n '2,/^set /s/^# \{0,1\}//p' "$0" ;; # the comment above
+    -*) echo "demo-campaign.sh: $argument is no option here: see --help" >&2; exit 2 ;;
+  esac
+done
+
 dir=${1:?usage: demo-campaign.sh DIR}
 export CONC_LIST="${CONC_LIST:-4 8 16 32}"
 export REPEATS="${REPEATS:-3}"

@@ -16,6 +16,14 @@
 #
 # llama-server, python3, srt-capture and srt-process must be on PATH. tiny_model.py writes a model to try it with.
 set -euo pipefail
+
+for argument in "$@"; do
+  case $argument in
+    -h | --help) exec sed -n '2,/^set /s/^# \{0,1\}//p' "$0" ;; # the comment above
+    -*) echo "llama-sweep.sh: $argument is no option here: see --help" >&2; exit 2 ;;
+  esac
+done
+
 usage='usage: llama-sweep.sh MODEL.gguf DIR'
 model=${1:?$usage}
 dir=${2:?$usage}

@@ -7,6 +7,13 @@
 # the GPU draws 300 W, give or take 3, whatever the machine does.
 set -euo pipefail
 
+for argument in "$@"; do
+  case $argument in
+    -h | --help) exec sed -n '2,/^set /s/^# \{0,1\}//p' "$0" ;; # the comment above
+    -*) echo "simulated-nvidia-smi.sh: $argument is no option here: see --help" >&2; exit 2 ;;
+  esac
+done
+
 echo '# SIMULATED by simulated-nvidia-smi.sh: these watts were not measured'
 echo 'timestamp, index, uuid, name, power.draw [W]'
 

@@ -18,6 +18,14 @@
 #
 # srt-sim and srt-capture must be on PATH.
 set -eu
+
+for argument in "${1:-}" "${2:-}"; do
+  case $argument in
+    -h | --help) exec sed -n '2,/^set /s/^# \{0,1\}//p' "$0" ;; # the comment above
+    -*) echo "simulated-run.sh: $argument is no option here: see --help" >&2; exit 2 ;;
+  esac
+done
+
 export LOGS="${1:?usage: simulated-run.sh DIR TAG [FLAGS]}"
 export TAG="${2:?usage: simulated-run.sh DIR TAG [FLAGS]}"
 export DURATION="${DURATION:-5s}"

@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"fmt"
 	"net"
 	"path/filepath"
 	"testing"
@@ -13,9 +14,30 @@ import (
 	"srtscope/internal/testkit"
 )
 
-func startLlama(t *testing.T, slots string) (url string) {
+func TestIntegrationExamplePythonScriptsTakeNoOptionForAName(t *testing.T) {
+	t.Parallel()
+	assertScriptsExplainThemselves(t, "python", "*.py")
+}
+
+func TestIntegrationTinyModelHasTheSizeThatWasAskedFor(t *testing.T) {
+	t.Parallel()
+	const width, layers, tokens = 128, 3, 259
+	url := startLlama(t, "1", "--width", fmt.Sprint(width), "--layers", fmt.Sprint(layers))
+
+	const fetch = `import json, sys, urllib.request; print(json.load(urllib.request.urlopen(sys.argv[1]))["data"][0]["meta"]["n_params"])`
+	const perLayer = 2*width + 4*width*width + 3*width*2*width // the norms, the attention and the feed-forward
+	assert.Equal(t, fmt.Sprintln(2*tokens*width+width+layers*perLayer), run(t, "python", "-c", fetch, url+"/v1/models"))
+
+	for _, flag := range []string{"--width=100", "--width=0", "--layers=0"} {
+		model := filepath.Join(t.TempDir(), "bad.gguf")
+		start(t, "python", testkit.Root("examples", "tiny_model.py"), model, flag).exits(2)
+		assert.NoFileExists(t, model)
+	}
+}
+
+func startLlama(t *testing.T, slots string, modelFlags ...string) (url string) {
 	model, address := filepath.Join(t.TempDir(), "tiny.gguf"), freeAddress(t)
-	run(t, "python", testkit.Root("examples", "tiny_model.py"), model)
+	run(t, append([]string{"python", testkit.Root("examples", "tiny_model.py"), model}, modelFlags...)...)
 	host, port, err := net.SplitHostPort(address)
 	require.NoError(t, err)
 	start(t, "llama-server", "-m", model, "--host", host, "--port", port, "--metrics", "--parallel", slots, "--threads", "1")
