@@ -22,6 +22,9 @@ type Status struct {
 	Sidecars       []SidecarStatus `json:"sidecars"`
 	Simulated      bool            `json:"simulated"`
 	Warnings       []string        `json:"warnings"`
+
+	WindowLoad string `json:"-"` // the concurrency and labels that the open window was given, as in "c=8 cache=warm"
+	NoExporter bool   `json:"-"` // the capture asks nothing for the GPUs' power
 }
 
 // Healthy reports whether the capture has not died, and no target is down.

@@ -90,10 +90,23 @@ func TestManyTargetsFitOnAScreen(t *testing.T) {
 	assert.Equal(t, 9, strings.Count(fitted(text.String(), 100, 10), "\n"))
 }
 
+func TestTheOpenWindowIsShownWithWhatIsKnownOfItsLoad(t *testing.T) {
+	s := &schema.Status{Window: new("result-2"), WindowAgeS: new(3.0)}
+	assert.Equal(t, "result-2, opened 3.0s ago; its load is not known until the client ends", describeWindow(s))
+
+	s.WindowLoad = "c=8 cache=warm"
+	assert.Equal(t, "result-2 (c=8 cache=warm), opened 3.0s ago", describeWindow(s))
+}
+
+func TestNoExporterIsToldApartFromOneWithoutReadings(t *testing.T) {
+	assert.Equal(t, "no exporter is recorded; power logs are not checked here", describePower(&schema.Status{NoExporter: true}))
+	assert.Equal(t, "no readings", describePower(&schema.Status{}))
+}
+
 func TestTextFromFilesCannotControlTheTerminal(t *testing.T) {
 	const hostile = "a\x1b[2J\u202e"
 	s := &schema.Status{
-		State: schema.CaptureDead, Window: new(hostile), SilentGPUNodes: []string{hostile}, Warnings: []string{hostile},
+		State: schema.CaptureDead, Window: new(hostile), WindowLoad: hostile, SilentGPUNodes: []string{hostile}, Warnings: []string{hostile},
 		Sidecars: []schema.SidecarStatus{{File: hostile, Host: hostile, Shard: hostile, State: schema.CaptureDead, Reason: hostile}},
 	}
 	for range 2 * maxListed {

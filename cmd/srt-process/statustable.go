@@ -73,7 +73,10 @@ func describeWindow(s *schema.Status) string {
 	if s.Window == nil {
 		return "none is open"
 	}
-	return fmt.Sprintf("%s, opened %s ago", *s.Window, age(s.WindowAgeS))
+	if s.WindowLoad == "" {
+		return fmt.Sprintf("%s, opened %s ago; its load is not known until the client ends", *s.Window, age(s.WindowAgeS))
+	}
+	return fmt.Sprintf("%s (%s), opened %s ago", *s.Window, s.WindowLoad, age(s.WindowAgeS))
 }
 
 func describePower(s *schema.Status) string {
@@ -82,6 +85,8 @@ func describePower(s *schema.Status) string {
 		return fmt.Sprintf("%s W on %s", cli.Number(s.TotalGPUPowerW), reason.HowMany(s.GPUs, "GPU"))
 	case len(s.SilentGPUNodes) > 0:
 		return "unknown: no fresh reading from " + someOf(s.SilentGPUNodes)
+	case s.NoExporter:
+		return "no exporter is recorded; power logs are not checked here"
 	}
 	return "no readings"
 }

@@ -2,11 +2,10 @@ package run
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"srtscope/internal/reason"
 )
 
 // LoadText gives a load as "c=16", "rate=8" or both. It is "" if there is neither.
@@ -21,21 +20,8 @@ func LoadText(concurrency *int64, requestRate *float64) string {
 	return strings.Join(parts, " ")
 }
 
-// LabelText gives labels as "cache=warm lora=2". Different labels never give the same text.
-func LabelText(labels map[string]string) string {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		pairs = append(pairs, quoteIfOdd(key)+"="+quoteIfOdd(labels[key]))
-	}
-	return strings.Join(pairs, " ")
-}
-
-func quoteIfOdd(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) || !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
+// LabelText gives labels as every output shows them.
+func LabelText(labels map[string]string) string { return reason.LabelText(labels) }
 
 // Point is the windows of a run with one load, labels and shape. They are its repeats.
 type Point struct {

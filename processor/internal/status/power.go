@@ -118,6 +118,7 @@ func (l *look) readExporters(ctx context.Context, file schema.Segment) error {
 }
 
 func (l *look) addPower(status *schema.Status, a attempt) {
+	status.NoExporter = !l.recordsExporter(a)
 	status.SilentGPUNodes = []string{}
 	gpus := l.measuredGPUs(a)
 	status.GPUs = len(gpus)
@@ -138,6 +139,14 @@ func (l *look) addPower(status *schema.Status, a attempt) {
 
 	status.SilentGPUNodes = slices.Compact(status.SilentGPUNodes)
 	status.TotalGPUPowerW = maybe.Ptr(totalW)
+}
+
+// recordsExporter reports whether the attempt asks any exporter for power, whether or not one has answered.
+func (l *look) recordsExporter(a attempt) bool {
+	isExporter := func(t schema.Target) bool { return t.Role == schema.RoleGPU }
+	plansOne := func(s *sidecar) bool { return slices.ContainsFunc(s.Plan.Targets, isExporter) }
+	isUnread := func(s *segment) bool { return s.isUnread(a) }
+	return l.measuresPower(a) || slices.ContainsFunc(a.sidecars, plansOne) || slices.ContainsFunc(l.power.segments, isUnread)
 }
 
 // measuredGPUs returns, in order, those that the package expects, else those planned, else those seen.

@@ -94,6 +94,41 @@ func TestAnEarlierAttemptsPowerIsLeftOut(t *testing.T) {
 	assert.Empty(t, s.SilentGPUNodes)
 }
 
+func TestWhetherAnExporterIsRecorded(t *testing.T) {
+	t.Parallel()
+	assert.True(t, withGPUs("gpu.csv", "timestamp, index, power.draw [W]\n").at(t, 20).NoExporter)
+
+	exporter := schema.Target{URL: "http://node0:9401", Role: schema.RoleGPU, Worker: "node0", Host: "node0"}
+	assert.False(t, files{"capture.json": sidecarOf(0, worker(0), exporter)}.at(t, 1).NoExporter, "it has not answered yet")
+
+	fs := withGPUs(samplesName, samples(0, 20, "node0"))
+	assert.False(t, fs.at(t, 20).NoExporter)
+
+	fs["capture.2.json"] = sidecarOf(21, worker(0))
+	assert.True(t, fs.at(t, 22).NoExporter, "only an earlier attempt had one")
+}
+
+func TestTheOpenWindowHasTheLoadThatItWasGiven(t *testing.T) {
+	t.Parallel()
+	labels := map[string]string{"set": "long chat", "cache": "warm"}
+	for want, given := range map[string]window.Record{
+		``:                               {},
+		`c=8`:                            {Concurrency: 8},
+		`cache=warm set="long chat"`:     {Labels: labels},
+		`c=8 cache=warm set="long chat"`: {Concurrency: 8, Labels: labels},
+	} {
+		record := window.Record{
+			Version: 1, Format: "srtscope.window", RecordedNS: ns(2), Status: schema.WindowRunning,
+			Concurrency: given.Concurrency, Labels: given.Labels,
+		}
+		fs := files{"capture.json": sidecarOf(0, worker(0)), "windows/result-2.json": record}
+		assert.Equal(t, want, fs.at(t, 3).WindowLoad)
+	}
+
+	theirs := schema.Window{ExpectedWindow: schema.ExpectedWindow{Concurrency: 4}, Status: schema.WindowRunning, StartUnix: schema.Unix(ns(2))}
+	assert.Equal(t, "c=4", files{"capture.json": sidecarOf(0, worker(0)), "power/windows/w.json": theirs}.at(t, 3).WindowLoad)
+}
+
 func TestTheOpenWindow(t *testing.T) {
 	t.Parallel()
 	recorded := func(second float64, status string) window.Record {

@@ -2,11 +2,13 @@ package status
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"srtscope/internal/procid"
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/schema"
 )
@@ -17,6 +19,7 @@ const maxWindowBytes = 4 << 20
 type openWindow struct {
 	id      string
 	startNS int64
+	load    string
 }
 
 // addWindow names the window that was opened last, of those that are open.
@@ -43,7 +46,7 @@ func (l *look) addWindow(status *schema.Status, a attempt) error {
 		}
 		diedInIt := status.State == schema.CaptureDead && r.RecordedNS == lastOpenedNS
 		if diedInIt || procid.Check(r.Process) != procid.Gone {
-			open = append(open, openWindow{r.ID, r.RecordedNS})
+			open = append(open, openWindow{r.ID, r.RecordedNS, givenLoad(r.Concurrency, r.Labels)})
 		}
 	}
 
@@ -55,10 +58,20 @@ func (l *look) addWindow(status *schema.Status, a attempt) error {
 		if w.startNS >= sinceNS {
 			sinceNS = w.startNS
 			status.Window = &w.id
+			status.WindowLoad = w.load
 			status.WindowAgeS = l.ageS(w.startNS)
 		}
 	}
 	return nil
+}
+
+// givenLoad describes what is known of a window before its client has written a result.
+func givenLoad(concurrency int, labels map[string]string) string {
+	var load string
+	if concurrency > 0 {
+		load = fmt.Sprintf("c=%d", concurrency)
+	}
+	return strings.TrimSpace(load + " " + reason.LabelText(labels))
 }
 
 // openInPackage returns the running windows of power/windows/, but for the copies of records.
@@ -79,7 +92,7 @@ func (l *look) openInPackage(hasRecords bool) (open []openWindow) {
 		}
 		isCopy := hasRecords && len(w.Record) > 0
 		if w.Status == schema.WindowRunning && !isCopy {
-			open = append(open, openWindow{id, schema.Nanoseconds(w.StartUnix)})
+			open = append(open, openWindow{id, schema.Nanoseconds(w.StartUnix), givenLoad(w.Concurrency, nil)})
 		}
 	}
 	return open
