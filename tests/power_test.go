@@ -140,6 +140,7 @@ func TestASignalInMidWindow(t *testing.T) {
 			require.NoError(t, p.Process.Signal(signal))
 			if signal == syscall.SIGTERM {
 				p.exits(143)
+				assert.Equal(t, 1, strings.Count(p.stderr.String(), want.reason), p.stderr.String())
 			}
 
 			report := power(t, 3, dir)

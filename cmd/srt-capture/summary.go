@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"srtscope/internal/cli"
 	"srtscope/internal/reason"
@@ -76,10 +77,25 @@ func printPower(table *cli.Table, opts sidecar.Options, s sidecar.Summary) {
 			gpus, windows, reason.OneOrMany(max(s.Windows, len(report.Windows)), "It has", "Some have"))
 	default:
 		table.Printf("WARNING: power is NOT valid:\n")
-		for _, d := range schema.Fold(slices.Concat(faults, report.Manifest.Own.Details)) {
+		for _, d := range schema.Fold(withNotes(faults, report.Manifest.Own.Details)) {
 			table.Printf("  %s: %s\n", d.Code, d.Message)
 		}
 	}
+}
+
+// withNotes adds the collector's notes to the audit's faults. A note on a code that is a fault already joins that fault's line.
+func withNotes(faults, notes []schema.Detail) []schema.Detail {
+	details := slices.Clone(faults)
+	for _, note := range notes {
+		i := slices.IndexFunc(faults, func(fault schema.Detail) bool { return fault.Code == note.Code })
+		switch {
+		case i < 0:
+			details = append(details, note)
+		case !strings.Contains(details[i].Message, note.Message):
+			details[i].Message += " (" + note.Message + ")"
+		}
+	}
+	return details
 }
 
 // onlyWindowsMissing reports whether the readings are sound, and nobody marked a window.

@@ -55,7 +55,7 @@ func (r *Report) compare(stored map[string]any, recomputed []schema.Detail) (fau
 	mismatch := func(what string) {
 		r.ReadingsDiffer = r.ReadingsDiffer || !slices.Contains(aboutWindows, what)
 		faults = append(faults, reason.EvidenceMismatch.Detailf(
-			"the manifest's %s does not agree with the files: the package was changed after it was finalized", what))
+			"the power manifest's %s does not agree with the files: the package was changed after it was finalized", what))
 	}
 
 	if m.SamplesSHA256 != nil && r.samples.digest != "" && *m.SamplesSHA256 != r.samples.digest {

@@ -96,9 +96,9 @@ func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 	switch {
 	case !m.Final():
 		faults = append(faults, reason.ManifestNotComplete.Detailf(
-			"the manifest's status is %s: the collector was killed, or is still running", m.Status))
+			"the power package's status is %s: the collector was killed, or is still running", m.Status))
 	case m.Status != schema.StatusComplete:
-		faults = append(faults, reason.ManifestNotComplete.Detailf("the manifest's status is %q", m.Status))
+		faults = append(faults, reason.ManifestNotComplete.Detailf("the power package's status is %q", m.Status))
 	}
 
 	for _, code := range m.ReasonCodes {
@@ -111,7 +111,7 @@ func lifecycleFaults(m *schema.Manifest) (faults []schema.Detail) {
 
 	if nodes := len(m.ClockSyncFailures); nodes > 0 {
 		faults = append(faults, reason.ClockSyncFailed.Detailf(
-			"the manifest lists %d %s not in step", nodes, reason.OneOrMany(nodes, "node whose clock was", "nodes whose clocks were")))
+			"the power package lists %d %s not in step", nodes, reason.OneOrMany(nodes, "node whose clock was", "nodes whose clocks were")))
 	}
 	return faults
 }

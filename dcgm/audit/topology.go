@@ -11,7 +11,7 @@ import (
 // deviceFaults compares the GPUs that have samples with the expected ones.
 func (r *Report) deviceFaults() (faults []schema.Detail) {
 	if len(r.Manifest.ExpectedDevices) == 0 {
-		faults = append(faults, reason.NoDeviceExpected.Detailf("the manifest expects no GPU"))
+		faults = append(faults, reason.NoDeviceExpected.Detailf("the power package expects no GPU"))
 	}
 
 	expected := map[deviceKey]bool{}
