@@ -42,8 +42,7 @@ For all other figures, both are null.
   "high" is null if some of the counting was not seen, as after a restart. [Counting](../details/counting.md) has the rules.
 - **The servers' percentiles.** These come from histograms, which tell only the buckets that a percentile may lie in. The last bucket has no
   upper end, so a percentile in it has only "low".
-- **Estimates of GPU energy.** The window is slid either way by the doubt of its start and end, "bounds_uncertainty_s". Between each two
-  readings, power is held at the lower of them for "low", and at the higher for "high". The sensor's own error is not included.
+- **Estimates of GPU energy** [have bounds from the doubt of their window and readings](../details/energy.md#the-bounds-of-an-estimate).
 - **The energy of CPUs and nodes** [has bounds whatever its grade](../details/cpu-and-node-energy.md#grades-and-bounds).
 `
 
@@ -56,7 +55,7 @@ var sections = []struct {
 
 Any other percentile that the client gave is a figure too, such as "client_ttft_p99.9_s". If it gave no median, 90th or 99th percentile, that is
 computed from its requests, interpolated linearly as NumPy does. A latency with no samples is unknown, whatever the client wrote.
-In "--slo" and "--gate", "ttft_p99" is short for "client_ttft_p99_s", and likewise for the client's other latencies.`},
+In "--slo" and "--gate", the latencies also have [short names](../details/configurations.md#short-names-of-latencies).`},
 	{Servers, "From the servers' metrics", `These are what the servers reported about themselves, and [Engines](engines.md) says which metrics give each. They are invalid
 unless the window has "metrics_valid". A single figure is also invalid if it cannot be true, such as a share above 1. Its column in the other tables is then null.
 
