@@ -192,6 +192,14 @@ func TestSettingsThatDiffer(t *testing.T) {
 	assert.Equal(t, []string{"the runs of a count as one configuration, yet they differ in seqs (8 | 16)"}, c.Warnings)
 }
 
+func TestTheTablesOfAJobThatWasStillRunningAreACopy(t *testing.T) {
+	live, finished := runOf("1", at(8, 100)), runOf("1", at(8, 100), at(16, 180))
+	c := compare(config{"a", []*run.Run{live, finished}}, named("b", at(8, 100), at(16, 180)))
+
+	require.Len(t, c.Warnings, 1)
+	assert.Contains(t, c.Warnings[0], "looks like a copy")
+}
+
 func TestACopyOfARunCountsWithAWarning(t *testing.T) {
 	copies := config{"a", []*run.Run{runOf("1", at(8, 100)), runOf("1", at(8, 100)), runOf("1", at(8, 101))}}
 	c := compare(copies, named("b", at(8, 100)))

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -83,22 +84,34 @@ func (m *member) mixedModels() (warnings []string) {
 	return warnings
 }
 
-// copies warns of runs that are the same measurement. Each still counts, since only the user can be sure of that.
+// copies warns of runs that share a measurement, as a copy does, or the tables of a job that was still running.
+// Each still counts, since only the user can be sure of that.
 func (c *Configuration) copies() (warnings []string) {
 	originals := map[string]*member{}
 	for _, m := range c.members {
-		content := []any{m.RunID}
-		for _, w := range m.windows {
-			content = append(content, maybe.Of(w.StartNS), maybe.Of(w.OutputTokensPerS), maybe.Of(w.ClientTTFTP99S))
+		var original *member
+		for _, key := range m.measurements() {
+			original = cmp.Or(original, originals[key])
+		}
+		for _, key := range m.measurements() {
+			originals[key] = cmp.Or(originals[key], m)
 		}
 
-		key := fmt.Sprint(content...)
-		if original := originals[key]; original != nil {
+		if original != nil {
 			const copied = "%s looks like a copy of %s, which would make %s seem surer than it is: name only one"
 			warnings = append(warnings, fmt.Sprintf(copied, m.Dir, original.Dir, c.name))
-		} else {
-			originals[key] = m
 		}
 	}
 	return warnings
+}
+
+// measurements returns a text for each window, which only a copy of that window has too.
+func (m *member) measurements() (keys []string) {
+	if len(m.windows) == 0 {
+		return []string{m.RunID}
+	}
+	for _, w := range m.windows {
+		keys = append(keys, fmt.Sprintln(m.RunID, maybe.Of(w.StartNS), maybe.Of(w.OutputTokensPerS), maybe.Of(w.ClientTTFTP99S)))
+	}
+	return keys
 }
