@@ -22,7 +22,7 @@ func (in Input) warnOfForgottenFlags(out string, summary *schema.Summary) {
 		in.warn(fmt.Sprintf("the earlier tables in %s had %s, and the new ones do not: process the run again with %s", out, had, flag))
 	}
 
-	if isFromPowerLog(earlier) && !isFromPowerLog(summary) {
+	if run.IsFromPowerLog(earlier) && !run.IsFromPowerLog(summary) {
 		warn("energy from a power log", "--power-log")
 	}
 	if lost := len(earlier.Windows) - len(summary.Windows); lost > 0 && len(in.Results) == 0 {
@@ -33,11 +33,6 @@ func (in Input) warnOfForgottenFlags(out string, summary *schema.Summary) {
 	if keys := lostTags(earlier, summary); len(keys) > 0 {
 		warn(reason.OneOrMany(len(keys), "the tag ", "the tags ")+reason.ListWithAnd(keys), "--tag")
 	}
-}
-
-// isFromPowerLog goes by the summary, since the origin of the tables leaves out a log outside the log directory.
-func isFromPowerLog(summary *schema.Summary) bool {
-	return summary.Power != nil && summary.Power.DroppedRows != nil
 }
 
 func lostTags(earlier, summary *schema.Summary) (keys []string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/internal/window"
 	"srtscope/processor/internal/run"
 )
@@ -57,7 +58,7 @@ func compareLoads(a, b *window.Window) int {
 	if byLoad != 0 {
 		return byLoad
 	}
-	return cmp.Compare(run.LabelText(a.Labels), run.LabelText(b.Labels))
+	return cmp.Compare(reason.LabelText(a.Labels), reason.LabelText(b.Labels))
 }
 
 // compareTimes keeps the order in which they were found for those that have no time.
@@ -104,7 +105,7 @@ func (p *point) addPlaces(places map[*window.Window]pointPlace, ids *window.IDs,
 		return
 	}
 
-	rest := run.LabelText(first.Labels)
+	rest := reason.LabelText(first.Labels)
 	if withShape {
 		rest = words(rest, p.shape.String())
 	}

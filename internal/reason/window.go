@@ -3,8 +3,10 @@ package reason
 import "srtscope/schema"
 
 // ForExactBounds is the remedy for inferred bounds.
-const ForExactBounds = "run `vllm bench serve --save-detailed` under `srt-capture window`, or use AIPerf, guidellm or InferenceX's client; " +
-	"a client of your own must write benchmark_start_time_unix and benchmark_end_time_unix, as docs/your-client.md shows"
+const ForExactBounds = "run `vllm bench serve --save-detailed` under `srt-capture window`, " +
+	"or use AIPerf, guidellm or InferenceX's client; " +
+	"a client of your own must write benchmark_start_time_unix and benchmark_end_time_unix, " +
+	"as docs/your-client.md shows"
 
 // Faults of a window's file in the power package.
 var (

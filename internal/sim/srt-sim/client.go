@@ -46,7 +46,8 @@ keys of vllm bench serve. Run it under 'srt-sim serve'.`,
 	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "send requests for this `TIME`")
 	flags.IntVar(&opts.Requests, "requests", 0, "send at most `N` requests")
 	flags.DurationVar(&opts.Pause, "pause", 0, "take this `TIME` to prepare each request, one at a time")
-	flags.Uint64Var(&opts.Seed, "seed", 0, "draw the replies' lengths and the arrivals at random, from the seed `N` (default a fixed pattern)")
+	flags.Uint64Var(&opts.Seed, "seed", 0,
+		"draw the replies' lengths and the arrivals at random, from the seed `N` (default a fixed pattern)")
 	flags.IntVar(&opts.FailEvery, "fail-every", 0, "make each `N`th request one that the frontend rejects")
 	flags.BoolVar(&opts.detailed, "save-detailed", false, "write each request, with monotonic start_times, in place of wall-clock bounds")
 	flags.BoolVar(&opts.noBounds, "no-bounds", false, "write only the duration, in place of wall-clock bounds")

@@ -124,7 +124,8 @@ func (l *List) findDataParallel(d *deploy.Deployment, allRanks bool) {
 	}
 
 	const cause = "%s does not tell followers from data-parallel processes, and %s; add --recipe"
-	leftOut := reason.OneOrMany(doubtful, "1 process was left out as a follower", fmt.Sprintf("%d processes were left out as followers", doubtful))
+	several := fmt.Sprintf("%d processes were left out as followers", doubtful)
+	leftOut := reason.OneOrMany(doubtful, "1 process was left out as a follower", several)
 	switch {
 	case doubtful == 0:
 	case d.MayScrapeBeyondLeaders() && !allRanks:

@@ -43,12 +43,16 @@ func (w *examinedWindow) batchLimits() (seen []reason.Problem) {
 func keepsToCeiling(b *run.Batch) bool {
 	queued := float64(b.Queued)
 	return b.Ceiling >= 1 &&
-		queued >= minQueuedShare*float64(b.Scrapes) &&
+		isOftenQueued(b) &&
 		b.AtCeiling >= minScrapesAtCeiling &&
 		float64(b.AtCeiling) >= minAtCeilingShare*queued &&
 		float64(b.NearCeiling) >= minNearCeilingShare*queued &&
-		b.WaitingAtCeiling >= minQueueAtCeiling*b.Ceiling
+		hasQueueAtCeiling(b)
 }
+
+func isOftenQueued(b *run.Batch) bool { return float64(b.Queued) >= minQueuedShare*float64(b.Scrapes) }
+
+func hasQueueAtCeiling(b *run.Batch) bool { return b.WaitingAtCeiling >= minQueueAtCeiling*b.Ceiling }
 
 // hasKVRoom lets a moment's peak pass. It is true of an engine that does not tell.
 func hasKVRoom(b *run.Batch) bool {
@@ -79,7 +83,7 @@ func describeBatch(s suspect) string {
 func batchAdvice(s suspect) string {
 	options := s.window.engines[s.worker.Worker].Options
 	batch := s.window.Batches[s.worker.Worker]
-	ifThatIsIt := fmt.Sprintf("a higher %s if that is %.0f", options.Batch, batch.Ceiling)
+	ifThatIsIt := raiseIfCeiling(options.Batch, batch)
 
 	switch {
 	case batch.EmptierEngines > 0:
@@ -104,13 +108,18 @@ func briefCeilingAdvice(s suspect) string {
 		return ""
 	}
 
-	isBrief := b.Queued < minScrapesAtCeiling || float64(b.Queued) < minQueuedShare*float64(b.Scrapes)
-	isAtCeiling := b.Ceiling >= 1 && b.AtCeiling == b.Queued && b.WaitingAtCeiling >= minQueueAtCeiling*b.Ceiling
+	isBrief := b.Queued < minScrapesAtCeiling || !isOftenQueued(b)
+	isAtCeiling := b.Ceiling >= 1 && b.AtCeiling == b.Queued && hasQueueAtCeiling(b)
 	if !isBrief || !isAtCeiling || !hasKVRoom(b) {
 		return ""
 	}
-	return fmt.Sprintf("a higher %s if that is %.0f, or a longer window: just that many ran whenever there was a queue, but that was in only %s",
-		engine.Options.Batch, b.Ceiling, reason.HowMany(b.Queued, "scrape"))
+
+	seen := "just that many ran whenever there was a queue, but that was in only " + reason.HowMany(b.Queued, "scrape")
+	return fmt.Sprintf("%s, or a longer window: %s", raiseIfCeiling(engine.Options.Batch, b), seen)
+}
+
+func raiseIfCeiling(option string, b *run.Batch) string {
+	return fmt.Sprintf("a higher %s if that is %.0f", option, b.Ceiling)
 }
 
 // mayFillTokenBudget reports whether the tokens in a step may set the ceiling: requests of one length then run in a steady number.

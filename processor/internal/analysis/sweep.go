@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -63,7 +64,7 @@ func sweeps(r *run.Run) (all []*sweep) {
 				continue
 			}
 
-			shared := strings.TrimSpace(a.rest(st.window) + " " + run.LabelText(st.window.Labels))
+			shared := strings.TrimSpace(a.rest(st.window) + " " + reason.LabelText(st.window.Labels))
 			s := sweepOfShape(alike[shared], st.window.Shape())
 			if s == nil {
 				s = &sweep{axis: a, shared: shared, shape: st.window.Shape()}

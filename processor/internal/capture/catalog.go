@@ -111,8 +111,12 @@ func (c *Catalog) register(s *Scrape) {
 		e.list = s.List
 		e.listNumbers = append(e.listNumbers[:0], s.Numbers...)
 	}
+	e.noteForgotten(&s.Body)
+}
 
-	if s.Forgotten > 0 {
+// noteForgotten must see every body of the endpoint, also one that is not registered.
+func (e *Endpoint) noteForgotten(body *exposition.Body) {
+	if body.Forgotten > 0 {
 		e.byNumber = e.byNumber[:0]
 		e.listNumbers = e.listNumbers[:0]
 	}

@@ -183,8 +183,10 @@ func whyLeftOut(worse, better *candidate) string {
 	case worse.isUnpackedFrom(better):
 		return fmt.Sprintf("%s has only what %s unpacks to, which %s, and was left out", worse.Name(), better.Name(), better.failed.describeFault())
 	case worse.failed != nil:
-		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: it has %s of %d, and the other has %d",
-			worse.Name(), better.Name(), worse.failed.describeFault(), reason.HowMany(worse.sound, "sound record"), len(worse.records), better.sound)
+		counts := fmt.Sprintf("it has %s of %d, and the other has %d",
+			reason.HowMany(worse.sound, "sound record"), len(worse.records), better.sound)
+		return fmt.Sprintf("%s is a copy of %s that %s, and was left out: %s",
+			worse.Name(), better.Name(), worse.failed.describeFault(), counts)
 	case worse.sound < better.sound:
 		return fmt.Sprintf("%s is a partial copy of %s, and was left out: it has %s, and the other has %d",
 			worse.Name(), better.Name(), reason.HowMany(worse.sound, "sound record"), better.sound)

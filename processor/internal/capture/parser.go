@@ -71,17 +71,12 @@ func (p *Parser) Parse(l *Line) *Scrape {
 	}
 	rec.parse()
 	cache.Admit = nil
-	if rec.corrupt {
+	if rec.corrupt || room < 0 {
+		rec.Endpoint.noteForgotten(&rec.Body)
 		return nil
-	}
-	if room < 0 {
-		rec.Numbers = nil // its series stay out of the catalog, which must still learn what the cache forgot
 	}
 
 	p.Catalog.register(&rec.Scrape)
-	if room < 0 {
-		return nil
-	}
 	return new(rec.Scrape)
 }
 

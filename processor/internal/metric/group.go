@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"srtscope/internal/maybe"
-	"srtscope/processor/internal/run"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/stats"
 	"srtscope/schema"
 )
@@ -73,7 +73,7 @@ func (g *group) add(m *member, row schema.StatsRow) {
 func (g *group) addToHistogram(m *member, increase stats.Amount) {
 	labels := maps.Clone(m.Labels)
 	delete(labels, bucketLabel)
-	key := m.EndpointURL + " " + m.Worker + " " + run.LabelText(labels)
+	key := m.EndpointURL + " " + m.Worker + " " + reason.LabelText(labels)
 	if g.histogramOf[key] == nil {
 		g.histogramOf[key] = &stats.Histogram{}
 		g.histograms = append(g.histograms, g.histogramOf[key])

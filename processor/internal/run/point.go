@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"srtscope/internal/reason"
 )
 
 // LoadText gives a load as "c=16", "rate=8" or both. It is "" if there is neither.
@@ -19,9 +17,6 @@ func LoadText(concurrency *int64, requestRate *float64) string {
 	}
 	return strings.Join(parts, " ")
 }
-
-// LabelText gives labels as every output shows them.
-func LabelText(labels map[string]string) string { return reason.LabelText(labels) }
 
 // Point is the windows of a run with one load, labels and shape. They are its repeats.
 type Point struct {

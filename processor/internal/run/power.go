@@ -111,3 +111,9 @@ func (row readingRow) tick(gpus []GPU) int64 {
 func TickByTime(timestampNS, originNS int64) int64 {
 	return int64(math.Round(float64(timestampNS-originNS) / 1e9))
 }
+
+// IsFromPowerLog reports whether a run's power is from a log. It goes by the
+// summary, since the origin of the tables leaves out a log outside the log directory.
+func IsFromPowerLog(summary *schema.Summary) bool {
+	return summary.Power != nil && summary.Power.DroppedRows != nil
+}

@@ -47,7 +47,8 @@ type gaugeSample struct {
 	cells []*gaugeCell
 }
 
-// gaugeLabels are those by which gauges of the same requests differ. Counters that differ by pid are added, since each process counts its own.
+// gaugeLabels are those by which gauges of the same requests differ.
+// Counters that differ by pid are added, since each process counts its own.
 var gaugeLabels = append([]string{"pid", "priority"}, engine.RankLabels...)
 
 // bindList finds the samples that give signals, in a scrape whose series differ from those of the one before.

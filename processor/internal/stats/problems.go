@@ -50,7 +50,8 @@ func oddCounters(who string, s *Server, w *window.Window) []schema.Detail {
 	case s.Interleaved && s.Role == schema.RoleFrontend:
 		return []schema.Detail{reason.FrontendInterleaved.Detailf("%s may be nginx: its counters go back and forth", who)}
 	case s.Interleaved:
-		return []schema.Detail{reason.WorkerInterleaved.Detailf("the counters of %s go back and forth, as when several processes answer in turn", who)}
+		const inTurn = "the counters of %s go back and forth, as when several processes answer in turn"
+		return []schema.Detail{reason.WorkerInterleaved.Detailf(inTurn, who)}
 	case seen.restarts > 0:
 		return []schema.Detail{reason.TargetRestarted.Detailf("%s restarted: its counters fell in %s, first %s",
 			who, reason.HowMany(int(seen.restarts), "scrape"), timeIn(w, seen.firstRestartNS))}

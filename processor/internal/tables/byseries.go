@@ -57,15 +57,10 @@ func (t *BySeries) StartEnding(ctx context.Context, series *stats.Series, server
 }
 
 func writeSeries(ctx context.Context, table *Table[schema.SeriesRow], runID string, catalog *capture.Catalog) error {
-	for row := range seriesRows(runID, catalog) {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if err := table.Add(row); err != nil {
-			return err
-		}
+	if err := table.writeAll(seriesRows(ctx, runID, catalog)); err != nil {
+		return err
 	}
-	return table.Close()
+	return context.Cause(ctx) // the rows may have ended early
 }
 
 // Wait returns once nothing runs in the background.

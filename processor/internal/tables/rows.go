@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"context"
 	"iter"
 
 	"srtscope/processor/internal/capture"
@@ -26,8 +27,8 @@ func ScrapeRow(runID string, s *capture.Scrape, window schema.InWindow) schema.S
 	return row
 }
 
-// seriesRows yields the rows of series.parquet.
-func seriesRows(runID string, catalog *capture.Catalog) iter.Seq[schema.SeriesRow] {
+// seriesRows yields the rows of series.parquet, until ctx ends.
+func seriesRows(ctx context.Context, runID string, catalog *capture.Catalog) iter.Seq[schema.SeriesRow] {
 	return func(yield func(schema.SeriesRow) bool) {
 		for s := range catalog.AllSeries() {
 			e := s.Endpoint
@@ -42,7 +43,7 @@ func seriesRows(runID string, catalog *capture.Catalog) iter.Seq[schema.SeriesRo
 			for _, label := range s.Labels() {
 				row.Labels[label.Name] = label.Value
 			}
-			if !yield(row) {
+			if ctx.Err() != nil || !yield(row) {
 				return
 			}
 		}

@@ -80,10 +80,15 @@ func writeTable[Row any](out *Output, name string, rows iter.Seq[Row]) error {
 	if err != nil {
 		return err
 	}
+	return table.writeAll(rows)
+}
+
+// writeAll appends the rows, and ends the table.
+func (t *Table[Row]) writeAll(rows iter.Seq[Row]) error {
 	for row := range rows {
-		if err := table.Add(row); err != nil {
+		if err := t.Add(row); err != nil {
 			return err
 		}
 	}
-	return table.Close()
+	return t.Close()
 }

@@ -22,7 +22,7 @@ type load struct {
 }
 
 func loadOf(w *run.MeasuredWindow) load {
-	l := load{labels: run.LabelText(w.Labels)}
+	l := load{labels: reason.LabelText(w.Labels)}
 	if w.Concurrency != nil {
 		l.concurrency = *w.Concurrency
 	}

@@ -89,11 +89,12 @@ func (m *member) mixedModels() (warnings []string) {
 func (c *Configuration) copies() (warnings []string) {
 	originals := map[string]*member{}
 	for _, m := range c.members {
+		keys := m.measurements()
 		var original *member
-		for _, key := range m.measurements() {
+		for _, key := range keys {
 			original = cmp.Or(original, originals[key])
 		}
-		for _, key := range m.measurements() {
+		for _, key := range keys {
 			originals[key] = cmp.Or(originals[key], m)
 		}
 

@@ -42,8 +42,7 @@ func extent(r *run.Run, gpus []run.GPU) (startNS, endNS int64) {
 	}
 
 	shown := recorded.with(&readings.startNS, &readings.endNS)
-	isFromLog := r.Summary.Power != nil && r.Summary.Power.DroppedRows != nil
-	if shown.isEmpty() || (isFromLog && readings.overlaps(own)) {
+	if shown.isEmpty() || (run.IsFromPowerLog(r.Summary) && readings.overlaps(own)) {
 		shown = own
 	}
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -95,7 +96,7 @@ type pointKey struct{ load, labels string }
 func newPointFinder(ranking *schema.Ranking) *pointFinder {
 	f := &pointFinder{points: ranking.Points, places: map[pointKey][]int{}}
 	for place, p := range ranking.Points {
-		key := pointKey{run.LoadText(p.Concurrency, p.RequestRate), run.LabelText(p.Labels)}
+		key := pointKey{run.LoadText(p.Concurrency, p.RequestRate), reason.LabelText(p.Labels)}
 		f.places[key] = append(f.places[key], place)
 	}
 	return f
@@ -103,7 +104,7 @@ func newPointFinder(ranking *schema.Ranking) *pointFinder {
 
 // placeOf returns a place among the ranking's points, or -1.
 func (f *pointFinder) placeOf(w *run.MeasuredWindow) int {
-	key := pointKey{run.LoadText(w.Concurrency, w.RequestRate), run.LabelText(w.Labels)}
+	key := pointKey{run.LoadText(w.Concurrency, w.RequestRate), reason.LabelText(w.Labels)}
 	for _, place := range f.places[key] {
 		if IsOfPoint(w, f.points[place].Point) {
 			return place

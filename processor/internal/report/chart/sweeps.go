@@ -8,6 +8,7 @@ import (
 
 	"srtscope/internal/distinct"
 	"srtscope/internal/maybe"
+	"srtscope/internal/reason"
 	"srtscope/processor/internal/run"
 	"srtscope/schema"
 )
@@ -79,7 +80,7 @@ func sweepKeyOf(p schema.RankedPoint, byRate bool) sweepKey {
 	if byRate {
 		fixedLoad = run.LoadText(p.Concurrency, nil)
 	}
-	return sweepKey{config: p.Config, shape: p.Choice, byRate: byRate, rest: words(fixedLoad, run.LabelText(p.Labels))}
+	return sweepKey{config: p.Config, shape: p.Choice, byRate: byRate, rest: words(fixedLoad, reason.LabelText(p.Labels))}
 }
 
 func (k sweepKey) load() string {

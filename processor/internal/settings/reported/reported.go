@@ -39,16 +39,16 @@ const maxModelSeries = 10_000
 func OfRun(windows []*window.Window, series iter.Seq[capture.Series]) (values map[string]string, notes []string) {
 	set := settings.NewSet()
 	addResultSettings(set, windows)
-	addInfoSettings(set, series)
-	addModel(set, windows, servedModels(series))
+	served := addSeries(set, series)
+	addModel(set, windows, served)
 	return set.Flatten()
 }
 
 // ByServers returns the settings that some series give.
 func ByServers(series iter.Seq[capture.Series]) map[string]string {
 	set := settings.NewSet()
-	addInfoSettings(set, series)
-	for model := range servedModels(series) {
+	served := addSeries(set, series)
+	for model := range served {
 		set.Add(settings.Key{Name: servedModelKey, Source: settings.Run}, "", model.name)
 	}
 
@@ -78,19 +78,27 @@ func addResultSettings(set *settings.Set, windows []*window.Window) {
 	}
 }
 
-func addInfoSettings(set *settings.Set, all iter.Seq[capture.Series]) {
+// addSeries returns the models that the series name. It goes through them once, since most may lie in a scratch file.
+func addSeries(set *settings.Set, all iter.Seq[capture.Series]) map[servedModel]bool {
+	models := newModelSearch()
 	for series := range all {
-		metric := series.Name()
-		if !isInfo(metric) || series.Endpoint.Role == schema.RoleHost { // that tells of a machine, and not of what was run
-			continue
-		}
+		addInfoSettings(set, series)
+		models.add(series)
+	}
+	return models.served()
+}
 
-		for _, label := range series.Labels() {
-			key := infoKey(metric, label.Name)
-			givesModel := key.Source == settings.Engine && slices.Contains(modelLabels, label.Name) // see addModel
-			if !givesModel {
-				set.Add(key, knownRole(series), label.Value)
-			}
+func addInfoSettings(set *settings.Set, series capture.Series) {
+	metric := series.Name()
+	if !isInfo(metric) || series.Endpoint.Role == schema.RoleHost { // that tells of a machine, and not of what was run
+		return
+	}
+
+	for _, label := range series.Labels() {
+		key := infoKey(metric, label.Name)
+		givesModel := key.Source == settings.Engine && slices.Contains(modelLabels, label.Name) // see addModel
+		if !givesModel {
+			set.Add(key, knownRole(series), label.Value)
 		}
 	}
 }
@@ -164,35 +172,42 @@ func namesServedModel(series capture.Series) bool {
 	return role != "" && role != schema.RoleGPU
 }
 
-// servedModels prefers the engines' labels, since a router also counts requests for models that it does not have.
-func servedModels(all iter.Seq[capture.Series]) map[servedModel]bool {
-	ofEngines := map[servedModel]bool{}
-	ofOthers := map[servedModel]bool{}
-	searched := map[*capture.Endpoint]int{}
-	for series := range all {
-		if searched[series.Endpoint] == maxModelSeries || !namesServedModel(series) {
-			continue
-		}
-		if strings.HasSuffix(series.Name(), "_bucket") {
-			continue
-		}
-		searched[series.Endpoint]++
+// modelSearch gathers the models that series name.
+type modelSearch struct {
+	ofEngines, ofOthers map[servedModel]bool
+	searched            map[*capture.Endpoint]int
+}
 
-		models := ofOthers
-		if _, infers := inferringEngine(series.Name()); infers {
-			models = ofEngines
-		}
-		for _, label := range series.Labels() {
-			if slices.Contains(modelLabels, label.Name) && label.Value != "" {
-				models[servedModel{series.Endpoint.Role, label.Value}] = true
-			}
+func newModelSearch() modelSearch {
+	return modelSearch{ofEngines: map[servedModel]bool{}, ofOthers: map[servedModel]bool{}, searched: map[*capture.Endpoint]int{}}
+}
+
+func (s modelSearch) add(series capture.Series) {
+	if s.searched[series.Endpoint] == maxModelSeries || !namesServedModel(series) {
+		return
+	}
+	if strings.HasSuffix(series.Name(), "_bucket") {
+		return
+	}
+	s.searched[series.Endpoint]++
+
+	models := s.ofOthers
+	if _, infers := inferringEngine(series.Name()); infers {
+		models = s.ofEngines
+	}
+	for _, label := range series.Labels() {
+		if slices.Contains(modelLabels, label.Name) && label.Value != "" {
+			models[servedModel{series.Endpoint.Role, label.Value}] = true
 		}
 	}
+}
 
-	if len(ofEngines) > 0 {
-		return ofEngines
+// served prefers the engines' labels, since a router also counts requests for models that it does not have.
+func (s modelSearch) served() map[servedModel]bool {
+	if len(s.ofEngines) > 0 {
+		return s.ofEngines
 	}
-	return ofOthers
+	return s.ofOthers
 }
 
 // inferringEngine returns the engine of a metric, if that is one which runs the model.
